@@ -1,0 +1,1 @@
+"""Saving Grace: a Discord bot that resolves tabletop saving throws."""
