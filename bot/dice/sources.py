@@ -1,0 +1,86 @@
+"""Where faces come from: a secret source, a seed that can be checked later, or a real table."""
+
+import hashlib
+import hmac
+import random
+import re
+
+from bot.errors import UserError
+from bot.text import fold, plural
+
+# No letters that pass for digits, and no vowels to spell words with.
+_CODE_ALPHABET = "23456789bcdfghjkmnpqrstvwxz"
+_CODE_LENGTH = 8
+
+
+def commitment(seed: str) -> str:
+    return hashlib.sha256(seed.encode()).hexdigest()
+
+
+def fair_face(seed: str, count: int, interaction: int, index: int, sides: int) -> int:
+    """The face that anyone can recompute once the seed is revealed. See docs/fairness.md."""
+    unbiased = 2**64 - 2**64 % sides
+    attempt = 0
+    while True:
+        digest = hmac.digest(seed.encode(), f"{count}:{interaction}:{index}:{attempt}".encode(), "sha256")
+        number = int.from_bytes(digest[:8])
+        if number < unbiased:
+            return number % sides + 1
+        attempt += 1
+
+
+class Randomness:
+    """Every unpredictable thing that the bot does. Tests replace it."""
+
+    def __init__(self, generator: random.Random | None = None) -> None:
+        self._generator = generator or random.SystemRandom()
+
+    def secret_face(self, sides: int) -> int:
+        return self._generator.randrange(sides) + 1
+
+    def public_face(self, seed: str, count: int, interaction: int, index: int, sides: int) -> int:
+        return fair_face(seed, count, interaction, index, sides)
+
+    def seed(self) -> str:
+        return self._generator.randbytes(32).hex()
+
+    def identifier(self) -> int:
+        """A character's id. A counter would show players how many NPCs there are."""
+        return self._generator.getrandbits(62) + 1
+
+    def code(self) -> str:
+        """A save's id. It is random because a counter would show where the secret saves are."""
+        number, code = self._generator.getrandbits(64), ""
+        for _ in range(_CODE_LENGTH):
+            number, digit = divmod(number, len(_CODE_ALPHABET))
+            code += _CODE_ALPHABET[digit]
+        return code
+
+
+class TypedFaces:
+    """The faces of real dice, handed out in the order typed."""
+
+    def __init__(self, text: str) -> None:
+        self._words = [word for word in re.split(r"[\s,;+]+", fold(text)) if word]
+        self._used = 0
+        if not self._words or not all(re.fullmatch("[0-9]{1,5}", word) for word in self._words):
+            raise UserError("“rolled” takes the faces of your dice, with spaces between: 13 2.")
+
+    @property
+    def remaining(self) -> int:
+        return len(self._words) - self._used
+
+    def __call__(self, sides: int) -> int:
+        if not self.remaining:
+            raise UserError(f"“rolled” has {plural(self._used, 'face')}, and this also needs a d{sides}.")
+        word = self._words[self._used]
+        self._used += 1
+        face = 100 if sides == 100 and word in ("00", "000") else int(word)
+        if not 1 <= face <= sides:
+            raise UserError(f"Face {self._used} of “rolled” is for a d{sides}, which can't show {word}.")
+        return face
+
+    def expect_none_left(self) -> None:
+        if self.remaining:
+            faces, dice = plural(len(self._words), "face"), plural(self._used, "die", "dice")
+            raise UserError(f"“rolled” has {faces}, but this takes {dice}.")
