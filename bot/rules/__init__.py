@@ -1,0 +1,1 @@
+"""What a ruleset is made of. Pure: no Discord, no SQL, no clock."""

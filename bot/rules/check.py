@@ -1,0 +1,136 @@
+"""The core of a roll: which dice are thrown, and how their reading is graded."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
+from fractions import Fraction
+from typing import ClassVar
+
+from msgspec import Struct
+
+from bot.dice import Expression, parse
+
+
+class Term(Struct, frozen=True):
+    """A named number, or named dice still to be rolled."""
+
+    name: str
+    amount: int | Expression
+    hidden: bool = False
+
+    @classmethod
+    def read(cls, name: str, text: str, hidden: bool = False) -> "Term":
+        dice = parse(text)
+        return cls(name, dice.root if isinstance(dice.root, int) else dice, hidden)
+
+
+class Role(IntEnum):
+    """What a term does in a roll, which decides who sees it and what a forfeit does to it."""
+
+    MAIN = 0
+    MODIFIER = 1
+    PRELUDE = 2  # Dice of a roll that comes before the main one.
+    PRELUDE_MODIFIER = 3
+    GM = 4
+    TARGET = 5
+    DAMAGE = 6
+
+
+class Draw(Struct, frozen=True, array_like=True):
+    """Where verifiable faces came from: the first has this index, and the rest follow on."""
+
+    seed_number: int
+    count: int
+    interaction: int
+    index: int
+
+
+class Throw(Struct, frozen=True, omit_defaults=True):
+    """A term once it has a value."""
+
+    name: str
+    total: int
+    role: Role = Role.MODIFIER
+    dice: str = ""
+    shown: str = ""
+    faces: tuple[int, ...] = ()
+    sides: tuple[int, ...] = ()
+    fraction: tuple[int, int] | None = None  # The value before rounding, where that differs.
+    typed: bool = False
+    draw: Draw | None = None
+
+    @property
+    def exact(self) -> int | Fraction:
+        return Fraction(*self.fraction) if self.fraction else self.total
+
+
+class Grade(Struct, frozen=True, omit_defaults=True):
+    name: str
+    success: bool | None
+    exceptional: bool = False
+
+
+SUCCESS = Grade("Success", True)
+FAILURE = Grade("Failure", False)
+IMMUNE = Grade("Immune", True, exceptional=True)
+
+Thrower = Callable[[Term, Role], int]
+
+
+class Check(Struct, frozen=True):
+    """Roll the dice, add the modifiers, meet the target. Subclasses change the reading or the grades.
+
+    Rolls and odds both go through `throw` and `grade`, so they can't disagree. Odds are cached by
+    check, so a check's fields must hold everything that those two methods depend on.
+    """
+
+    dice: Expression
+
+    roll_under: ClassVar[bool] = False  # The modifiers then add up to the target.
+    total_tells_target: ClassVar[bool] = False
+    early_grade: ClassVar[Grade] = SUCCESS
+
+    def throw(self, thrower: Thrower) -> int | None:
+        """The reading before modifiers, or None if the roll ends at once, with `early_grade`."""
+        return thrower(Term("", self.dice), Role.MAIN)
+
+    def grade(self, reading: int, lead: int) -> Grade:
+        """`lead` is the modifiers less the target. Each grade must cover one unbroken run of leads."""
+        return SUCCESS if reading + lead >= 0 else FAILURE
+
+    def explain(self, throws: Sequence[Throw], reading: int | None) -> tuple[str, str]:
+        """A line to go before the arithmetic, if any, and the way that the arithmetic opens."""
+        return "", throws[0].shown
+
+    def forfeit_reading(self, better_by: int) -> int | None:
+        """The reading that a forfeit imposes, where turning the dice to their worst wouldn't give it."""
+        return None
+
+    def aimed_at(self, target: int) -> "Check":
+        """This check with another target, for those that hold one."""
+        return self
+
+    def ordinary(self) -> "Check | None":
+        """The plain check whose odds should be shown beside this one's."""
+        return None
+
+
+def sum_text(throws: Iterable[Throw], opening: str = "") -> str:
+    """`d20 13 + Reflex 13 − curse d4 2`: every number with its name."""
+    text = opening
+    for throw in throws:
+        value = throw.shown or str(throw.total).replace("-", "−")
+        compound = _is_compound(value)
+        negative = value.startswith("−") and not compound
+        value = f"({value})" if compound and throw.name else value.removeprefix("−" if negative else "")
+        sign = (" − " if negative else " + ") if text else "−" if negative else ""
+        text += f"{sign}{throw.name} {value}" if throw.name else sign + value
+    return text
+
+
+def _is_compound(shown: str) -> bool:
+    depth = 0
+    for character in shown[1:]:
+        depth += (character == "(") - (character == ")")
+        if depth <= 0 and character in "+−×÷":
+            return True
+    return False

@@ -1,0 +1,31 @@
+"""Any dice, with no target. Being a trial gives `/roll` secrecy, history and verifiable dice."""
+
+from bot.dice import parse
+from bot.rules.check import Check, Grade
+from bot.rules.ruleset import Ruleset
+from bot.rules.saver import Saver
+from bot.rules.sheet import Layout
+from bot.rules.trial import Setup, Trial
+
+ROLLED = Grade("Rolled", None)
+
+
+class _Ungraded(Check, frozen=True):
+    def grade(self, reading: int, lead: int) -> Grade:
+        return ROLLED
+
+
+class PlainRoll(Trial, frozen=True, kw_only=True):
+    dice: str
+    title: str | None = None
+
+    is_save = False
+
+    def subject(self) -> str:
+        return self.title or "Roll"
+
+    def prepare(self, saver: Saver) -> Setup:
+        return Setup(_Ungraded(parse(self.dice)))
+
+
+PLAIN = Ruleset("roll", "Any dice", {"roll": PlainRoll}, Layout(), lambda house: (), "", house=Layout())

@@ -1,0 +1,67 @@
+"""Everything that the rest of the bot knows about a ruleset."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from msgspec import Struct
+
+from bot.options import Lookup, Option
+from bot.rules.saver import Saver
+from bot.rules.sheet import Layout, Stat, Stats
+from bot.rules.trial import DAMAGE_ON_SUCCESS, Trial
+
+SAVE = "save"
+SIMPLE_HOUSE = Layout(
+    (Stat(DAMAGE_ON_SUCCESS, default="half", choices=("half", "negates")),), example=f"{DAMAGE_ON_SUCCESS}: negates"
+)
+
+
+class Section(Struct, frozen=True):
+    """A heading with text, a table, or both. The table's first row is its header."""
+
+    title: str
+    text: str = ""
+    rows: Sequence[Sequence[object]] = ()
+
+
+class GearOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The options of `gear`. Those that a subclass adds are kept as the piece's traits."""
+
+    name: Annotated[str | None, Option("The piece; leave out to list all", lookup=Lookup.GEAR, longest=50)] = None
+    bonus: Annotated[str | None, Option("A number or dice that it adds: 2, 1d4", longest=50)] = None
+    equipped: Annotated[bool | None, Option("Only equipped gear gives its bonus")] = None
+
+    def validate(self) -> None:
+        """Refuse traits that contradict each other."""
+
+
+@dataclass(frozen=True)
+class Sequel:
+    """A button that lets the GM follow one trial with another."""
+
+    label: str
+    after: str
+    trial: str
+    asks: tuple[str, ...]  # Options of the new trial to ask the GM for.
+    for_failures: bool = False  # Rolled at once for those who failed, rather than called for.
+    suggests: Mapping[str, str] = field(default_factory=dict)  # Answers to fill the form in with.
+    options: Callable[[Trial, int, int | None, Stats], Stats] | None = None
+    """Further options, from the first trial, its margin, the damage rolled and the house values."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ruleset:
+    name: str
+    description: str
+    trials: Mapping[str, type[Trial]]
+    sheet: Layout
+    reference: Callable[[Stats], Sequence[Section]]  # The look-up tables, given the house values.
+    example: str  # Options for `save` that work with no character.
+    derive: Callable[[Saver], Sequence[Section]] = lambda saver: ()
+    house: Layout = SIMPLE_HOUSE
+    check_house: Callable[[Stats], None] = lambda house: None
+    gear: type[GearOptions] | None = None
+    sequels: Sequence[Sequel] = ()
+    # If set, only a GM starts a roll, the channel sees just the main die, and a button gives this text.
+    veil: Section | None = None

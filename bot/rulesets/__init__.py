@@ -1,0 +1,1 @@
+"""The rulesets themselves. Only their cogs import them."""

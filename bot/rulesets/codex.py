@@ -1,0 +1,184 @@
+"""Codex: d20 + an ability modifier, against 8 + level + the source's modifier."""
+
+from typing import Annotated, Literal
+
+from bot.dice import parse
+from bot.errors import MissingStatsError, UserError
+from bot.options import Lookup, Option
+from bot.rules.check import Check, Grade, Term
+from bot.rules.ruleset import SAVE, Ruleset, Section
+from bot.rules.saver import Saver
+from bot.rules.sheet import Layout, Stat, Stats
+from bot.rules.trial import TARGET_BOUNDS, Consequences, Setup, SimpleSave, Verdict
+from bot.text import did_you_mean, fold, listing, signed
+
+D20 = Check(parse("d20"))
+NO_SAVE = Grade("No save", None)
+BASE_DC = 8
+LEVELS = range(1, 11)
+ABILITIES = ("Strength", "Dexterity", "Constitution", "Intelligence", "Wisdom", "Charisma")
+CASTING_STAT = "casting stat"
+SHEET = Layout(
+    (
+        *(Stat(ability, 1, 20, aliases=(ability[:3],)) for ability in ABILITIES),
+        Stat(CASTING_STAT, default="Intelligence", choices=ABILITIES, aliases=("casting",)),
+    ),
+    example="STR 18, DEX 12, CON 14, INT 16",
+)
+
+# The ability that resists each mechanic, and its other names.
+MECHANICS: dict[str, tuple[str | None, tuple[str, ...]]] = {
+    "Burn": ("Constitution", ("Ignis", "burning")),
+    "Freeze": ("Strength", ("Glacies", "frozen")),
+    "Paralyze": ("Constitution", ("Fulgur", "paralyse", "paralysis")),
+    "Sludge": ("Strength", ("Terra",)),
+    "Poisoned": ("Constitution", ("poison",)),
+    "Diseased": ("Constitution", ("disease",)),
+    "Wet": (None, ("Aqua",)),
+    "Corrode": (None, ()),
+    "Broken": (None, ()),
+    "Helpful": (None, ("augment", "blessing", "help")),
+}
+_LISTED = {name: f"{name} ({more[0]})" if more and more[0].istitle() else name for name, (_, more) in MECHANICS.items()}
+_MECHANIC_NAMES = {
+    fold(spelling): name for name, (_, more) in MECHANICS.items() for spelling in (name, _LISTED[name], *more)
+}
+
+
+def modifier(score: int) -> int:
+    return (score - 10) // 2
+
+
+def casting_modifier(caster: Saver) -> int:
+    ((_, score),) = caster.need(str(caster.stats[CASTING_STAT]))
+    return modifier(score)
+
+
+def martial_modifier(fighter: Saver) -> int:
+    return max(modifier(score) for _, score in fighter.need("Strength", "Dexterity"))
+
+
+class CodexSave(SimpleSave, frozen=True, kw_only=True):
+    mechanic: Annotated[str | None, Option("What is inflicted: Burn", examples=list(_LISTED.values()))] = None
+    ability: Annotated[str | None, Option("Or the ability to save with", examples=ABILITIES)] = None
+    dc: Annotated[int | None, Option("The number to meet", TARGET_BOUNDS)] = None
+    level: Annotated[int | None, Option("Or the spell's or skill's level", (LEVELS[0], LEVELS[-1]))] = None
+    source: Annotated[str | None, Option("With level: who uses it", lookup=Lookup.SOURCES, longest=200)] = None
+    source_modifier: Annotated[int | None, Option("With level: their modifier", (-5, 5))] = None
+    via: Annotated[Literal["spell", "skill"] | None, Option("With level: a spell unless you say")] = None
+
+    def validate(self) -> None:
+        self.at_most_one("dc", "level")
+        if self.level is None:
+            self.refuse("source", "source_modifier", "via", because="without “level” there is no formula")
+        else:
+            self.exactly_one("source", "source_modifier")
+        if self._allows_save():
+            self.exactly_one("dc", "level")
+        if self.mechanic and self.ability and self._named_ability() != self._ability():
+            raise UserError(f"{self._mechanic()} isn't resisted with that. Leave out “ability”.")
+        self._ability()
+
+    def subject(self) -> str:
+        return f"{self._ability()} save" if self._ability() else "Save"
+
+    def label(self) -> str | None:
+        mechanic = self._mechanic()
+        return f"{self.against} ({mechanic})" if self.against and mechanic else self.against or mechanic
+
+    def keywords(self) -> list[str | None]:
+        mechanic, ability = self._mechanic(), self._ability()
+        other_names = MECHANICS[mechanic][1] if mechanic else ()
+        return [self.against, mechanic, *other_names, ability, ability and ability[:3]]
+
+    def source_name(self) -> str | None:
+        return self.source
+
+    def target(self, source: Saver | None) -> Term | None:
+        if not self._allows_save():
+            return None
+        if self.level is None:
+            return Term("DC", self.dc or 0)
+        from_sheet = martial_modifier if self.via == "skill" else casting_modifier
+        return Term("DC", BASE_DC + self.level + (from_sheet(source) if source else self.source_modifier or 0))
+
+    def prepare(self, saver: Saver) -> Setup:
+        if not self._allows_save():
+            return Setup(D20, settled=NO_SAVE)
+        ability = self._ability()
+        if not ability or not self.uses_sheet(saver):
+            return Setup(D20)
+        return Setup(D20, tuple(Term(name, modifier(score)) for name, score in saver.need(ability)))
+
+    def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
+        mechanic = self._mechanic()
+        if not mechanic or verdict.grade.success:
+            return super().conclude(verdict, saver)
+        return Consequences(("It takes effect." if mechanic == "Helpful" else f"{mechanic} takes effect.",))
+
+    def _allows_save(self) -> bool:
+        return not self.mechanic or self._ability() is not None
+
+    def _mechanic(self) -> str | None:
+        if not self.mechanic:
+            return None
+        if name := _MECHANIC_NAMES.get(fold(self.mechanic)):
+            return name
+        hint = did_you_mean(self.mechanic, MECHANICS) or f" Choose {listing(list(MECHANICS), 'or')}."
+        raise UserError(f"“{self.mechanic}” isn't a mechanic.{hint}")
+
+    def _ability(self) -> str | None:
+        mechanic = self._mechanic()
+        return MECHANICS[mechanic][0] if mechanic else self._named_ability()
+
+    def _named_ability(self) -> str | None:
+        if not self.ability:
+            return None
+        if (stat := SHEET.known(self.ability)) and stat.name in ABILITIES:
+            return stat.name
+        hint = did_you_mean(self.ability, ABILITIES) or f" Choose {listing(ABILITIES, 'or')}."
+        raise UserError(f"“{self.ability}” isn't an ability.{hint}")
+
+
+def _derive(saver: Saver) -> list[Section]:
+    scores = [(name, int(saver.stats[name])) for name in ABILITIES if name in saver.stats]
+    saves = ", ".join(f"{name} {signed(modifier(score))}" for name, score in scores)
+    sections = [Section("Saves", saves)] if saves else []
+    columns = {}
+    for heading, name, work_out in (("Spell", "Casting", casting_modifier), ("Skill", "Martial", martial_modifier)):
+        try:
+            columns[heading] = work_out(saver)
+            sections.append(Section(f"{name} modifier", signed(columns[heading])))
+        except MissingStatsError as error:
+            sections.append(Section(f"{name} modifier", f"Needs {listing(error.stats)}."))
+    if columns:
+        rows = [[level, *(BASE_DC + level + value for value in columns.values())] for level in LEVELS]
+        sections.append(Section("Save DCs", rows=[["Level", *columns], *rows]))
+    return sections
+
+
+def _reference(house: Stats) -> list[Section]:
+    scores = [[f"{max(1, low)}–{low + 1}" if low else 1, signed(modifier(low))] for low in range(0, 20, 2)]
+    return [
+        Section(
+            "The save",
+            "Roll a d20 and add the ability's modifier. Meet a DC of 8 + level + the source's modifier: "
+            "the casting stat's for a spell, or the better of Strength and Dexterity for a skill.",
+        ),
+        Section(
+            "Mechanics",
+            rows=[["Mechanic", "Save"], *([_LISTED[name], MECHANICS[name][0] or "none"] for name in MECHANICS)],
+        ),
+        Section("Modifiers", rows=[["Score", "Modifier"], *scores, [20, signed(modifier(20))]]),
+    ]
+
+
+CODEX = Ruleset(
+    name="codex",
+    description="Codex saves: d20 + an ability against a DC",
+    trials={SAVE: CodexSave},
+    sheet=SHEET,
+    derive=_derive,
+    reference=_reference,
+    example="mechanic:Burn bonus:2 level:3 source_modifier:3",
+)

@@ -1,0 +1,138 @@
+"""Mixed chart: the GM's hidden die decides which way up the player's die is read."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from bot.dice import parse
+from bot.errors import NoCharacterError, UserError
+from bot.options import Lookup, Option
+from bot.rules.check import Check, Role, Term, Throw, Thrower
+from bot.rules.odds import QUICK, percent, success_chance
+from bot.rules.ruleset import SAVE, SIMPLE_HOUSE, Ruleset, Section
+from bot.rules.saver import Saver
+from bot.rules.sheet import Layout, Stat
+from bot.rules.trial import Consequences, Setup, SimpleSave, Verdict
+
+DICE = {20: parse("d20"), 100: parse("d100")}
+EXPLANATION = Section(
+    "Mixed chart",
+    "You roll your die in the open, and the GM rolls another out of sight. Between them they decide how "
+    "your die is read, so a high roll isn't sure to be good, nor a low one bad. Some poisons, curses and "
+    "illusions don't show at once: you will learn how it went when your character does.",
+)
+
+
+class Chart(Check, frozen=True):
+    sides: int
+    sealed: bool
+
+    def read(self, player: int, gm: int) -> int:
+        if self.sealed:
+            return (player + gm - 1) % self.sides + 1
+        return player if self._reads_normally(player, gm) else self.sides + 1 - player
+
+    def throw(self, thrower: Thrower) -> int:
+        die = Term("", self.dice)
+        return self.read(thrower(die, Role.MAIN), thrower(die, Role.GM))
+
+    def explain(self, throws: Sequence[Throw], reading: int | None) -> tuple[str, str]:
+        player, gm = throws[0].total, throws[1].total
+        way = "sealed chart" if self.sealed else "normal" if self._reads_normally(player, gm) else "reversed"
+        way = way if reading == self.read(player, gm) else "overruled"
+        return f"Player's {throws[0].shown}, GM's {throws[1].shown}: {way}", f"reads {reading}"
+
+    def forfeit_reading(self, better_by: int) -> int:
+        return 1 + better_by
+
+    def ordinary(self) -> Check:
+        return Check(self.dice)
+
+    @staticmethod
+    def _reads_normally(player: int, gm: int) -> bool:
+        return player > gm or (player == gm and gm % 2 == 0)
+
+
+class MixedSave(SimpleSave, frozen=True, kw_only=True):
+    need: Annotated[int | None, Option("The number needed", (1, 999))] = None
+    chance: Annotated[int | None, Option("Or a roll-under percentage", (0, 100))] = None
+    kind: Annotated[str | None, Option("Or a number named on the sheet", lookup=Lookup.SHEET_ENTRIES)] = None
+    die: Annotated[Literal["d20", "d100"] | None, Option("A d20 unless you say")] = None
+    chart: Annotated[
+        Literal["written", "sealed"] | None, Option("As the book has it, or with ordinary odds and no tells")
+    ] = None
+
+    def validate(self) -> None:
+        self.exactly_one("need", "chance", "kind")
+        if self.chance is not None and self.die == "d20":
+            raise UserError("A “chance” is rolled on a d100. Leave out “die”, or give “need” instead.")
+
+    def subject(self) -> str:
+        return f"{self.kind[0].upper()}{self.kind[1:]} save" if self.kind else "Save"
+
+    def keywords(self) -> list[str | None]:
+        return [self.kind]
+
+    def target(self, source: Saver | None) -> Term | None:
+        need = self.need if self.chance is None else 101 - self.chance
+        return None if need is None else Term("", need)
+
+    def prepare(self, saver: Saver) -> Setup:
+        sides = 100 if self.die == "d100" or self.chance is not None else 20
+        chart = Chart(DICE[sides], sides, (self.chart or saver.house["chart"]) == "sealed")
+        if self.kind and saver.character_id is None:
+            raise NoCharacterError("“kind” is read from a sheet. Name a character in “who”, or give “need”.")
+        return Setup(chart, target=saver.terms(self.kind)[0] if self.kind else None)
+
+    def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
+        setup, chart = verdict.setup, verdict.setup.check
+        details = []
+        if isinstance(chart, Chart) and not setup.settled:
+            ordinary = Setup(chart.ordinary(), setup.modifiers, setup.target)
+            here, plain = success_chance(setup, QUICK), success_chance(ordinary, QUICK)
+            if here is not None and plain is not None:
+                name = "sealed" if chart.sealed else "written"
+                details.append(f"The {name} chart gives {percent(here)}; an ordinary save, {percent(plain)}.")
+            lead = sum(throw.total for throw in verdict.throws if throw.role is Role.MODIFIER)
+            readings = {chart.read(verdict.throws[0].total, gm) for gm in range(1, chart.sides + 1)}
+            if {chart.grade(reading, lead - (verdict.target or 0)) for reading in readings} == {verdict.grade}:
+                details.append("The player's die settles this outcome, whatever the GM rolls.")
+        return Consequences(super().conclude(verdict, saver).notes, tuple(details))
+
+
+_CHART = Stat("chart", default="written", choices=("written", "sealed"), setting="The default mixed chart")
+
+MIXED = Ruleset(
+    name="mixed",
+    description="Mixed chart saves: the GM's hidden die keeps the outcome secret",
+    trials={SAVE: MixedSave},
+    sheet=Layout(others=Stat("number needed", 1, 999), example="poison 12, spells 15"),
+    house=Layout((_CHART, *SIMPLE_HOUSE.stats), example="chart: sealed"),
+    veil=EXPLANATION,
+    example="need:15 against:Poison",
+    reference=lambda house: [
+        EXPLANATION,
+        Section(
+            "The written chart",
+            "Reversed, a d20 counts as 21 less its face, and a d100 as 101 less. Add the modifier to the "
+            "reading and meet the number needed. This chart favours the player, and some faces give the "
+            "outcome away.",
+            [
+                ["Player's die", "Read"],
+                ["above the GM's", "normally"],
+                ["tied, even", "normally"],
+                ["tied, odd", "reversed"],
+                ["below the GM's", "reversed"],
+            ],
+        ),
+        Section(
+            "The sealed chart (house)",
+            "Add the two dice, and wrap round past the top face. The odds are an ordinary save's, and the "
+            f"player's die tells nothing. This table uses the {house['chart']} chart by default.",
+        ),
+        Section(
+            "The GM's prerogative",
+            "Only a GM starts a mixed save. With /gm ruling, the GM can inspect any roll, declare it "
+            "forfeit or one point better than that, or have it rolled again.",
+        ),
+    ],
+)

@@ -1,0 +1,75 @@
+"""Dice pool: d20 + a Rating + equipped gear, against a Difficulty or an attack."""
+
+from typing import Annotated
+
+from bot.dice import MAX_LENGTH, parse
+from bot.options import Lookup, Option
+from bot.rules.check import Check, Term
+from bot.rules.ruleset import SAVE, GearOptions, Ruleset, Section
+from bot.rules.saver import Saver
+from bot.rules.sheet import Layout, Stat
+from bot.rules.trial import TARGET_BOUNDS, Setup, SimpleSave
+from bot.text import signed
+
+D20 = Check(parse("d20"))
+
+
+class PoolSave(SimpleSave, frozen=True, kw_only=True):
+    rating: Annotated[str | None, Option("The Rating to add: Reflex", lookup=Lookup.SHEET_ENTRIES)] = None
+    difficulty: Annotated[int | None, Option("The total to meet", TARGET_BOUNDS)] = None
+    attack: Annotated[str | None, Option("Dice that set the Difficulty: d20+9", longest=MAX_LENGTH)] = None
+
+    def validate(self) -> None:
+        self.exactly_one("difficulty", "attack")
+
+    def subject(self) -> str:
+        return f"{self.rating[0].upper()}{self.rating[1:]} save" if self.rating else "Save"
+
+    def keywords(self) -> list[str | None]:
+        return [self.rating]
+
+    def target(self, source: Saver | None) -> Term:
+        return Term.read("attack", self.attack) if self.attack else Term("", self.difficulty or 0)
+
+    def prepare(self, saver: Saver) -> Setup:
+        if not self.rating or not self.uses_sheet(saver):
+            return Setup(D20)
+        return Setup(D20, saver.terms(self.rating) + saver.gear_terms("rating", self.rating))
+
+
+class PoolGear(GearOptions, frozen=True, kw_only=True):
+    rating: Annotated[
+        str | None, Option("The Rating it helps; every Rating if left out", lookup=Lookup.SHEET_ENTRIES)
+    ] = None
+
+
+def _pools(saver: Saver) -> list[Section]:
+    lines = []
+    for rating, value in saver.stats.items():
+        gear = [f" + {piece.name} {_amount(piece)}" for piece in saver.gear_terms("rating", rating)]
+        lines.append(f"{rating}: d20 {signed(int(value))}{''.join(gear)}")
+    return [Section("Pools", "\n".join(lines))] if lines else []
+
+
+def _amount(term: Term) -> str:
+    return str(term.amount) if isinstance(term.amount, int) else term.amount.text
+
+
+POOL = Ruleset(
+    name="pool",
+    description="Dice pool saves: d20 + a Rating + gear",
+    trials={SAVE: PoolSave},
+    sheet=Layout(others=Stat("Rating"), example="Reflex 13, Grit 8"),
+    gear=PoolGear,
+    derive=_pools,
+    example="bonus:13+1d4 difficulty:28",
+    reference=lambda house: [
+        Section(
+            "The save",
+            "Roll a d20, and add the Rating that the GM names and whatever your equipped gear gives it. "
+            "You succeed by meeting the Difficulty. A natural 1 or 20 means nothing special.",
+        ),
+        Section("The Difficulty", "The GM states it, or an attack is rolled once for all of its targets."),
+        Section("Ratings", "Name them as you like on the sheet. Add dice or flat bonuses with /pool gear."),
+    ],
+)

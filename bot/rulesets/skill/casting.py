@@ -1,0 +1,88 @@
+"""Casting a spell, whose margin can sharpen its save or its damage."""
+
+from fractions import Fraction
+from typing import Annotated, Literal
+
+from bot.dice import MAX_LENGTH
+from bot.errors import UserError
+from bot.options import Lookup, Option
+from bot.rules.check import Term
+from bot.rules.saver import Saver
+from bot.rules.sheet import Stats
+from bot.rules.trial import Consequences, Setup, Trial, Verdict
+from bot.rulesets.skill.levels import BASE_DIFFICULTY, CASTING_FAILS, SKILL_CHECK, level_modifier, sheet_terms
+from bot.rulesets.skill.saves import SCHOOL, SPELL_LEVEL
+from bot.text import signed
+
+
+class Cast(Trial, frozen=True, kw_only=True):
+    spell_level: Annotated[int, SPELL_LEVEL]
+    school: Annotated[str | None, SCHOOL] = None
+    damage: Annotated[str | None, Option("The spell's damage: 6d6", longest=MAX_LENGTH)] = None
+    boost: Annotated[Literal["save", "damage"] | None, Option("What the casting's margin changes")] = None
+    spell: Annotated[str | None, Option("Its name: Fireball", lookup=Lookup.LABELS)] = None
+
+    is_save = False
+    damage_verb = "Deals"
+
+    def validate(self) -> None:
+        if self.boost == "damage" and not self.damage:
+            raise UserError("There is no damage to boost. Give “damage”, or boost the save.")
+
+    def subject(self) -> str:
+        return f"Casting {self.spell}" if self.spell else "Casting"
+
+    def keywords(self) -> list[str | None]:
+        return ["cast", "casting"]
+
+    def damage_dice(self) -> str | None:
+        return self.damage
+
+    def target(self, source: Saver | None) -> Term:
+        return Term("", BASE_DIFFICULTY + self.spell_level)
+
+    def prepare(self, saver: Saver) -> Setup:
+        names = ["intelligence", *([self.school] if self.school else [])]
+        terms = sheet_terms(saver, *names) if self.uses_sheet(saver) else ()
+        # A horror reaction hampers all actions, and not only saves.
+        fear = [Term.read(e.name, e.bonus, e.hidden) for e in saver.effects if e.bonus and "row" in e.data]
+        return Setup(SKILL_CHECK, (*terms, *fear))
+
+    def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
+        margin = verdict.margin
+        if _fizzles(margin, saver.house):
+            return Consequences(("The spell does nothing.",), share=Fraction(0))
+        parts = f"10 + level {self.spell_level}"
+        if self.boost == "save":
+            parts += f" {signed(level_modifier(margin))} for the casting"
+        return Consequences(
+            () if margin >= 0 else (f"It still goes off{', weakened' if self.boost else ''}.",),
+            (f"The save is at difficulty {self.save_difficulty(margin)} ({parts}).",),
+            share=Fraction(self.damage_tenths(margin), 10),
+        )
+
+    def save_difficulty(self, margin: int) -> int:
+        return BASE_DIFFICULTY + self.spell_level + (level_modifier(margin) if self.boost == "save" else 0)
+
+    def damage_tenths(self, margin: int) -> int:
+        return max(0, 10 + margin) if self.boost == "damage" else 10
+
+
+def save_against(cast: Trial, margin: int, damage: int | None, house: Stats) -> Stats:
+    """The options of the save that a casting forces."""
+    assert isinstance(cast, Cast)
+    if _fizzles(margin, house):
+        raise UserError("That spell did nothing, so there is no save to call for.")
+    tenths = cast.damage_tenths(margin)
+    options = {
+        "difficulty": cast.save_difficulty(margin),
+        "school": cast.school,
+        "against": cast.spell,
+        # Left as a fraction, so that it is rounded once, after the save.
+        "damage": None if damage is None else str(damage) if tenths == 10 else f"{damage}*{tenths}/10",
+    }
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _fizzles(margin: int, house: Stats) -> bool:
+    return -margin >= int(house[CASTING_FAILS])

@@ -1,0 +1,103 @@
+"""What every 2d8 roll shares: the levels of success, the sheet and the house values."""
+
+from bisect import bisect_right
+from itertools import pairwise
+
+from bot.dice import parse
+from bot.errors import UserError
+from bot.rules.check import FAILURE, Check, Grade, Term
+from bot.rules.saver import Saver
+from bot.rules.sheet import Layout, Stat, Stats, entry
+from bot.text import closest
+
+TWO_D8 = parse("2d8")
+BASE_DIFFICULTY = 10
+
+# Each level by the margin at which it starts. A level's modifier is its place in this list.
+LEVELS = {
+    0: Grade("Marginal", True),
+    2: Grade("Good", True),
+    4: Grade("Very Good", True),
+    7: Grade("Excellent", True, exceptional=True),
+    12: Grade("Outstanding", True, exceptional=True),
+}
+_STARTS, _GRADES = tuple(LEVELS), tuple(LEVELS.values())
+_WORST_MODIFIER = -6
+
+ATTRIBUTES = ("strength", "dexterity", "constitution", "intelligence", "mind", "perception")
+KINDS = {
+    "movement": ("dexterity", "dodge"),
+    "physical": ("constitution", "endurance"),
+    "mind": ("mind", "mind control"),
+    "sensory": ("perception", "spot"),
+}
+HERO_POINTS = "hero points"
+ARMOURED = "armoured"
+SHEET = Layout(
+    (
+        *(Stat(name, -99, 99, aliases=(name[:3],)) for name in ATTRIBUTES),
+        *(Stat(skill, -99, 99, default=0) for _, skill in KINDS.values()),
+        Stat(HERO_POINTS, 0, 999, default=0, aliases=("hero point", "heropoints")),
+        Stat(ARMOURED, default=True, aliases=("armored", "armour", "armor")),
+    ),
+    others=Stat("skill or school", -99, 99),
+    example="dexterity 3, dodge 4, elemental 2",
+)
+
+DAMAGE_TAKEN = {grade: f"{grade.name.lower()} damage" for grade in _GRADES}
+CONTROL_BANDS = ("control loses initiative from", "control shrugged off from")
+HORROR_BANDS = ("aversion from", "shock from", "obsession from")
+CASTING_FAILS = "casting fails from"
+EDGE_ESCAPE = "edge escape on"
+HOUSE = Layout(
+    (
+        *(Stat(name, 0, 100, share) for name, share in zip(DAMAGE_TAKEN.values(), (80, 60, 40, 20, 0), strict=True)),
+        *(Stat(name, 0, 99, margin) for name, margin in zip(CONTROL_BANDS, (2, 4), strict=True)),
+        *(Stat(name, 1, 99, margin) for name, margin in zip(HORROR_BANDS, (2, 4, 6), strict=True)),
+        Stat(CASTING_FAILS, 1, 99, default=10),
+        Stat(EDGE_ESCAPE, 2, 17, default=16),
+    ),
+    example="marginal damage: 75",
+)
+
+
+def check_house(house: Stats) -> None:
+    for bands in (CONTROL_BANDS, HORROR_BANDS):
+        for earlier, later in pairwise(bands):
+            if int(house[earlier]) > int(house[later]):
+                raise UserError(f"“{later}” can't be lower than “{earlier}”.")
+
+
+def band(amount: int, starts: tuple[str, ...], saver: Saver) -> int:
+    """How many of these house thresholds the amount reaches."""
+    return sum(amount >= saver.house_number(name) for name in starts)
+
+
+def level_modifier(margin: int) -> int:
+    if margin >= 0:
+        return bisect_right(_STARTS, margin) - 1
+    return max(_WORST_MODIFIER, -(-margin // 2) - 1)
+
+
+class SkillCheck(Check, frozen=True):
+    def grade(self, reading: int, lead: int) -> Grade:
+        margin = reading + lead
+        return FAILURE if margin < 0 else _GRADES[level_modifier(margin)]
+
+
+SKILL_CHECK = SkillCheck(TWO_D8)
+
+
+def sheet_terms(saver: Saver, *written: str) -> tuple[Term, ...]:
+    """Attributes must be on the sheet. A skill or school that isn't counts 0, unless it looks mistyped."""
+    names = [stat.name if (stat := SHEET.known(name)) else name for name in written]
+    saver.need(*(name for name in names if name in ATTRIBUTES))
+    terms = []
+    for name in names:
+        found = entry(saver.stats, name)
+        if not found and (guess := closest(name, (*saver.stats, *ATTRIBUTES), cutoff=0.85)):
+            raise UserError(
+                f"{saver.name}'s sheet has no {name}. Did you mean {guess}? If not, set it to 0 on the sheet."
+            )
+        terms.append(Term(found[0], int(found[1])) if found else Term(f"untrained {name}", 0))
+    return tuple(terms)

@@ -1,0 +1,201 @@
+"""Skill saves: 2d8 + an attribute + a skill, with cover, schools and the edge of an area."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Annotated, Literal
+
+from msgspec.structs import replace
+
+from bot.errors import UserError
+from bot.options import Lookup, Option
+from bot.rules.check import Check, Grade, Role, Term, Throw, Thrower, sum_text
+from bot.rules.saver import ANY_SAVE, Saver
+from bot.rules.trial import ON_SUCCESS, TARGET_BOUNDS, Consequences, Save, Setup, Verdict
+from bot.rulesets.skill.heroism import HERO_POINT, with_hero_point
+from bot.rulesets.skill.levels import (
+    ARMOURED,
+    BASE_DIFFICULTY,
+    CONTROL_BANDS,
+    DAMAGE_TAKEN,
+    EDGE_ESCAPE,
+    HERO_POINTS,
+    KINDS,
+    SHEET,
+    SKILL_CHECK,
+    TWO_D8,
+    SkillCheck,
+    band,
+    level_modifier,
+    sheet_terms,
+)
+from bot.text import did_you_mean, fold, listing, signed
+
+ESCAPED = Grade("Escaped", True, exceptional=True)
+NO_SAVE = Grade("No save", False)
+CONTROL = ("Weakened: a hold becomes a slow.", "Loses initiative, and no more.", "No effect.")
+COVERS = {
+    "Buckler: 10%": 10,
+    "Bush or concealment: 20%": 20,
+    "Small rocks: 30%": 30,
+    "Medium shield: 40%": 40,
+    "Solid wall or parapet: 50%": 50,
+    "Large shield: 60%": 60,
+    "Castellations: 80%": 80,
+    "Arrow slit: over 90%": 95,
+}
+SPELL_LEVEL = Option("The spell's level: the difficulty is 10 more", (0, 99))
+SCHOOL = Option("The spell's school: levels in it are added", lookup=Lookup.SHEET_ENTRIES, longest=30)
+KIND = Option("A kind of save, or sheet entries: strength + swim", examples=list(KINDS))
+_FIRE_AND_COLD = {"fire", "flame", "cold", "ice", "frost"}
+_MOST_ENTRIES = 4
+
+
+def cover_bonus(percent: int, prepared: bool) -> int:
+    full = 10 if percent > 90 else percent // 10
+    return full if prepared else full // 2
+
+
+class EdgeCheck(SkillCheck, frozen=True):
+    """A movement save to leap clear comes first, and its level helps the save proper."""
+
+    leap: tuple[Term, ...]
+    difficulty: int
+    escape_on: int
+
+    total_tells_target = True
+    early_grade = ESCAPED
+
+    def throw(self, thrower: Thrower) -> int | None:
+        dice = thrower(Term("", TWO_D8), Role.PRELUDE)
+        if dice >= self.escape_on:
+            return None
+        total = dice + sum(thrower(term, Role.PRELUDE_MODIFIER) for term in self.leap)
+        return thrower(Term("", TWO_D8), Role.MAIN) + self._help(total)
+
+    def explain(self, throws: Sequence[Throw], reading: int | None) -> tuple[str, str]:
+        if reading is None:
+            return f"Edge: {throws[0].shown}, a critical leap clear of the area", ""
+        *leap, main = throws
+        total = sum(throw.total for throw in leap)
+        helped = self._help(total)
+        line = f"Edge: {sum_text(leap)} = {total} vs {self.difficulty}, for {signed(helped)}"
+        return line, f"{main.shown} + edge {helped}"
+
+    def aimed_at(self, target: int) -> Check:
+        return replace(self, difficulty=target)
+
+    def _help(self, total: int) -> int:
+        return max(0, level_modifier(total - self.difficulty))
+
+
+class SkillSave(Save, frozen=True, kw_only=True):
+    kind: Annotated[str | None, KIND] = None
+    difficulty: Annotated[int | None, Option("The total to meet", TARGET_BOUNDS)] = None
+    spell_level: Annotated[int | None, SPELL_LEVEL] = None
+    school: Annotated[str | None, SCHOOL] = None
+    cover: Annotated[int | None, Option("Cover, in percent", (0, 100), examples=COVERS)] = None
+    prepared: Annotated[bool, Option("Saw it coming and ducked: cover counts in full")] = False
+    edge: Annotated[bool, Option("At the area's edge: try to leap clear first")] = False
+    hero_point: Annotated[bool | None, HERO_POINT] = None
+    element: Annotated[
+        str | None, Option("Fire and cold double on the unarmoured", examples=("fire", "cold", "electricity"))
+    ] = None
+    response_spell: Annotated[bool, Option("A response spell halves the damage")] = False
+    no_save: Annotated[bool, Option("Only mages of the school get a save")] = False
+    item: Annotated[str | None, Option("A held or worn item, which saves on its bearer's mind")] = None
+    on_success: Annotated[Literal["reduces", "control", "negates"] | None, ON_SUCCESS] = None
+
+    personal = ("cover", "prepared", "hero_point", "response_spell")
+
+    def validate(self) -> None:
+        self.exactly_one("difficulty", "spell_level")
+        self._entries()
+        if self.item and self._kind() != "mind":
+            raise UserError("An item saves on its bearer's mind. Leave out “kind”.")
+        if self._kind() in ("mind", "sensory") and not self.item:
+            self.refuse("cover", "edge", because=f"a {self._kind()} save gets no help from where you stand")
+        if self.cover is None:
+            self.refuse("prepared", because="there is no “cover” to duck behind")
+        if not self.damage:
+            self.refuse("response_spell", because="there is no “damage” to halve")
+        if self.on_success == "control":
+            self.refuse("damage", because="mind control deals none")
+
+    def subject(self) -> str:
+        name = f"{self._kind()} save".strip().capitalize()
+        return f"{name} for {self.item}" if self.item else name
+
+    def keywords(self) -> list[str | None]:
+        return [self._kind(), *self._entries(), self.school, self.element]
+
+    def target(self, source: Saver | None) -> Term:
+        return Term("", self._difficulty())
+
+    def prepare(self, saver: Saver) -> Setup:
+        entries = self._entries()
+        terms = sheet_terms(saver, *entries) if entries and self.uses_sheet(saver) else ()
+        school = sheet_terms(saver, self.school) if self.school else ()
+        school = tuple(term for term in school if term.amount)
+        is_mage = any(isinstance(term.amount, int) and term.amount > 0 for term in school)
+        terms += tuple(term for term in school if term not in terms)
+        if self.cover and self._kind() not in ("mind", "sensory"):
+            name = "cover" if self.prepared else "unprepared cover"
+            terms += (Term(name, cover_bonus(self.cover, self.prepared)),)
+        settled = NO_SAVE if self.no_save and not is_mage else None
+        check = self._edge_check(saver) if self.edge else SKILL_CHECK
+        return with_hero_point(Setup(check, terms, settled=settled), saver, self.hero_point)
+
+    def share(self, grade: Grade, saver: Saver) -> Fraction:
+        return self._share_by_level(grade, saver) * (1 + self._doubled(saver)) / (1 + self.response_spell)
+
+    def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
+        notes, details = [], []
+        grade = verdict.grade
+        if self.on_success == "control":
+            level = len(CONTROL) - 1 if grade == ESCAPED else band(verdict.margin, CONTROL_BANDS, saver)
+            notes.append(CONTROL[level] if grade.success else "Full effect.")
+        elif self.on_success == "reduces" and not self.damage:
+            notes.append(f"{self._share_by_level(grade, saver) * 100}% effect.")
+        if self._is_fire_or_cold():
+            details.append("Unarmoured: double damage." if self._doubled(saver) else "Armoured: not doubled.")
+        if self.response_spell:
+            details.append("A response spell halves the damage.")
+        if self.prepared:
+            details.append("Ducking takes a spot roll, and 5 seconds of action or initiative.")
+        return Consequences(tuple(notes), tuple(details))
+
+    def _share_by_level(self, grade: Grade, saver: Saver) -> Fraction:
+        if grade in DAMAGE_TAKEN and self.on_success in (None, "reduces"):
+            return Fraction(saver.house_number(DAMAGE_TAKEN[grade]), 100)
+        return Fraction(not grade.success)
+
+    def _is_fire_or_cold(self) -> bool:
+        return fold(self.element or "") in _FIRE_AND_COLD
+
+    def _doubled(self, saver: Saver) -> bool:
+        return self._is_fire_or_cold() and not saver.stats.get(ARMOURED, True)
+
+    def _difficulty(self) -> int:
+        return BASE_DIFFICULTY + self.spell_level if self.spell_level is not None else self.difficulty or 0
+
+    def _edge_check(self, saver: Saver) -> EdgeCheck:
+        leap = sheet_terms(saver, *KINDS["movement"]) if self.uses_sheet(saver) else ()
+        tags = (self.tags() - {self._kind(), *self._entries()}) | {ANY_SAVE, "movement", *KINDS["movement"]}
+        return EdgeCheck(TWO_D8, leap + saver.extra_terms(tags), self._difficulty(), saver.house_number(EDGE_ESCAPE))
+
+    def _kind(self) -> str:
+        return fold(self.kind) if self.kind else "mind" if self.item else ""
+
+    def _entries(self) -> tuple[str, ...]:
+        kind = self._kind()
+        if not kind or kind in KINDS:
+            return KINDS.get(kind, ())
+        names = tuple(name.strip() for name in kind.split("+"))
+        stats = [SHEET.known(name) for name in names]
+        if len(names) == 1 and not stats[0]:
+            hint = did_you_mean(kind, KINDS) or f" Choose {listing(list(KINDS), 'or')}."
+            raise UserError(f"“{kind}” isn't a kind of save.{hint} Or add up sheet entries: strength + swim.")
+        unfit = any(stat and stat.name in (HERO_POINTS, ARMOURED) for stat in stats)
+        if unfit or not all(names) or len(names) > _MOST_ENTRIES:
+            raise UserError(f"“kind” adds up to {_MOST_ENTRIES} attributes and skills: strength + swim.")
+        return tuple(stat.name if stat else name for stat, name in zip(stats, names, strict=True))
