@@ -1,0 +1,130 @@
+"""One SQLite file. A unit of work is a plain function, run whole on the database's thread."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import aiosqlite
+
+from bot.errors import StorageError
+from bot.store.files import connect, prepare
+
+T = TypeVar("T")
+Db = sqlite3.Connection
+Unit = Callable[[Db], T]
+
+_LARGEST_BATCH = 64
+
+
+class _Connection(aiosqlite.Connection):
+    """aiosqlite has no public way to run a function on its thread; this is the one place that reaches in."""
+
+    def __init__(self, connector: Callable[[], Db]) -> None:
+        super().__init__(connector, iter_chunk_size=64)
+        self._thread.daemon = True  # An embedder that never closes the bot can still exit.
+
+    async def run(self, unit: Unit[T]) -> T:
+        try:
+            result: T = await self._execute(unit, self._conn)  # type: ignore[no-untyped-call]
+        except sqlite3.OperationalError as error:
+            raise _explained(error) from error
+        return result
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._writer = _Connection(partial(prepare, path))
+        self._reader = _Connection(partial(connect, path, read_only=True))
+        self._waiting: list[tuple[Unit[Any], asyncio.Future[Any]]] = []
+        self._committer: asyncio.Task[None] | None = None
+
+    async def open(self) -> None:
+        await self._writer
+        await self._reader
+
+    async def close(self) -> None:
+        if self._committer:
+            await self._committer
+        await self._reader.close()
+        await self._writer.close()
+
+    def write(self, unit: Unit[T]) -> asyncio.Future[T]:
+        """All of the unit or none of it. The result arrives only once it is on disk."""
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._waiting.append((unit, future))
+        if not self._committer:
+            self._committer = asyncio.create_task(self._commit_waiting())
+        return future
+
+    async def read(self, unit: Unit[T]) -> T:
+        """A quick look, which waits for no writer."""
+        return await self._reader.run(partial(_in_snapshot, unit))
+
+    async def read_at_length(self, unit: Unit[T]) -> T:
+        """Slow work, on a connection and a thread of its own."""
+        connection = _Connection(partial(connect, self._path, read_only=True))
+        async with connection:
+            return await connection.run(partial(_in_snapshot, unit))
+
+    async def _commit_waiting(self) -> None:
+        """Units that arrive during one commit share the next, so the disk is synced once for them all."""
+        try:
+            while self._waiting:
+                batch, self._waiting = self._waiting[:_LARGEST_BATCH], self._waiting[_LARGEST_BATCH:]
+                try:
+                    outcomes = await self._writer.run(partial(_commit, [unit for unit, _ in batch]))
+                except Exception as failure:
+                    outcomes = [(None, failure)] * len(batch)
+                for (_, future), (result, error) in zip(batch, outcomes, strict=True):
+                    if future.cancelled():
+                        continue
+                    if error:
+                        future.set_exception(error)
+                    else:
+                        future.set_result(result)
+        finally:
+            self._committer = None
+
+
+def _commit(units: list[Unit[Any]], db: Db) -> list[tuple[Any, Exception | None]]:
+    outcomes: list[tuple[Any, Exception | None]] = []
+    # IMMEDIATE waits its turn for the write lock; a plain BEGIN fails when another process has written.
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        for unit in units:
+            db.execute("SAVEPOINT unit")
+            try:
+                outcomes.append((unit(db), None))
+            except sqlite3.OperationalError:
+                raise  # A full disk or an I/O error may have ended the whole transaction.
+            except Exception as error:
+                db.execute("ROLLBACK TO unit")
+                outcomes.append((None, error))
+            db.execute("RELEASE unit")
+        db.execute("COMMIT")
+    finally:
+        if db.in_transaction:
+            db.execute("ROLLBACK")
+    return outcomes
+
+
+def _in_snapshot(unit: Unit[T], db: Db) -> T:
+    db.execute("BEGIN")
+    try:
+        return unit(db)
+    finally:
+        db.rollback()
+
+
+def _explained(error: sqlite3.OperationalError) -> Exception:
+    reasons = {
+        sqlite3.SQLITE_BUSY: "My database is busy",
+        sqlite3.SQLITE_FULL: "My disk is full",
+        sqlite3.SQLITE_IOERR: "I can't write to my disk",
+    }
+    reason = reasons.get(error.sqlite_errorcode & 0xFF)  # The low byte is the primary result code.
+    return StorageError(reason) if reason else RuntimeError(f"SQLite refused a statement: {error}")

@@ -1,0 +1,125 @@
+"""Servers, tables, their GMs, clocks and seeds."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+from msgspec import json
+
+from bot.store.database import Db
+from bot.store.records import Table, TableState
+
+GmKind = Literal["user", "role", "holder"]
+
+_decode_state = json.Decoder(TableState).decode
+_SELECT = """
+    SELECT t.id, t.guild_id, g.name, t.name, t.archived, t.body, t.seed, t.seed_number, t.draws,
+           (SELECT group_concat(kind || ' ' || id) FROM gms WHERE table_id = t.id)
+    FROM tables t JOIN guilds g ON g.id = t.guild_id
+"""
+
+
+def _table(row: Sequence[Any]) -> Table:
+    table = Table(row[0], row[1], row[2], row[3], bool(row[4]), _decode_state(row[5]), row[6], row[7], row[8])
+    if row[9]:
+        gms: dict[str, list[int]] = {"user": [], "role": [], "holder": []}
+        for appointment in row[9].split(","):
+            kind, number = appointment.split()
+            gms[kind].append(int(number))
+        table.gm_users, table.gm_roles, table.role_holders = map(tuple, gms.values())
+    return table
+
+
+def get(db: Db, table_id: int) -> Table | None:
+    row = db.execute(f"{_SELECT} WHERE t.id = ?", (table_id,)).fetchone()
+    return _table(row) if row else None
+
+
+def covering(db: Db, channel_id: int | None, category_id: int | None, guild_id: int) -> Table | None:
+    """The channel's own table, or else its category's, or else the server's."""
+    row = db.execute(
+        f"""{_SELECT} WHERE t.id = coalesce(
+            (SELECT id FROM tables WHERE id = ?1 AND NOT archived),
+            (SELECT id FROM tables WHERE id = ?2 AND NOT archived), ?3)""",
+        (channel_id, category_id, guild_id),
+    ).fetchone()
+    return _table(row) if row else None
+
+
+def possibly_run_by(db: Db, user_id: int) -> list[Table]:
+    where = "t.id IN (SELECT table_id FROM gms WHERE kind IN ('user', 'holder') AND id = ?)"
+    return _live(db, where, user_id)
+
+
+def run_by_roles(db: Db, most: int) -> list[Table]:
+    return _live(db, "t.id IN (SELECT table_id FROM gms WHERE kind = 'role' ORDER BY id DESC LIMIT ?)", most)
+
+
+def in_guild(db: Db, guild_id: int) -> list[Table]:
+    return _live(db, "t.guild_id = ?", guild_id)
+
+
+def _live(db: Db, where: str, value: int) -> list[Table]:
+    rows = db.execute(f"{_SELECT} WHERE {where} AND NOT t.archived AND g.left_at IS NULL", (value,))
+    return [_table(row) for row in rows]
+
+
+def save(db: Db, table: Table) -> None:
+    db.execute(
+        "INSERT INTO guilds (id, name) VALUES (?, ?) ON CONFLICT DO UPDATE SET name = excluded.name",
+        (table.guild_id, table.guild_name),
+    )
+    db.execute(
+        """INSERT INTO tables (id, guild_id, name, archived, body, seed) VALUES (?, ?, ?, ?, ?, ?)
+           ON CONFLICT DO UPDATE SET name = excluded.name, archived = excluded.archived, body = excluded.body""",
+        (table.id, table.guild_id, table.own_name, table.archived, json.encode(table.state), table.seed),
+    )
+
+
+def add_gm(db: Db, table_id: int, kind: GmKind, gm_id: int) -> bool:
+    return db.execute("INSERT OR IGNORE INTO gms VALUES (?, ?, ?)", (table_id, kind, gm_id)).rowcount > 0
+
+
+def remove_gm(db: Db, table_id: int, kind: GmKind, gm_id: int) -> bool:
+    query = "DELETE FROM gms WHERE table_id = ? AND kind = ? AND id = ?"
+    return db.execute(query, (table_id, kind, gm_id)).rowcount > 0
+
+
+def chosen_by(db: Db, user_id: int) -> int | None:
+    row = db.execute("SELECT table_id FROM chosen_tables WHERE user_id = ?", (user_id,)).fetchone()
+    return int(row[0]) if row else None
+
+
+def choose(db: Db, user_id: int, table_id: int) -> None:
+    db.execute("INSERT OR REPLACE INTO chosen_tables VALUES (?, ?)", (user_id, table_id))
+
+
+def count_draw(db: Db, table: Table) -> None:
+    table.draws += 1
+    db.execute("UPDATE tables SET draws = ? WHERE id = ?", (table.draws, table.id))
+
+
+def rotate_seed(db: Db, table_id: int, seed: str) -> None:
+    db.execute("INSERT INTO revealed_seeds SELECT id, seed_number, seed FROM tables WHERE id = ?", (table_id,))
+    query = "UPDATE tables SET seed = ?, seed_number = seed_number + 1, draws = 0 WHERE id = ?"
+    db.execute(query, (seed, table_id))
+
+
+def rotate_every_seed(db: Db, new_seed: Callable[[], str]) -> None:
+    db.execute("BEGIN IMMEDIATE")
+    for (table_id,) in db.execute("SELECT id FROM tables").fetchall():
+        rotate_seed(db, table_id, new_seed())
+    db.execute("COMMIT")
+
+
+def revealed_seeds(db: Db, table_id: int) -> dict[int, str]:
+    return dict(db.execute("SELECT number, seed FROM revealed_seeds WHERE table_id = ?", (table_id,)))
+
+
+def record_encounter_end(db: Db, table: Table) -> None:
+    db.execute("INSERT INTO encounters VALUES (?, ?, ?)", (table.id, table.state.encounter, table.state.clock))
+
+
+def encounter_end(db: Db, table_id: int, number: int) -> int | None:
+    query = "SELECT ended_at FROM encounters WHERE table_id = ? AND number = ?"
+    row = db.execute(query, (table_id, number)).fetchone()
+    return int(row[0]) if row else None
