@@ -1,0 +1,1 @@
+"""What happens at a table. Each public function is one unit of work on the database thread."""

@@ -1,0 +1,146 @@
+"""Making, choosing, renaming and deleting characters and NPCs."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.errors import UserError
+from bot.game import roster
+from bot.game.session import Session
+from bot.store import characters
+from bot.store.records import Character
+from bot.text import fold, tidy
+
+__all__ = ["Character"]
+
+MAX_NAME = 50
+MAX_CHARACTERS = 200
+MAX_NPCS = 500
+MAX_GROUP = 100
+_DELETED_KEPT_FACTOR = 5
+NONE = "none"
+
+
+class Entry(Struct, frozen=True):
+    character: Character
+    active: bool
+    rulesets: list[str]
+
+
+def create(session: Session, name: str, owner_id: int | None = None) -> Character:
+    if owner_id not in (None, session.user_id):
+        session.require_gm("make a character for someone else")
+    character = add(session, name, owner_id or session.user_id)
+    characters.set_active(session.db, session.table.id, owner_id or session.user_id, character.id)
+    return character
+
+
+def add(session: Session, name: str, owner_id: int | None, count: int = 1) -> Character:
+    character = Character(session.world.randomness.identifier(), checked_name(name), owner_id, count)
+    _admit(session, character)
+    return character
+
+
+def add_npc(session: Session, name: str, count: int | None) -> tuple[Character, bool]:
+    """Also changes the size of a group that exists. Says whether the NPC is new."""
+    session.require_gm("add NPCs")
+    found = characters.named(session.db, session.table, fold(name), npcs=True)
+    npc = next((character for character in found if character.is_npc), None)
+    if npc is None or count in (None, npc.count):
+        return add(session, name, None, count or 1), True
+    npc = replace(npc, count=count)
+    characters.save(session.db, session.table, npc)
+    return npc, False
+
+
+def use(session: Session, name: str) -> Character | None:
+    character = None if fold(name) == NONE else roster.find(session, name)
+    if character and character.owner_id != session.user_id:
+        raise UserError(f"{character.name} isn't yours to play. To roll for them, name them in “who”.")
+    characters.set_active(session.db, session.table.id, session.user_id, character.id if character else None)
+    return character
+
+
+def rename(session: Session, name: str | None, new_name: str) -> tuple[Character, Character]:
+    old = roster.find(session, name)
+    new = replace(old, name=checked_name(new_name))
+    _refuse_duplicate(session, new)
+    characters.save(session.db, session.table, new)
+    return old, new
+
+
+def delete(session: Session, name: str, *, npc: bool = False) -> Character:
+    character = _npc(session, name) if npc else roster.find(session, name)
+    most = _limit(character) * _DELETED_KEPT_FACTOR
+    if characters.count_like(session.db, session.table, character, deleted=True) >= most:
+        raise UserError(f"The limit is {most:,} deleted characters. Rename this one and use it again instead.")
+    characters.delete(session.db, character.id)
+    return character
+
+
+def restore(session: Session, name: str | None) -> Character:
+    key = roster.without_table(session, name or "")
+    deleted = roster.matching(session, key, deleted=True, most=25)
+    place = roster.best_match(key, (character.name for character in deleted)) if name else 0
+    if place is None or not deleted:
+        raise UserError("You have no deleted character by that name." if name else "Nothing of yours is deleted.")
+    if not name and len(deleted) > 1:
+        raise UserError("Several are deleted. Say which in “name”.")
+    character = deleted[place]
+    _admit(session, character)
+    if character.owner_id and not characters.active(session.db, session.table.id, character.owner_id):
+        characters.set_active(session.db, session.table.id, character.owner_id, character.id)
+    return character
+
+
+def listed(session: Session, *, npcs: bool) -> list[Entry]:
+    """A player's own characters; for a GM, the party as well."""
+    if npcs:
+        session.require_gm("list NPCs")
+    party = characters.party(session.db, session.table.id)
+    if npcs:
+        shown = characters.npcs_of(session.db, session.table)
+    else:
+        own = characters.containing(session.db, session.table, "", npcs=False, owner_id=session.user_id)
+        shown = list(dict.fromkeys([*own, *(party if session.is_gm else ())]))
+    return [Entry(each, each in party, list(characters.sheets(session.db, each.id))) for each in shown]
+
+
+def checked_name(name: str) -> str:
+    name = tidy(name)
+    if not name:
+        raise UserError("A name needs something that can be seen.")
+    if len(name) > MAX_NAME:
+        raise UserError(f"That name is too long: the limit is {MAX_NAME} characters.")
+    if fold(name) in (roster.PARTY, NONE) or not fold(name).strip(", "):
+        raise UserError(f"“{name}” means something else in commands. Choose another name.")
+    return name
+
+
+def _npc(session: Session, name: str) -> Character:
+    session.require_gm("remove NPCs")
+    npcs = characters.npcs_of(session.db, session.table)
+    place = roster.best_match(roster.without_table(session, name), (each.name for each in npcs))
+    if place is None:
+        raise UserError(f"There is no NPC called “{name}”. See /npc list.")
+    return npcs[place]
+
+
+def _admit(session: Session, character: Character) -> None:
+    _refuse_duplicate(session, character)
+    if characters.count_like(session.db, session.table, character, deleted=False) >= _limit(character):
+        whose = "NPCs at a table" if character.is_npc else "characters for each player"
+        raise UserError(f"The limit is {_limit(character)} {whose}. Delete one first.")
+    characters.save(session.db, session.table, character)
+
+
+def _limit(character: Character) -> int:
+    return MAX_NPCS if character.is_npc else MAX_CHARACTERS
+
+
+def _refuse_duplicate(session: Session, character: Character) -> None:
+    # NPCs are looked at only for a GM: to a player, a refusal would show that one exists.
+    for other in characters.named(session.db, session.table, fold(character.name), npcs=session.is_gm):
+        if other.id != character.id:
+            raise UserError(
+                f"There is already a character called {other.name}. Choose another name, or rename that one."
+            )

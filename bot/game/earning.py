@@ -1,0 +1,92 @@
+"""What rolls do to a character: the effects that they earn and the points that they spend."""
+
+from collections.abc import Collection, Iterable
+
+from msgspec.structs import replace
+
+from bot.errors import UserError
+from bot.game.secrecy import who_may_know
+from bot.game.session import Session
+from bot.rules.effects import Effect
+from bot.store import characters, effects, tables
+from bot.store.records import Borne, Challenge, Roll
+
+# Effects that have been superseded are kept for rulings to fall back on, but not without end.
+_KEPT_IN_A_SLOT = 5
+MAX_EARNED = 200
+
+
+def in_force(effect: Effect, clock: int) -> bool:
+    return effect.ends_at is None or effect.ends_at > clock
+
+
+def relevant(
+    borne: Iterable[Borne], member: int, clock: int, ruleset: str, tags: Collection[str]
+) -> tuple[Effect, ...]:
+    """Leaves out those that belong to another ruleset, or to another spell or scene."""
+    return tuple(
+        effect
+        for effect in (each.effect for each in borne if each.member == member)
+        if in_force(effect, clock)
+        and effect.ruleset in (None, ruleset)
+        and (effect.against in tags or not (effect.against or "").startswith("@"))
+    )
+
+
+def timed(session: Session, effect: Effect, clock: int, encounter: int) -> Effect:
+    """The effect as it stands now, had it begun at that time and in that encounter."""
+    ends = [] if effect.seconds is None else [clock + effect.seconds]
+    if effect.after_encounter is not None and encounter < session.table.state.encounter:
+        ended = tables.encounter_end(session.db, session.table.id, encounter) or 0
+        ends.append(ended + effect.after_encounter)
+        effect = replace(effect, after_encounter=None)
+    return replace(effect, ends_at=min(ends, default=None))
+
+
+def settle(session: Session, challenge: Challenge, roll: Roll, earned: tuple[Effect, ...]) -> None:
+    """Make the roll's effects those in `earned`. Any that it had earned already are left as they are."""
+    before, roll.earned = roll.earned, earned
+    if roll.character_id is None or not characters.exists(session.db, roll.character_id):
+        return
+    cause = challenge.reference(roll)
+    borne = effects.on_character(session.db, session.table.id, roll.character_id)
+    unchanged = {effect.slot for effect in earned if effect in before}
+    effects.delete(session.db, (each for each in borne if each.cause == cause and each.effect.slot not in unchanged))
+    for effect in earned:
+        if effect in before:
+            continue
+        effect = replace(
+            timed(session, effect, roll.clock, roll.encounter),
+            ruleset=challenge.ruleset,
+            known_to=who_may_know(challenge, roll, effect),
+            order=challenge.id,
+            origin=challenge.secrecy.value,
+        )
+        if in_force(effect, session.table.state.clock):
+            _make_room(session, [each for each in borne if each.member == roll.member], effect)
+            effects.add(session.db, session.table.id, Borne(roll.character_id, effect, roll.member, cause))
+
+
+def make_known(session: Session, borne: Iterable[Borne], to: int) -> None:
+    for each in borne:
+        each.effect = each.effect.made_known(to)
+        effects.update(session.db, each)
+
+
+def _make_room(session: Session, borne: list[Borne], new: Effect) -> None:
+    # Only among those known to the same people: a hidden effect must never push out a visible one.
+    peers = [each for each in borne if each.cause and each.effect.known_to == new.known_to]
+    rivals = sorted((each for each in peers if each.effect.slot == new.slot), key=lambda each: each.effect.rank)
+    effects.delete(session.db, rivals[: 1 - _KEPT_IN_A_SLOT] or peers[: 1 - MAX_EARNED])
+
+
+def adjust(session: Session, roll: Roll, ruleset: str, stat: str, by: int) -> None:
+    """Spend or refund points. That isn't an edit, so the next card doesn't flag the sheet as changed."""
+    if roll.character_id is None or not characters.exists(session.db, roll.character_id):
+        return
+    sheet, _ = characters.sheet(session.db, roll.character_id, ruleset)
+    left = int(sheet.stats.get(stat, 0)) + by
+    if left < 0:
+        raise UserError(f"{roll.name} has no {stat} left. Roll without, or add some on the sheet.")
+    sheet = replace(sheet, stats=sheet.stats | {stat: left})
+    characters.save_sheet(session.db, roll.character_id, ruleset, sheet, edit=False)

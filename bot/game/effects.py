@@ -1,0 +1,223 @@
+"""Effects that people add, list, change and remove."""
+
+from collections.abc import Callable, Iterable
+from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.dice import parse
+from bot.errors import UserError
+from bot.game import earning, roster
+from bot.game.roster import Pick
+from bot.game.session import Session
+from bot.rules.effects import EVERYONE, Effect, read_duration, standing
+from bot.rules.ruleset import Ruleset
+from bot.store import characters, effects
+from bot.store.records import Borne, Character
+from bot.text import fold
+
+MAX_EFFECTS = 50
+MAX_EFFECT_DICE = 20
+
+
+class EffectView(Struct, frozen=True):
+    bearer: str
+    effect: Effect
+    seconds_left: int | None
+
+
+class Change(Struct, frozen=True):
+    """Something that happened to effects, as the table may hear of it and as the asker may."""
+
+    public: list[EffectView]
+    own: list[EffectView]
+    channel_id: int | None  # For a plain message, when the command's reply can't be the public one.
+
+
+def made_by_hand(
+    name: str, bonus: str | None, against: str | None, immune: bool, duration: str | None, reminder: str | None
+) -> Effect:
+    if immune and (bonus or not against):
+        raise UserError("An immunity needs “against”, to say what it stops, and takes no “bonus”.")
+    if bonus and parse(bonus).dice_count > MAX_EFFECT_DICE:
+        raise UserError(f"That is too many dice for an effect: the limit is {MAX_EFFECT_DICE}.")
+    effect = Effect(name, bonus=bonus, against=against and against.lstrip("@"), immune=immune, reminder=reminder)
+    if duration and fold(duration).removeprefix("this ").removeprefix("the ") in ("encounter", "battle", "fight"):
+        return replace(effect, after_encounter=0)
+    return replace(effect, seconds=read_duration(duration)) if duration else effect
+
+
+def add(session: Session, who: str | None, effect: Effect, hidden: bool = False) -> Change:
+    """Adding an effect again renews it."""
+    if hidden or effect.reminder:
+        session.require_gm("add a hidden effect or a reminder")
+    state, picks, added = session.table.state, roster.pick_some(session, who), []
+    # A player's slot is apart from the GM's, so that they can't shed a curse by renewing it.
+    slot = effect.slot or f"{'by gm' if session.is_gm else 'by owner'} {fold(effect.name)}"
+    effect = replace(earning.timed(session, effect, state.clock, state.encounter), slot=slot)
+    for character, group in groupby(picks, lambda pick: pick.character):
+        known_to = () if hidden or character.is_npc else (EVERYONE,)
+        borne = effects.on_character(session.db, session.table.id, character.id)
+        for pick in group:
+            peers = [e for e in borne if e.member == pick.member and not e.cause and e.effect.hidden == (not known_to)]
+            renewed = [each for each in peers if each.effect.slot == slot]
+            if len(peers) - len(renewed) >= MAX_EFFECTS:
+                raise UserError(f"{pick.name} has reached the limit of {MAX_EFFECTS} effects. Remove one first.")
+            effects.delete(session.db, renewed)
+            added.append(
+                Borne(character.id, replace(effect, known_to=known_to, added_by_owner=not session.is_gm), pick.member)
+            )
+            effects.add(session.db, session.table.id, added[-1])
+    return _change(session, added, discreet=any(e.effect.hidden or e.effect.reminder for e in added))
+
+
+def listed(session: Session, who: str | None) -> list[EffectView]:
+    if who is None:
+        return _views(session, _visible(session, effects.at_table(session.db, session.table.id)))
+    picks = roster.pick(session, who) if session.is_gm else [Pick(roster.find(session, who, anyones=True))]
+    return _views(session, _visible(session, _borne_by(session, picks)))
+
+
+def known_on(session: Session, character: Character) -> list[Effect]:
+    return [each.effect for each in _visible(session, _borne_by(session, [Pick(character)]))]
+
+
+def remove(session: Session, who: str | None, name: str) -> Change:
+    chosen = _named(session, who, name)
+    if not session.is_gm:
+        chosen = [each for each in chosen if each.effect.added_by_owner]
+        if not chosen:
+            session.require_gm("remove that effect")
+    slots = {(each.character_id, each.member, each.effect.slot, each.effect.known_to) for each in chosen}
+    # Those that it had superseded go too, or one of them would take its place.
+    every = effects.at_table(session.db, session.table.id)
+    effects.delete(
+        session.db, (e for e in every if (e.character_id, e.member, e.effect.slot, e.effect.known_to) in slots)
+    )
+    return _change(session, chosen)
+
+
+def reveal(session: Session, who: str | None, name: str, user_id: int | None) -> Change:
+    session.require_gm("reveal an effect")
+    chosen = [each for each in _named(session, who, name) if each.effect.hidden]
+    if not chosen:
+        raise UserError("That effect isn't hidden.")
+    earning.make_known(session, chosen, user_id or EVERYONE)
+    if user_id:
+        return Change([_for_players(seen) for seen in _views(session, chosen)], _views(session, chosen), None)
+    return _change(session, chosen)
+
+
+def rewrite(
+    session: Session, ruleset: Ruleset, who: str | None, rule: Callable[[Effect], list[Effect] | None]
+) -> Change:
+    """Replace each of a ruleset's effects with what `rule` makes of it, as hidden as it was."""
+    session.require_gm("do that")
+    state = session.table.state
+    borne = _borne_by(session, roster.pick(session, who or roster.PARTY))
+    shown = [*_standing(borne, lambda effect: True), *_standing(borne, lambda effect: not effect.hidden)]
+    reported = []
+    for each in borne:
+        old = each.effect
+        successors = rule(old) if old.ruleset == ruleset.name else None
+        if successors is None:
+            continue
+        effects.delete(session.db, [each])
+        keeps = {"ruleset": old.ruleset, "known_to": old.known_to, "order": old.order, "origin": old.origin}
+        timed = (earning.timed(session, effect, state.clock, state.encounter) for effect in successors)
+        new = [replace(each, effect=replace(effect, **keeps)) for effect in timed]
+        for successor in new:
+            effects.add(session.db, session.table.id, successor)
+        if each in shown:
+            reported += new or [
+                replace(each, effect=replace(old, note="Over.", bonus=None, ends_at=None, after_encounter=None))
+            ]
+    if not reported:
+        raise UserError("Nobody there has a reaction that this would change. See /effect list.")
+    return _change(session, reported)
+
+
+def forget_loss(session: Session, ruleset: Ruleset, character: Character, gear_key: str) -> None:
+    """A piece that is taken off the sheet stops being marked destroyed, so a new one can have its name."""
+    borne = effects.on_character(session.db, session.table.id, character.id)
+    effects.delete(session.db, (e for e in borne if e.effect.disables == gear_key and e.effect.ruleset == ruleset.name))
+
+
+def _change(session: Session, borne: list[Borne], *, discreet: bool = True) -> Change:
+    """A GM is answered in private even when nothing hidden was touched: otherwise the form would tell."""
+    own = _views(session, borne)
+    public = [_for_players(seen) for seen in own if not seen.effect.hidden]
+    discreet = session.in_dm or (discreet and session.is_gm)
+    return Change(public, own, session.public_channel() if public and discreet else None)
+
+
+def for_the_table(session: Session, borne: list[Borne]) -> list[EffectView]:
+    return [_for_players(seen) for seen in _views(session, _standing(borne, lambda effect: not effect.hidden))]
+
+
+def for_the_gm(session: Session, borne: list[Borne]) -> list[EffectView]:
+    return _views(session, _standing(borne, lambda effect: True))
+
+
+def _named(session: Session, who: str | None, name: str) -> list[Borne]:
+    everyone = who is None and session.is_gm
+    borne = (
+        effects.at_table(session.db, session.table.id)
+        if everyone
+        else _borne_by(session, roster.pick_some(session, who))
+    )
+    visible = _visible(session, borne)
+    place = roster.best_match(roster.without_table(session, name), (each.effect.name for each in visible))
+    if place is None:
+        raise UserError(f"I can't find an effect called “{name}”. See /effect list.")
+    chosen = [each for each in visible if fold(each.effect.name) == fold(visible[place].effect.name)]
+    if everyone and len({each.character_id for each in chosen}) > 1:
+        raise UserError(f"Several characters have {visible[place].effect.name}. Say which in “who”, or say party.")
+    return chosen
+
+
+def _borne_by(session: Session, picks: Iterable[Pick]) -> list[Borne]:
+    found = []
+    for character, group in groupby(picks, lambda pick: pick.character):
+        members = {pick.member for pick in group}
+        found += [e for e in effects.on_character(session.db, session.table.id, character.id) if e.member in members]
+    return found
+
+
+def _visible(session: Session, borne: list[Borne]) -> list[Borne]:
+    """For a GM this includes reminders that have come due, and what players still believe to be in force."""
+    clock = session.table.state.clock
+    if not session.is_gm:
+        return _standing(borne, lambda effect: effect.is_known_to(session.user_id) and earning.in_force(effect, clock))
+    shown = [*_standing(borne, lambda effect: True), *_standing(borne, lambda effect: not effect.hidden)]
+    ids = {each.effect.id for each in shown}
+    return [each for each in borne if each.effect.id in ids]
+
+
+def _standing(borne: Iterable[Borne], counts: Callable[[Effect], bool]) -> list[Borne]:
+    by_bearer: dict[tuple[int, int], list[Borne]] = {}
+    for each in borne:
+        if counts(each.effect):
+            by_bearer.setdefault((each.character_id, each.member), []).append(each)
+    kept = []
+    for group in by_bearer.values():
+        winners = {effect.id for effect in standing(each.effect for each in group)}
+        kept += [each for each in group if each.effect.id in winners]
+    return kept
+
+
+def _views(session: Session, borne: list[Borne]) -> list[EffectView]:
+    bearers = {key: characters.get(session.db, session.table, key) for key in {each.character_id for each in borne}}
+    views = []
+    for each in borne:
+        if character := bearers[each.character_id]:
+            ends_at = each.effect.ends_at
+            left = None if ends_at is None else ends_at - session.table.state.clock
+            seen = EffectView(Pick(character, each.member).name, each.effect, left)
+            views.append(seen if session.is_gm else _for_players(seen))
+    return sorted(views, key=lambda seen: (fold(seen.bearer.rstrip("0123456789")), len(seen.bearer), seen.bearer))
+
+
+def _for_players(seen: EffectView) -> EffectView:
+    return replace(seen, effect=replace(seen.effect, reminder=None, known_to=(EVERYONE,)))

@@ -1,0 +1,146 @@
+"""Stores a challenge together with the messages that it is owed, so that a crash loses neither."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from bot.game.secrecy import CHANNEL, GM, Audience, View, exposure, view
+from bot.game.session import Session
+from bot.rules.effects import EVERYONE
+from bot.store import challenges, posts, tables
+from bot.store.database import Db
+from bot.store.records import Challenge, Post, Roll, Secrecy, Table
+
+__all__ = ["Post"]
+
+
+class Notice(Struct, frozen=True):
+    """A short public message that points at a card, since an edit alerts nobody."""
+
+    text: str
+    card: Post
+    guild_id: int
+    mention: int | None = None
+
+
+class Receipt(Struct, frozen=True):
+    """What a command or click came to."""
+
+    challenge_id: int
+    view: View | None  # For whoever asked, unless `post` says that the reply is the channel's.
+    post: Post | None = None  # The post that the reply itself serves as, or can bring up to date.
+    public_view: View | None = None
+    owed: bool = False
+    notice: Notice | None = None
+    remark: str = ""
+
+
+def audience(session: Session) -> Audience:
+    return Audience(session.user_id, session.is_gm)
+
+
+def publish(session: Session, challenge: Challenge, *, channel_id: int | None, as_reply: bool) -> Receipt:
+    """Store a new challenge. With `as_reply`, the command's own reply is the public card."""
+    while not challenges.add(session.db, challenge, exposure(challenge)):
+        challenge.code = session.world.randomness.code()
+    owed = _private_posts(session, challenge, challenge.rolls, new=True)
+    reply = None
+    if as_reply:
+        reply = Post(challenge.id, EVERYONE, channel_id=channel_id)
+    elif channel_id:
+        owed.append(Post(challenge.id, EVERYONE, channel_id=channel_id))
+    if session.in_dm:
+        reply = Post(challenge.id, session.user_id, as_gm=True)
+        owed = [post for post in owed if post.user_id != session.user_id]
+    for post in owed:
+        posts.owe(session.db, post)
+    if as_reply:
+        return Receipt(challenge.id, view(challenge, CHANNEL), reply, owed=bool(owed))
+    own, public = view(challenge, audience(session)), view(challenge, CHANNEL)
+    return Receipt(challenge.id, own, reply, public, bool(owed))
+
+
+class Revision:
+    """Made before a stored challenge is changed. A message is then edited only if its readers' view changed:
+    even the time of an edit could tell a player something."""
+
+    def __init__(self, session: Session, challenge: Challenge) -> None:
+        self._session = session
+        self._challenge = challenge
+        self._before = {post: _view_for(post, challenge) for post in posts.of(session.db, challenge.id)}
+
+    def commit(self, rolled: Iterable[Roll] = (), also: Iterable[Post] = ()) -> Receipt:
+        session, challenge = self._session, self._challenge
+        challenges.update(session.db, challenge, exposure(challenge))
+        changed = [post for post, before in self._before.items() if _view_for(post, challenge) != before]
+        existing = {post.user_id for post in self._before}
+        fresh = [*_private_posts(session, challenge, list(rolled), new=False), *also]
+        for post in (*changed, *(post for post in fresh if post.user_id not in existing)):
+            posts.owe(session.db, post)
+        public = next((post for post in posts.of(session.db, challenge.id) if post.user_id == EVERYONE), None)
+        return Receipt(challenge.id, view(challenge, audience(session)), public, view(challenge, CHANNEL), owed=True)
+
+
+def _view_for(post: Post, challenge: Challenge) -> View | None:
+    return view(challenge, GM if post.as_gm else Audience(post.user_id or None))
+
+
+def _private_posts(session: Session, challenge: Challenge, rolled: list[Roll], *, new: bool) -> list[Post]:
+    owed: dict[int, Post] = {}
+    if challenge.secrecy is Secrecy.PRIVATE:
+        owners = {roll.owner_id for roll in rolled if roll.owner_id and roll.result} - {session.user_id}
+        owed |= {owner: Post(challenge.id, owner) for owner in sorted(owners)}
+    if (new and challenge.secrecy is not Secrecy.OPEN) or any(roll.missed for roll in rolled):
+        gms = [challenge.author_id] if challenge.by_gm and challenge.author_id else session.table.gm_users
+        owed |= {gm: Post(challenge.id, gm, as_gm=True) for gm in gms}
+    return list(owed.values())
+
+
+class Dispatch(Struct, frozen=True):
+    """What is owed for one challenge. Who is still a GM, or still here, is decided as each is sent."""
+
+    table: Table
+    owed: list[Post]
+    _challenge: Challenge
+
+    @property
+    def is_open(self) -> bool:
+        return any(roll.waiting for roll in self._challenge.rolls)
+
+    def view_for(self, post: Post, roles: frozenset[int] | None) -> View | None:
+        """`roles` is None for someone who has left the server."""
+        if post.user_id == EVERYONE:
+            return view(self._challenge, CHANNEL)
+        if roles is None:
+            return None
+        is_gm = self.table.has_gm(post.user_id, roles)
+        if post.as_gm and not is_gm:
+            return None
+        return view(self._challenge, Audience(post.user_id, is_gm))
+
+    def who_to_tell(self, post: Post) -> int | None:
+        """If this post fails."""
+        if post.as_gm:
+            return post.user_id
+        return self._challenge.author_id if self._challenge.by_gm else next(iter(self.table.gm_users), None)
+
+
+def dispatch(db: Db, challenge_id: int) -> Dispatch | None:
+    challenge = challenges.get(db, challenge_id)
+    table = challenge and tables.get(db, challenge.table_id)
+    if not challenge or not table:
+        return None
+    return Dispatch(table, [post for post in posts.of(db, challenge_id) if post.wanted > post.shown], challenge)
+
+
+def take_news(session: Session) -> str:
+    """What a GM should hear about messages that failed."""
+    failed = set(posts.take_failures(session.db, session.user_id, session.table.id))
+    news = []
+    if session.user_id in failed:
+        news.append("I couldn't DM you. Nothing is lost: see /gm inbox, and allow DMs from this server.")
+    if EVERYONE in failed:
+        news.append("I couldn't post or edit a card. Check my permissions; the result is in /history list.")
+    if failed - {EVERYONE, session.user_id}:
+        news.append("I couldn't DM a player. They can see their result with /history list.")
+    return " ".join(news)

@@ -1,0 +1,220 @@
+"""The one place that decides who sees what. Cards, lists and exports are drawn only from its views."""
+
+from enum import IntEnum
+from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.rules.check import Role, Throw
+from bot.rules.effects import EVERYONE, Effect, standing
+from bot.rules.resolution import Result
+from bot.store.records import Challenge, Exposure, Missed, Roll, Secrecy
+
+__all__ = ["Secrecy"]
+
+
+class Sight(IntEnum):
+    NOTHING = 0
+    WHO = 1
+    DIE = 2
+    OUTCOME = 3
+    ALL = 4
+
+
+class Audience(Struct, frozen=True):
+    user_id: int | None = None
+    is_gm: bool = False
+
+
+CHANNEL = Audience()
+GM = Audience(is_gm=True)
+
+CHANNEL_SIGHT = {
+    Secrecy.OPEN: Sight.ALL,
+    Secrecy.HIDDEN_DC: Sight.OUTCOME,
+    Secrecy.DIE_ONLY: Sight.DIE,
+    Secrecy.PRIVATE: Sight.WHO,
+    Secrecy.BLIND: Sight.WHO,
+    Secrecy.SECRET: Sight.NOTHING,
+}
+_NPC_ROLES = frozenset({Role.MAIN, Role.PRELUDE, Role.DAMAGE})
+_ROLES = {
+    Sight.DIE: frozenset({Role.MAIN}),
+    Sight.OUTCOME: _NPC_ROLES | {Role.MODIFIER, Role.PRELUDE_MODIFIER},
+    Sight.ALL: frozenset(Role),
+}
+
+
+class RollView(Struct, frozen=True):
+    reference: str
+    name: str
+    sight: Sight
+    waiting: bool
+    time: int
+    character_id: int | None
+    owner_id: int | None
+    result: Result | None  # None until it is rolled; empty for those who may see only who saved.
+    earlier: tuple[Result, ...] = ()
+    part: str = ""
+    sheet_changed: bool = False
+    missed: Missed | None = None
+
+
+class View(Struct, frozen=True):
+    code: str
+    table_id: int
+    ruleset: str
+    secrecy: Secrecy
+    is_call: bool
+    for_gm: bool
+    time: int
+    rolls: tuple[RollView, ...]
+    unprompted: bool = False
+    trial: str | None = None
+    subject: str | None = None
+    label: str | None = None
+    damage_verb: str = ""
+    damage: Throw | None = None
+    target: Throw | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return any(roll.waiting for roll in self.rolls)
+
+
+def view(challenge: Challenge, audience: Audience) -> View | None:
+    """Built up from what the audience may see, so that a new field is hidden until it is listed here."""
+    rolls: list[RollView] = []
+    best = Sight.NOTHING
+    for roll in challenge.rolls:
+        seen = sight(challenge, roll, audience)
+        # How many items someone carries, or has lost in secret, isn't part of "who saved".
+        if seen > Sight.WHO or (seen is Sight.WHO and "." not in roll.number):
+            rolls.append(_roll_view(challenge, roll, seen, audience.is_gm))
+            best = max(best, seen)
+    if not rolls:
+        return None
+    if len(rolls) == 1 and len(challenge.rolls) > 1:  # Its number would show that there were others.
+        rolls = [replace(rolls[0], reference=challenge.code)]
+    cut = View(
+        challenge.code,
+        challenge.table_id,
+        challenge.ruleset,
+        challenge.secrecy,
+        challenge.is_call,
+        audience.is_gm,
+        challenge.time,
+        tuple(rolls),
+    )
+    if best < Sight.OUTCOME:
+        return cut
+    return replace(
+        cut,
+        unprompted=not challenge.by_gm,
+        trial=challenge.trial,
+        subject=challenge.subject,
+        label=challenge.label,
+        damage_verb=challenge.damage_verb,
+        damage=challenge.damage,
+        target=challenge.target if best is Sight.ALL else None,
+    )
+
+
+def sight(challenge: Challenge, roll: Roll, audience: Audience) -> Sight:
+    if audience.is_gm or (roll.known_to and (EVERYONE in roll.known_to or audience.user_id in roll.known_to)):
+        return Sight.ALL
+    if challenge.secrecy is Secrecy.PRIVATE and roll.owner_id and audience.user_id == roll.owner_id:
+        return Sight.ALL
+    return _channel_sight(challenge.secrecy, roll.npc)
+
+
+def channel_roles(secrecy: Secrecy, npc: bool) -> frozenset[Role]:
+    """Which of a roll's dice the channel sees, and can therefore verify."""
+    return _roles(_channel_sight(secrecy, npc), npc)
+
+
+def exposure(challenge: Challenge) -> Exposure:
+    best = max([sight(challenge, roll, CHANNEL) for roll in challenge.rolls])
+    if best >= Sight.OUTCOME:
+        return Exposure.TARGET if best is Sight.ALL else Exposure.LABEL
+    return Exposure.EXISTENCE if best or any(roll.known_to for roll in challenge.rolls) else Exposure.NOTHING
+
+
+def owner_sees_outcome(secrecy: Secrecy) -> bool:
+    return secrecy in (Secrecy.OPEN, Secrecy.HIDDEN_DC, Secrecy.PRIVATE)
+
+
+def effects_that_count(secrecy: Secrecy, roll: Roll) -> tuple[Effect, ...]:
+    """An effect counts only where nobody who doesn't know of it could work it out."""
+    if not roll.effects:
+        return ()
+    if roll.npc or not owner_sees_outcome(secrecy):
+        return standing(roll.effects)
+    viewer = roll.owner_id if secrecy is Secrecy.PRIVATE else None
+    return standing(effect for effect in roll.effects if effect.is_known_to(viewer))
+
+
+def who_may_know(challenge: Challenge, roll: Roll, effect: Effect) -> tuple[int, ...]:
+    """An earned effect is known to those who saw enough of its save to deduce it."""
+    needed = Sight.ALL if effect.tells_margin or roll.npc else Sight.OUTCOME
+    if sight(challenge, roll, CHANNEL) >= needed:
+        return (EVERYONE,)
+    candidates = dict.fromkeys(user for user in (roll.owner_id, *roll.known_to) if user)
+    return tuple(user for user in candidates if sight(challenge, roll, Audience(user)) >= needed)
+
+
+def _channel_sight(secrecy: Secrecy, npc: bool) -> Sight:
+    return min(CHANNEL_SIGHT[secrecy], Sight.OUTCOME) if npc else CHANNEL_SIGHT[secrecy]
+
+
+def _roles(seen: Sight, npc: bool) -> frozenset[Role]:
+    return _NPC_ROLES if npc and seen is Sight.OUTCOME else _ROLES.get(seen, frozenset())
+
+
+def _roll_view(challenge: Challenge, roll: Roll, seen: Sight, for_gm: bool) -> RollView:
+    results = [_cut(result, seen, roll.npc) for result in (*roll.earlier, roll.result) if result]
+    if seen < Sight.OUTCOME and roll.earlier:
+        # Of all the rulings, only a new throw of a visible die shows.
+        first, *rest = (result for result, _ in groupby(results))
+        results = [first, *(replace(result, ruling="reroll") for result in rest)]
+    sees_outcome = seen >= Sight.OUTCOME
+    return RollView(
+        challenge.reference(roll),
+        roll.name,
+        seen,
+        roll.waiting,
+        roll.time,
+        roll.character_id,
+        roll.owner_id,
+        results[-1] if results else None,
+        tuple(results[:-1]),
+        roll.part if sees_outcome else "",
+        roll.sheet_changed and sees_outcome and not roll.npc,
+        roll.missed if for_gm else None,
+    )
+
+
+def _cut(result: Result, seen: Sight, npc: bool) -> Result:
+    if seen is Sight.ALL:
+        return result
+    roles = _roles(seen, npc)
+    dice = tuple(_faces_only(throw) for throw in result.throws if throw.faces and throw.role in roles)
+    if seen < Sight.OUTCOME:
+        return Result(throws=dice)
+    outcome = Result(result.grade, dice, damage=result.damage, notes=result.notes, ruling=result.ruling)
+    if result.roll_under:  # The total is then only the die.
+        return replace(outcome, total=result.total)
+    if npc or result.total_tells_target:
+        return outcome
+    return replace(outcome, throws=result.throws, opening=result.opening, total=result.total)
+
+
+def _faces_only(throw: Throw) -> Throw:
+    """Without the name, or any number that was written beside the dice."""
+    whole = throw.role in (Role.MAIN, Role.PRELUDE)
+    shown = (
+        throw.shown if whole else ", ".join(f"d{s} {f}" for s, f in zip(throw.sides[:20], throw.faces, strict=False))
+    )
+    total = throw.total if whole else sum(throw.faces)
+    return Throw("", total, throw.role, "", shown, throw.faces, throw.sides, typed=throw.typed, draw=throw.draw)
