@@ -1,0 +1,103 @@
+"""Running the bot as a process, and checking that it can run."""
+
+import asyncio
+import logging
+import signal
+import sys
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import aiohttp
+import discord
+
+from bot.app import create_bot, point_at
+from bot.config import Settings
+from bot.errors import HostError
+from bot.store import files
+from bot.ui.client import PERMISSIONS
+
+_SHARDING_REQUIRED = 4011
+_AUTHENTICATION_FAILED = 4004
+
+
+class UnreachableError(HostError):
+    """Discord couldn't be reached. Unlike a wrong setting, this may pass."""
+
+
+def run(settings: Settings) -> None:
+    token = settings.required_token()
+    _set_up_logging()
+    # SQLite lets go of the interpreter for every statement. At the default of 5 ms, getting it back from a
+    # thread that is busy with an export would stall everyone's saves.
+    sys.setswitchinterval(0.0005)
+    _run_async(_serve(settings, token))
+
+
+def check(settings: Settings) -> None:
+    print("The config is sound.")
+    if settings.database.exists():
+        version = files.inspect(settings.database)
+        print(f"The database {settings.database} is sound, at format {version}.")
+    else:
+        files.prepare(settings.database).close()
+        print(f"The database {settings.database} is new.")
+    _set_up_logging(logging.ERROR)
+    _run_async(_check_token(settings))
+
+
+async def _serve(settings: Settings, token: str) -> None:
+    bot, stop = create_bot(settings), asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        with suppress(NotImplementedError):  # Windows has no such handlers; Ctrl+C still cancels.
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with bot:
+        running, stopping = asyncio.create_task(bot.start(token)), asyncio.create_task(stop.wait())
+        await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
+        stopping.cancel()
+        await bot.close()
+        running.cancel()
+        with _plain_errors(), suppress(asyncio.CancelledError):
+            await running
+
+
+async def _check_token(settings: Settings) -> None:
+    token = settings.required_token()
+    point_at(settings)
+    async with discord.Client(intents=discord.Intents.none()) as client:
+        with _plain_errors():
+            await client.login(token)
+        print(f"Discord accepts the token, for {client.user}. Invite it with:")
+        print(discord.utils.oauth_url(client.application_id or 0, permissions=PERMISSIONS))
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    refused = HostError("Discord refused the token, so copy a new one from the developer portal.")
+    try:
+        yield
+    except discord.LoginFailure:
+        raise refused from None
+    except discord.ConnectionClosed as error:
+        if error.code == _SHARDING_REQUIRED:
+            raise HostError("The bot is in too many servers for its shards, so raise shard_count.") from None
+        if error.code == _AUTHENTICATION_FAILED:
+            raise refused from None
+        raise UnreachableError(f"Discord closed the connection with code {error.code}.") from None
+    except (aiohttp.ClientError, discord.HTTPException, OSError) as error:
+        raise UnreachableError(f"Discord can't be reached just now ({type(error).__name__}).") from None
+
+
+def _set_up_logging(level: int = logging.INFO) -> None:
+    logging.basicConfig(level=level, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    logging.getLogger("discord.client").setLevel(max(level, logging.WARNING))
+
+
+def _run_async(work: Coroutine[Any, Any, None]) -> None:
+    if sys.platform == "win32":
+        asyncio.run(work)
+    else:
+        import uvloop
+
+        uvloop.run(work)

@@ -1,0 +1,1 @@
+"""Everything that knows Discord: commands, cards, buttons, forms and delivery."""

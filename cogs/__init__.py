@@ -1,0 +1,1 @@
+"""One cog for each ruleset and each shared group of commands. Every module here is loaded."""

@@ -1,0 +1,144 @@
+"""/character, and the buttons that make a character and edit a sheet."""
+
+import asyncio
+from typing import Annotated, Any
+
+import discord
+
+from bot.errors import UserError
+from bot.game import characters, sheets, suggestions, transfer
+from bot.game.exports import Format
+from bot.options import Option
+from bot.text import clip, listing
+from bot.ui import flows, forms
+from bot.ui.buttons import on_press
+from bot.ui.client import Client
+from bot.ui.commands import Cog, slash
+from bot.ui.exchange import Exchange
+from bot.ui.files import read_upload
+from bot.ui.message import say
+from bot.ui.ruleset_cog import Who, show_sheet
+from bot.ui.sheet_cards import character_pages, sheet_offer
+
+NewName = Annotated[str, Option("Up to 50 characters", longest=characters.MAX_NAME)]
+_EXISTING = Option("The character", lookup=suggestions.editable, longest=200)
+
+
+class Characters(Cog):
+    group = ("character", "Make and manage characters")
+
+    @slash("Make a character, and play it at this table")
+    async def create(
+        self,
+        exchange: Exchange,
+        name: NewName,
+        owner: Annotated[discord.User | None, Option("For a GM: the player it is for")] = None,
+    ) -> None:
+        character = await exchange.write(characters.create, name, owner.id if owner else None)
+        text = f"{character.name} is ready, and active here. Fill in a sheet now, or just roll and I'll ask."
+        await exchange.reply(sheet_offer(text, self.bot.world, exchange.table_id, character))
+
+    @slash("Choose the character that you play at this table")
+    async def use(
+        self,
+        exchange: Exchange,
+        name: Annotated[str, Option("One of yours, or none to sit out", lookup=suggestions.playable, longest=200)],
+    ) -> None:
+        character = await exchange.write(characters.use, name)
+        await exchange.reply(say(f"You now play {character.name} here." if character else "You are out of the party."))
+
+    @slash("Your characters; for a GM, the party too")
+    async def list_(self, exchange: Exchange) -> None:
+        async def build(later: Exchange) -> tuple[Any, Any]:
+            entries = await later.read(characters.listed, npcs=False)
+            return character_pages("Characters", entries, "None yet. Make one with `/character create`."), ()
+
+        await flows.turn_pages(exchange, build)
+
+    @slash("Give a character or an NPC another name")
+    async def rename(
+        self, exchange: Exchange, new_name: NewName, name: Annotated[str | None, _EXISTING] = None
+    ) -> None:
+        old, new = await exchange.write(characters.rename, name, new_name)
+        await exchange.reply(say(f"{old.name} is now {new.name}."))
+
+    @slash("Put a character aside; it can be restored")
+    async def delete(self, exchange: Exchange, name: Annotated[str, _EXISTING]) -> None:
+        character = await exchange.write(characters.delete, name)
+        await exchange.reply(say(f"{character.name} is deleted. /character restore brings them back."))
+
+    @slash("Bring back a deleted character or NPC, with its sheets")
+    async def restore(
+        self,
+        exchange: Exchange,
+        name: Annotated[str | None, Option("The deleted character", lookup=suggestions.deleted, longest=200)] = None,
+    ) -> None:
+        character = await exchange.write(characters.restore, name)
+        await exchange.reply(say(f"{character.name} is back."))
+
+    @slash("Add or update characters from a JSON or CSV file")
+    async def import_(
+        self,
+        exchange: Exchange,
+        file: Annotated[discord.Attachment, Option("An export, or a spreadsheet saved as CSV")],
+    ) -> None:
+        data = await read_upload(file, transfer.MAX_FILE)
+        async with self.bot.limiter.slow_job(exchange.interaction.user.id):
+            incoming = await asyncio.to_thread(transfer.read, self.bot.world, data)
+
+        async def apply(later: Exchange, overwrite: bool = True) -> None:
+            done = await later.write(transfer.apply, incoming, overwrite)
+            lists = {"Created": done.created, "Updated": done.updated, "Already the same": done.unchanged}
+            await later.replace(say("\n".join(f"{what}: {_names(names)}." for what, names in lists.items() if names)))
+
+        try:
+            await apply(exchange, overwrite=False)
+        except transfer.WouldOverwriteError as error:
+            question = f"This would overwrite {_names(error.sheets)}. Nothing has been imported yet."
+            await flows.confirm(exchange, question, "Overwrite", apply)
+
+    @slash("Download your characters, and a GM's NPCs")
+    async def export(
+        self,
+        exchange: Exchange,
+        format: Annotated[Format, Option("JSON holds everything; CSV holds stats, for a spreadsheet")] = "json",
+        who: Who = None,
+    ) -> None:
+        file = await exchange.read_at_length(transfer.export, format, who)
+        if len(file.content) > transfer.MAX_FILE:
+            raise UserError("That is more than one file can import again. Export a few at a time, with “who”.")
+        await flows.send_files(exchange, "Here they are. /character import reads this file.", [file])
+
+    @on_press("make")
+    async def make(self, exchange: Exchange, _: str) -> None:
+        name = forms.text_box("name", "", required=True, longest=characters.MAX_NAME)
+        await forms.ask(exchange, "Make a character", [name], lambda later, answers: self.create(later, **answers))
+
+    @on_press("edit")
+    async def edit(self, exchange: Exchange, argument: str) -> None:
+        ruleset_name, number = argument.split()
+        ruleset, character_id = self.bot.world.ruleset(ruleset_name), int(number)
+        seen = await exchange.read(sheets.show_by_id, ruleset, character_id)
+
+        async def submitted(later: Exchange, answers: forms.Answers) -> None:
+            await later.write(sheets.edit, ruleset, character_id, seen.sheet.stats, answers.get("stats", ""))
+            await show_sheet(later, ruleset, character_id, in_place=True)
+
+        hint = f"One to a line, or with commas: {ruleset.sheet.example}"
+        await forms.edit_text(
+            exchange,
+            f"{seen.character.name}: {ruleset.name}",
+            "stats",
+            hint,
+            ruleset.sheet.write(seen.sheet.stats),
+            submitted,
+        )
+
+
+def _names(names: list[str]) -> str:
+    shown = [clip(name, 40) for name in names[:8]]
+    return listing([*shown, f"{len(names) - 8} more"] if len(names) > 8 else shown)
+
+
+async def setup(bot: Client) -> None:
+    await bot.add_cog(Characters(bot))

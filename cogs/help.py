@@ -1,0 +1,56 @@
+"""/help"""
+
+from bot.game import tables
+from bot.ui.client import Client
+from bot.ui.commands import Cog, slash
+from bot.ui.exchange import MAKE_A_CHARACTER, Exchange
+from bot.ui.message import Card, embed
+from bot.ui.table_cards import I_AM_THE_GM
+
+_PLAYERS = """\
+### Players
+`/character create name:Mira`
+`/codex sheet stats:CON 14, STR 9`
+`/codex save mechanic:Burn dc:14`
+When the GM calls for a save, press **Roll**. If your sheet lacks something, I'll ask for it.
+`/codex odds ability:Strength dc:14`
+`/roll dice:2d6+3 dragon fire`
+`/history list`"""
+
+_GMS = """\
+### GMs
+`/codex call mechanic:Burn dc:14 damage:8d6`
+`/npc add name:Goblin count:6`
+`/codex save dc:14 who:Goblin x4`
+`/codex save mechanic:Poisoned dc:12 who:Mira secrecy:secret`
+Hidden results come to your DMs and to `/gm inbox`, and your commands work in DMs too. \
+Put a mistake right with **/gm ruling**."""
+
+_RULESETS = """\
+### Rulesets
+Each has **save**, **call**, **odds**, **sheet** and **rules**. These need no sheet:"""
+
+_SECRECY = """\
+### Secrecy
+**open**: everyone sees everything
+**hidden-dc**: dice and outcome, no target
+**private**: only its player and the GM
+**blind**: only the GM
+**secret**: only the GM knows it happened"""
+
+
+class Help(Cog):
+    @slash("How to use Saving Grace")
+    async def help(self, exchange: Exchange) -> None:
+        rulesets = self.bot.world.rulesets.values()
+        examples = "\n".join(f"`/{each.name} save {each.example}`{' (GMs)' if each.veil else ''}" for each in rulesets)
+        buttons = []
+        if not exchange.in_dm:
+            has_gm = (await exchange.read(tables.summary)).has_gm
+            buttons = [MAKE_A_CHARACTER] if has_gm else [I_AM_THE_GM, MAKE_A_CHARACTER]
+        guide = embed("Saving Grace", "\n".join([_PLAYERS, _GMS, _RULESETS, examples, _SECRECY]))
+        await exchange.reply(Card(embeds=[guide], rows=[buttons]))
+
+
+async def setup(bot: Client) -> None:
+    await bot.add_cog(Help(bot))

@@ -1,0 +1,61 @@
+"""/preset"""
+
+from functools import partial
+from typing import Annotated, Any
+
+from bot.game import presets, suggestions
+from bot.game.presets import Preset
+from bot.options import Option
+from bot.rules.sheet import value_text
+from bot.ui import flows
+from bot.ui.client import Client
+from bot.ui.commands import Cog, slash
+from bot.ui.exchange import Exchange
+from bot.ui.markdown import escape
+from bot.ui.message import Card, pages, say
+from bot.ui.ruleset_cog import Who
+
+Existing = Annotated[str, Option("The preset", lookup=suggestions.preset_names, longest=200)]
+
+
+class Presets(Cog):
+    group = ("preset", "Keep a save or a call to use again")
+
+    @slash("Keep your last save or call under a name")
+    async def add(
+        self,
+        exchange: Exchange,
+        name: Annotated[str, Option("What to call it", longest=50)],
+        save: Annotated[str | None, Option("An earlier one instead", lookup=suggestions.own_saves)] = None,
+    ) -> None:
+        preset = await exchange.write(presets.add, name, save)
+        await exchange.reply(Card(f"Kept, for `/preset use`.\n{_line(preset)}"))
+
+    @slash("Roll or call a preset")
+    async def use(self, exchange: Exchange, name: Existing, who: Who = None) -> None:
+        await flows.start(exchange, partial(presets.use, name=name, who=who))
+
+    @slash("Your presets; for a GM, the table's")
+    async def list_(self, exchange: Exchange) -> None:
+        async def build(later: Exchange) -> tuple[Any, Any]:
+            lines = map(_line, await later.read(presets.listed))
+            return pages("Presets", lines, "None yet. Make a save, and keep it with `/preset add`."), ()
+
+        await flows.turn_pages(exchange, build)
+
+    @slash("Forget a preset")
+    async def remove(self, exchange: Exchange, name: Existing) -> None:
+        preset = await exchange.write(presets.remove, name)
+        await exchange.reply(say(f"{preset.name} is removed."))
+
+
+def _line(preset: Preset) -> str:
+    extra = {"who": preset.who, "secrecy": preset.secrecy.value, "amended to": preset.amended_target}
+    options = {**preset.options, **{name: value for name, value in extra.items() if value not in (None, "open")}}
+    listed = ", ".join(f"{name} {value_text(value)}" for name, value in options.items() if value is not None)
+    command = f"{preset.ruleset} {'call' if preset.is_call else preset.trial}"
+    return f"**{escape(preset.name)}** {command}: {escape(listed, 600)}"
+
+
+async def setup(bot: Client) -> None:
+    await bot.add_cog(Presets(bot))

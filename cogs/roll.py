@@ -1,0 +1,42 @@
+"""/roll"""
+
+from typing import Annotated
+
+from bot.dice import MAX_LENGTH, parse_labelled, roll
+from bot.errors import UserError
+from bot.game import saves
+from bot.game.secrecy import Secrecy
+from bot.options import Option
+from bot.rules.plain import PLAIN, PlainRoll
+from bot.ui import flows
+from bot.ui.client import Client
+from bot.ui.commands import Cog, slash
+from bot.ui.exchange import Exchange
+from bot.ui.markdown import escape
+from bot.ui.message import Card, embed
+from bot.ui.ruleset_cog import SecrecyOption
+
+
+class Roll(Cog):
+    @slash("Roll any dice")
+    async def roll(
+        self,
+        exchange: Exchange,
+        dice: Annotated[str, Option("Dice, and a label if you like: 2d6+3 dragon fire", longest=MAX_LENGTH)],
+        secrecy: SecrecyOption = None,
+    ) -> None:
+        expression, label = parse_labelled(dice)
+        if secrecy == "hidden-dc":
+            raise UserError("A plain roll has no difficulty to hide. Use open, private, blind or secret.")
+        if exchange.in_dm and secrecy in (None, "secret"):  # No table is involved, so nothing is kept.
+            rolled = roll(expression, self.bot.world.randomness.secret_face)
+            text = f"### 🎲 {rolled.value // 1}\n{escape(rolled.shown, 3_000)}"
+            await exchange.reply(Card(embeds=[embed(label or "Roll", text)]))
+            return
+        trial = PlainRoll(dice=expression.text, title=label or None)
+        request = saves.Request(PLAIN, trial, secrecy=Secrecy(secrecy) if secrecy else None)
+        await flows.start(exchange, lambda session: saves.start(session, request))
+
+
+async def setup(bot: Client) -> None:
+    await bot.add_cog(Roll(bot))

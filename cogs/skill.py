@@ -1,0 +1,51 @@
+"""/skill"""
+
+from typing import Annotated, Literal
+
+from bot.errors import UserError
+from bot.game import effects
+from bot.options import Option
+from bot.rules.trial import Bonus
+from bot.rulesets.skill import SKILL, horror
+from bot.ui import flows
+from bot.ui.client import Client
+from bot.ui.commands import Command, slash
+from bot.ui.exchange import Exchange
+from bot.ui.ruleset_cog import Rolled, RulesetCog, SecrecyOption, Who
+
+
+class Skill(RulesetCog):
+    ruleset = SKILL
+
+    def own_commands(self) -> list[Command]:
+        return [
+            self.trial_command("cast", "Cast a spell, and find the difficulty of its save"),
+            self.trial_command("horror", "Save against a horrifying scene", callable_for=True),
+        ]
+
+    @slash("Deal with horror reactions")
+    async def fear(
+        self,
+        exchange: Exchange,
+        action: Annotated[
+            Literal["escalate", "recover", "remove"],
+            Option("The scene turns threatening; a save against shock or rage; or remove fear"),
+        ],
+        who: Who = None,
+        bonus: Bonus = None,
+        secrecy: SecrecyOption = None,
+        rolled: Rolled = None,
+    ) -> None:
+        if action == "recover":
+            return await self.roll(horror.Recovery, exchange, who, secrecy, rolled, bonus=bonus)
+        if bonus or secrecy or rolled:
+            raise UserError(f"Only recover rolls dice. For {action}, leave out “bonus”, “secrecy” and “rolled”.")
+        escalating = action == "escalate"
+        change = await exchange.write(
+            effects.rewrite, SKILL, who, horror.escalate if escalating else horror.remove_fear
+        )
+        await flows.report(exchange, "The scene turns threatening" if escalating else "Fear removed", change)
+
+
+async def setup(bot: Client) -> None:
+    await bot.add_cog(Skill(bot))
