@@ -1,0 +1,116 @@
+async def test_a_mistyped_difficulty_is_amended_and_history_keeps_the_original(game):
+    card = await game.gm.ok("codex save", who="Mira", dc=41, bonus="1d4", damage="9", rolled="12 3")
+    await game.gm.ok("gm ruling", save=card.id, action="amend", target=14)
+    assert "✅ Success" in card
+    assert "Amended by the GM. At first: Failure" in card
+    row = await game.ann.last_roll()
+    assert (row["faces"], row["target"], row["damage"], row["ruling"]) == ([12, 3], 14, 4, "amend")
+    assert [(old["target"], old["outcome"]) for old in row["earlier"]] == [(41, "Failure")]
+    await game.gm.ok("gm ruling", save=card.id, action="amend", bonus="-1")
+    row = await game.ann.last_roll()
+    assert (row["total"], row["target"], len(row["earlier"])) == (11, 14, 2)
+    assert "vs DC 41" in await game.gm.ok("gm ruling", save=card.id, action="inspect")
+
+
+async def test_a_save_on_the_wrong_character_is_voided(game):
+    card = await game.gm.ok("percentile save", who="Tor", chance=60, against="Sleep", rolled="2")
+    assert "Grievous" in await game.bob.ok("effect list")
+    assert (await game.gm.suggestions("gm ruling", "save", "tor"))[0] == card.id
+    await game.gm.ok("gm ruling", save=card.id.upper(), action="void")
+    row = await game.bob.last_roll()
+    assert (row["outcome"], row["success"], row["earlier"][0]["outcome"]) == ("Void", None, "Grievous Success")
+    assert "Void" in card
+    assert "None." in await game.bob.ok("effect list")
+    await game.gm.refused("gm ruling", save=card.id, action="reroll")
+
+
+async def test_forfeit_next_worst_and_reroll(game):
+    for command, options, worst, next_worst in [
+        ("codex save", {"dc": 10, "bonus": "2+1d4"}, 4, 5),
+        ("codex save", {"dc": 10, "bonus": "-1d4"}, -3, -2),
+        ("skill save", {"difficulty": 10}, 2, 3),
+        ("percentile save", {"chance": 50}, 100, 99),
+    ]:
+        card = await game.ann.ok(command, **options)
+        for action, total in [("forfeit", worst), ("next-worst", next_worst)]:
+            await game.gm.ok("gm ruling", save=card.id, action=action)
+            assert (await game.ann.last_roll())["total"] == total
+    game.dice.load(25)
+    await game.gm.ok("gm ruling", save=card.id, action="reroll")
+    assert "Success Plus" in card
+
+
+async def test_a_ruling_on_a_whole_call_reaches_those_yet_to_roll(game):
+    await game.gm.ok("codex call", dc=41)
+    call = game.card
+    game.dice.load(15, 15)
+    await game.ann.press(call, "Roll")
+    await game.gm.ok("gm ruling", save=call.id, action="amend", target=14)
+    await game.bob.press(call, "Roll")
+    assert "2 saved" in call
+    await game.gm.ok("gm ruling", save=f"{call.id}-2", action="forfeit")
+    assert "1 saved · 1 failed" in call
+    assert await game.gm.suggestions("gm ruling", "save") == [call.id, f"{call.id}-1", f"{call.id}-2"]
+
+
+async def test_the_gms_copy_offers_every_ruling_as_a_button(game):
+    copy = await game.gm.ok("codex save", who="Mira", dc=10, secrecy="blind", rolled="12")
+    card, before = game.card, game.card.text
+    assert copy.buttons == ["Inspect", "Forfeit", "Next-worst", "Reroll", "Amend", "Void", "Reveal"]
+    await (await game.gm.press(copy, "Amend")).submit(target="13")
+    assert "Failure" in copy
+    assert "Failure" in game.gm.dms[0]
+    for label in ("Forfeit", "Next-worst", "Reroll", "Void"):
+        await game.gm.press(copy, label)
+    assert (card.text, card.stored.edited_timestamp) == (before, None)
+    assert (await game.ann.last_roll())["earlier"] == []
+    assert len((await game.gm.last_roll())["earlier"]) == 5
+
+
+async def test_on_a_group_a_button_asks_whose_roll(game):
+    copy = await game.gm.ok("codex save", who="party", dc=10, secrecy="hidden-dc", rolled="12 12")
+    await (await game.gm.press(copy, "Void")).submit(whose=["2. Tor"])
+    assert [row["outcome"] for row in await game.ann.export()] == ["Success", "Void"]
+
+
+async def test_reveal_to_one_player_and_then_to_the_table(game):
+    save = await game.gm.ok("codex save", who="Mira", dc=10, secrecy="secret", against="Curse")
+    public = len(game.public())
+    await game.gm.ok("gm reveal", save=save.id, user=game.bob)
+    assert "Curse" in game.bob.dms[0]
+    assert game.bob.dms[0].buttons == []
+    assert (await game.bob.last_roll())["target"] == 10
+    assert (await game.ann.export(), len(game.public())) == ([], public)
+    await game.gm.press(save, "Reveal")
+    assert "Curse" in game.card
+    assert (await game.ann.last_roll())["target"] == 10
+
+
+async def test_rulings_are_for_gms_and_their_options_must_fit(game):
+    card = await game.ann.ok("codex save", dc=10)
+    for person in (game.ann, game.admin):
+        await person.refused("gm ruling", save=card.id, action="inspect")
+        await person.refused("gm reveal", save=card.id)
+        assert await person.suggestions("gm ruling", "save") == []
+    await game.gm.refused("gm ruling", save=card.id, action="amend")
+    await game.gm.refused("gm ruling", save=card.id, action="void", target=3)
+    await game.gm.refused("gm ruling", save="nothing", action="void")
+    await game.gm.refused("gm ruling", save=card.id, action="amend", bonus="1d0")
+
+
+async def test_a_ruling_replays_the_sheet_and_the_house_rules_of_the_time(game):
+    await game.ann.ok("skill sheet", stats="dexterity 2")
+    card = await game.gm.ok("skill save", who="Mira", kind="movement", difficulty=20, damage="100", rolled="4 4")
+    await game.ann.ok("skill sheet", stats="dexterity 9")
+    await game.gm.ok("table rules", ruleset="skill", values="marginal damage 5")
+    await game.gm.ok("gm ruling", save=card.id, action="amend", target=10)
+    row = await game.ann.last_roll()
+    assert (row["total"], row["damage"]) == (10, 80)
+
+
+async def test_a_late_ruling_grants_no_effect_that_would_have_ended(game):
+    card = await game.gm.ok("percentile save", who="Mira", chance=10, against="Sleep", rolled="5")
+    await game.gm.ok("time end-encounter")
+    await game.gm.ok("gm ruling", save=card.id, action="amend", target=90)
+    assert "Grievous" in card
+    assert "None." in await game.ann.ok("effect list")

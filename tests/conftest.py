@@ -1,0 +1,45 @@
+import logging
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from bot.ui import courier, exchange
+from tests.harness import running
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _steady_surroundings(monkeypatch):
+    monkeypatch.delenv("DISCORD_TOKEN", raising=False)
+    # So that a busy machine doesn't turn an ordinary reply into a deferred one.
+    monkeypatch.setattr(exchange, "DEFER_AFTER", 15)
+    monkeypatch.setattr(courier, "_PAUSE_BETWEEN_EDITS", 0.01)
+
+
+@pytest.fixture(autouse=True)
+def logged_errors():
+    """Crashes in buttons and autocomplete are only logged, so a logged error fails the test unless it is taken."""
+    records = []
+    handler = logging.Handler(logging.ERROR)
+    handler.emit = records.append
+    logging.getLogger().addHandler(handler)
+    yield records
+    logging.getLogger().removeHandler(handler)
+    assert not records, [logging.Formatter().format(record) for record in records]
+
+
+@pytest.fixture
+async def empty(tmp_path):
+    """A server that has only just invited the bot."""
+    async with running(tmp_path) as game:
+        yield game
+
+
+@pytest.fixture
+async def game(empty):
+    await empty.seat()
+    return empty

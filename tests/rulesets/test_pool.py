@@ -1,0 +1,53 @@
+import pytest
+
+
+@pytest.fixture
+async def game(game):
+    await game.ann.ok("pool sheet", stats="Reflex +13, Grit 2")
+    await game.ann.ok("pool gear", name="Alacrity Charm", bonus="1d4", rating="Reflex")
+    return game
+
+
+async def test_johnny_swerves_just_in_time(game):
+    game.dice.load(13, 2)
+    card = await game.ann.ok("pool save", rating="reflex", difficulty=28, against="Voidroo")
+    assert not card.private
+    assert card.text.splitlines()[:3] == [
+        "Mira · Reflex save vs Voidroo",
+        "### ✅ Success",
+        "d20 13 + Reflex 13 + Alacrity Charm d4 2 = 28 vs 28",
+    ]
+    assert f"42.5% chance · {card.id} · unprompted" in card
+
+
+async def test_gear_counts_only_when_equipped_and_for_its_rating(game):
+    assert "Charm" not in await game.ann.ok("pool save", rating="Grit", difficulty=10)
+    await game.ann.ok("pool gear", name="alacrity charm", equipped=False)
+    assert "30.0%" in await game.ann.ok("pool odds", rating="Reflex", difficulty=28)
+    await game.ann.ok("pool gear", name="Boots", bonus="2", rating="reflex")
+    assert "40.0%" in await game.ann.ok("pool odds", rating="Reflex", difficulty=28)
+    assert "Boots" not in await game.ann.ok("pool gear", name="Boots", remove=True)
+    assert "Did you mean Reflex" in await game.ann.refused("pool gear", name="Hat", bonus="1", rating="Reflx")
+
+
+async def test_an_attack_is_rolled_once_for_all_its_targets(game):
+    await game.bob.ok("pool sheet", stats="Grit 0")
+    await game.gm.ok("pool save", who="party", rating="Grit", attack="d20+5", damage="2d6", rolled="13 14 10 3 4")
+    assert [(row["target"], row["success"], row["damage"]) for row in await game.gm.export()] == [
+        (15, True, 3),
+        (15, False, 7),
+    ]
+
+
+async def test_bonus_stands_in_for_someone_with_no_character(game):
+    card = await game.gm.ok("pool save", rating="Reflex", bonus="13+1d4", difficulty=28, rolled="13 2")
+    assert "d20 13 + bonus (13 + d4 2) = 28 vs 28" in card
+    assert "typed in" in card
+    refusal = await game.gm.refused("pool save", rating="Reflex", difficulty=28)
+    assert refusal.buttons == ["Make a character"]
+
+
+async def test_a_missing_rating_is_named_and_never_zero(game):
+    assert "Did you mean Reflex" in await game.ann.refused("pool save", rating="Reflx", difficulty=10)
+    await game.ann.refused("pool save", rating="Reflex")
+    await game.ann.refused("pool save", difficulty=5, attack="d20")

@@ -1,0 +1,253 @@
+import pytest
+
+
+@pytest.fixture
+async def game(game):
+    await game.ann.ok("skill sheet", stats="dexterity 3, dodge 4, constitution 0, mind 0, hero points 2")
+    return game
+
+
+async def save(game, rolled, **options):
+    await game.gm.ok("skill save", rolled=rolled, **{"who": "Mira", **options})
+    return await game.gm.last_roll()
+
+
+async def horror(game, margin, scene="Ghoul", **options):
+    """A horror save for Mira that comes out at this margin, before any effects."""
+    await game.gm.ok("skill horror", who="Mira", scene=scene, difficulty=8 - margin, rolled="4 4", **options)
+    return await game.gm.last_roll()
+
+
+async def test_troppus_needs_8_and_simeon_9_against_the_lightning_bolt(game):
+    await game.bob.ok("skill sheet", stats="dexterity 1, dodge 2, electromagnetic 3")
+    bolt = {"kind": "movement", "difficulty": 15, "school": "Electromagnetic"}
+    for who, rolled, success in [
+        ("Mira", "4 4", True),
+        ("Mira", "3 4", False),
+        ("Tor", "4 5", True),
+        ("Tor", "4 4", False),
+    ]:
+        assert (await save(game, rolled, who=who, **bolt))["success"] is success
+    assert "2d8 (4 + 4) + dexterity 1 + dodge 2 + electromagnetic 3 = 14 vs 15" in game.card
+    assert "67.2%" in await game.ann.ok("skill odds", **bolt)
+
+
+async def test_snablets_fireball_and_the_call_for_its_save(game):
+    await game.bob.ok("skill sheet", stats="intelligence 2, elemental +4, dexterity 0")
+    game.dice.load(4, 5)
+    card = await game.bob.ok("skill cast", spell_level=3, school="elemental", boost="save", damage="20")
+    assert all(part in card for part in ("= 15 vs 13", "Good", "difficulty 14", "Deals **20** damage"))
+    assert (await game.bob.press(card, "Call for the save")).refused
+    await (await game.gm.press(card, "Call for the save")).submit(kind="movement")
+    game.dice.load(4, 3)
+    await game.ann.press(game.card, "Roll")
+    row = await game.ann.last_roll()
+    assert (row["total"], row["target"], row["damage"]) == (14, 14, 16)
+
+
+async def test_boosted_damage_and_weak_castings(game):
+    for rolled, boost, damage, difficulty in [
+        ("8 8", {"boost": "damage"}, 32, 13),
+        ("5 5", {"boost": "damage"}, 17, 13),
+        ("5 5", {"boost": "save"}, 25, 11),
+        ("2 2", {"boost": "save"}, 25, 8),
+        ("8 8", {}, 25, 13),
+    ]:
+        card = await game.gm.ok("skill cast", spell_level=3, bonus="0", damage="25", rolled=rolled, **boost)
+        assert f"**{damage}** damage" in card
+        assert f"difficulty {difficulty} " in card
+    card = await game.gm.ok("skill cast", spell_level=3, bonus="0", damage="25", rolled="1 2")
+    assert "does nothing" in card
+    assert (await (await game.gm.press(card, "Call for the save")).submit()).refused
+
+
+async def test_boosted_damage_is_rounded_once(game):
+    card = await game.gm.ok("skill cast", spell_level=0, bonus="0", damage="7", boost="damage", rolled="6 5")
+    await (await game.gm.press(card, "Call for the save")).submit(who="Mira", kind="physical")
+    game.dice.load(5, 5)
+    await game.ann.press(game.card, "Roll")
+    assert (await game.ann.last_roll())["damage"] == 6  # 80% of 7.7, where 80% of 7 would give 5.
+
+
+async def test_every_margin_has_its_level_and_its_damage(game):
+    bands = {-1: ("Failure", 100), 0: ("Marginal", 80), 1: ("Marginal", 80), 2: ("Good", 60), 3: ("Good", 60)}
+    bands |= {4: ("Very Good", 40), 6: ("Very Good", 40), 7: ("Excellent", 20), 11: ("Excellent", 20)}
+    for margin, expected in (bands | {12: ("Outstanding", 0)}).items():
+        row = await save(game, "8 8", spell_level=6, bonus=str(margin), damage="100")
+        assert (row["outcome"], row["damage"]) == expected
+
+
+async def test_mind_control_weakens_with_the_margin(game):
+    for margin, text in [(-1, "Full effect"), (1, "Weakened"), (2, "initiative"), (3, "initiative"), (4, "No effect")]:
+        await save(game, "5 5", kind="mind", difficulty=10 - margin, on_success="control")
+        assert text in game.card
+
+
+async def test_kinds_and_sheet_entries(game):
+    await game.ann.ok("skill sheet", stats="con 2, endurance 1, mind 5, mind control 1, per 1, spot 1, str 4, Swim 5")
+    for kind, total in {"physical": 5, "Mind": 8, "sensory": 4, "strength + swim": 11, "strength+climb": 6}.items():
+        assert (await save(game, "1 1", kind=kind, difficulty=10))["total"] == total
+    assert (await save(game, "1 1", item="Wand", difficulty=10))["total"] == 8
+    assert "Did you mean movement" in await game.ann.refused("skill save", kind="movment", difficulty=10)
+    assert "Did you mean Swim" in await game.ann.refused("skill save", kind="str + swimm", difficulty=10)
+    assert "intelligence" in await game.ann.refused("skill save", kind="intelligence + lore", difficulty=10)
+
+
+async def test_cover(game):
+    for cover, prepared, bonus in [
+        (9, True, 0),
+        (10, True, 1),
+        (70, True, 7),
+        (90, True, 9),
+        (91, True, 10),
+        (70, False, 3),
+    ]:
+        row = await save(game, "1 1", kind="physical", difficulty=10, cover=cover, prepared=prepared)
+        assert row["total"] == 2 + bonus
+    await game.ann.refused("skill save", kind="mind", difficulty=10, cover=50)
+    assert await game.ann.suggestions("skill save", "cover", "") == [10, 20, 30, 40, 50, 60, 80, 95]
+
+
+async def test_the_edge_of_an_area(game):
+    edge = {"kind": "physical", "difficulty": 15, "edge": True, "damage": "10"}
+    row = await save(game, "6 6 5 5", cover=20, prepared=True, **edge)  # The leap is 19: Very Good, for +2.
+    assert (row["faces"], row["total"]) == ([6, 6, 5, 5], 14)
+    assert (await save(game, "1 1 5 5", **edge))["total"] == 10  # A failed leap costs nothing.
+    for rolled in ("8 8", "8 8 1 1"):
+        row = await save(game, rolled, **edge)
+        assert (row["outcome"], row["damage"]) == ("Escaped", 0)
+
+
+async def test_only_mages_of_the_school_save_where_there_is_no_save(game):
+    await game.bob.ok("skill sheet", stats="constitution 0, elemental 2")
+    fire = {"kind": "physical", "difficulty": 10, "school": "elemental", "no_save": True, "damage": "10"}
+    await game.gm.ok("skill save", who="party", rolled="4 4", **fire)
+    assert [(row["outcome"], row["damage"]) for row in await game.gm.export()] == [("No save", 10), ("Marginal", 8)]
+
+
+async def test_fire_and_cold_double_for_the_unarmoured_and_a_response_spell_halves(game):
+    hit = {"difficulty": 10, "damage": "7"}
+    assert (await save(game, "5 5", element="fire", **hit))["damage"] == 5
+    assert "Armoured" in game.card
+    await game.ann.ok("skill sheet", stats="armoured no")
+    assert (await save(game, "5 5", element="Cold", **hit))["damage"] == 11
+    assert "Unarmoured" in game.card
+    assert (await save(game, "5 5", element="electricity", **hit))["damage"] == 5
+    assert (await save(game, "5 5", element="fire", response_spell=True, **hit))["damage"] == 5
+    assert (await save(game, "1 1", response_spell=True, **hit))["damage"] == 3
+
+
+async def test_hero_points_are_spent_refused_and_refunded(game):
+    assert (await save(game, "1 1 10", difficulty=10, hero_point=True))["total"] == 12
+    await game.gm.refused("skill save", who="Mira", difficulty=10, hero_point=True, secrecy="secret")
+    await game.gm.refused("skill save", who="Mira", difficulty=10, hero_point=True, rolled="1 1 11")
+    card = await game.ann.ok("skill save", difficulty=10, hero_point=True)
+    assert "sheet changed" not in card
+    assert "no hero points" in await game.ann.refused("skill save", difficulty=10, hero_point=True)
+    await game.gm.ok("gm ruling", save=card.id, action="void")
+    assert "hero points **1**" in await game.ann.ok("skill sheet")
+
+
+async def test_a_hero_point_and_its_save_both_stand_when_the_reply_fails(game):
+    game.env.inject_error("POST", "/interactions/*/callback", status=404, code=10062)
+    await game.ann.member.slash(game.channel, "skill save", difficulty=10, hero_point=True)
+    assert "hero point d10" in game.card
+    assert "hero points **1**" in await game.ann.ok("skill sheet")
+
+
+async def test_a_hero_point_is_kept_if_its_save_cannot_be_stored(game, logged_errors):
+    game.sql("CREATE TRIGGER fail BEFORE INSERT ON challenges BEGIN SELECT RAISE(ABORT, 'no'); END")
+    await game.ann.refused("skill save", difficulty=10, hero_point=True)
+    assert logged_errors.pop()
+    assert "hero points **2**" in await game.ann.ok("skill sheet")
+
+
+async def test_all_eight_reactions(game):
+    rows = [(1, "Stymied", "Disgust"), (2, "Aversion", "Senseless rage"), (3, "Aversion", "Senseless rage")]
+    rows += [(4, "Mental shock", "Nausea"), (5, "Mental shock", "Nausea"), (6, "Obsession", "Repulsion")]
+    for failed_by, *reactions in rows:
+        for threatening, reaction in zip((True, False), reactions, strict=True):
+            await horror(game, -failed_by, f"Scene {failed_by} {threatening}", threatening=threatening)
+            assert f"{reaction}:" in game.card
+            assert reaction in await game.ann.refused("skill save", difficulty=10, hero_point=True)
+            await game.gm.ok("skill fear", action="remove", who="Mira")
+    await game.ann.ok("skill save", difficulty=10, hero_point=True)
+
+
+async def test_a_failure_is_carried_to_the_next_save_against_that_scene(game):
+    for failed_by, modifier in {1: -1, 2: -2, 3: -2, 4: -3, 5: -3, 7: -4, 9: -5, 10: -6, 30: -6}.items():
+        await horror(game, -failed_by, f"Scene {failed_by}")
+        await game.gm.ok("skill horror", who="Mira", scene=f"scene {failed_by}", rolled="4 4")
+        row = await game.gm.last_roll()
+        assert (row["total"], row["target"]) == (8 + modifier, 8 + failed_by)
+
+
+async def test_success_gives_immunity_to_that_scene_alone(game):
+    await horror(game, 0)
+    await game.restart()
+    await game.ann.ok("skill horror", scene="ghoul")
+    row = await game.ann.last_roll()
+    assert (row["outcome"], row["faces"]) == ("Immune", [])
+    assert (await horror(game, -1, "Crypt"))["outcome"] == "Failure"
+    assert "difficulty" in await game.ann.refused("skill horror", scene="Unheard of")
+    assert await game.ann.suggestions("skill horror", "scene") == ["Crypt", "ghoul"]
+
+
+async def test_a_reaction_lasts_until_ten_minutes_after_the_encounter(game):
+    await horror(game, -1, threatening=True)
+    await game.gm.ok("time pass", duration="2 hours")
+    await game.gm.ok("time end-encounter")
+    await game.gm.ok("time pass", duration="9m 50s")
+    assert (await save(game, "4 4", difficulty=10))["total"] == 6
+    assert "Stymied" in await game.gm.ok("time round")
+    assert (await save(game, "4 4 1", difficulty=10, hero_point=True))["total"] == 9
+
+
+async def test_a_reaction_hampers_casting_too(game):
+    await game.ann.ok("skill sheet", stats="intelligence 0")
+    await horror(game, -2, threatening=True)
+    assert "Aversion 4 = 4 vs 11" in await game.gm.ok("skill cast", who="Mira", spell_level=1, rolled="4 4")
+
+
+async def test_revulsion_lasts_a_month(game):
+    await horror(game, -6)
+    await game.gm.ok("time pass", duration="29 days")
+    assert "Revulsion" in await game.ann.ok("effect list")
+    assert "Revulsion" in await game.gm.ok("time pass", duration="1 day")
+
+
+async def test_a_calm_reaction_becomes_the_threatening_one_in_its_row(game):
+    await horror(game, -2)
+    assert "Aversion" in await game.gm.ok("skill fear", action="escalate")
+    listed = await game.ann.ok("effect list")
+    assert "Aversion" in listed
+    assert "rage" not in listed.text.lower()
+    await game.ann.refused("skill fear", action="remove")
+
+
+async def test_recovering_from_rage_gets_easier(game):
+    await horror(game, -2)
+    for rolled, total in [("1 1", 0), ("1 1", 1), ("1 1", 2), ("5 5", 10)]:
+        await game.gm.ok("skill fear", action="recover", who="Mira", rolled=rolled)
+        row = await game.gm.last_roll()
+        assert (row["total"], row["target"]) == (total, 10)
+    assert "No longer raging" in game.card
+    await game.ann.refused("skill fear", action="recover")
+
+
+async def test_three_failed_recoveries_deepen_shock(game):
+    await horror(game, -4, threatening=True)
+    for wait in ("3 rounds", "3 rounds", "an hour"):
+        assert wait in await game.gm.ok("skill fear", action="recover", who="Mira", rolled="1 1")
+
+
+async def test_horror_as_a_call_and_a_ruling_that_takes_its_reaction_back(game):
+    await game.gm.ok("skill horror", scene="Pit", difficulty=12, threatening=True, call=True, who="Mira")
+    call = game.card
+    game.dice.load(5, 6)
+    await game.ann.press(call, "Roll")
+    assert "Stymied" in await game.ann.ok("effect list")
+    await game.gm.ok("gm ruling", save=call.id, action="amend", target=11)
+    listed = await game.ann.ok("effect list")
+    assert "Stymied" not in listed
+    assert "Immune to Pit" in listed

@@ -1,0 +1,1 @@
+"""A sixth ruleset, which shows that one rules module and one cog are all that it takes."""

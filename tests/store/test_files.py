@@ -1,0 +1,134 @@
+import asyncio
+import shutil
+import sqlite3
+import stat
+from contextlib import closing
+
+import pytest
+
+from bot.cli import main
+from bot.errors import HostError
+from bot.store import files
+from bot.store.database import Database
+
+
+def query(path, sql):
+    with closing(sqlite3.connect(path)) as db, db:
+        return db.execute(sql).fetchall()
+
+
+@pytest.fixture
+def path(tmp_path):
+    path = tmp_path / "data" / "game.db"
+    files.prepare(path).close()
+    query(path, "INSERT INTO guilds VALUES (1, 'First', NULL)")
+    query(path, "INSERT INTO tables (id, guild_id, body, seed) VALUES (1, 1, '{}', 'old seed')")
+    return path
+
+
+@pytest.fixture
+def config(path):
+    config = path.parent / "config.toml"
+    config.write_text(f'database = "{path.name}"')
+    return ["--config", str(config)]
+
+
+def add_migration(monkeypatch, folder, sql):
+    (folder / "0002.sql").write_text(sql)
+    monkeypatch.setattr(files, "MIGRATIONS", [*files.MIGRATIONS, folder / "0002.sql"])
+
+
+async def test_it_is_durable_and_readable_by_its_owner_alone(path):
+    database = Database(path)
+    await database.open()
+    settings = await database.write(
+        lambda db: db.execute("SELECT * FROM pragma_synchronous, pragma_journal_mode").fetchone()
+    )
+    files.back_up(path)
+    modes = {file.name: stat.S_IMODE(file.stat().st_mode) for file in path.parent.iterdir()}
+    await database.close()
+    assert settings == (2, "wal")
+    assert len(modes) == 4
+    assert set(modes.values()) == {0o600}
+
+
+async def test_a_unit_that_fails_takes_none_of_its_batch_with_it(path):
+    def add(number):
+        def unit(db):
+            db.execute("INSERT INTO guilds VALUES (?, '', NULL)", (number,))
+            return 1 / (number - 3)
+
+        return unit
+
+    database = Database(path)
+    await database.open()
+    outcomes = await asyncio.gather(*(database.write(add(number)) for number in (2, 3, 4)), return_exceptions=True)
+    await database.close()
+    assert isinstance(outcomes[1], ZeroDivisionError)
+    assert query(path, "SELECT id FROM guilds") == [(1,), (2,), (4,)]
+
+
+def test_a_newer_or_foreign_database_is_refused_untouched(path, tmp_path):
+    query(path, "PRAGMA user_version = 99")
+    query(tmp_path / "other.db", "CREATE TABLE recipes (name)")
+    (tmp_path / "notes.db").write_text("Not a database at all, but longer than its header would be. " * 5)
+    for refused, says in [
+        (path, "newer release"),
+        (tmp_path / "other.db", "another program"),
+        (tmp_path / "notes.db", "not a database"),
+    ]:
+        before = refused.read_bytes()
+        with pytest.raises(HostError, match=says):
+            files.prepare(refused)
+        assert refused.read_bytes() == before
+
+
+def test_a_migration_makes_a_backup_first(path, tmp_path, monkeypatch):
+    add_migration(monkeypatch, tmp_path, "UPDATE guilds SET name = 'Migrated';\n")
+    files.prepare(path).close()
+    (backup,) = path.parent.glob("*version-1*")
+    assert query(backup, "SELECT name, user_version FROM guilds, pragma_user_version") == [("First", 1)]
+    assert query(path, "SELECT name, user_version FROM guilds, pragma_user_version") == [("Migrated", 2)]
+
+
+def test_a_migration_that_fails_changes_nothing(path, tmp_path, monkeypatch):
+    add_migration(monkeypatch, tmp_path, "UPDATE guilds SET name = 'Migrated';\nSELECT * FROM nowhere;\n")
+    with pytest.raises(HostError):
+        files.prepare(path)
+    assert query(path, "SELECT name, user_version FROM guilds, pragma_user_version") == [("First", 1)]
+
+
+def test_restore_keeps_the_file_it_replaces_and_rotates_every_seed(path, config, tmp_path):
+    backup = tmp_path / "copy.db"
+    assert main(["backup", *config, str(backup)]) == 0
+    assert main(["backup", *config, str(backup)]) == 2
+    untouched = backup.read_bytes()
+    query(path, "UPDATE guilds SET name = 'Later'")
+    assert main(["restore", *config, str(backup)]) == 0
+    (kept,) = path.parent.glob("*replaced*")
+    assert (query(path, "SELECT name FROM guilds"), query(kept, "SELECT name FROM guilds")) == (
+        [("First",)],
+        [("Later",)],
+    )
+    assert query(path, "SELECT seed FROM revealed_seeds") == [("old seed",)]
+    assert query(path, "SELECT length(seed) FROM tables") == [(64,)]
+    assert backup.read_bytes() == untouched
+
+
+def test_restore_refuses_a_bad_backup_or_a_database_in_use(path, config, tmp_path, capsys):
+    shutil.copy(path, tmp_path / "copy.db")
+    (tmp_path / "empty.db").touch()
+    (tmp_path / "cut.db").write_bytes(path.read_bytes()[:9000])
+    for name in ("missing.db", "empty.db", "cut.db"):
+        assert main(["restore", *config, str(tmp_path / name)]) == 2
+    with closing(files.prepare(path)):
+        assert main(["restore", *config, str(tmp_path / "copy.db")]) == 2
+    assert "stop the bot first" in capsys.readouterr().err
+    assert sorted(file.name for file in path.parent.iterdir()) == ["config.toml", "game.db"]
+
+
+def test_restore_replaces_a_damaged_database(path, config):
+    backup = files.back_up(path)
+    path.write_bytes(b"ruined" * 999)
+    assert main(["restore", *config, str(backup)]) == 0
+    assert query(path, "SELECT name FROM guilds") == [("First",)]
