@@ -28,3 +28,12 @@ $(BIN)/python:
 .venv/demo-installed .venv/dev-installed: .venv/%-installed: pyproject.toml | $(BIN)/python
 	$(PIP) --editable '.[$*]'
 	touch $@
+
+bench: .venv/run-installed .venv-reference/installed
+	$(BIN)/python -m bench $(ARGS)
+
+# d20 installs an old lark over the one that the bot needs.
+.venv-reference/installed:
+	$(PYTHON) -m venv .venv-reference
+	.venv-reference/bin/python -m pip install --quiet --disable-pip-version-check 'discord.py>=2.7.1,<2.8' d20 aiosqlite orjson uvloop
+	touch $@

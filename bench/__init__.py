@@ -1,0 +1,1 @@
+"""The benchmark, and the loopback stand-in for Discord that the process tests share."""

@@ -1,0 +1,58 @@
+"""Starts bots as real processes, pointed at a stand-in."""
+
+import asyncio
+import os
+import re
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from bench.stand_in import TOKEN, StandIn, until
+
+ROOT = Path(__file__).parents[1]
+OUR_BOT = (sys.executable, "-m", "bot", "run", "--config")
+
+
+def write_config(stand_in: StandIn, database: Path, shard: int = 0, shard_count: int = 1) -> Path:
+    config = database.with_name(f"{database.stem}-{shard}.toml")
+    config.write_text(
+        f"token = '{TOKEN}'\ndatabase = '{database}'\nshard_count = {shard_count}\nshard_ids = [{shard}]\n"
+        f"api_url = '{stand_in.api_url}'\ngateway_url = '{stand_in.gateway_url}'\n"
+    )
+    return config
+
+
+@asynccontextmanager
+async def bot_process(
+    stand_in: StandIn,
+    database: Path,
+    program: Sequence[str] = OUR_BOT,
+    shard: int = 0,
+    shard_count: int = 1,
+    folder: Path = ROOT,
+) -> AsyncIterator[asyncio.subprocess.Process]:
+    """Its output is added to a .log file beside the database."""
+    config = write_config(stand_in, database, shard, shard_count)
+    environment = {name: value for name, value in os.environ.items() if name != "DISCORD_TOKEN"}
+    log = database.with_suffix(".log")
+    with log.open("ab") as output:
+        process = await asyncio.create_subprocess_exec(
+            *program, config, cwd=folder, env=environment, stdout=output, stderr=output
+        )
+    try:
+        await until(lambda: stand_in.is_connected(shard) or process.returncode is not None)
+        if process.returncode is not None:
+            raise RuntimeError(f"The bot didn't start:\n{log.read_text()}")
+        yield process
+    finally:
+        if process.returncode is None:
+            process.kill()
+        await process.wait()
+        await until(lambda: not stand_in.is_connected(shard))
+
+
+def resident_megabytes(process: asyncio.subprocess.Process) -> float:
+    """On Linux."""
+    found = re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+    return int(found[1]) * 1024 / 1e6 if found else 0
