@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo run test bench wheel docs
+.PHONY: demo run test installs docs bench
 
 demo: .venv/demo-installed
 	$(BIN)/saving-grace demo $(ARGS)
@@ -28,6 +28,12 @@ $(BIN)/python:
 .venv/demo-installed .venv/dev-installed: .venv/%-installed: pyproject.toml | $(BIN)/python
 	$(PIP) --editable '.[$*]'
 	touch $@
+
+installs: .venv/dev-installed
+	$(BIN)/python -m bench.installed
+
+docs: .venv/dev-installed
+	$(BIN)/python -m tests.docs.reference
 
 bench: .venv/run-installed .venv-reference/installed
 	$(BIN)/python -m bench $(ARGS)

@@ -27,7 +27,6 @@ class Answer:
     asked_at: float
     done: asyncio.Future[None]
     seconds: float = 0  # Until the final answer.
-    acknowledged_after: float = 0
     deferral: Json | None = None
     body: Json = field(default_factory=dict)
     message: Json = field(default_factory=dict)
@@ -39,10 +38,10 @@ class Answer:
 
 @dataclass
 class Fault:
-    """Requests that match get this status, or with none are held until the fault is lifted."""
+    """Requests that match get this status."""
 
     pattern: str
-    status: int | None
+    status: int
     times: int = 1_000_000
 
 
@@ -81,6 +80,9 @@ class StandIn:
 
     def is_connected(self, shard: int = 0) -> bool:
         return shard in self._sockets and not self._sockets[shard].closed
+
+    def has_deferred(self) -> bool:
+        return any(answer.deferral for answer in self._waiting.values())
 
     async def drop_gateway(self, shard: int = 0) -> None:
         await self._sockets.pop(shard).close(code=4000)
@@ -172,9 +174,7 @@ class StandIn:
         if fault is None:
             return None
         fault.times -= 1
-        if fault.status is None:
-            await until(lambda: fault not in self.faults)
-        return _json({"message": "Fault", "code": 0, "retry_after": 0.05}, fault.status or 504)
+        return _json({"message": "Fault", "code": 0, "retry_after": 0.05}, fault.status)
 
     def _rest(self, method: str, path: list[str], body: Any) -> Any:
         match method, path:
@@ -215,7 +215,6 @@ class StandIn:
         message = payloads.message(next(self._ids), channel, {} if form_or_choices else body)
         if answer and not answer.done.done():
             answer.seconds = time.perf_counter() - answer.asked_at
-            answer.acknowledged_after = answer.acknowledged_after or answer.seconds
             if deferred:
                 answer.deferral = body
             else:

@@ -1,6 +1,7 @@
 """Running the bot as a process, and checking that it can run."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -15,6 +16,7 @@ from bot.app import create_bot, point_at
 from bot.config import Settings
 from bot.errors import HostError
 from bot.store import files
+from bot.ui import lean_adapter
 from bot.ui.client import PERMISSIONS
 
 _SHARDING_REQUIRED = 4011
@@ -31,6 +33,8 @@ def run(settings: Settings) -> None:
     # SQLite lets go of the interpreter for every statement. At the default of 5 ms, getting it back from a
     # thread that is busy with an export would stall everyone's saves.
     sys.setswitchinterval(0.0005)
+    # Each command makes hundreds of short-lived objects, so the default of 700 collects on nearly every one.
+    gc.set_threshold(20_000)
     _run_async(_serve(settings, token))
 
 
@@ -47,6 +51,7 @@ def check(settings: Settings) -> None:
 
 
 async def _serve(settings: Settings, token: str) -> None:
+    lean_adapter.install()
     bot, stop = create_bot(settings), asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):  # Windows has no such handlers; Ctrl+C still cancels.
@@ -54,7 +59,8 @@ async def _serve(settings: Settings, token: str) -> None:
     async with bot:
         running, stopping = asyncio.create_task(bot.start(token)), asyncio.create_task(stop.wait())
         await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
-        stopping.cancel()
+        if not stopping.cancel():
+            logging.getLogger(__name__).info("Stopping, once the commands in flight are answered")
         await bot.close()
         running.cancel()
         with _plain_errors(), suppress(asyncio.CancelledError):

@@ -29,7 +29,7 @@ def tidy(text: str) -> str:
 
 def keyboard(text: str) -> str:
     """Undo the quotes and dashes that phones substitute."""
-    return text.translate(_KEYBOARD)
+    return text if text.isascii() else text.translate(_KEYBOARD)
 
 
 @lru_cache(maxsize=2048)

@@ -64,6 +64,8 @@ _LIKE_NOTATION = re.compile(
     | (adv|dis|(dis)?advantage)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_mentions_edge = re.compile("adv|dis", re.IGNORECASE).search
+_multiplies = re.compile("[*×/÷]").search
 _AMBIGUOUS = (
     (re.compile(r"(r[or]|!)?[<>](?!=)", re.I), "Bots disagree about < and >. Use <= or >=, as in 4d6ro<=2."),
     (re.compile(r"r(?![a-z])", re.I), "Bots disagree about r. Use ro1 to reroll once, or rr1 to keep on."),
@@ -104,7 +106,8 @@ def _read(text: str, *, labelled: bool) -> tuple[Expression, str]:
 
 
 def _expression(text: str) -> Expression:
-    _check_nesting(text)
+    if text.count("(") > MAX_NESTING:
+        _check_nesting(text)
     try:
         parsed: Any = _parser().parse(keyboard(text))
     except UnexpectedCharacters as error:
@@ -117,6 +120,12 @@ def _expression(text: str) -> Expression:
     count = sum(dice.count for dice in dice_in(root))
     if count > MAX_DICE:
         raise UserError(f"That is too many dice: the limit is {MAX_DICE:,}.")
+    if _multiplies(text) or "!" in text:  # Sums of dice and numbers within their limits can't reach this one.
+        _check_range(root, text)
+    return Expression(root, text.strip(), count)
+
+
+def _check_range(root: Node, text: str) -> None:
     try:
         low, high = bounds(root)
     except ZeroDivisionError:
@@ -124,7 +133,6 @@ def _expression(text: str) -> Expression:
         raise _Refusal(slash and slash.start(), "That could divide by zero.") from None
     if max(-low, high) > MAX_RESULT:
         raise UserError(f"That could come to more than the limit of {MAX_RESULT:,}.")
-    return Expression(root, text.strip(), count)
 
 
 def _check_nesting(text: str) -> None:
@@ -223,9 +231,6 @@ def _step(token: Token, sides: int) -> Step:
         return Clamp(face, minimum=name == "mi")
     faces = range(1 if comparison == "<=" else face, (sides if comparison == ">=" else face) + 1)
     return Explode(faces) if name == "!" else Reroll(faces, repeat=name == "rr")
-
-
-_mentions_edge = re.compile("adv|dis", re.IGNORECASE).search
 
 
 def _twice(die: Dice, edge: Token) -> Dice:

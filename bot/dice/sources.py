@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import random
 import re
+from functools import lru_cache
 
 from bot.errors import UserError
 from bot.text import fold, plural
@@ -17,13 +18,19 @@ def commitment(seed: str) -> str:
     return hashlib.sha256(seed.encode()).hexdigest()
 
 
+@lru_cache(maxsize=512)
+def _keyed(seed: str) -> hmac.HMAC:
+    return hmac.new(seed.encode(), digestmod="sha256")
+
+
 def fair_face(seed: str, count: int, interaction: int, index: int, sides: int) -> int:
     """The face that anyone can recompute once the seed is revealed. See docs/fairness.md."""
     unbiased = 2**64 - 2**64 % sides
     attempt = 0
     while True:
-        digest = hmac.digest(seed.encode(), f"{count}:{interaction}:{index}:{attempt}".encode(), "sha256")
-        number = int.from_bytes(digest[:8])
+        mac = _keyed(seed).copy()
+        mac.update(f"{count}:{interaction}:{index}:{attempt}".encode())
+        number = int.from_bytes(mac.digest()[:8])
         if number < unbiased:
             return number % sides + 1
         attempt += 1
@@ -36,7 +43,10 @@ class Randomness:
         self._generator = generator or random.SystemRandom()
 
     def secret_face(self, sides: int) -> int:
-        return self._generator.randrange(sides) + 1
+        """One draw is nearly always enough, where randrange often needs two."""
+        while (number := self._generator.getrandbits(32)) >= 2**32 - 2**32 % sides:
+            pass
+        return number % sides + 1
 
     def public_face(self, seed: str, count: int, interaction: int, index: int, sides: int) -> int:
         return fair_face(seed, count, interaction, index, sides)

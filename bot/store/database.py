@@ -17,6 +17,7 @@ Db = sqlite3.Connection
 Unit = Callable[[Db], T]
 
 _LARGEST_BATCH = 64
+_TURNS_FROM_SOCKET_TO_UNIT = 3
 
 
 class _Connection(aiosqlite.Connection):
@@ -74,6 +75,7 @@ class Database:
         """Units that arrive during one commit share the next, so the disk is synced once for them all."""
         try:
             while self._waiting:
+                await self._let_others_arrive()
                 batch, self._waiting = self._waiting[:_LARGEST_BATCH], self._waiting[_LARGEST_BATCH:]
                 try:
                     outcomes = await self._writer.run(partial(_commit, [unit for unit, _ in batch]))
@@ -88,6 +90,14 @@ class Database:
                         future.set_result(result)
         finally:
             self._committer = None
+
+    async def _let_others_arrive(self) -> None:
+        """Give way while the loop is still adding units: the two threads are slower when they take turns."""
+        seen = 0
+        while seen < len(self._waiting) < _LARGEST_BATCH:
+            seen = len(self._waiting)
+            for _ in range(_TURNS_FROM_SOCKET_TO_UNIT):
+                await asyncio.sleep(0)
 
 
 def _commit(units: list[Unit[Any]], db: Db) -> list[tuple[Any, Exception | None]]:

@@ -1,5 +1,9 @@
 """The messages that show each challenge, and which of them are still owed."""
 
+from collections.abc import Sequence
+
+from msgspec import json
+
 from bot.store.database import Db
 from bot.store.records import Post
 
@@ -22,11 +26,14 @@ def owe(db: Db, post: Post) -> None:
     )
 
 
-def record(db: Db, post: Post) -> None:
-    """Note a message that was sent as a command's reply."""
+def record(db: Db, replies: Sequence[Post]) -> None:
+    """Note messages that were sent as commands' replies."""
+    rows = [(post.challenge_id, post.user_id, post.as_gm, post.channel_id, post.message_id) for post in replies]
     db.execute(
-        "INSERT OR IGNORE INTO posts (challenge_id, user_id, as_gm, channel_id, message_id) VALUES (?, ?, ?, ?, ?)",
-        (post.challenge_id, post.user_id, post.as_gm, post.channel_id, post.message_id),
+        """INSERT OR IGNORE INTO posts (challenge_id, user_id, as_gm, channel_id, message_id)
+           SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]'),
+                  json_extract(value, '$[3]'), json_extract(value, '$[4]') FROM json_each(?)""",
+        (json.encode(rows).decode(),),
     )
 
 

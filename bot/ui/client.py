@@ -14,26 +14,13 @@ from bot.store.database import Database
 from bot.ui.buttons import Press, Prompts, Router
 from bot.ui.commands import Cog
 from bot.ui.courier import Courier
-from bot.ui.exchange import Exchange
 from bot.ui.limits import Limiter
+from bot.ui.tree import Tree
 
 PERMISSIONS = discord.Permissions(
     view_channel=True, send_messages=True, send_messages_in_threads=True, embed_links=True, attach_files=True
 )
 _SECONDS_TO_FINISH = 20
-
-
-class _Tree(app_commands.CommandTree["Client"]):
-    async def on_error(self, interaction: discord.Interaction["Client"], error: app_commands.AppCommandError) -> None:
-        """Commands catch their own errors, so this is for those that arise before one is reached."""
-
-        async def report(exchange: Exchange) -> None:
-            if isinstance(error, app_commands.CommandNotFound | app_commands.CommandSignatureMismatch):
-                raise UserError("That command has just changed. Restart Discord, and try again.")
-            raise error
-
-        if interaction.type is not discord.InteractionType.autocomplete:
-            await Exchange(interaction).serve(report)
 
 
 class Client(commands.AutoShardedBot):
@@ -43,7 +30,7 @@ class Client(commands.AutoShardedBot):
         super().__init__(
             commands.when_mentioned,
             help_command=None,
-            tree_cls=_Tree,
+            tree_cls=Tree,
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
             allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),

@@ -97,7 +97,8 @@ def build(name: str, description: str, fields: Sequence[Field], run: Run) -> Com
     app_commands.describe(**{field.name: field.option.description for field in fields})(callback)
     completed = {field.name: _completer(field) for field in fields if field.option.examples or field.option.lookup}
     app_commands.autocomplete(**completed)(callback)
-    return app_commands.Command(name=name, description=description, callback=callback)
+    names = {"options": set(by_name), "required": {field.name for field in fields if field.required}}
+    return app_commands.Command(name=name, description=description, callback=callback, extras=names)
 
 
 def _parameter(field: Field) -> inspect.Parameter:

@@ -32,6 +32,7 @@ class Courier:
         self._bot = bot
         self._rounds: dict[int, asyncio.Task[bool]] = {}
         self._asked_again: set[int] = set()
+        self._replies: list[Post] = []
         self._copies: dict[int, tuple[float, discord.Interaction[Any]]] = {}
 
     async def deliver(self, challenge_id: int) -> bool:
@@ -49,6 +50,16 @@ class Courier:
         for challenge_id, guild_id in await self._bot.database.read(posts.owed):
             if self._bot.serves(guild_id) and challenge_id not in self._rounds:
                 await self.deliver(challenge_id)
+
+    async def note_reply(self, post: Post) -> None:
+        """Remember where a card is, so that a ruling can correct it. One write serves all that are waiting."""
+        self._replies.append(post)
+        if len(self._replies) == 1:
+            try:
+                await asyncio.sleep(0)
+            finally:
+                replies, self._replies = self._replies, []
+            await self._bot.database.write(lambda db: posts.record(db, replies))
 
     def watch(self, challenge_id: int, interaction: discord.Interaction[Any]) -> None:
         """Bring the GM's ephemeral copy of a call up to date when it ends, while the token lasts."""

@@ -50,7 +50,7 @@ async def start(exchange: Exchange, work: Work) -> None:
     else:
         if post:
             sent = replace(post, channel_id=exchange.interaction.channel_id, message_id=message_id)
-            await database.write(lambda db: posts.record(db, sent))
+            await exchange.bot.courier.note_reply(sent)
         elif seen.is_open:
             exchange.bot.courier.watch(receipt.challenge_id, exchange.interaction)
     if owed:

@@ -13,11 +13,14 @@ _MARKUP = re.compile(
     | (?<=\d)(?:(?<=^\d)|(?<=^\d\d)|(?<=^\d{3})|(?<=^\d{4}))\.(?=[ ])""",
     re.MULTILINE | re.VERBOSE,
 )
+_is_plain = re.compile(r"(?:[A-Za-z][A-Za-z0-9 .,+=()%'·−]*| [=0-9A-Za-z −]*)?").fullmatch
 _MASS_MENTION = re.compile("@(?=everyone|here)")
 
 
 def escape(text: str, limit: int = 4_000) -> str:
     """Shortened, if need be, so that it is within the limit once escaped."""
+    if len(text) <= limit and _is_plain(text):
+        return text
     escaped = _escaped(text)
     while (excess := size(escaped) - limit) > 0 and len(text) > 1:
         text = text[: max(0, len(text) - 1 - max(1, excess // 2))] + "…"
