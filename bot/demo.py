@@ -62,7 +62,7 @@ As the GM: `/mixed save kind:poison who:Simeon`
 As anyone: `/help`
 
 Hidden results go to [the GM's DMs]({dms})."""
-IN_THE_DMS = "These are the GM's DMs. Press **Refresh preview** to see new ones. Commands work here too."
+IN_THE_DMS = "These are the GM's DMs. Press **Refresh** to see new ones. Commands work here too."
 
 
 async def set_the_table(env: Any, channel: Any, gm: Any, players: dict[str, Any]) -> None:
@@ -76,8 +76,8 @@ async def set_the_table(env: Any, channel: Any, gm: Any, players: dict[str, Any]
     await players["Troppus"].slash(channel, "percentile gear", name="Healing draught", material="potion")
     await gm.slash(channel, "npc add", name="Goblin", count=6)
     await gm.slash(channel, "skill sheet", who="Goblin", stats="dexterity 2, dodge 1, constitution 0, mind -1")
-    for message in channel.history():
-        env.backend.delete_message(channel.id, message.id)
+    for message_id in list(env.backend.messages[channel.id]):
+        env.backend.delete_message(channel.id, message_id)
 
 
 @asynccontextmanager
@@ -87,6 +87,7 @@ async def staged(database: Path, port: int = 0) -> AsyncIterator[tuple[Any, Any]
     async with AsyncExitStack() as stack:
         stack.push_async_callback(bot.database.close)
         env = await stack.enter_async_context(simcord.run(bot, check_errors=False))
+        bot.world.clock = lambda: env.now().timestamp()
         owner = env.create_user("GM")
         guild = env.create_guild("The Dragon's Den", owner=owner)
         channel, gm = guild.create_text_channel("tuesday-game"), guild.add_member(owner)

@@ -8,7 +8,7 @@ from bot.ui import flows
 from bot.ui.client import Client
 from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
-from bot.ui.lists import effect_line
+from bot.ui.lists import effect_lines
 from bot.ui.message import pages
 from bot.ui.ruleset_cog import Who
 
@@ -43,7 +43,7 @@ class Effects(Cog):
         who: Annotated[str | None, Option("Only theirs", lookup=suggestions.anyone, longest=3_000)] = None,
     ) -> None:
         async def build(later: Exchange) -> tuple[Any, Any]:
-            return pages("Effects", map(effect_line, await later.read(effects.listed, who)), "None."), ()
+            return pages("Effects", effect_lines(await later.read(effects.listed, who)), "None."), ()
 
         await flows.turn_pages(exchange, build)
 

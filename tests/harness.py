@@ -51,7 +51,9 @@ class Seen:
     def text(self):
         parts = [self.stored.content]
         for embed in self.stored.embeds:
-            parts += [embed.get("title"), embed.get("description"), embed.get("footer", {}).get("text")]
+            parts += [embed.get("title"), embed.get("description")]
+            parts += [text for field in embed.get("fields", ()) for text in (field["name"], field["value"])]
+            parts.append(embed.get("footer", {}).get("text"))
         return "\n".join(part for part in parts if part)
 
     @property

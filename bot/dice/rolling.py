@@ -91,7 +91,7 @@ def _throw(dice: Dice, die: Die, rolled: Rolled) -> tuple[Exact, str]:
         kept = [face + dice.offset for face in kept]
     if len(kept) == 1 and not remarks:
         return kept[0], f"{dice.text} {kept[0]}"
-    return sum(kept), f"{dice.text} ({_listed(kept, ', ' if dice.offset else ' + ')}{remarks})"
+    return sum(kept), f"{dice.text} ({_listed(kept)}{remarks})"
 
 
 def _apply_steps(dice: Dice, kept: list[int], again: Callable[[], int]) -> tuple[list[int], str]:
@@ -119,10 +119,10 @@ def _apply_steps(dice: Dice, kept: list[int], again: Callable[[], int]) -> tuple
             case Clamp():
                 aside["clamped"] += [face for face in kept if step.apply(face) != face]
                 kept = [step.apply(face) for face in kept]
-    return kept, "".join(f"; {why} {_listed(faces, ', ')}" for why, faces in aside.items() if faces)
+    return kept, "".join(f"; {why} {_listed(faces)}" for why, faces in aside.items() if faces)
 
 
-def _listed(faces: list[int], separator: str) -> str:
-    text = separator.join(map(str, faces[:MOST_FACES_SHOWN]))
+def _listed(faces: list[int]) -> str:
+    text = ", ".join(map(str, faces[:MOST_FACES_SHOWN]))
     more = len(faces) - MOST_FACES_SHOWN
-    return f"{text}{separator}… {more} more" if more > 0 else text
+    return f"{text}, … {more} more" if more > 0 else text

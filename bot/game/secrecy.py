@@ -207,7 +207,7 @@ def _cut(result: Result, seen: Sight, npc: bool) -> Result:
         return replace(outcome, total=result.total)
     if npc or result.total_tells_target:
         return outcome
-    return replace(outcome, throws=result.throws, opening=result.opening, total=result.total)
+    return replace(outcome, throws=result.throws, opening=result.opening, total=result.total, counted=result.counted)
 
 
 def _faces_only(throw: Throw) -> Throw:

@@ -37,6 +37,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     share: str = ""
     notes: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
+    counted: tuple[str, ...] = ()  # The effects among its modifiers.
     ruling: str | None = None
 
 
@@ -99,5 +100,6 @@ def judge(
         "" if share == 1 else f"{share.numerator * 100 / share.denominator:g}%",
         follows.notes,
         follows.details,
+        tuple([e.name for e in saver.effects if any(throw.name == e.name for throw in throws)]),
     )
     return result, follows.effects

@@ -1,6 +1,9 @@
 """Challenges, each stored whole with its rolls."""
 
+import heapq
 from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from itertools import islice
 from typing import Any
 
 from msgspec import Struct, json
@@ -14,6 +17,8 @@ _NO_CURSOR = 2**63 - 1
 
 
 class Filter(Struct, frozen=True):
+    """`ruleset` goes with `character_id` or `topic`; `author_id` and `inbox` each stand alone."""
+
     exposure: Exposure = Exposure.NOTHING
     ruleset: str | None = None
     character_id: int | None = None
@@ -52,7 +57,8 @@ def add(db: Db, challenge: Challenge, exposure: Exposure) -> bool:
         return False
     challenge.id = cursor.lastrowid or 0
     for character_id in {roll.character_id for roll in challenge.rolls if roll.character_id}:
-        db.execute("INSERT INTO seats VALUES (?, ?, ?)", (character_id, challenge.table_id, challenge.id))
+        seat = (character_id, challenge.table_id, challenge.ruleset, challenge.id)
+        db.execute("INSERT INTO seats VALUES (?, ?, ?, ?)", seat)
     return True
 
 
@@ -78,34 +84,54 @@ def search(
     db: Db, table_id: int, only: Filter, *, before: int | None = None, oldest_first: bool = False
 ) -> Iterator[Challenge]:
     """Lazily, so that a caller who stops early has read no more of a long history than it needed."""
-    conditions = {
-        "c.ruleset = ?": only.ruleset,
-        "c.author_id = ?": only.author_id,
-        "c.topic = ?": only.topic and fold(only.topic),
-        "c.exposure >= ?": int(only.exposure),
-        "s.character_id = ?": only.character_id,
-    }
-    used = {condition: value for condition, value in conditions.items() if value}
-    source, table, position = "challenges c", "c.table_id", "c.id"
-    if only.character_id:  # CROSS JOIN makes SQLite walk the character's seats in order.
-        source = "seats s CROSS JOIN challenges c ON c.id = s.challenge_id"
-        table, position = "s.table_id", "s.challenge_id"
-    elif only.inbox:
-        source = "challenges c INDEXED BY challenges_in_inbox"
-    where = " AND ".join([f"{table} = ?", f"{position} < ?", *used, *(["c.in_inbox"] if only.inbox else [])])
-    rows = db.execute(
-        f"SELECT c.id, c.body FROM {source} WHERE {where} ORDER BY {position} {'ASC' if oldest_first else 'DESC'}",
-        (table_id, before or _NO_CURSOR, *used.values()),
-    )
-    try:
-        yield from map(_challenge, rows)
-    finally:
-        rows.close()
+    return map(_challenge, _rows(db, "body", table_id, only, before, oldest_first))
 
 
 def recent_labels(db: Db, table_id: int, exposure: Exposure) -> list[str]:
-    query = "SELECT label FROM challenges WHERE table_id = ? AND exposure >= ? ORDER BY id DESC LIMIT 200"
-    return list(dict.fromkeys(label for (label,) in db.execute(query, (table_id, int(exposure))) if label))
+    recent = islice(_rows(db, "label", table_id, Filter(exposure), None, False), 200)
+    return list(dict.fromkeys(label for _, label in recent if label))
+
+
+def _rows(db: Db, column: str, table_id: int, only: Filter, before: int | None, oldest_first: bool) -> Iterator[Any]:
+    """History is indexed by ruleset and merged here: an index across rulesets would slow down every save."""
+    source, place = "challenges c", "c.table_id = :table AND c.id < :before"
+    position, rulesets = "c.id", [only.ruleset]
+    if only.character_id:  # CROSS JOIN makes SQLite walk the character's seats in order.
+        source, position = "seats s CROSS JOIN challenges c ON c.id = s.challenge_id", "s.challenge_id"
+        place = "(s.character_id, s.table_id, s.ruleset) = (:character, :table, :ruleset) AND s.challenge_id < :before"
+    elif only.inbox:
+        source, place = "challenges c INDEXED BY challenges_in_inbox", f"{place} AND in_inbox"
+    elif only.author_id:
+        place += " AND author_id = :author"
+    elif only.topic:
+        source, place = (
+            "challenges c INDEXED BY challenges_by_topic",
+            f"{place} AND topic = :topic AND ruleset = :ruleset",
+        )
+    else:
+        place += " AND ruleset = :ruleset"
+    if only.ruleset is None and ":ruleset" in place:
+        rulesets = list(_rulesets_played(db, table_id))
+    query = f"""SELECT c.id, {column} FROM {source} WHERE {place} AND exposure >= :exposure
+                ORDER BY {position} {"ASC" if oldest_first else "DESC"}"""
+    values = {
+        "table": table_id,
+        "before": before or _NO_CURSOR,
+        "exposure": int(only.exposure),
+        "character": only.character_id,
+        "author": only.author_id,
+        "topic": only.topic and fold(only.topic),
+    }
+    with ExitStack() as cursors:
+        each = [cursors.enter_context(closing(db.execute(query, values | {"ruleset": name}))) for name in rulesets]
+        yield from heapq.merge(*each, reverse=not oldest_first)
+
+
+def _rulesets_played(db: Db, table_id: int) -> Iterator[str]:
+    """One step along the index for each, where DISTINCT would read all of it."""
+    query, name = "SELECT min(ruleset) FROM challenges WHERE table_id = ? AND ruleset > ?", ""
+    while name := db.execute(query, (table_id, name)).fetchone()[0]:
+        yield name
 
 
 def topics(db: Db, table_id: int, exposure: Exposure, key: str) -> list[str]:

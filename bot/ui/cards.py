@@ -12,19 +12,20 @@ from bot.rules.ruleset import Ruleset
 from bot.ui import roll_text
 from bot.ui.markdown import escape, size
 from bot.ui.message import BLUE, GREEN, GREY, RED, Button, Card, embed
+from bot.ui.roll_text import Detail
 
 _DESCRIPTION = 4_096
 _GROUP_BUDGET = 5_000  # Of the 6,000 that a message's embeds may hold.
-_DETAILED_UP_TO = 12
+_DETAILED_UP_TO = 5
 _MOST_PINGED = 75
 RULING_BUTTONS = {
     "inspect": "Inspect",
-    "forfeit": "Forfeit",
-    "next-worst": "Next-worst",
-    "reroll": "Reroll",
     "amend": "Amend",
     "void": "Void",
     "reveal": "Reveal",
+    "reroll": "Reroll",
+    "forfeit": "Forfeit",
+    "next-worst": "Next-worst",
 }
 
 
@@ -64,7 +65,7 @@ def _group(seen: View, ruleset: Ruleset) -> list[discord.Embed]:
         facts.append(f"Damage {escape(roll_text.amount(seen.damage), 200)}")
     if ruleset.veil and not seen.for_gm:
         facts.append(f"{ruleset.veil.title}: only the GM knows the outcomes.")
-    lines = [*([" · ".join(facts), ""] if facts else []), *_lines(seen), "", _tally(seen)]
+    lines = [*([*facts, ""] if facts else []), *_lines(seen), "", _tally(seen)]
     descriptions = [""]
     for line in lines:
         if size(descriptions[-1]) + size(line) >= _DESCRIPTION:
@@ -81,12 +82,11 @@ def _group(seen: View, ruleset: Ruleset) -> list[discord.Embed]:
 def _lines(seen: View) -> list[str]:
     """With as much detail as fits."""
     each = _GROUP_BUDGET // len(seen.rolls) - 1
-    few = sum(roll.sight is Sight.ALL or not seen.target for roll in seen.rolls) <= _DETAILED_UP_TO
-    for detail in (2, 1) if few else (1,):
+    for detail in Detail if len(seen.rolls) <= _DETAILED_UP_TO else (Detail.TOTAL, Detail.LEAST):
         lines = [roll_text.line(seen, roll, detail, each) for roll in seen.rolls]
         if sum(map(size, lines)) + len(lines) <= _GROUP_BUDGET:
-            return lines
-    return [roll_text.line(seen, roll, 0, each) for roll in seen.rolls]
+            break
+    return lines
 
 
 def _tally(seen: View) -> str:

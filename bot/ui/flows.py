@@ -19,8 +19,8 @@ from bot.store import posts
 from bot.ui import forms
 from bot.ui.cards import card_for
 from bot.ui.exchange import UNREACHABLE, Exchange, Handler
-from bot.ui.lists import effect_line, history_entry
-from bot.ui.message import PAGE_SIZE, Button, Card, embed, pages, say
+from bot.ui.lists import effect_lines, history_page
+from bot.ui.message import Button, Card, pages, say
 
 Work = Callable[[Session], Receipt]
 Pages = Callable[[Exchange], Awaitable[tuple[Sequence[discord.Embed], Sequence[Sequence[Button]]]]]
@@ -117,7 +117,7 @@ async def report(exchange: Exchange, title: str, change: Change, *, timing: bool
 
 
 def effects_card(title: str, effects: Sequence[EffectView], *, timing: bool = True) -> Card:
-    first, *rest = pages(title, (effect_line(seen, timing=timing) for seen in effects))
+    first, *rest = pages(title, effect_lines(effects, timing=timing))
     return Card(embeds=[first.set_footer(text="… and more") if rest else first])
 
 
@@ -143,8 +143,7 @@ async def browse_history(exchange: Exchange, title: str, query: history.Query, t
         for label, way in ways.items()
         if way is not None
     ]
-    text = "\n\n".join(history_entry(seen, PAGE_SIZE // history.PAGE) for seen in page.views)
-    await exchange.replace(Card(embeds=[embed(title, text or "Nothing yet.")], rows=[arrows]))
+    await exchange.replace(Card(embeds=[history_page(title, page.views)], rows=[arrows]))
 
 
 async def confirm(exchange: Exchange, question: str, label: str, then: Handler) -> None:

@@ -1,24 +1,39 @@
 """Rolls and effects as lists."""
 
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+import discord
+
 from bot.game.effects import EffectView
 from bot.game.secrecy import View
 from bot.rules.effects import duration_text
 from bot.rules.odds import percent
 from bot.ui import roll_text
 from bot.ui.cards import what
-from bot.ui.markdown import escape
+from bot.ui.markdown import escape, size
+from bot.ui.message import embed
+from bot.ui.roll_text import Detail
 
-_ROLLS_IN_AN_ENTRY = 6
+_ROLLS_IN_AN_ENTRY = 8
+_ENTRY_SIZE = 600  # A page of them, with their headings, is within an embed's 6,000.
 
 
-def history_entry(seen: View, limit: int) -> str:
-    """A heading and a line for each roll, as far as `limit` allows."""
-    heading = f"-# {escape(what(seen), 90)} · <t:{seen.time}:R> · {seen.code}"
-    for detail, shown in ((2, 1), (1, _ROLLS_IN_AN_ENTRY), (0, _ROLLS_IN_AN_ENTRY)):
-        lines = [roll_text.line(seen, roll, detail, 35) for roll in seen.rolls[:shown]]
-        more = [f"… and {len(seen.rolls) - shown} more"] if len(seen.rolls) > shown else []
-        entry = "\n".join([heading, *lines, *more])
-        if len(entry) <= limit and (detail < 2 or not more):
+def history_page(title: str, views: list[View]) -> discord.Embed:
+    page = embed(title, "" if views else "Nothing yet.")
+    for seen in views:
+        page.add_field(name=escape(what(seen), 120), value=_history_entry(seen), inline=False)
+    return page
+
+
+def _history_entry(seen: View) -> str:
+    shown, more = seen.rolls[:_ROLLS_IN_AN_ENTRY], len(seen.rolls) - _ROLLS_IN_AN_ENTRY
+    target = f"Against {escape(roll_text.amount(seen.target), 40)} · " if seen.target else ""
+    last = f"{target}<t:{seen.time}:R> · {seen.code}"
+    for detail in Detail if len(shown) == 1 else (Detail.TOTAL, Detail.LEAST):
+        lines = [roll_text.line(seen, roll, detail) for roll in shown]
+        entry = "\n".join([*lines, *([f"… and {more} more"] if more > 0 else []), last])
+        if size(entry) <= _ENTRY_SIZE:
             break
     return entry
 
@@ -39,7 +54,17 @@ def inspection(seen: View) -> list[str]:
     return blocks
 
 
-def effect_line(seen: EffectView, *, timing: bool = True) -> str:
+def effect_lines(effects: Iterable[EffectView], *, timing: bool = True) -> Iterator[str]:
+    """Under their bearers' names. Those who bear just the same share a heading."""
+    bearers: dict[tuple[str, ...], list[str]] = {}
+    for bearer, own in groupby(effects, lambda seen: seen.bearer):
+        bearers.setdefault(tuple(_effect_line(seen, timing) for seen in own), []).append(bearer)
+    for (first, *rest), names in bearers.items():
+        yield f"**{escape(', '.join(names), 1_500)}**\n{first}"
+        yield from rest
+
+
+def _effect_line(seen: EffectView, timing: bool) -> str:
     effect = seen.effect
     against = "" if not effect.against or effect.against.startswith("@") else f" against {effect.against}"
     does = effect.note
@@ -47,8 +72,7 @@ def effect_line(seen: EffectView, *, timing: bool = True) -> str:
         bonus = effect.bonus or ""
         does = ("Immune" if effect.immune else bonus if bonus[0] in "+-−" else f"+{bonus}") + against
     parts = [escape(does, 400), _lasts(seen) if timing else "", "hidden" if effect.hidden else ""]
-    line = f"**{escape(seen.bearer, 110)}**: {escape(effect.name, 200)}"
-    line = " · ".join(part for part in (line, *parts) if part)
+    line = " · ".join(filter(None, (f"• {escape(effect.name, 200)}", *parts)))
     return f"{line}\n⏰ {escape(effect.reminder, 600)}" if effect.reminder else line
 
 

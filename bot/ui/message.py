@@ -13,7 +13,7 @@ from bot.ui.markdown import escape, size
 GREEN, GOLD, RED, GREY, BLUE = 0x2E9E5B, 0xE0A526, 0xD9433B, 0x80848E, 0x5865F2
 PREFIX = "sg"
 PAGE_SIZE = 3_600
-_LINES_ON_A_PAGE = 30
+_LINES_ON_A_PAGE = 40
 
 
 @dataclass(frozen=True, slots=True)

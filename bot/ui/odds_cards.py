@@ -7,7 +7,7 @@ import discord
 from bot.game.exports import File
 from bot.game.history import LUCK_WINDOW, Luck
 from bot.game.odds import Report, SaverOdds
-from bot.rules.check import Term, Throw, sum_text
+from bot.rules.check import FAILURE, SUCCESS, Term, Throw, sum_text
 from bot.rules.odds import percent
 from bot.text import plural
 from bot.ui.markdown import escape, size
@@ -58,7 +58,8 @@ def _in_full(report: Report, saver: SaverOdds) -> list[str]:
         lines = [f"### {percent(saver.success)} to succeed", escape(_formula(report, saver), 1_500)]
         if saver.ordinary is not None:
             lines.append(f"An ordinary save would give **{percent(saver.ordinary)}**.")
-        lines += ["", *(f"{grade.name}: **{percent(chance)}**" for grade, chance in saver.by_grade.items())]
+        if not set(saver.by_grade) <= {SUCCESS, FAILURE}:
+            lines += ["", *(f"{grade.name}: **{percent(chance)}**" for grade, chance in saver.by_grade.items())]
     if report.has_damage:
         lines += ["", f"Expected damage: {_DECLINED if saver.damage is None else f'**{_tenths(saver.damage)}**'}"]
     return lines

@@ -1,11 +1,13 @@
 """One roll in words: its outcome, its arithmetic and what follows from it. All of it is escaped."""
 
+from enum import Enum, auto
+
 from msgspec.structs import replace
 
 from bot.game.secrecy import RollView, Sight, View
 from bot.rules.check import Role, Throw, sum_text
 from bot.rules.resolution import Result
-from bot.ui.markdown import escape
+from bot.ui.markdown import escape, size
 from bot.ui.message import BLUE, GOLD, GREEN, GREY, RED
 
 RULINGS = {
@@ -15,6 +17,12 @@ RULINGS = {
     "amend": "amended",
     "void": "voided",
 }
+
+
+class Detail(Enum):
+    ARITHMETIC = auto()
+    TOTAL = auto()
+    LEAST = auto()
 
 
 def look(roll: RollView) -> tuple[str, int]:
@@ -62,10 +70,10 @@ def arithmetic(result: Result, limit: int, *, with_target: bool = True) -> str:
 
 
 def brief(result: Result) -> str:
-    """The least that still says what was rolled."""
-    if result.total is not None:
-        return _number(result.total)
-    return " ".join(_number(throw.total) for throw in result.throws if throw.role is Role.MAIN)
+    """`🎲13→26`: the main dice, and the total if it is another number."""
+    dice = [throw.total for throw in result.throws if throw.role is Role.MAIN]
+    total = [] if result.total is None or result.total in dice else [result.total]
+    return "🎲" * bool(dice) + "→".join(map(_number, (*dice, *total)))
 
 
 def amount(throw: Throw) -> str:
@@ -97,11 +105,11 @@ def full_text(seen: View, roll: RollView) -> list[str]:
     if result.grade:
         lines += [escape(result.prelude, 400), arithmetic(result, 1_400)]
     if result.damage is not None and seen.damage:
-        share = f"{result.share} of " if result.share else ""
-        working = f" ({escape(share + amount(seen.damage), 300)})" if share or seen.damage.shown else ""
-        lines.append(f"{seen.damage_verb} **{result.damage}** damage{working}")
+        share = f"{result.share} of {seen.damage.total}" if result.share else ""
+        working = ": ".join(part for part in (share, seen.damage.shown) if part)
+        lines.append(f"{seen.damage_verb} **{result.damage}** damage{f' · {escape(working, 300)}' if working else ''}")
     lines += [escape(note, 250) for note in result.notes[:2]]
-    lines += [f"-# {escape(detail, 150)}" for detail in result.details[:3]]
+    lines += [escape(detail, 150) for detail in result.details[:3]]
     return [line for line in (*lines, ruling_line(roll), missed_line(roll)) if line]
 
 
@@ -126,28 +134,34 @@ def missed_line(roll: RollView) -> str:
     return f"👁️ Hidden, so not counted: {escape(names, 150)}. That would make it **{grade}**{damage}."
 
 
-def line(seen: View, roll: RollView, detail: int, limit: int) -> str:
-    """One roll of a group. Detail 2 has the arithmetic, 1 the total, and 0 leaves the outcome to the icon."""
+def line(seen: View, roll: RollView, detail: Detail, limit: int = 35) -> str:
+    """One roll of a group. `limit` is kept to only at the least detail."""
     result, icon = roll.result, look(roll)[0]
-    parts = [outcome(roll)] if detail and not (result and not result.grade and result.throws) else []
+    if detail is Detail.LEAST:
+        facts = _least(result) if result else ""
+        return f"{icon} {name(roll, max(5, limit - size(facts) - 4))} {facts}".rstrip()
+    parts = [] if result and result.throws and not result.grade else [outcome(roll)]
     if result:
-        own_target = bool(result.target and result.target != seen.target)
-        if detail == 2:
-            working = arithmetic(result, 300, with_target=own_target)
-            parts += [escape(result.prelude, 200), working, *(escape(note, 150) for note in result.notes[:1])]
-        elif brief(result) not in parts:
-            target = f" vs {_number(result.target.total)}" if detail and own_target and result.target else ""
-            parts.append(brief(result) + target)
-        if result.ruling:
-            parts.append(f"⚖️ {RULINGS[result.ruling]}" if detail else "⚖️")
-        if roll.missed:
-            parts.append("👁️ a hidden effect would change this" if detail else "👁️")
-        if result.damage is not None:
-            parts.append(f"**{result.damage}** damage" if detail else f"**{result.damage}**")
-    rest = " · ".join(part for part in parts if part)
-    if not detail:
-        return f"{icon} {name(roll, max(5, limit - len(rest) - 6))} {rest}".rstrip()
-    return f"{icon} **{name(roll, 220 if detail == 2 else 60)}** {rest}"
+        own_target = result.target if result.target != seen.target else None
+        if detail is Detail.ARITHMETIC:
+            parts += [escape(result.prelude, 200), arithmetic(result, 300, with_target=bool(own_target))]
+            parts += [escape(note, 150) for note in result.notes[:1]]
+        else:
+            parts.append(brief(result) + (f" vs {_number(own_target.total)}" if own_target else ""))
+            parts.append(escape(f"with {', '.join(result.counted)}", 60) if result.counted else "")
+            parts += [escape(note.split(":")[0].rstrip("."), 40) for note in result.notes[:1]]
+        parts.append(f"⚖️ {RULINGS[result.ruling]}" if result.ruling else "")
+        parts.append("👁️ a hidden effect would change this" if roll.missed else "")
+        parts.append("" if result.damage is None else f"**{result.damage}** damage")
+    return f"{icon} **{name(roll, 220 if detail is Detail.ARITHMETIC else 60)}** {' · '.join(filter(None, parts))}"
+
+
+def _least(result: Result) -> str:
+    """The icon has to stand for the outcome."""
+    rolled = brief(result).split("→")[-1].removeprefix("🎲")
+    return " · ".join(
+        filter(None, (rolled + "⚖️" * bool(result.ruling), "" if result.damage is None else f"**{result.damage}**"))
+    )
 
 
 def _number(value: int | None) -> str:

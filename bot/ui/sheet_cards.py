@@ -12,8 +12,6 @@ from bot.rules.sheet import Gear, value_text
 from bot.ui.markdown import escape, table
 from bot.ui.message import Button, Card, pages
 
-_ENTRIES_ON_A_LINE = 12
-
 
 def character_pages(title: str, entries: list[Entry], empty: str) -> list[discord.Embed]:
     lines = []
@@ -43,8 +41,7 @@ def sheet_pages(ruleset: Ruleset, seen: SheetView) -> list[discord.Embed]:
     stats = {name: value for name, value in ruleset.sheet.defaults.items() if value} | seen.sheet.stats
     order = [stat.name for stat in ruleset.sheet.stats]
     names = sorted(stats, key=lambda name: order.index(name) if name in order else len(order))
-    entries = [f"{escape(name)} **{value_text(stats[name])}**" for name in names]
-    blocks = [" · ".join(entries[n : n + _ENTRIES_ON_A_LINE]) for n in range(0, len(entries), _ENTRIES_ON_A_LINE)]
+    blocks = [f"{escape(name)} **{value_text(stats[name])}**" for name in names]
     if not seen.sheet.stats:
         blocks = [f"Nothing here yet. Press **Edit**, and type something like: {ruleset.sheet.example}"]
     if seen.sheet.gear:
@@ -73,6 +70,6 @@ def _gear_lines(seen: SheetView) -> list[str]:
 
 def _gear_line(piece: Gear, destroyed: bool) -> str:
     bonus = piece.bonus and (piece.bonus if piece.bonus[0] in "+-−" else f"+{piece.bonus}")
-    traits = (f"{name.replace('_', ' ')} {value}" for name, value in piece.traits.items())
+    traits = (f"{name.replace('_', ' ')}: {value}" for name, value in piece.traits.items())
     state = "destroyed" if destroyed else "equipped" if piece.equipped else "not equipped"
     return f"**{escape(piece.name)}** {escape(' · '.join(part for part in (bonus, *traits, state) if part))}"

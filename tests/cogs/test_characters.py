@@ -23,7 +23,7 @@ async def test_the_form_opens_filled_in_and_keeps_what_was_typed_if_it_is_refuse
     form = await game.ann.press(refusal, "Correct it")
     assert form.inputs["stats"]["value"] == "CON 15\nDEX 99"
     sheet = await form.submit(stats="CON 15\nDEX 19")
-    assert "Dexterity **19** · Constitution **15**" in sheet
+    assert "Dexterity **19**\nConstitution **15**" in sheet
     assert "Strength **" not in sheet
 
 

@@ -93,7 +93,7 @@ async def test_a_bonus_die_at_either_end_acts_as_that_flat_bonus(game):
 async def test_roll_shows_how_the_dice_were_read(game):
     game.dice.load(3, 4)
     card = await game.ann.ok("roll", dice="2D6+3 dragon fire")
-    assert card.text.splitlines()[:3] == ["Mira · dragon fire", "### 🎲 10", "2d6 (3 + 4) + 3 = 10"]
+    assert card.text.splitlines()[:3] == ["Mira · dragon fire", "### 🎲 10", "2d6 (3, 4) + 3 = 10"]
     assert "480 more" in await game.ann.ok("roll", dice="500d100")
     assert "▸" in await game.ann.refused("roll", dice="1d6 2")
     await game.ann.ok("roll", dice="d20 stealth", secrecy="blind")

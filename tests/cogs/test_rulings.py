@@ -56,7 +56,7 @@ async def test_a_ruling_on_a_whole_call_reaches_those_yet_to_roll(game):
 async def test_the_gms_copy_offers_every_ruling_as_a_button(game):
     copy = await game.gm.ok("codex save", who="Mira", dc=10, secrecy="blind", rolled="12")
     card, before = game.card, game.card.text
-    assert copy.buttons == ["Inspect", "Forfeit", "Next-worst", "Reroll", "Amend", "Void", "Reveal"]
+    assert copy.buttons == ["Inspect", "Amend", "Void", "Reveal", "Reroll", "Forfeit", "Next-worst"]
     await (await game.gm.press(copy, "Amend")).submit(target="13")
     assert "Failure" in copy
     assert "Failure" in game.gm.dms[0]

@@ -28,7 +28,7 @@ async def test_troppus_needs_8_and_simeon_9_against_the_lightning_bolt(game):
         ("Tor", "4 4", False),
     ]:
         assert (await save(game, rolled, who=who, **bolt))["success"] is success
-    assert "2d8 (4 + 4) + dexterity 1 + dodge 2 + electromagnetic 3 = 14 vs 15" in game.card
+    assert "2d8 (4, 4) + dexterity 1 + dodge 2 + electromagnetic 3 = 14 vs 15" in game.card
     assert "67.2%" in await game.ann.ok("skill odds", **bolt)
 
 

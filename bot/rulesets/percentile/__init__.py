@@ -40,7 +40,7 @@ def _save_numbers(saver: Saver) -> list[Section]:
 
 def _reference(house: Stats) -> list[Section]:
     graded = ", ".join(f"{grade.name} {house[name]}%" for grade, name in GRADED.items())
-    bases = [[f"{stat}: {base_save(stat)}" for stat in range(first, first + 10)] for first in (6, 16, 26)]
+    bases = [[f"{stat:>2}:{base_save(stat):>3} " for stat in range(first, first + 10)] for first in (6, 16, 26)]
     criticals = [
         [f"{low}–{above - 1}" if above else f"{low}+", grievous_limit(low) or "-", critical_limit(low)]
         for low, above in zip_longest(CRITICAL_ROWS, CRITICAL_ROWS[1:])
@@ -48,8 +48,8 @@ def _reference(house: Stats) -> list[Section]:
     return [
         Section(
             "The save",
-            "Roll a d100 at or under the base for the stat + 2 × level + talent + gear. Normal uses CON, Magic "
-            "MA, Mental WP and Luck Luck. Half the save or less is a Success Plus, and 96 or more always fails."
+            "Roll a d100 at or under the base for the stat + 2 × level + talent + gear. The stat is CON for Normal, "
+            "MA for Magic, WP for Mental, or Luck. Half the save or less is a Success Plus, and 96 or more always fails."
             " Disbelieve averages MA and PER, and simply succeeds or fails.",
         ),
         Section(

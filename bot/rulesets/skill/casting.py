@@ -6,13 +6,12 @@ from typing import Annotated, Literal
 from bot.dice import MAX_LENGTH
 from bot.errors import UserError
 from bot.options import Lookup, Option
-from bot.rules.check import Term
+from bot.rules.check import Term, Throw, sum_text
 from bot.rules.saver import Saver
 from bot.rules.sheet import Stats
 from bot.rules.trial import Consequences, Setup, Trial, Verdict
 from bot.rulesets.skill.levels import BASE_DIFFICULTY, CASTING_FAILS, SKILL_CHECK, level_modifier, sheet_terms
 from bot.rulesets.skill.saves import SCHOOL, SPELL_LEVEL
-from bot.text import signed
 
 
 class Cast(Trial, frozen=True, kw_only=True):
@@ -54,7 +53,7 @@ class Cast(Trial, frozen=True, kw_only=True):
             return Consequences(("The spell does nothing.",), share=Fraction(0))
         parts = f"10 + level {self.spell_level}"
         if self.boost == "save":
-            parts += f" {signed(level_modifier(margin))} for the casting"
+            parts = sum_text([Throw("casting", level_modifier(margin))], parts)
         return Consequences(
             () if margin >= 0 else (f"It still goes off{', weakened' if self.boost else ''}.",),
             (f"The save is at difficulty {self.save_difficulty(margin)} ({parts}).",),

@@ -101,7 +101,6 @@ CREATE TABLE challenges (
     topic TEXT,
     body BLOB NOT NULL
 );
-CREATE INDEX challenges_by_table ON challenges (table_id);
 CREATE INDEX challenges_by_ruleset ON challenges (table_id, ruleset);
 CREATE INDEX challenges_by_author ON challenges (author_id, table_id);
 CREATE INDEX challenges_in_inbox ON challenges (table_id) WHERE in_inbox;
@@ -110,8 +109,9 @@ CREATE INDEX challenges_by_topic ON challenges (table_id, topic) WHERE topic IS 
 CREATE TABLE seats (
     character_id INTEGER NOT NULL REFERENCES characters ON DELETE CASCADE,
     table_id INTEGER NOT NULL,
+    ruleset TEXT NOT NULL,
     challenge_id INTEGER NOT NULL,
-    PRIMARY KEY (character_id, table_id, challenge_id)
+    PRIMARY KEY (character_id, table_id, ruleset, challenge_id)
 ) WITHOUT ROWID;
 
 -- The messages that show a challenge. User 0 is the channel. One is owed while `wanted` is ahead of `shown`.
