@@ -5,8 +5,7 @@ from typing import Annotated, Any
 
 import discord
 
-from bot.errors import UserError
-from bot.game import characters, sheets, suggestions, transfer
+from bot.game import character_files, characters, sheets, suggestions, transfer
 from bot.game.exports import Format
 from bot.options import Option
 from bot.text import clip, listing
@@ -82,13 +81,14 @@ class Characters(Cog):
         exchange: Exchange,
         file: Annotated[discord.Attachment, Option("An export, or a spreadsheet saved as CSV")],
     ) -> None:
-        data = await read_upload(file, transfer.MAX_FILE)
+        data = await read_upload(file, character_files.MAX_FILE)
         async with self.bot.limiter.slow_job(exchange.interaction.user.id):
-            incoming = await asyncio.to_thread(transfer.read, self.bot.world, data)
+            reading = await asyncio.to_thread(character_files.read, self.bot.world, data)
 
         async def apply(later: Exchange, overwrite: bool = True) -> None:
-            done = await later.write(transfer.apply, incoming, overwrite)
+            done = await later.write(transfer.apply, reading.characters, overwrite)
             lists = {"Created": done.created, "Updated": done.updated, "Already the same": done.unchanged}
+            lists["Columns left out, as they hold no stats"] = reading.ignored_columns
             await later.replace(say("\n".join(f"{what}: {_names(names)}." for what, names in lists.items() if names)))
 
         try:
@@ -105,8 +105,6 @@ class Characters(Cog):
         who: Who = None,
     ) -> None:
         file = await exchange.read_at_length(transfer.export, format, who)
-        if len(file.content) > transfer.MAX_FILE:
-            raise UserError("That is more than one file can import again. Export a few at a time, with “who”.")
         await flows.send_files(exchange, "Here they are. /character import reads this file.", [file])
 
     @on_press("make")

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from msgspec import json
 from msgspec.structs import replace
 
-from bot.game import exports, transfer
+from bot.game import exports
+from bot.game.character_files import as_entry
 from bot.game.exports import File, Row
 from bot.game.secrecy import Audience, exposure, view
 from bot.game.session import Visitor
@@ -26,7 +27,7 @@ def export(db: Db, visitor: Visitor) -> list[File]:
             {
                 "server": str(guild),
                 "deleted": deleted,
-                "character": transfer.as_file(each, characters.sheets(db, each.id)),
+                "character": as_entry(each, characters.sheets(db, each.id)),
             }
             for guild, deleted, each in retention.characters_of(db, user_id, guild_id)
         ],

@@ -30,17 +30,17 @@ def decode(data: bytes) -> str:
 def records(text: str, required: tuple[str, ...]) -> Iterator[tuple[int, list[tuple[str, str]]]]:
     """Each row under the header, numbered as a spreadsheet would, as its filled cells with their headings."""
     header, rows = _find_header(text, required)
+    repeated = [fold(heading) for heading in header]
     try:
         for number, row in rows:
             cells = [_unguarded(cell) for cell in row]
-            if [fold(cell) for cell in cells] == [fold(heading) for heading in header]:
+            filled = [(column, cell) for column, cell in enumerate(cells) if cell]
+            if not filled or [fold(cell) for cell in cells] == repeated:
                 continue
-            headings = header + [""] * (len(cells) - len(header))
-            for column, (heading, cell) in enumerate(zip(headings, cells, strict=False), start=1):
-                if cell and not heading:
-                    raise UserError(f"Row {number}, column {column} has a value, but that column has no heading.")
-            if filled := [pair for pair in zip(header, cells, strict=False) if pair[1]]:
-                yield number, filled
+            for column, _ in filled:
+                if column >= len(header) or not header[column]:
+                    raise UserError(f"Row {number}, column {column + 1} has a value, but that column has no heading.")
+            yield number, [(header[column], cell) for column, cell in filled]
     except csv.Error as error:
         raise UserError(f"That file isn't well-formed CSV: {error}.") from None
 

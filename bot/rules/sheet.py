@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -45,7 +45,7 @@ class Sheet(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     gear: tuple[Gear, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stat:
     """A whole number, unless it has choices or its default is a switch."""
 
@@ -115,6 +115,9 @@ class Layout:
             raise UserError(f'Did you mean {guess}? If “{name}” is right, put it in quotes: "{name}".')
         return Stat(same or name, self.others.low, self.others.high)
 
+    def resembles(self, name: str) -> bool:
+        return bool(self.known(name) or self._misspelling_of(name))
+
     def spelling(self, name: str) -> str:
         """A name as it must be written to be read back onto an empty sheet."""
         return f'"{name}"' if not self.known(name) and self._misspelling_of(name) else name
@@ -143,7 +146,7 @@ class Layout:
         return "\n".join(f"{name}: {value_text(value)}" for name, value in entries.items())
 
     def _misspelling_of(self, name: str) -> str | None:
-        return closest(name, (stat.name for stat in self.stats), cutoff=0.8)
+        return _closest_stat(name, self.stats)
 
     def _split(self, entry: str) -> tuple[str, str]:
         if len(entry) <= 4 * MAX_ENTRY_NAME and not self.known(entry):
@@ -172,5 +175,11 @@ def value_text(value: Value) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
+@lru_cache(maxsize=4096)
+def _closest_stat(name: str, stats: tuple[Stat, ...]) -> str | None:
+    return closest(name, (stat.name for stat in stats), cutoff=0.8)
+
+
+@lru_cache(maxsize=4096)
 def _key(name: str) -> str:
     return fold(name).replace("_", " ").replace("-", " ")

@@ -19,11 +19,11 @@ class Limiter:
         self._busy: set[int] = set()
         self._slots = asyncio.Semaphore(_SLOW_JOBS_AT_ONCE)
 
-    def admit(self, user_id: int) -> None:
+    def admit(self, user_id: int, cost: int = 1) -> None:
         if not 0 <= (now := time.monotonic()) - self._minute_began < 60:
             self._minute_began = now
             self._counts.clear()
-        self._counts[user_id] += 1
+        self._counts[user_id] += cost
         if self._counts[user_id] > COMMANDS_A_MINUTE:
             raise UserError(f"The limit is {COMMANDS_A_MINUTE} commands a minute. Wait a moment, and try again.")
 

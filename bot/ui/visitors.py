@@ -19,6 +19,7 @@ async def identify(bot: "Client", interaction: discord.Interaction) -> Visitor:
     user, guild, channel = interaction.user, interaction.guild, interaction.channel
     if guild is None or not isinstance(user, discord.Member):
         servers = list(await bot.database.read(lambda db: servers_to_confirm(db, user.id)))
+        bot.limiter.admit(user.id, max(0, len(servers) - 1))  # Each is a request, from a budget that all share.
         found = await asyncio.gather(*(roles_in(bot, guild_id, user.id) for guild_id in servers))
         roles = {guild_id: each for guild_id, each in zip(servers, found, strict=True) if each is not None}
         return Visitor(user.id, user.display_name, interaction.id, channel_id=interaction.channel_id, roles=roles)

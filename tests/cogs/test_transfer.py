@@ -85,6 +85,8 @@ async def test_files_as_people_save_them(game, data):
         (CLEAN + "zoe,pool,,,1\n", "two pool sheets"),
         (CLEAN + "Bo,pool,,,1,7\n", "Row 4, column 6"),
         (CLEAN + "Tor,pool,,,1\n", "someone else"),
+        (CLEAN + "Exported on Tuesday\n", "Row 4, column ruleset"),
+        ("name,ruleset,armourd\nBo,skill,no\n", "Did you mean armoured"),
         ("who,what\nBo,pool\n", "header"),
         ("", "header"),
         ('[{"name": "Bo", "sheets": {"pool": {"gear": [{"name": "x", "bonus": "1d0"}]}}}]', "Bo, pool, gear"),
@@ -111,3 +113,9 @@ async def test_it_asks_before_it_overwrites_and_csv_leaves_gear_alone(game):
     done = await game.ann.press(await game.ann.ok("character import", file=file), "Overwrite")
     assert "Created: New.\nUpdated: Mira." in done
     assert "Reflex: d20 +13 + Charm 1" in await game.ann.ok("pool sheet")
+
+
+async def test_columns_of_remarks_are_left_out_and_named(game):
+    file = ("c.csv", b"Player,name,ruleset,Reflex,Notes\nAnn,Mira,pool,13,joined in session 2\n,Blank,none,,\n")
+    assert "hold no stats: Player and Notes" in await game.ann.ok("character import", file=file)
+    assert (await exported(game.ann, format="csv")).endswith(b"Reflex\r\nBlank,none,\r\nMira,pool,13\r\n")

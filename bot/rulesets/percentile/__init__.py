@@ -49,7 +49,7 @@ def _reference(house: Stats) -> list[Section]:
         Section(
             "The save",
             "Roll a d100 at or under the base for the stat + 2 × level + talent + gear. The stat is CON for Normal, "
-            "MA for Magic, WP for Mental, or Luck. Half the save or less is a Success Plus, and 96 or more always fails."
+            "MA for Magic, WP for Mental, or Luck. Half the save or less is a Success Plus, and 96+ always fails."
             " Disbelieve averages MA and PER, and simply succeeds or fails.",
         ),
         Section(
