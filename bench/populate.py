@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from bench.payloads import channel_id, guild_id
 from bot.dice.sources import Randomness
-from bot.game import characters, effects, presets, saves, sheets, tables
+from bot.game import characters, effects, gms, presets, saves, sheets
+from bot.game.request import Request
 from bot.game.secrecy import Secrecy, exposure
 from bot.game.session import Session, Visitor, World, enter
 from bot.rules.effects import Effect
@@ -18,6 +19,7 @@ from bot.rulesets.pool import POOL
 from bot.rulesets.skill import SKILL
 from bot.store import challenges, files
 from bot.store.database import Db
+from bot.store.records import Membership
 
 BIG = guild_id(0)
 GMS, PLAYERS = range(100, 124), range(200, 224)
@@ -49,7 +51,7 @@ def populate(path: Path, total: int, servers: int) -> None:
     heroes = {number: [_hero(_visit(db, world, number, player_on(number)))] for number in range(1, servers)}
     heroes[0] = [_hero(_visit(db, world, 0, player)) for player in PLAYERS]
     for gm in GMS:
-        tables.appoint(_visit(db, world, 0, gm), gm, is_role=False)
+        gms.appoint(_visit(db, world, 0, gm), gm, is_role=False)
     session = _visit(db, world, 0, GMS[0])
     _prepare_table(session)
     models = list(challenges.search(db, BIG, challenges.Filter()))
@@ -67,7 +69,7 @@ def populate(path: Path, total: int, servers: int) -> None:
 
 def _visit(db: Db, world: World, number: int, user_id: int) -> Session:
     guild, channel = guild_id(number), channel_id(guild_id(number))
-    visitor = Visitor(user_id, "", 1, guild, f"Server {number}", channel, roles={guild: frozenset()})
+    visitor = Visitor(user_id, "", 1, guild, f"Server {number}", channel, memberships={guild: Membership()})
     visitor.manages_server = True
     return enter(db, world, visitor, writing=True)
 
@@ -86,5 +88,5 @@ def _prepare_table(session: Session) -> None:
     effects.add(session, "Hero 200, Hero 201", Effect("Bless", bonus="1d4"))
     for secrecy in (Secrecy.OPEN, Secrecy.OPEN, Secrecy.OPEN, Secrecy.BLIND, Secrecy.SECRET) * 4:
         for ruleset, name, options in _TRIALS:
-            saves.start(session, saves.Request(ruleset, ruleset.trials[name](**options), "Hero 202", secrecy))
+            saves.start(session, Request(ruleset, ruleset.trials[name](**options), "Hero 202", secrecy))
     presets.add(session, "Trap", None)

@@ -10,7 +10,7 @@ from pathlib import Path
 from bot import hosting
 from bot.config import load_settings
 from bot.dice.sources import Randomness
-from bot.errors import HostError, UserError
+from bot.errors import HostError, PassingHostError, UserError
 from bot.game.fairness import verify_file
 from bot.store import files, tables
 
@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(options.act(options) or 0)
     except (HostError, UserError) as error:
         print(error, file=sys.stderr)
-        return EXIT_TRY_AGAIN if isinstance(error, hosting.UnreachableError) else EXIT_NEEDS_FIXING
+        return EXIT_TRY_AGAIN if isinstance(error, PassingHostError) else EXIT_NEEDS_FIXING
     except KeyboardInterrupt:
         return 0
 

@@ -52,14 +52,13 @@ BREATH = {
     "who": "party, Goblin",
 }
 SUGGESTIONS = """\
-**Viewing as**, at the top, picks who you are. A dragon has just breathed on the party and six goblins: \
-press **Roll** as a player, or **Roll the rest** as the GM, and then **Again**.
+**Viewing as** picks who you are. Press **Roll** as a player, or **Roll the rest** as the GM, and then **Again**.
 
-As Johnny: `/pool save rating:Reflex difficulty:28`
-As Snablet: `/skill cast spell_level:3 school:elemental boost:save`
-As Troppus: `/skill odds kind:movement difficulty:15`
-As the GM: `/mixed save kind:poison who:Simeon`
-As anyone: `/help`
+Type a command's name, press Enter, and then pick its options:
+Johnny: `/pool save`, rating Reflex, difficulty 28
+Troppus: `/skill odds`, kind movement, difficulty 15
+GM: `/mixed save`, kind poison, who Simeon
+Anyone: `/help`
 
 Hidden results go to [the GM's DMs]({dms})."""
 IN_THE_DMS = "These are the GM's DMs. Press **Refresh** to see new ones. Commands work here too."
@@ -97,8 +96,8 @@ async def staged(database: Path, port: int = 0) -> AsyncIterator[tuple[Any, Any]
 
         await bot.courier.whisper(gm.id, Card(IN_THE_DMS))
         dms = await stack.enter_async_context(env.preview(owner.dm_channel, viewers=[owner], layout="channel"))
-        await bot.courier.announce(channel.id, Card(embeds=[embed("Try it", SUGGESTIONS.format(dms=dms.url))]))
         await gm.slash(channel, "skill call", **BREATH)
+        await bot.courier.announce(channel.id, Card(embeds=[embed("Try it", SUGGESTIONS.format(dms=dms.url))]))
         env._preview = None  # A preview shows one conversation, and simcord would otherwise allow only one.
         table = env.preview(channel, viewers=[gm, *players.values()], layout="channel", port=port)
         yield await stack.enter_async_context(table), dms

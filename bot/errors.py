@@ -9,6 +9,14 @@ class NoCharacterError(UserError):
     """The user needs a character first."""
 
 
+class WhichTableError(UserError):
+    """A GM's DM could mean any of these tables, which are named by their ids."""
+
+    def __init__(self, tables: dict[int, str]) -> None:
+        super().__init__("Which table is that for? /gm table chooses one for good.")
+        self.tables = tables
+
+
 class MissingStatsError(UserError):
     """A sheet lacks stats that a roll needs."""
 
@@ -23,3 +31,7 @@ class StorageError(Exception):
 
 class HostError(Exception):
     """A problem for whoever runs the bot, put in one sentence."""
+
+
+class PassingHostError(HostError):
+    """One that may clear by itself, such as an outage or a full disk, and so is worth a restart."""

@@ -14,22 +14,22 @@ import discord
 
 from bot.app import create_bot, point_at
 from bot.config import Settings
-from bot.errors import HostError
+from bot.errors import HostError, PassingHostError
 from bot.store import files
 from bot.ui import lean_adapter
 from bot.ui.client import PERMISSIONS
 
-_SHARDING_REQUIRED = 4011
+_WRONG_SHARDS = (4010, 4011)
 _AUTHENTICATION_FAILED = 4004
-
-
-class UnreachableError(HostError):
-    """Discord couldn't be reached. Unlike a wrong setting, this may pass."""
 
 
 def run(settings: Settings) -> None:
     token = settings.required_token()
     _set_up_logging()
+    if settings.shard_ids and len(settings.shard_ids) < settings.shard_count and not files.is_safe_to_share():
+        logging.getLogger(__name__).warning(
+            "This SQLite has a rare fault when processes share a file; see docs/hosting.md"
+        )
     # SQLite lets go of the interpreter for every statement. At the default of 5 ms, getting it back from a
     # thread that is busy with an export would stall everyone's saves.
     sys.setswitchinterval(0.0005)
@@ -85,13 +85,15 @@ def _plain_errors() -> Iterator[None]:
     except discord.LoginFailure:
         raise refused from None
     except discord.ConnectionClosed as error:
-        if error.code == _SHARDING_REQUIRED:
-            raise HostError("The bot is in too many servers for its shards, so raise shard_count.") from None
+        if error.code in _WRONG_SHARDS:
+            raise HostError("Discord refused these shards, so raise shard_count or correct shard_ids.") from None
         if error.code == _AUTHENTICATION_FAILED:
             raise refused from None
-        raise UnreachableError(f"Discord closed the connection with code {error.code}.") from None
+        raise PassingHostError(f"Discord closed the connection with code {error.code}.") from None
     except (aiohttp.ClientError, discord.HTTPException, OSError) as error:
-        raise UnreachableError(f"Discord can't be reached just now ({type(error).__name__}).") from None
+        if isinstance(error, discord.HTTPException) and 400 <= error.status < 429:
+            raise HostError(f"Discord refused a request at start-up: {' '.join(error.text.split())}") from None
+        raise PassingHostError(f"Discord can't be reached just now ({type(error).__name__}).") from None
 
 
 def _set_up_logging(level: int = logging.INFO) -> None:

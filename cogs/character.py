@@ -42,9 +42,11 @@ class Characters(Cog):
         self,
         exchange: Exchange,
         name: Annotated[str, Option("One of yours, or none to sit out", lookup=suggestions.playable, longest=200)],
+        player: Annotated[discord.User | None, Option("For a GM: the player who sits out")] = None,
     ) -> None:
-        character = await exchange.write(characters.use, name)
-        await exchange.reply(say(f"You now play {character.name} here." if character else "You are out of the party."))
+        character = await exchange.write(characters.use, name, player.id if player else None)
+        out = f"{player.display_name} is out of the party." if player else "You are out of the party."
+        await exchange.reply(say(f"{character.name} is now in the party here." if character else out))
 
     @slash("Your characters; for a GM, the party too")
     async def list_(self, exchange: Exchange) -> None:

@@ -35,10 +35,10 @@ class Time(Cog):
 
 
 async def _tell(exchange: Exchange, title: str, tick: Tick) -> None:
-    title += ". These effects end" if tick.ended else ""
-    await flows.announce(exchange, flows.effects_card(title, tick.ended, timing=False), [tick.channel_id])
+    title += ", ending:" if tick.ended else ""
+    await flows.announce(exchange, flows.effects_card(title, tick.ended, in_force=False), tick.channel_id)
     if tick.ended_in_secret:
-        await exchange.reply(flows.effects_card("Ended, for your eyes only", tick.ended_in_secret, timing=False))
+        await exchange.reply(flows.effects_card("Ended, for your eyes only", tick.ended_in_secret, in_force=False))
 
 
 async def setup(bot: Client) -> None:

@@ -54,7 +54,7 @@ class Effects(Cog):
         name: Annotated[str, Option("The effect", lookup=suggestions.effect_names, longest=200)],
         who: Who = None,
     ) -> None:
-        await flows.report(exchange, "Effect removed", await exchange.write(effects.remove, who, name), timing=False)
+        await flows.report(exchange, "Effect removed", await exchange.write(effects.remove, who, name), in_force=False)
 
 
 async def setup(bot: Client) -> None:

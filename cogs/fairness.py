@@ -28,7 +28,7 @@ class Fairness(Cog):
     @slash("Reveal the seed, so that its dice can be checked, and start a new one")
     async def rotate(self, exchange: Exchange) -> None:
         status = await exchange.write(fairness.rotate)
-        await flows.announce(exchange, _card("Seed revealed", status), [status.channel_id])
+        await flows.announce(exchange, _card("Seed revealed", status), status.channel_id)
 
     @slash("Recompute the dice whose seeds have been revealed")
     async def verify(

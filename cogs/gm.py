@@ -7,7 +7,7 @@ import discord
 
 from bot.dice import MAX_LENGTH
 from bot.errors import UserError
-from bot.game import effects, history, rulings, suggestions, tables
+from bot.game import effects, gms, history, rulings, suggestions, tables
 from bot.game.rulings import Action
 from bot.options import Field, Option, fields_of
 from bot.rules.trial import TARGET_BOUNDS
@@ -22,6 +22,7 @@ from bot.ui.lists import inspection
 from bot.ui.message import Card, pages, say
 from bot.ui.ruleset_cog import Who
 from bot.ui.table_cards import gm_list, mention
+from bot.ui.visitors import membership_of
 
 Person = Annotated[discord.User | None, Option("A person")]
 Role = Annotated[discord.Role | None, Option("Or everyone with a role")]
@@ -44,9 +45,12 @@ class Gm(Cog):
 
     @slash("Stop someone being a GM of this table")
     async def remove(self, exchange: Exchange, user: Person = None, role: Role = None) -> None:
-        gm = _one_of(user, role)
-        channels = await exchange.write(tables.dismiss, *gm)
-        await flows.announce(exchange, Card(f"{mention(*gm)} is no longer a GM of this table."), channels)
+        gm, summary = _one_of(user, role), await exchange.read(tables.summary)
+        also_in = await exchange.write(gms.dismiss, *gm)
+        membership = await membership_of(self.bot, summary.guild_id, user.id) if user and summary.gm_roles else None
+        held = sorted(membership.roles.intersection(summary.gm_roles)) if membership else []
+        news = f"is still a GM through {mention(held[0], True)}" if held else "is no longer a GM of this table"
+        await flows.announce(exchange, Card(f"{mention(*gm)} {news}."), also_in)
 
     @slash("Who this table's GMs are")
     async def list_(self, exchange: Exchange) -> None:
@@ -109,9 +113,9 @@ class Gm(Cog):
     ) -> None:
         visitor = await exchange.visitor()
         if name is None and not exchange.in_dm:
-            chosen = await exchange.write(tables.choose_this)
+            chosen = await exchange.write(gms.choose_this)
         else:
-            chosen = await self.bot.database.write(lambda db: tables.choose(db, visitor, name))
+            chosen = await self.bot.database.write(lambda db: gms.choose(db, visitor, name))
         await exchange.reply(say(chosen))
 
     @on_press("count")
@@ -138,12 +142,18 @@ class Gm(Cog):
             else:
                 await self.reveal(later, chosen)
 
-        await (forms.ask(exchange, RULING_BUTTONS[action], fields, act) if fields else act(exchange, {}))
+        if fields:
+            await forms.ask(exchange, RULING_BUTTONS[action], fields, act)
+        elif action == "reveal":
+            question = "Show this to the whole table? It can't be hidden again. /gm reveal can show one player."
+            await flows.confirm(exchange, question, "Show everyone", partial(act, answers={}))
+        else:
+            await act(exchange, {})
 
     async def _appoint(self, exchange: Exchange, gm_id: int, is_role: bool) -> None:
-        channels = await exchange.write(tables.appoint, gm_id, is_role)
+        also_in = await exchange.write(gms.appoint, gm_id, is_role)
         text = f"{mention(gm_id, is_role)} is now a GM of this table, and sees its hidden rolls."
-        await flows.announce(exchange, Card(text), channels)
+        await flows.announce(exchange, Card(text), also_in)
 
 
 def _one_of(user: discord.User | None, role: discord.Role | None) -> tuple[int, bool]:

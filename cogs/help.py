@@ -9,26 +9,27 @@ from bot.ui.table_cards import I_AM_THE_GM
 
 _PLAYERS = """\
 ### Players
-`/character create name:Mira`
-`/codex sheet stats:CON 14, STR 9`
-`/codex save mechanic:Burn dc:14`
 When the GM calls for a save, press **Roll**. If your sheet lacks something, I'll ask for it.
-`/codex odds ability:Strength dc:14`
-`/roll dice:2d6+3 dragon fire`
-`/history list`"""
+Set up: `/character create name:Mira`
+Stats: `/codex sheet stats:CON 14, STR 9`
+Save: `/codex save mechanic:Burn dc:14`
+Chances: `/codex odds ability:Strength dc:14`
+Any dice: `/roll dice:2d6+3 dragon fire`"""
 
 _GMS = """\
 ### GMs
-`/codex call mechanic:Burn dc:14 damage:8d6`
-`/npc add name:Goblin count:6`
-`/codex save dc:14 who:Goblin x4`
-`/codex save mechanic:Poisoned dc:12 who:Mira secrecy:secret`
-Hidden results come to your DMs and to `/gm inbox`, and your commands work in DMs too. \
+Someone with Manage Server appoints you with **/gm add**.
+Ask the party: `/codex call mechanic:Burn dc:14 damage:8d6`
+Monsters: `/npc add name:Goblin count:6`
+Their stats: `/codex sheet who:Goblin stats:CON 10`
+Their saves: `/codex save mechanic:Burn dc:14 who:Goblin x4`
+Unseen: `/codex save mechanic:Poisoned dc:12 who:Mira secrecy:secret`
+Hidden results come to your DMs and to `/gm inbox`, and commands work in DMs too. \
 Put a mistake right with **/gm ruling**."""
 
 _RULESETS = """\
 ### Rulesets
-Each has **save**, **call**, **odds**, **sheet** and **rules**. These need no sheet:"""
+Each has **save**, **call**, **odds**, **sheet** and **rules**, just as above. Try one:"""
 
 _SECRECY = """\
 ### Secrecy

@@ -12,7 +12,7 @@ from bot.ui.client import Client
 from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
 from bot.ui.markdown import escape
-from bot.ui.message import Card, pages, say
+from bot.ui.message import Card, pages
 from bot.ui.ruleset_cog import Who
 
 Existing = Annotated[str, Option("The preset", lookup=suggestions.preset_names, longest=200)]
@@ -46,7 +46,7 @@ class Presets(Cog):
     @slash("Forget a preset")
     async def remove(self, exchange: Exchange, name: Existing) -> None:
         preset = await exchange.write(presets.remove, name)
-        await exchange.reply(say(f"{preset.name} is removed."))
+        await exchange.reply(Card(f"Removed.\n{_line(preset)}"))
 
 
 def _line(preset: Preset) -> str:

@@ -5,6 +5,7 @@ from typing import Annotated
 from bot.dice import MAX_LENGTH, parse_labelled, roll
 from bot.errors import UserError
 from bot.game import saves
+from bot.game.request import Request
 from bot.game.secrecy import Secrecy
 from bot.options import Option
 from bot.rules.plain import PLAIN, PlainRoll
@@ -34,7 +35,7 @@ class Roll(Cog):
             await exchange.reply(Card(embeds=[embed(label or "Roll", text)]))
             return
         trial = PlainRoll(dice=expression.text, title=label or None)
-        request = saves.Request(PLAIN, trial, secrecy=Secrecy(secrecy) if secrecy else None)
+        request = Request(PLAIN, trial, secrecy=Secrecy(secrecy) if secrecy else None)
         await flows.start(exchange, lambda session: saves.start(session, request))
 
 

@@ -9,8 +9,7 @@ from bot.errors import UserError
 from bot.game import suggestions, tables
 from bot.game.secrecy import Secrecy
 from bot.options import Field, Option, fields_of
-from bot.rules.ruleset import Ruleset
-from bot.rules.sheet import Changes, value_text
+from bot.rules.sheet import value_text
 from bot.ui import flows, forms
 from bot.ui.client import Client
 from bot.ui.commands import Cog, Command, build, slash
@@ -50,13 +49,16 @@ class Tables(Cog):
             raise UserError("Use this in the server, in the channel or category that is to be the table.")
         place = self.bot.get_channel(place_id)
         name = name or getattr(place, "name", "table")[:40]
-        summary, restored = await exchange.write(tables.create, place_id, name, visitor.channel_id)
-        await flows.announce(exchange, table_card("This table is back" if restored else "A new table", summary))
+        summary, restored, also_in = await exchange.write(tables.create, place_id, name)
+        await flows.announce(
+            exchange, table_card("This table is back" if restored else "A new table", summary), also_in
+        )
 
     @slash("Hand this table's channels back; its data is kept")
     async def remove(self, exchange: Exchange) -> None:
-        name = await exchange.write(tables.remove)
-        await flows.announce(exchange, say(f"{name} is no longer a table. /table create here brings it back, whole."))
+        name, also_in = await exchange.write(tables.remove)
+        card = say(f"{name} is no longer a table. /table create in the same place brings it back, whole.")
+        await flows.announce(exchange, card, also_in)
 
     async def settings(
         self,
@@ -67,22 +69,14 @@ class Tables(Cog):
         home: Annotated[AppCommandChannel | None, Option("Where calls made from DMs are posted")] = None,
         **house_values: str,
     ) -> None:
-        if home and home.type not in _HOMES:
-            raise UserError("The home must be a channel that I can post in, not a category or a forum.")
+        if home and (home.type not in _HOMES or not home.permissions.send_messages):
+            raise UserError("The home must be a channel that you can write in, and not a category or a forum.")
         if not house_values and all(value is None for value in (secrecy, typed_dice, gm_only, home)):
             await exchange.reply(table_card("Settings", await exchange.read(tables.summary)))
             return
-        house: dict[Ruleset, Changes] = {
-            ruleset: {
-                stat.name: house_values[stat.name]
-                for stat in ruleset.house.stats
-                if stat.setting and stat.name in house_values
-            }
-            for ruleset in self.bot.world.rulesets.values()
-        }
-        level = Secrecy(secrecy) if secrecy else None
-        summary = await exchange.write(tables.configure, level, typed_dice, gm_only, home.id if home else None, house)
-        await flows.announce(exchange, table_card("Settings changed", summary))
+        level, place = Secrecy(secrecy) if secrecy else None, (home.id, home.category_id) if home else None
+        summary, also_in = await exchange.write(tables.configure, level, typed_dice, gm_only, place, dict(house_values))
+        await flows.announce(exchange, table_card("Settings changed", summary), also_in)
 
     @slash("Change a ruleset's house numbers")
     async def rules(

@@ -33,6 +33,7 @@ MAX_NUMBER = 1_000_000
 MAX_RESULT = 1_000_000_000
 MAX_NESTING = 10
 MAX_STEPS = 4
+MAX_LASTING_DICE = 20  # In a bonus that is added to roll after roll.
 MAX_EXPECTED_THROWS = 5_000
 
 _GRAMMAR = r"""
@@ -48,7 +49,7 @@ _GRAMMAR = r"""
      | atom EDGE -> edged
 
 DICE.2: /[0-9]*d([0-9]+|%|f(?![a-z]{3}))/i
-STEP: /(k[hl]?|d[hl])([0-9]+|(?![a-z]))|(r[or](<=|>=|=)?|m[ia])[0-9]+|!((<=|>=|=)?[0-9]+)?/i
+STEP: /(k[hl]?|d[hl])[0-9]+|(?<!\s)(k[hl]?|d[hl])(?![a-z])|(r[or](<=|>=|=)?|m[ia])[0-9]+|!((<=|>=|=)?[0-9]+)?/i
 EDGE: /(adv|dis|(dis)?advantage)(?![a-z0-9])/i
 NUMBER: /[0-9]+/
 SIGN: /[+-]/
@@ -60,7 +61,7 @@ _STEP = re.compile(r"([a-z]+|!)(<=|>=|=)?([0-9]*)")
 # What follows the dice is a label only if it couldn't be an attempt at more notation.
 _LIKE_NOTATION = re.compile(
     r"""[\d+\-*/×÷()\[\]<>=!%.,]
-    | ([a-z]{1,2}[<>=]*\d | [a-z]{1,2}[<>=] | d% | (r[or]?|e|m[ia]|d|df)(?!\S) | x\s*\d)
+    | ([a-z]{1,2}[<>=]*\d | [a-z]{1,2}[<>=] | d% | (r[or]?|e|m[ia]|d|df|k[hl]?|d[hl])(?!\S) | x\s*\d)
     | (adv|dis|(dis)?advantage)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -86,6 +87,15 @@ def parse(text: str) -> Expression:
     return _read(text, labelled=False)[0]
 
 
+def parse_bonus(text: str, most_dice: int = MAX_LASTING_DICE) -> Expression:
+    """Dice that are added to a roll."""
+    if re.match(r"\s*(adv|dis)", text, re.IGNORECASE):
+        raise UserError("A bonus is added to the roll, so adv or dis would add a whole d20. Give a number or dice.")
+    if (bonus := parse(text)).dice_count > most_dice:
+        raise UserError(f"That is too many bonus dice: the limit here is {most_dice:,}.")
+    return bonus
+
+
 def parse_labelled(text: str) -> tuple[Expression, str]:
     """Dice, and the words that follow them: `2d6+3 dragon fire`."""
     return _read(text, labelled=True)
@@ -94,6 +104,7 @@ def parse_labelled(text: str) -> tuple[Expression, str]:
 def _read(text: str, *, labelled: bool) -> tuple[Expression, str]:
     if len(text) > MAX_LENGTH:
         raise UserError(f"Those dice are too long: the limit is {MAX_LENGTH} characters.")
+    text = text.strip()
     try:
         return _expression(text), ""
     except _Refusal as refusal:
@@ -181,6 +192,8 @@ class _Builder(Transformer[Token, Node]):
         return Wrapped(inner, after=f" {tag}")
 
     def edge_die(self, edge: Token) -> Node:
+        if edge.column != 1:
+            raise _Refusal(edge.start_pos, "That would add another d20. Write it first, or after the die: d20 adv.")
         return _twice(Dice("d20", 1, 20), edge)
 
     def edged(self, inner: Node, edge: Token) -> Node:

@@ -90,7 +90,7 @@ class TypedFaces:
             raise UserError(f"Face {self._used} of “rolled” is for a d{sides}, which can't show {word}.")
         return face
 
-    def expect_none_left(self) -> None:
-        if self.remaining:
+    def expect_none_left(self, spare: int) -> None:
+        if self.remaining > spare:
             faces, dice = plural(len(self._words), "face"), plural(self._used, "die", "dice")
             raise UserError(f"“rolled” has {faces}, but this takes {dice}.")

@@ -3,11 +3,12 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.dice import parse
+from bot.dice import parse_bonus
 from bot.errors import UserError
 from bot.game import history, saves
 from bot.game.cup import Cup
-from bot.game.publishing import Notice, Receipt, Revision
+from bot.game.publishing import Notice, Receipt, Revision, calling_gm
+from bot.game.request import Request
 from bot.game.resolver import Prepared, Resolver, owner_is_blind
 from bot.game.roster import Pick
 from bot.game.secrecy import CHANNEL, CHANNEL_SIGHT, Sight, sight
@@ -18,8 +19,6 @@ from bot.rules.sheet import Stats
 from bot.store import characters
 from bot.store.records import Challenge, Roll, Secrecy
 from bot.text import listing
-
-MAX_OWN_DICE = 20
 
 
 class Extras(Struct, frozen=True):
@@ -88,14 +87,14 @@ def again(session: Session, code: str, *, failures_only: bool) -> Receipt:
     challenge = _finished(session, code)
     resolver = Resolver(session, challenge)
     secrecy = _secrecy_after(challenge, singles_out=failures_only)
-    request = saves.Request(
+    request = Request(
         resolver.ruleset,
         resolver.trial,
         challenge.who,
         secrecy,
         is_call=challenge.is_call and secrecy is not Secrecy.SECRET,
         picks=_picks(session, challenge, failures_only=failures_only),
-        amended_target=challenge.amended_target,
+        amended_target=resolver.lasting_amendment(),
         discreet=True,
     )
     return saves.start(session, request)
@@ -124,7 +123,7 @@ def follow(session: Session, code: str, answers: Stats, who: str | None) -> Rece
     if sequel.options and sight(challenge, challenge.rolls[0], CHANNEL) < Sight.ALL:
         # The new difficulty and damage would give the first roll away.
         secrecy = Secrecy.HIDDEN_DC if CHANNEL_SIGHT[secrecy] >= Sight.OUTCOME else Secrecy.BLIND
-    request = saves.Request(
+    request = Request(
         resolver.ruleset,
         resolver.ruleset.trials[sequel.trial](**options),  # type: ignore[arg-type]
         who,
@@ -158,8 +157,8 @@ def _take_extras(resolver: Resolver, roll: Roll, own: Stats, bonus: str | None) 
     barred = [name for name in own if resolver.challenge.options.get(name) is False]
     if barred:
         raise UserError(f"The GM has barred “{barred[0]}” for this call. Roll without it.")
-    if bonus and parse(bonus).dice_count > MAX_OWN_DICE:
-        raise UserError(f"That is too many bonus dice: the limit here is {MAX_OWN_DICE}.")
+    if bonus:
+        parse_bonus(bonus)
     roll.own_options = {name: value for name, value in own.items() if name in trial.personal}
     roll.own_bonus = bonus
     if not owner_is_blind(resolver.challenge):
@@ -176,8 +175,9 @@ def _prepare(resolver: Resolver, roll: Roll) -> Prepared:
             raise
     # The sheet had what the save needs when the call was made. Naming what has since been taken off it
     # would let a player probe for what the save is.
-    now = resolver.ruleset.sheet.defaults | roll.sheet.stats
-    roll.sheet = replace(roll.sheet, stats={name: now.get(name, then) for name, then in when_called.stats.items()})
+    layout = resolver.ruleset.sheet
+    now = {name: value for name, value in roll.sheet.stats.items() if layout.known(name) or name in when_called.stats}
+    roll.sheet = replace(roll.sheet, stats=when_called.stats | layout.defaults | now)
     return resolver.prepare(roll)
 
 
@@ -200,7 +200,7 @@ def _finished(session: Session, code: str) -> Challenge:
 def _with_notice(session: Session, challenge: Challenge, receipt: Receipt) -> Receipt:
     if any(roll.waiting for roll in challenge.rolls) or not receipt.post:
         return receipt
-    caller = None if challenge.author_id == session.user_id else challenge.author_id
+    caller = next((gm for gm in calling_gm(session, challenge) if gm != session.user_id), None)
     return replace(receipt, notice=Notice("Everyone has rolled.", receipt.post, session.table.guild_id, caller))
 
 
@@ -215,7 +215,7 @@ def _picks(session: Session, challenge: Challenge, *, failures_only: bool) -> li
     for roll in challenge.rolls:
         failed = roll.result and roll.result.grade and roll.result.grade.success is False
         character = roll.character_id and characters.get(session.db, session.table, roll.character_id)
-        if character and (failed or not failures_only):
+        if character and not roll.is_void and (failed or not failures_only):
             picks[Pick(character, roll.member)] = None
     if not picks:
         raise UserError("Nobody failed." if failures_only else "None of those characters is left to roll for.")

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.game import roster
 from bot.game.session import Session
-from bot.store import characters
+from bot.store import characters, effects
 from bot.store.records import Character
 from bot.text import fold, tidy
 
@@ -48,20 +48,25 @@ def add_npc(session: Session, name: str, count: int | None) -> tuple[Character, 
     if npc is None or count in (None, npc.count):
         return add(session, name, None, count or 1), True
     npc = replace(npc, count=count)
+    _fit_effects(session, npc)
     characters.save(session.db, session.table, npc)
     return npc, False
 
 
-def use(session: Session, name: str) -> Character | None:
+def use(session: Session, name: str, player_id: int | None = None) -> Character | None:
+    """A GM may choose for a player, as when they are away."""
     character = None if fold(name) == NONE else roster.find(session, name)
-    if character and character.owner_id != session.user_id:
-        raise UserError(f"{character.name} isn't yours to play. To roll for them, name them in “who”.")
-    characters.set_active(session.db, session.table.id, session.user_id, character.id if character else None)
+    player_id = player_id or (character.owner_id if character else None) or session.user_id
+    if player_id != session.user_id:
+        session.require_gm("choose for someone else")
+    if character and character.owner_id != player_id:
+        raise UserError(f"{character.name} isn't theirs to play. To roll for them, name them in “who”.")
+    characters.set_active(session.db, session.table.id, player_id, character.id if character else None)
     return character
 
 
 def rename(session: Session, name: str | None, new_name: str) -> tuple[Character, Character]:
-    old = roster.find(session, name)
+    old = _own_or_at_this_table(session, name)
     new = replace(old, name=checked_name(new_name))
     _refuse_duplicate(session, new)
     characters.save(session.db, session.table, new)
@@ -69,7 +74,7 @@ def rename(session: Session, name: str | None, new_name: str) -> tuple[Character
 
 
 def delete(session: Session, name: str, *, npc: bool = False) -> Character:
-    character = _npc(session, name) if npc else roster.find(session, name)
+    character = _npc(session, name) if npc else _own_or_at_this_table(session, name)
     most = _limit(character) * _DELETED_KEPT_FACTOR
     if characters.count_like(session.db, session.table, character, deleted=True) >= most:
         raise UserError(f"The limit is {most:,} deleted characters. Rename this one and use it again instead.")
@@ -116,6 +121,14 @@ def checked_name(name: str) -> str:
     return name
 
 
+def _own_or_at_this_table(session: Session, name: str | None) -> Character:
+    character = roster.find(session, name)
+    playing_at = characters.tables_played_at(session.db, character.id)
+    if character.owner_id != session.user_id and playing_at and session.table.id not in playing_at:
+        raise UserError(f"{character.name} plays at another table. Ask their player, or that table's GM.")
+    return character
+
+
 def _npc(session: Session, name: str) -> Character:
     session.require_gm("remove NPCs")
     npcs = characters.npcs_of(session.db, session.table)
@@ -123,6 +136,15 @@ def _npc(session: Session, name: str) -> Character:
     if place is None:
         raise UserError(f"There is no NPC called “{name}”. See /npc list.")
     return npcs[place]
+
+
+def _fit_effects(session: Session, npc: Character) -> None:
+    """A lone NPC is member 0 and a group counts from 1, so the first one's effects move with the change."""
+    for borne in effects.on_character(session.db, session.table.id, npc.id):
+        if borne.member > npc.count:
+            effects.delete(session.db, [borne])
+        elif borne.member <= 1:
+            effects.update(session.db, replace(borne, member=int(npc.count > 1)))
 
 
 def _admit(session: Session, character: Character) -> None:

@@ -44,27 +44,46 @@ def timed(session: Session, effect: Effect, clock: int, encounter: int) -> Effec
 
 
 def settle(session: Session, challenge: Challenge, roll: Roll, earned: tuple[Effect, ...]) -> None:
-    """Make the roll's effects those in `earned`. Any that it had earned already are left as they are."""
-    before, roll.earned = roll.earned, earned
+    """Make the roll's effects those in `earned`.
+
+    One that it had earned already keeps whatever has become of it since: it may have been revealed, changed or
+    removed. One that it no longer earns goes, together with those that carried it on.
+    """
+    before, roll.earned = {effect.slot: effect for effect in roll.earned}, earned
     if roll.character_id is None or not characters.exists(session.db, roll.character_id):
         return
     cause = challenge.reference(roll)
     borne = effects.on_character(session.db, session.table.id, roll.character_id)
-    unchanged = {effect.slot for effect in earned if effect in before}
-    effects.delete(session.db, (each for each in borne if each.cause == cause and each.effect.slot not in unchanged))
+    kept = {e.slot: e for e in earned if e.slot in before and before[e.slot].name == e.name}
+    for each in borne:
+        if cause not in (each.cause, each.effect.root):
+            continue
+        slot = each.effect.slot
+        if slot in kept:
+            _correct(session, each, before[slot], kept[slot])
+        elif len(kept) < len(before):
+            effects.delete(session.db, [each])
     for effect in earned:
-        if effect in before:
+        if effect.slot in kept:
             continue
         effect = replace(
             timed(session, effect, roll.clock, roll.encounter),
             ruleset=challenge.ruleset,
             known_to=who_may_know(challenge, roll, effect),
             order=challenge.id,
+            root=effect.root or cause,
             origin=challenge.secrecy.value,
         )
         if in_force(effect, session.table.state.clock):
             _make_room(session, [each for each in borne if each.member == roll.member], effect)
             effects.add(session.db, session.table.id, Borne(roll.character_id, effect, roll.member, cause))
+
+
+def _correct(session: Session, borne: Borne, was: Effect, now: Effect) -> None:
+    changed = {name: getattr(now, name) for name in ("note", "bonus") if getattr(now, name) != getattr(was, name)}
+    data = {key: value for key, value in now.data.items() if was.data.get(key) != value and key in borne.effect.data}
+    borne.effect = replace(borne.effect, data=borne.effect.data | data, **changed)
+    effects.update(session.db, borne)
 
 
 def make_known(session: Session, borne: Iterable[Borne], to: int) -> None:

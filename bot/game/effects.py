@@ -6,7 +6,7 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.dice import parse
+from bot.dice import parse_bonus
 from bot.errors import UserError
 from bot.game import earning, roster
 from bot.game.roster import Pick
@@ -18,7 +18,6 @@ from bot.store.records import Borne, Character
 from bot.text import fold
 
 MAX_EFFECTS = 50
-MAX_EFFECT_DICE = 20
 
 
 class EffectView(Struct, frozen=True):
@@ -40,8 +39,8 @@ def made_by_hand(
 ) -> Effect:
     if immune and (bonus or not against):
         raise UserError("An immunity needs “against”, to say what it stops, and takes no “bonus”.")
-    if bonus and parse(bonus).dice_count > MAX_EFFECT_DICE:
-        raise UserError(f"That is too many dice for an effect: the limit is {MAX_EFFECT_DICE}.")
+    if bonus:
+        parse_bonus(bonus)
     effect = Effect(name, bonus=bonus, against=against and against.lstrip("@"), immune=immune, reminder=reminder)
     if duration and fold(duration).removeprefix("this ").removeprefix("the ") in ("encounter", "battle", "fight"):
         return replace(effect, after_encounter=0)
@@ -89,12 +88,7 @@ def remove(session: Session, who: str | None, name: str) -> Change:
         chosen = [each for each in chosen if each.effect.added_by_owner]
         if not chosen:
             session.require_gm("remove that effect")
-    slots = {(each.character_id, each.member, each.effect.slot, each.effect.known_to) for each in chosen}
-    # Those that it had superseded go too, or one of them would take its place.
-    every = effects.at_table(session.db, session.table.id)
-    effects.delete(
-        session.db, (e for e in every if (e.character_id, e.member, e.effect.slot, e.effect.known_to) in slots)
-    )
+    _delete_with_superseded(session, chosen)
     return _change(session, chosen)
 
 
@@ -124,7 +118,13 @@ def rewrite(
         if successors is None:
             continue
         effects.delete(session.db, [each])
-        keeps = {"ruleset": old.ruleset, "known_to": old.known_to, "order": old.order, "origin": old.origin}
+        keeps = {
+            "ruleset": old.ruleset,
+            "known_to": old.known_to,
+            "order": old.order,
+            "origin": old.origin,
+            "root": old.root,
+        }
         timed = (earning.timed(session, effect, state.clock, state.encounter) for effect in successors)
         new = [replace(each, effect=replace(effect, **keeps)) for effect in timed]
         for successor in new:
@@ -140,8 +140,20 @@ def rewrite(
 
 def forget_loss(session: Session, ruleset: Ruleset, character: Character, gear_key: str) -> None:
     """A piece that is taken off the sheet stops being marked destroyed, so a new one can have its name."""
-    borne = effects.on_character(session.db, session.table.id, character.id)
-    effects.delete(session.db, (e for e in borne if e.effect.disables == gear_key and e.effect.ruleset == ruleset.name))
+    borne = _visible(session, _borne_by(session, roster.members(character)))
+    _delete_with_superseded(
+        session, [e for e in borne if (e.effect.ruleset, e.effect.disables) == (ruleset.name, gear_key)]
+    )
+
+
+def _delete_with_superseded(session: Session, chosen: list[Borne]) -> None:
+    """Or one of those would take its place."""
+
+    def slot(borne: Borne) -> object:
+        return borne.character_id, borne.member, borne.effect.slot, borne.effect.known_to
+
+    slots = set(map(slot, chosen))
+    effects.delete(session.db, (e for e in effects.at_table(session.db, session.table.id) if slot(e) in slots))
 
 
 def _change(session: Session, borne: list[Borne], *, discreet: bool = True) -> Change:

@@ -107,5 +107,5 @@ def _search(
         seen = view(challenge, asker)
         if seen and character:
             seen = replace(seen, rolls=tuple(roll for roll in seen.rolls if roll.character_id == character.id))
-        if seen and seen.rolls:
+        if seen and seen.rolls and only.ruleset in (None, seen.ruleset):
             yield challenge.id, seen

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bot.dice import Expression, parse
 from bot.game import saves
+from bot.game.request import Request
 from bot.game.resolver import Prepared, Resolver
 from bot.game.session import Session
 from bot.rules import odds
@@ -50,7 +51,7 @@ class Report(Struct, frozen=True):
     curve: Curve | None
 
 
-def report(session: Session, request: saves.Request) -> Report:
+def report(session: Session, request: Request) -> Report:
     """Counts the effects that the asker knows of."""
     request.trial.validate()
     challenge = saves.draft(session, request, saves.pick_savers(session, request))

@@ -3,6 +3,8 @@
 from bot.errors import UserError
 from bot.game import history, roster, saves
 from bot.game.publishing import Receipt
+from bot.game.request import Request
+from bot.game.resolver import Resolver
 from bot.game.session import Session
 from bot.store import challenges, presets
 from bot.store.records import Challenge, Preset, Secrecy
@@ -31,7 +33,7 @@ def add(session: Session, name: str, reference: str | None) -> Preset:
         challenge.secrecy,
         challenge.is_call,
         challenge.who,
-        challenge.amended_target if session.is_gm else None,
+        Resolver(session, challenge).lasting_amendment() if session.is_gm and challenge.target else None,
     )
     presets.save(session.db, session.table, _owner(session), preset)
     return preset
@@ -40,7 +42,7 @@ def add(session: Session, name: str, reference: str | None) -> Preset:
 def use(session: Session, name: str, who: str | None) -> Receipt:
     _, preset = _find(session, name)
     ruleset = session.world.ruleset(preset.ruleset)
-    request = saves.Request(
+    request = Request(
         ruleset,
         ruleset.trials[preset.trial](**preset.options),  # type: ignore[arg-type]
         who or preset.who,

@@ -46,9 +46,14 @@ def to_anonymise(db: Db, visitor: Visitor) -> list[int]:
 
 def anonymise(db: Db, user_id: int, challenge_ids: list[int]) -> None:
     """The dice and outcomes stay, so that the table's history is whole."""
+    own = {character.id for _, _, character in retention.characters_of(db, user_id, None)}
     for challenge_id in challenge_ids:
         if challenge := challenges.get(db, challenge_id):
             _anonymise(challenge, user_id)
+            if challenge.source_id in own:
+                options, name = challenge.options.items(), challenge.source_name
+                challenge.options = {option: FORGOTTEN if value == name else value for option, value in options}
+                challenge.source_name = FORGOTTEN
             challenges.update(db, challenge, exposure(challenge))
 
 

@@ -9,7 +9,7 @@ from bot.game.session import Session
 from bot.rules.effects import EVERYONE
 from bot.store import challenges, posts, tables
 from bot.store.database import Db
-from bot.store.records import Challenge, Post, Roll, Secrecy, Table
+from bot.store.records import Challenge, Membership, Post, Roll, Secrecy, Table
 
 __all__ = ["Post"]
 
@@ -43,7 +43,7 @@ def publish(session: Session, challenge: Challenge, *, channel_id: int | None, a
     """Store a new challenge. With `as_reply`, the command's own reply is the public card."""
     while not challenges.add(session.db, challenge, exposure(challenge)):
         challenge.code = session.world.randomness.code()
-    owed = _private_posts(session, challenge, challenge.rolls, new=True)
+    owed = _private_posts(session, challenge, challenge.rolls)
     reply = None
     if as_reply:
         reply = Post(challenge.id, EVERYONE, channel_id=channel_id)
@@ -74,24 +74,30 @@ class Revision:
         challenges.update(session.db, challenge, exposure(challenge))
         changed = [post for post, before in self._before.items() if _view_for(post, challenge) != before]
         existing = {post.user_id for post in self._before}
-        fresh = [*_private_posts(session, challenge, list(rolled), new=False), *also]
-        for post in (*changed, *(post for post in fresh if post.user_id not in existing)):
+        fresh = _private_posts(session, challenge, list(rolled))
+        for post in (*changed, *(post for post in fresh if post.user_id not in existing), *also):
             posts.owe(session.db, post)
         public = next((post for post in posts.of(session.db, challenge.id) if post.user_id == EVERYONE), None)
         return Receipt(challenge.id, view(challenge, audience(session)), public, view(challenge, CHANNEL), owed=True)
+
+
+def calling_gm(session: Session, challenge: Challenge) -> list[int]:
+    """The GM who started it, if there was one and they are still listed."""
+    author, table = challenge.author_id, session.table
+    return [author] if challenge.by_gm and author and author in (*table.gm_users, *table.role_holders) else []
 
 
 def _view_for(post: Post, challenge: Challenge) -> View | None:
     return view(challenge, GM if post.as_gm else Audience(post.user_id or None))
 
 
-def _private_posts(session: Session, challenge: Challenge, rolled: list[Roll], *, new: bool) -> list[Post]:
+def _private_posts(session: Session, challenge: Challenge, rolled: list[Roll]) -> list[Post]:
     owed: dict[int, Post] = {}
     if challenge.secrecy is Secrecy.PRIVATE:
         owners = {roll.owner_id for roll in rolled if roll.owner_id and roll.result} - {session.user_id}
         owed |= {owner: Post(challenge.id, owner) for owner in sorted(owners)}
-    if (new and challenge.secrecy is not Secrecy.OPEN) or any(roll.missed for roll in rolled):
-        gms = [challenge.author_id] if challenge.by_gm and challenge.author_id else session.table.gm_users
+    if (rolled and challenge.secrecy is not Secrecy.OPEN) or any(roll.missed for roll in rolled):
+        gms = calling_gm(session, challenge) or session.table.gm_users
         owed |= {gm: Post(challenge.id, gm, as_gm=True) for gm in gms}
     return list(owed.values())
 
@@ -107,13 +113,13 @@ class Dispatch(Struct, frozen=True):
     def is_open(self) -> bool:
         return any(roll.waiting for roll in self._challenge.rolls)
 
-    def view_for(self, post: Post, roles: frozenset[int] | None) -> View | None:
-        """`roles` is None for someone who has left the server."""
+    def view_for(self, post: Post, membership: Membership | None) -> View | None:
+        """`membership` is None for someone who has left the server."""
         if post.user_id == EVERYONE:
             return view(self._challenge, CHANNEL)
-        if roles is None:
+        if membership is None:
             return None
-        is_gm = self.table.has_gm(post.user_id, roles)
+        is_gm = self.table.has_gm(post.user_id, membership)
         if post.as_gm and not is_gm:
             return None
         return view(self._challenge, Audience(post.user_id, is_gm))
@@ -140,7 +146,10 @@ def take_news(session: Session) -> str:
     if session.user_id in failed:
         news.append("I couldn't DM you. Nothing is lost: see /gm inbox, and allow DMs from this server.")
     if EVERYONE in failed:
-        news.append("I couldn't post or edit a card. Check my permissions; the result is in /history list.")
+        news.append(
+            "I couldn't post or edit a card, so players may not have seen it. Check my permissions, and the home "
+            "channel in /table settings. Nothing is lost: see /history list."
+        )
     if failed - {EVERYONE, session.user_id}:
         news.append("I couldn't DM a player. They can see their result with /history list.")
     return " ".join(news)

@@ -20,6 +20,8 @@ from bot.store import characters, effects
 from bot.store.records import Borne, Challenge, Missed, Roll, Secrecy
 from bot.text import fold
 
+_SPARE_FACES = 3
+
 
 class Prepared(Struct, frozen=True):
     roll: Roll
@@ -65,17 +67,13 @@ class Resolver:
         if roll.sheet is None:
             return Saver(roll.name, self.ruleset.name, self.house, bonuses=terms, part=roll.part)
         stats = self.ruleset.sheet.defaults | roll.sheet.stats
-        return Saver(
-            roll.name,
-            self.ruleset.name,
-            self.house,
-            roll.character_id,
-            stats,
-            roll.sheet.gear,
-            counted,
-            terms,
-            roll.part,
-        )
+        name = roll.name.removesuffix(f" {roll.member}") if roll.member else roll.name  # A group shares one sheet.
+        who = Saver(name, self.ruleset.name, self.house, roll.character_id, stats, roll.sheet.gear, counted, terms)
+        return replace(who, part=roll.part, has_spent=bool(roll.spent)) if roll.part or roll.spent else who
+
+    def lasting_amendment(self) -> int | None:
+        """The amended target that a repeat should keep. An attack is rolled afresh instead."""
+        return None if self.target and not isinstance(self.target.amount, int) else self.challenge.amended_target
 
     def prepare(self, roll: Roll) -> Prepared:
         """Whatever a ruleset does, only what a player knows of decides whether their roll is refused."""
@@ -99,8 +97,8 @@ class Resolver:
         """Roll for the first time. Typed faces go to the savers first, then to the attack, then to damage."""
         thrown = [self._throw(prepared, self._source(prepared.roll, cup)) for prepared in rolls]
         self._throw_shared(cup)
-        if cup.typed and all(dice.reading is not None for dice in thrown):
-            cup.typed.expect_none_left()
+        if cup.typed:  # Someone may have thrown real dice for a roll that turned out to need none.
+            cup.typed.expect_none_left(_SPARE_FACES * sum(dice.reading is None for dice in thrown))
         for prepared, dice in zip(rolls, thrown, strict=True):
             roll = prepared.roll
             self._spend(prepared)
@@ -121,6 +119,8 @@ class Resolver:
             worst = forfeiting(0, roll_under=check.roll_under)
             dice = self._throw(prepared, lambda term, role: (worst if role is Role.MODIFIER else source)(term, role))
             dice = replace(dice, reading=reading)
+        if not roll.spent:  # A void roll that is brought back pays again.
+            self._spend(prepared)
         self._judge(prepared, dice, ruling)
 
     def _source(self, roll: Roll, cup: Cup) -> Source:

@@ -34,11 +34,14 @@ def rule(
     session: Session, reference: str, action: Action, target: int | None = None, bonus: str | None = None
 ) -> Receipt:
     challenge, rolls = _select(session, reference, "make a ruling")
-    if (action == "amend") != (target is not None or bonus is not None):
-        raise UserError("“target” and “bonus” go with amend, which needs one or both.")
+    if action == "amend" and target is None and bonus is None:
+        raise UserError("To amend, give the right “target” or “bonus”.")
+    if action != "amend" and (target is not None or bonus is not None):
+        raise UserError("Only amend takes “target” and “bonus”. Leave them out.")
     whole = len(rolls) == len(challenge.rolls)
     revision = Revision(session, challenge)
-    standing = [roll for roll in rolls if roll.result and roll.result.grade != VOID]
+    revives = len(rolls) == 1 and action != "void"  # A ruling on a whole call leaves void rolls void.
+    standing = [roll for roll in rolls if roll.result and (revives or not roll.is_void)]
     waiting = [roll for roll in rolls if roll.waiting]
     if action in ("forfeit", "next-worst", "reroll"):
         standing, waiting = [roll for roll in standing if roll.result and roll.result.throws], []
@@ -53,6 +56,8 @@ def rule(
         if action == "void":
             _void(session, challenge, roll)
             continue
+        if target is not None and bonus is None:
+            _allow_for_extras(resolver, roll, target)
         if action != "amend":
             roll.forfeit = {"forfeit": 0, "next-worst": 1}.get(action)
         resolver.replay(roll, cup, action, keep=() if action == "reroll" or not roll.result else roll.result.throws)
@@ -118,7 +123,9 @@ def _amend(challenge: Challenge, rolls: list[Roll], target: int | None, bonus: s
             roll.amended_target = None if whole else target
         if whole:
             challenge.amended_target = target
-            challenge.target = challenge.target and Throw("", target, Role.TARGET)
+            challenge.target = challenge.target and Throw(
+                "" if challenge.target.dice else challenge.target.name, target, Role.TARGET
+            )
     if bonus is not None:
         saves.check_bonus(bonus, len(rolls))
         for roll in rolls:
@@ -129,10 +136,20 @@ def _amend(challenge: Challenge, rolls: list[Roll], target: int | None, bonus: s
             challenge.amended_bonus = bonus
 
 
+def _allow_for_extras(resolver: Resolver, roll: Roll, target: int) -> None:
+    """A roll-under save's amended number stands in for the sheet's part, so take off what was added to that."""
+    if roll.result and roll.result.roll_under:
+        prepared = resolver.prepare(roll)
+        extras = len(prepared.saver.extra_terms(prepared.trial.tags()))
+        roll.amended_target = target - sum(throw.total for throw in roll.result.throws[::-1][:extras])
+
+
 def _void(session: Session, challenge: Challenge, roll: Roll) -> None:
     assert roll.result is not None
     roll.earlier += (roll.result,)
-    roll.result = Result(VOID, roll.result.throws, total_tells_target=True, ruling="void")
+    roll.result = Result(
+        VOID, roll.result.throws, roll_under=roll.result.roll_under, total_tells_target=True, ruling="void"
+    )
     roll.missed = None
     earning.settle(session, challenge, roll, ())
     if roll.spent:

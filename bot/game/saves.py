@@ -1,41 +1,26 @@
 """Starting a challenge: a save that is rolled now, or a call that waits for its players."""
 
-from itertools import islice
-
-from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.dice import parse
-from bot.errors import UserError
+from bot.dice import parse_bonus
+from bot.errors import MissingStatsError, UserError
 from bot.game import roster
 from bot.game.cup import Cup
+from bot.game.inheritance import choose_secrecy, recall
 from bot.game.publishing import Receipt, publish
+from bot.game.request import Request
 from bot.game.resolver import Resolver, owner_is_blind
 from bot.game.roster import Pick
-from bot.game.secrecy import effects_that_count, exposure
+from bot.game.secrecy import effects_that_count
 from bot.game.session import Session
 from bot.options import fields_of
 from bot.rules.effects import standing
 from bot.rules.plain import PLAIN
-from bot.rules.ruleset import Ruleset
 from bot.rules.trial import Trial, options_of
-from bot.store import challenges, characters
-from bot.store.records import Challenge, Exposure, Roll, Secrecy
+from bot.store import characters
+from bot.store.records import Challenge, Roll, Secrecy
 
 MAX_BONUS_DICE = 5_000
-
-
-class Request(Struct, frozen=True):
-    ruleset: Ruleset
-    trial: Trial
-    who: str | None = None
-    secrecy: Secrecy | None = None
-    rolled: str | None = None
-    is_call: bool = False
-    picks: list[Pick] | None = None  # In place of `who`, for a repeat.
-    amended_target: int | None = None
-    inherited: Secrecy = Secrecy.OPEN  # From an earlier save that this one would give away.
-    discreet: bool = False  # The command's own options mustn't be seen.
 
 
 def start(session: Session, request: Request) -> Receipt:
@@ -49,44 +34,30 @@ def start(session: Session, request: Request) -> Receipt:
     resolver = Resolver(session, challenge, request.trial)
     for roll in challenge.rolls:
         resolver.load(roll)
-    challenge.secrecy = _secrecy(session, request, _inherited_secrecy(session, resolver, request.inherited))
+    challenge.secrecy = choose_secrecy(session, request, resolver)
+    as_reply = _can_reply_in_public(session, request, challenge)  # While every NPC that was named is still listed.
     split_into_parts(session, resolver)
     check_bonus(request.trial.bonus, len(challenge.rolls))
 
-    as_reply = _can_reply_in_public(session, request, challenge)
     channel_id = session.visitor.channel_id if as_reply else None
     if not as_reply and challenge.secrecy is not Secrecy.SECRET:
         channel_id = session.public_channel()
 
-    if request.is_call and not owner_is_blind(challenge):
-        prepared = [resolver.prepare(roll) for roll in challenge.rolls if roll.npc]
-    else:  # A gap in a sheet is the GM's to hear of now: telling a player later would show what the save is.
-        prepared = [resolver.prepare(roll) for roll in challenge.rolls]
+    prepared = [resolver.prepare(roll) for roll in challenge.rolls if roll.npc or not request.is_call]
+    if request.is_call and owner_is_blind(challenge):
+        _check_sheets_now(resolver)
     cup = Cup(session, request.rolled, main_only=not session.is_gm and owner_is_blind(challenge))
-    resolver.play([each for each in prepared if each.roll.npc or not request.is_call], cup)
+    resolver.play(prepared, cup)
     return publish(session, challenge, channel_id=channel_id, as_reply=as_reply)
 
 
-def recall(session: Session, request: Request) -> Request:
-    """Fill in what the table remembers about the topic. Players recall only what the channel saw."""
-    topic = request.trial.topic()
-    if not topic:
-        return request
-    least = Exposure.NOTHING if session.is_gm else Exposure.TARGET
-    only = challenges.Filter(least, request.ruleset.name, topic=topic)
-    earlier = None
-    for candidate in islice(challenges.search(session.db, session.table.id, only), 50):
-        if earlier is None or candidate.by_gm:  # The GM's word outlasts a player's.
-            earlier = candidate
-        if candidate.by_gm:
-            break
-    if earlier is None:
-        return request
-    trial = request.trial.recall(Resolver(session, earlier).trial, earlier.amended_target)
-    if trial == request.trial or exposure(earlier) is Exposure.TARGET:
-        return replace(request, trial=trial)
-    # A difficulty that was hidden stays hidden when it is remembered, unless the GM says otherwise.
-    return replace(request, trial=trial, inherited=_most_secret(earlier.secrecy, Secrecy.HIDDEN_DC))
+def _check_sheets_now(resolver: Resolver) -> None:
+    try:
+        for roll in resolver.challenge.rolls:
+            resolver.prepare(roll)
+    except MissingStatsError as error:
+        error.args = (f"{error} Asking the player would give the save away.",)
+        raise
 
 
 def pick_savers(session: Session, request: Request) -> list[Pick]:
@@ -114,9 +85,10 @@ def draft(session: Session, request: Request, picks: list[Pick]) -> Challenge:
         label=trial.label(),
         topic=trial.topic(),
         damage_verb=trial.damage_verb,
-        who=request.who,
+        who=request.who and roster.without_table(session, request.who) if session.in_dm else request.who,
         house=session.table.state.house.get(ruleset.name, {}),
         source=characters.sheet(session.db, source.id, ruleset.name)[0] if source else None,
+        source_name=source_name,
         source_id=source.id if source else None,
         source_is_npc=bool(source and source.is_npc),
         amended_target=request.amended_target,
@@ -127,15 +99,14 @@ def draft(session: Session, request: Request, picks: list[Pick]) -> Challenge:
 def split_into_parts(session: Session, resolver: Resolver) -> None:
     """Give each saver a roll for each of their parts, and number the rolls."""
     challenge, rolls, refusals = resolver.challenge, [], []
-    for seat, roll in enumerate(challenge.rolls, start=1):
-        effects = effects_that_count(challenge.secrecy, roll)
-        if not session.is_gm:
-            effects = standing(effect for effect in effects if effect.is_known_to(session.user_id))
+    seat = 0
+    for roll in challenge.rolls:
         try:
-            parts = resolver.trial.parts(resolver.saver(roll, effects))
+            parts = _parts(session, resolver, roll)
         except UserError as refusal:
             refusals.append(refusal)
             continue
+        seat += 1
         if len(parts) == len(challenge.rolls) == 1:
             roll.part = parts[0]
             return
@@ -145,6 +116,20 @@ def split_into_parts(session: Session, resolver: Resolver) -> None:
         raise refusals[0]
     roster.check_size(len(rolls))
     challenge.rolls = rolls
+
+
+def _parts(session: Session, resolver: Resolver, roll: Roll) -> list[str]:
+    """Nobody is left out, or refused, for a reason that the table doesn't know."""
+    secrecy = resolver.challenge.secrecy
+    counted = effects_that_count(secrecy, roll)
+    if not session.is_gm:
+        counted = standing(effect for effect in counted if effect.is_known_to(session.user_id))
+    try:
+        return resolver.trial.parts(resolver.saver(roll, counted))
+    except UserError:
+        if secrecy is Secrecy.SECRET:
+            raise
+        return resolver.trial.parts(resolver.saver(roll, standing(e for e in roll.effects if not e.hidden)))
 
 
 def _left_to_players(trial: Trial) -> Trial:
@@ -175,40 +160,8 @@ def _check_permission(session: Session, request: Request) -> None:
 
 
 def check_bonus(bonus: str | None, rolls: int) -> None:
-    if bonus and parse(bonus).dice_count * rolls > MAX_BONUS_DICE:
-        raise UserError(f"That is too many bonus dice: the limit is {MAX_BONUS_DICE:,} over all the rolls.")
-
-
-def _inherited_secrecy(session: Session, resolver: Resolver, inherited: Secrecy) -> Secrecy:
-    """That of the most hidden save that any of the savers is carrying on from."""
-    for roll in resolver.challenge.rolls:
-        known = [effect for effect in roll.effects if session.is_gm or effect.is_known_to(session.user_id)]
-        cause = known and resolver.trial.continues(resolver.saver(roll, standing(known)))
-        if cause and cause.origin:
-            inherited = _most_secret(inherited, Secrecy(cause.origin))
-    return inherited
-
-
-def _most_secret(first: Secrecy, second: Secrecy) -> Secrecy:
-    return first if first is second else max(first, second, key=list(Secrecy).index)
-
-
-def _secrecy(session: Session, request: Request, inherited: Secrecy) -> Secrecy:
-    table = session.table
-    if request.secrecy is Secrecy.SECRET and request.is_call:
-        raise UserError("A call asks players in public, so it can't be secret. Use blind, or roll a save.")
-    usual = Secrecy.OPEN if request.ruleset is PLAIN else table.state.secrecy
-    usual = Secrecy.SECRET if session.in_dm and not request.is_call else usual
-    secrecy = request.secrecy or usual
-    if not (request.secrecy and session.is_gm):
-        secrecy = _most_secret(secrecy, inherited)
-    if secrecy is Secrecy.SECRET and (request.is_call or not session.is_gm):
-        secrecy = Secrecy.BLIND  # The nearest thing, for a save that its player knows about.
-    if request.ruleset.veil and secrecy is not Secrecy.SECRET:
-        return Secrecy.DIE_ONLY
-    if secrecy is not Secrecy.OPEN and not (table.gm_users or table.gm_roles):
-        raise UserError("A hidden save needs a GM to see it, and this table has none. Appoint one with /gm add.")
-    return secrecy
+    if bonus:
+        parse_bonus(bonus, MAX_BONUS_DICE // rolls)
 
 
 def _can_reply_in_public(session: Session, request: Request, challenge: Challenge) -> bool:

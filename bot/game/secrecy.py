@@ -64,7 +64,7 @@ class RollView(Struct, frozen=True):
 class View(Struct, frozen=True):
     code: str
     table_id: int
-    ruleset: str
+    ruleset: str | None
     secrecy: Secrecy
     is_call: bool
     for_gm: bool
@@ -100,7 +100,7 @@ def view(challenge: Challenge, audience: Audience) -> View | None:
     cut = View(
         challenge.code,
         challenge.table_id,
-        challenge.ruleset,
+        challenge.ruleset if best > Sight.WHO or challenge.secrecy is Secrecy.DIE_ONLY else None,
         challenge.secrecy,
         challenge.is_call,
         audience.is_gm,
@@ -189,7 +189,7 @@ def _roll_view(challenge: Challenge, roll: Roll, seen: Sight, for_gm: bool) -> R
         roll.owner_id,
         results[-1] if results else None,
         tuple(results[:-1]),
-        roll.part if sees_outcome else "",
+        roll.part if seen is Sight.ALL or (sees_outcome and not roll.npc) else "",
         roll.sheet_changed and sees_outcome and not roll.npc,
         roll.missed if for_gm else None,
     )

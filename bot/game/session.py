@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from bot.dice.sources import Randomness
-from bot.errors import UserError
+from bot.errors import UserError, WhichTableError
 from bot.rules.plain import PLAIN
 from bot.rules.ruleset import Ruleset
 from bot.rules.sheet import Stats
 from bot.store import challenges, characters, posts, tables
 from bot.store.database import Db
-from bot.store.records import Table
+from bot.store.records import Membership, Table
 from bot.text import fold, listing
 
 TABLE_MARK = " · "
@@ -47,7 +47,7 @@ class Visitor(Struct):
     channel_id: int | None = None
     parent_id: int | None = None  # The channel itself, unless it is a thread or a forum post.
     category_id: int | None = None
-    roles: Mapping[int, frozenset[int]] = {}  # By server. In a DM: those that they are confirmed to be in.
+    memberships: Mapping[int, Membership] = {}  # By server. In a DM: those that they are confirmed to be in.
     manages_server: bool = False
     can_post: bool = True  # Whether the bot can send a plain message here.
     table_id: int | None = None  # Set when a button names its table.
@@ -102,18 +102,19 @@ class Session:
 
 def enter(db: Db, world: World, visitor: Visitor, *, writing: bool) -> Session:
     table = _table_for(db, visitor)
-    if visitor.guild_id is None and not (table and _runs(visitor, table)):
+    if visitor.guild_id is None and not (table and runs(visitor, table)):
         raise UserError("In DMs that is for a table's GM. Use it in your server instead.")
     if table is None:  # Every server has a table from the start; it is stored when first written to.
         table = Table(visitor.guild_id or 0, visitor.guild_id or 0, visitor.guild_name)
-    is_gm = _runs(visitor, table)
+    is_gm = runs(visitor, table)
     if writing:
         if not table.seed or visitor.guild_name not in ("", table.guild_name):
             table.seed = table.seed or world.randomness.seed()
             table.guild_name = visitor.guild_name or table.guild_name
             tables.save(db, table)
         if is_gm and visitor.user_id not in (*table.gm_users, *table.role_holders):
-            tables.add_gm(db, table.id, "holder", visitor.user_id)
+            tables.add_gm(db, table.id, "holder", visitor.user_id, world.clock())
+            table.role_holders[visitor.user_id] = 0
     return Session(db, world, visitor, table, is_gm)
 
 
@@ -123,16 +124,16 @@ def servers_to_confirm(db: Db, user_id: int) -> set[int]:
 
 
 def tables_run_by(db: Db, visitor: Visitor) -> list[Table]:
-    return [table for table in _candidates(db, visitor.user_id) if _runs(visitor, table)]
+    return [table for table in _candidates(db, visitor.user_id) if runs(visitor, table)]
 
 
 def _candidates(db: Db, user_id: int) -> list[Table]:
     return tables.possibly_run_by(db, user_id) or tables.run_by_roles(db, _MOST_SERVERS_PROBED)
 
 
-def _runs(visitor: Visitor, table: Table) -> bool:
-    roles = visitor.roles.get(table.guild_id)
-    return roles is not None and table.has_gm(visitor.user_id, roles)
+def runs(visitor: Visitor, table: Table) -> bool:
+    membership = visitor.memberships.get(table.guild_id)
+    return membership is not None and table.has_gm(visitor.user_id, membership)
 
 
 def _table_for(db: Db, visitor: Visitor) -> Table | None:
@@ -170,5 +171,5 @@ def _table_meant(db: Db, visitor: Visitor) -> Table | None:
         if len(remaining) > 1:
             remaining = [table for table in remaining if clue(table)] or remaining
     if len(remaining) > 1:
-        raise UserError("You run several tables, and that could mean more than one. Choose with /gm table.")
+        raise WhichTableError({table.id: table.place for table in remaining})
     return remaining[0] if remaining else None

@@ -3,7 +3,7 @@
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from bot.dice import parse
+from bot.dice import parse_bonus
 from bot.errors import UserError
 from bot.game import effects, roster
 from bot.game.session import Session
@@ -16,7 +16,6 @@ from bot.store.records import Character
 from bot.text import did_you_mean, fold
 
 MAX_GEAR = 50
-MAX_GEAR_DICE = 20
 
 
 class SheetView(Struct, frozen=True):
@@ -85,11 +84,10 @@ def checked_gear(ruleset: Ruleset, given: Stats, old: Gear | None = None) -> Gea
     """A piece of gear from its options, over those that it had."""
     if ruleset.gear is None:
         raise UserError(f"The {ruleset.name} ruleset has no gear.")
-    values = (gear_options(old) if old else {}) | given
-    options = ruleset.gear(**values)  # type: ignore[arg-type]
-    options.validate()
-    if options.bonus and parse(options.bonus).dice_count > MAX_GEAR_DICE:
-        raise UserError(f"That is too many dice for a piece of gear: the limit is {MAX_GEAR_DICE}.")
+    options = ruleset.gear(**(gear_options(old) if old else {}) | given).settled(given)  # type: ignore[arg-type]
+    values: Stats = to_builtins(options)
+    if options.bonus:
+        parse_bonus(options.bonus)
     traits = {name: value for name, value in values.items() if name not in GearOptions.__struct_fields__}
     return Gear(
         options.name or "", None if options.bonus == "0" else options.bonus, options.equipped is not False, traits

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from bot.game import effects, history, presets, roster, tables
+from bot.game import effects, gms, history, presets, roster
 from bot.game.characters import NONE
 from bot.game.publishing import audience
 from bot.game.secrecy import View, view
@@ -60,7 +60,7 @@ def rulesets(session: Session, typed: str) -> Suggestions:
 
 
 def own_tables(session: Session, typed: str) -> Suggestions:
-    return _plain(best(typed, tables.labels(session.db, session.visitor)))
+    return _plain(best(typed, gms.labels(session.db, session.visitor)))
 
 
 def preset_names(session: Session, typed: str) -> Suggestions:
@@ -107,7 +107,7 @@ def own_saves(session: Session, typed: str) -> Suggestions:
 
 
 def _references(seen: View) -> Suggestions:
-    what = clip(seen.label or seen.subject or seen.ruleset, 25)
+    what = clip(seen.label or seen.subject or "Hidden roll", 25)
     found = [(f"All {len(seen.rolls)} · {what} · {seen.code}", seen.code)] if len(seen.rolls) > 1 else []
     for roll in seen.rolls:
         grade = roll.result and roll.result.grade

@@ -8,7 +8,7 @@ from bot.game import characters, roster, sheets
 from bot.game.character_files import Incoming, as_entry, write
 from bot.game.exports import File, Format
 from bot.game.session import Session
-from bot.rules.sheet import Sheet
+from bot.rules.sheet import Sheet, Stats, entry
 from bot.store import characters as stored
 from bot.store.records import Character
 from bot.text import fold
@@ -48,7 +48,7 @@ def apply(session: Session, incoming: list[Incoming], overwrite: bool) -> Import
         changes = False
         for ruleset, sheet in each.sheets.items():
             old, _ = stored.sheet(session.db, character.id, ruleset.name)
-            new = sheet if each.has_gear else replace(old, stats=sheet.stats)
+            new = sheet if each.has_gear else replace(old, stats=_respelt(sheet.stats, old.stats))
             if new != old:
                 changes = True
                 replaced += [f"{character.name} ({ruleset.name})"] if old != Sheet() else []
@@ -75,3 +75,8 @@ def _place(session: Session, incoming: Incoming) -> tuple[Character, bool]:
     if not is_npc and not roster.active(session):
         stored.set_active(session.db, session.table.id, session.user_id, character.id)
     return character, True
+
+
+def _respelt(stats: Stats, old: Stats) -> Stats:
+    """One column serves every sheet, whatever the letter case that each gave its entry."""
+    return {(entry(old, name) or (name,))[0]: value for name, value in stats.items()}

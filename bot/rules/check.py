@@ -8,6 +8,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from bot.dice import Expression, parse
+from bot.dice.expression import bounds
 
 
 class Term(Struct, frozen=True):
@@ -20,7 +21,8 @@ class Term(Struct, frozen=True):
     @classmethod
     def read(cls, name: str, text: str, hidden: bool = False) -> "Term":
         dice = parse(text)
-        return cls(name, dice.root if isinstance(dice.root, int) else dice, hidden)
+        fixed = None if dice.dice_count else bounds(dice.root)[0]
+        return cls(name, fixed if isinstance(fixed, int) else dice, hidden)
 
 
 class Role(IntEnum):

@@ -49,6 +49,7 @@ class Effect(Struct, frozen=True, omit_defaults=True):
     known_to: tuple[int, ...] = (EVERYONE,)
     ends_at: int | None = None
     order: int = 0
+    root: str | None = None  # The save that began it. A ruleset passes this on to an effect that continues it.
     origin: str | None = None  # The secrecy of the save that earned it.
     reminder: str | None = None
     added_by_owner: bool = False

@@ -1,8 +1,8 @@
 """Everything that the rest of the bot knows about a ruleset."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Self
 
 from msgspec import Struct
 
@@ -32,8 +32,9 @@ class GearOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     bonus: Annotated[str | None, Option("A number or dice that it adds: 2, 1d4", longest=50)] = None
     equipped: Annotated[bool | None, Option("Only equipped gear gives its bonus")] = None
 
-    def validate(self) -> None:
-        """Refuse traits that contradict each other."""
+    def settled(self, given: Collection[str]) -> Self:
+        """Refuse any of the `given` options that can't apply, and drop old traits that no longer do."""
+        return self
 
 
 @dataclass(frozen=True)

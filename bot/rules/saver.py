@@ -7,7 +7,7 @@ from msgspec import Struct
 from bot.errors import MissingStatsError
 from bot.rules.check import Term
 from bot.rules.effects import Effect
-from bot.rules.sheet import Gear, Stats, entry
+from bot.rules.sheet import Gear, Stats, entry, entry_key
 from bot.text import did_you_mean, fold, listing
 
 
@@ -23,6 +23,7 @@ class Saver(Struct, frozen=True):
     effects: tuple[Effect, ...] = ()
     bonuses: tuple[Term, ...] = ()
     part: str = ""
+    has_spent: bool = False  # On a replay: the point that this roll costs has been paid already.
 
     def need(self, *names: str) -> list[tuple[str, int]]:
         """The named entries as the sheet spells them. A missing one is an error, never a zero."""
@@ -52,7 +53,7 @@ class Saver(Struct, frozen=True):
         return tuple(
             Term.read(gear.name, gear.bonus)
             for gear in self.intact_gear()
-            if gear.equipped and gear.bonus and fold(str(gear.traits.get(trait, unsaid))) == fold(value)
+            if gear.equipped and gear.bonus and entry_key(str(gear.traits.get(trait, unsaid))) == entry_key(value)
         )
 
     def effects_on(self, tags: Collection[str]) -> list[Effect]:

@@ -18,10 +18,18 @@ Changes = dict[str, Value | None]
 MAX_ENTRIES = 100
 MAX_ENTRY_NAME = 30
 _SWITCHES = dict.fromkeys(("yes", "y", "true", "on", "1"), True) | dict.fromkeys(
-    ("no", "n", "false", "off", "0"), False
+    ("no", "n", "none", "false", "off", "0"), False
 )
 _BLANKS = ("", "-", "none", "default")
-_SEPARATOR = re.compile(r"[;\n|]|,(?!\d+(?![^\s,;|]))")  # Not a decimal comma, which gets its own error.
+_SEPARATOR = re.compile(
+    r"""[;\n|]
+    | ,(?!\d+(?![^\s,;|]))  # Not a decimal comma, which gets its own error.
+    | (?<=\d)\s*(?:/|\sand\s)(?!\s*\d)
+    | (?:(?<=\syes)|(?<=\sno))\s(?=\s*[^\W\d])""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# Without a colon, these could be read in two ways: `Reflex - 13`, `Wits 1d4`, `Charm 13+2`.
+_UNCLEAR = re.compile(r"[^:=]*(?: - \d+|\d ?[d+-] ?\d+| d\d+)", re.IGNORECASE)
 _NUMBER = r"[+-]? ?\d[\d.,]*%?"
 # `CON 14 MA 12` and `CON: 14 MA: 12` are two entries each, and `Tier 2 Armour: 5` is one.
 _RUN_ON = re.compile(r"(\d%?) (?=[^\d +-]\D{0,40}\d)")
@@ -57,6 +65,10 @@ class Stat:
     choices: tuple[str, ...] = ()
     setting: str = ""  # A house value with this description is also an option of /table settings.
 
+    @property
+    def hint(self) -> str:
+        return f"As on your sheet, from {self.low} to {self.high}" if self.low >= 0 else "As on your sheet"
+
     def read(self, text: str) -> Value:
         key = fold(text)
         value: Value | None
@@ -89,10 +101,10 @@ class Layout:
 
     @cached_property
     def _by_key(self) -> dict[str, Stat]:
-        return {_key(name): stat for stat in self.stats for name in (stat.name, *stat.aliases)}
+        return {entry_key(name): stat for stat in self.stats for name in (stat.name, *stat.aliases)}
 
     def known(self, name: str) -> Stat | None:
-        return self._by_key.get(_key(name))
+        return self._by_key.get(entry_key(name))
 
     def stat(self, written: str, existing: Iterable[str] = ()) -> Stat:
         """The stat that a name means. Quotes insist on a new name that looks like a misspelling."""
@@ -110,7 +122,7 @@ class Layout:
                 f"“{clip(name, 40)}” can't name an entry: use words, up to the limit of "
                 f'{MAX_ENTRY_NAME} characters, without , ; : = | or ".'
             )
-        same = next((other for other in existing if _key(other) == _key(name)), None)
+        same = next((other for other in existing if entry_key(other) == entry_key(name)), None)
         if not same and not insisted and (guess := self._misspelling_of(name)):
             raise UserError(f'Did you mean {guess}? If “{name}” is right, put it in quotes: "{name}".')
         return Stat(same or name, self.others.low, self.others.high)
@@ -124,7 +136,9 @@ class Layout:
 
     def read(self, text: str, existing: Iterable[str] = ()) -> Changes:
         """Entries as people type them: `CON 14, ma: 12; Level=3`, or one to a line."""
-        pieces = (" ".join(piece.split()) for piece in _SEPARATOR.split(keyboard(text)))
+        pieces = (
+            " ".join(piece.split()).removeprefix("- ").lstrip("•* ") for piece in _SEPARATOR.split(keyboard(text))
+        )
         split = ((_RUN_ON_WITH_COLONS if re.search("[:=]", p) else _RUN_ON).sub(r"\1;", p) for p in pieces)
         entries = [entry for piece in split for entry in piece.split(";") if entry]
         if len(entries) > MAX_ENTRIES + len(self.stats):
@@ -135,7 +149,8 @@ class Layout:
         changes: Changes = {}
         for name, text in pairs:
             stat = self.stat(name, (*existing, *changes))
-            value = None if fold(text) in _BLANKS else stat.read(text)
+            is_switch = isinstance(stat.default, bool) and fold(text) in _SWITCHES
+            value = None if fold(text) in _BLANKS and not is_switch else stat.read(text)
             if changes.setdefault(stat.name, value) != value:
                 raise UserError(f"{stat.name} is given twice, with different values. Keep one.")
         return changes
@@ -149,11 +164,11 @@ class Layout:
         return _closest_stat(name, self.stats)
 
     def _split(self, entry: str) -> tuple[str, str]:
-        if len(entry) <= 4 * MAX_ENTRY_NAME and not self.known(entry):
+        if len(entry) <= 4 * MAX_ENTRY_NAME and not self.known(entry) and not _UNCLEAR.fullmatch(entry):
             for pattern in _ENTRY:
                 if match := pattern.fullmatch(entry):
                     return match[1], match[2]
-        raise UserError(f"“{clip(entry, 40)}” needs a name and a value, as in: {self.example}")
+        raise UserError(f"“{clip(entry, 40)}” needs a name and one whole number, as in: {self.example}")
 
 
 def changed(stats: Stats, changes: Changes) -> Stats:
@@ -167,8 +182,8 @@ def entry(stats: Mapping[str, Value], name: str) -> tuple[str, Value] | None:
     """An entry and its own spelling, whatever the case it is asked for in."""
     if name in stats:
         return name, stats[name]
-    key = _key(name)
-    return next(((other, value) for other, value in stats.items() if _key(other) == key), None)
+    key = entry_key(name)
+    return next(((other, value) for other, value in stats.items() if entry_key(other) == key), None)
 
 
 def value_text(value: Value) -> str:
@@ -181,5 +196,5 @@ def _closest_stat(name: str, stats: tuple[Stat, ...]) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def _key(name: str) -> str:
+def entry_key(name: str) -> str:
     return fold(name).replace("_", " ").replace("-", " ")

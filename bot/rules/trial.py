@@ -34,7 +34,8 @@ class Setup(Struct, frozen=True):
         """The same roll against another number, as when the GM amends it."""
         if self.check.roll_under:
             return replace(self, modifiers=(Term("", target),))
-        return replace(self, check=self.check.aimed_at(target), target=Term("", target))
+        name = self.target.name if self.target and isinstance(self.target.amount, int) else ""
+        return replace(self, check=self.check.aimed_at(target), target=Term(name, target))
 
 
 class Verdict(Struct, frozen=True):
@@ -187,17 +188,15 @@ DAMAGE_ON_SUCCESS = "damage on success"
 
 
 def assemble(trial: Trial, saver: Saver, target: Term | None, amended: int | None = None) -> Setup:
-    """A saver's whole roll: the ruleset's part, then effects, bonuses, immunity and the target."""
-    setup = trial.prepare(saver)
-    tags = trial.tags()
+    """A saver's whole roll: the ruleset's part, as any ruling amended it, and then effects and bonuses."""
+    setup, tags = trial.prepare(saver), trial.tags()
+    setup = replace(setup, target=setup.target or target)
+    if amended is not None:
+        setup = setup.aimed_at(amended)
     immune = any(effect.immune for effect in saver.effects_on(tags))
-    setup = replace(
-        setup,
-        modifiers=setup.modifiers + saver.extra_terms(tags),
-        target=setup.target or target,
-        settled=IMMUNE if immune else setup.settled,
+    return replace(
+        setup, modifiers=setup.modifiers + saver.extra_terms(tags), settled=IMMUNE if immune else setup.settled
     )
-    return setup if amended is None else setup.aimed_at(amended)
 
 
 def damage_share(trial: Trial, grade: Grade, saver: Saver) -> Fraction:

@@ -56,7 +56,7 @@ def add(db: Db, challenge: Challenge, exposure: Exposure) -> bool:
     if not cursor.rowcount:
         return False
     challenge.id = cursor.lastrowid or 0
-    for character_id in {roll.character_id for roll in challenge.rolls if roll.character_id}:
+    for character_id in {challenge.source_id, *(roll.character_id for roll in challenge.rolls)} - {None}:
         seat = (character_id, challenge.table_id, challenge.ruleset, challenge.id)
         db.execute("INSERT INTO seats VALUES (?, ?, ?, ?)", seat)
     return True

@@ -97,6 +97,10 @@ def party(db: Db, table_id: int) -> list[Character]:
     return _select(db, "JOIN party p ON p.character_id = c.id WHERE p.table_id = ? ORDER BY key", (table_id,))
 
 
+def tables_played_at(db: Db, character_id: int) -> list[int]:
+    return [table for (table,) in db.execute("SELECT table_id FROM party WHERE character_id = ?", (character_id,))]
+
+
 def set_active(db: Db, table_id: int, user_id: int, character_id: int | None) -> None:
     db.execute("DELETE FROM party WHERE table_id = ? AND user_id = ?", (table_id, user_id))
     if character_id:

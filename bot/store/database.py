@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import aiosqlite
 
 from bot.errors import StorageError
-from bot.store.files import connect, prepare
+from bot.store.files import PASSING_FAULTS, connect, prepare
 
 T = TypeVar("T")
 Db = sqlite3.Connection
@@ -131,10 +131,5 @@ def _in_snapshot(unit: Unit[T], db: Db) -> T:
 
 
 def _explained(error: sqlite3.OperationalError) -> Exception:
-    reasons = {
-        sqlite3.SQLITE_BUSY: "My database is busy",
-        sqlite3.SQLITE_FULL: "My disk is full",
-        sqlite3.SQLITE_IOERR: "I can't write to my disk",
-    }
-    reason = reasons.get(error.sqlite_errorcode & 0xFF)  # The low byte is the primary result code.
+    reason = PASSING_FAULTS.get(error.sqlite_errorcode & 0xFF)
     return StorageError(reason) if reason else RuntimeError(f"SQLite refused a statement: {error}")

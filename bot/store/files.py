@@ -8,10 +8,16 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from bot.errors import HostError
+from bot.errors import HostError, PassingHostError
 
 APPLICATION_ID = 0x53764772  # "SvGr"
 BUSY_SECONDS = 5.0
+# By primary result code, which is the low byte of an extended one.
+PASSING_FAULTS = {
+    sqlite3.SQLITE_BUSY: "My database is busy",
+    sqlite3.SQLITE_FULL: "My disk is full",
+    sqlite3.SQLITE_IOERR: "I can't write to my disk",
+}
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 
 
@@ -25,6 +31,8 @@ def connect(path: Path, *, read_only: bool = False) -> sqlite3.Connection:
 
 def prepare(path: Path) -> sqlite3.Connection:
     """The writing connection, to a database that is created or brought up to date."""
+    if sqlite3.sqlite_version_info < (3, 38):
+        raise HostError(f"Saving Grace needs SQLite 3.38 or later, and this Python has {sqlite3.sqlite_version}.")
     with _plain_errors(f"The database {path} can't be opened"):
         if not path.exists():
             _create_private(path, exist_ok=True)
@@ -46,6 +54,12 @@ def prepare(path: Path) -> sqlite3.Connection:
             db.close()
             raise
         return db
+
+
+def is_safe_to_share() -> bool:
+    """Older releases can lose a commit when two processes write and checkpoint at the same instant."""
+    _, minor, patch = sqlite3.sqlite_version_info
+    return minor > 51 or patch >= {44: 6, 50: 7, 51: 3}.get(minor, 99)
 
 
 def inspect(path: Path) -> int:
@@ -83,6 +97,9 @@ def restore(path: Path, backup: Path, renew: Callable[[sqlite3.Connection], None
     with _plain_errors(f"{backup} can't be restored"):
         with closing(prepare(incoming)) as db:
             renew(db)
+        if hasattr(os, "chown") and os.geteuid() == 0:  # Or the bot's own user couldn't open it.
+            owner = (path if path.exists() else path.parent).stat()
+            os.chown(incoming, owner.st_uid, owner.st_gid)
         kept = _unused_name(path, "replaced") if path.exists() else None
         for suffix in ("", "-wal", "-shm"):
             # A journal left behind would be applied to the wrong database.
@@ -145,4 +162,7 @@ def _plain_errors(what: str) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:
-        raise HostError(f"{what}: {getattr(error, 'strerror', None) or error}.") from error
+        passing = getattr(error, "sqlite_errorcode", 0) & 0xFF in PASSING_FAULTS
+        raise (PassingHostError if passing else HostError)(
+            f"{what}: {getattr(error, 'strerror', None) or error}."
+        ) from error

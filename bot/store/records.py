@@ -9,6 +9,8 @@ from bot.rules.effects import Effect
 from bot.rules.resolution import Result
 from bot.rules.sheet import Sheet, Stats
 
+_CLOCK_ALLOWANCE = 3_600  # Seconds by which the host's clock may be behind Discord's.
+
 
 class Secrecy(StrEnum):
     OPEN = "open"
@@ -38,6 +40,13 @@ class TableState(Struct, omit_defaults=True):
     encounter: int = 0
 
 
+class Membership(Struct, frozen=True):
+    """What Discord says of someone's place in a server. It is never stored."""
+
+    roles: frozenset[int] = frozenset()
+    joined_at: float = 0
+
+
 class Table(Struct):
     id: int
     guild_id: int
@@ -48,9 +57,9 @@ class Table(Struct):
     seed: str = ""
     seed_number: int = 1
     draws: int = 0
-    gm_users: tuple[int, ...] = ()
-    gm_roles: tuple[int, ...] = ()
-    role_holders: tuple[int, ...] = ()
+    gm_users: dict[int, int] = field(default_factory=dict)  # Each with the time of their appointment.
+    gm_roles: dict[int, int] = field(default_factory=dict)
+    role_holders: dict[int, int] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -60,8 +69,11 @@ class Table(Struct):
     def place(self) -> str:
         return f"{self.guild_name} · {self.own_name or 'main table'}"
 
-    def has_gm(self, user_id: int, roles: frozenset[int]) -> bool:
-        return user_id in self.gm_users or not roles.isdisjoint(self.gm_roles)
+    def has_gm(self, user_id: int, membership: Membership) -> bool:
+        """An appointment by name ends when its holder leaves the server, even if they come back."""
+        since = self.gm_users.get(user_id)
+        by_name = since is not None and membership.joined_at <= since + _CLOCK_ALLOWANCE
+        return by_name or not membership.roles.isdisjoint(self.gm_roles)
 
 
 class Character(Struct, frozen=True):
@@ -112,6 +124,10 @@ class Roll(Struct, omit_defaults=True):
     encounter: int = 0
 
     @property
+    def is_void(self) -> bool:
+        return self.result is not None and self.result.ruling == "void"
+
+    @property
     def waiting(self) -> bool:
         return self.result is None and not self.excused
 
@@ -136,6 +152,7 @@ class Challenge(Struct, omit_defaults=True):
     who: str | None = None
     house: Stats = field(default_factory=dict)
     source: Sheet | None = None
+    source_name: str | None = None
     source_id: int | None = None
     source_is_npc: bool = False
     amended_target: int | None = None

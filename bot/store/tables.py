@@ -13,7 +13,7 @@ GmKind = Literal["user", "role", "holder"]
 _decode_state = json.Decoder(TableState).decode
 _SELECT = """
     SELECT t.id, t.guild_id, g.name, t.name, t.archived, t.body, t.seed, t.seed_number, t.draws,
-           (SELECT group_concat(kind || ' ' || id) FROM gms WHERE table_id = t.id)
+           (SELECT group_concat(kind || ' ' || id || ' ' || since) FROM gms WHERE table_id = t.id)
     FROM tables t JOIN guilds g ON g.id = t.guild_id
 """
 
@@ -21,11 +21,10 @@ _SELECT = """
 def _table(row: Sequence[Any]) -> Table:
     table = Table(row[0], row[1], row[2], row[3], bool(row[4]), _decode_state(row[5]), row[6], row[7], row[8])
     if row[9]:
-        gms: dict[str, list[int]] = {"user": [], "role": [], "holder": []}
+        gms = {"user": table.gm_users, "role": table.gm_roles, "holder": table.role_holders}
         for appointment in row[9].split(","):
-            kind, number = appointment.split()
-            gms[kind].append(int(number))
-        table.gm_users, table.gm_roles, table.role_holders = map(tuple, gms.values())
+            kind, number, since = appointment.split()
+            gms[kind][int(number)] = int(since)
     return table
 
 
@@ -75,8 +74,8 @@ def save(db: Db, table: Table) -> None:
     )
 
 
-def add_gm(db: Db, table_id: int, kind: GmKind, gm_id: int) -> bool:
-    return db.execute("INSERT OR IGNORE INTO gms VALUES (?, ?, ?)", (table_id, kind, gm_id)).rowcount > 0
+def add_gm(db: Db, table_id: int, kind: GmKind, gm_id: int, now: float) -> None:
+    db.execute("INSERT OR REPLACE INTO gms VALUES (?, ?, ?, ?)", (table_id, kind, gm_id, int(now)))
 
 
 def remove_gm(db: Db, table_id: int, kind: GmKind, gm_id: int) -> bool:

@@ -8,6 +8,7 @@ from discord import ButtonStyle
 from bot.game.secrecy import RollView, Secrecy, Sight, View
 from bot.game.session import World
 from bot.rules.odds import percent
+from bot.rules.plain import PLAIN
 from bot.rules.ruleset import Ruleset
 from bot.ui import roll_text
 from bot.ui.markdown import escape, size
@@ -30,7 +31,7 @@ RULING_BUTTONS = {
 
 
 def card_for(seen: View, world: World) -> Card:
-    ruleset = world.ruleset(seen.ruleset)
+    ruleset = world.ruleset(seen.ruleset) if seen.ruleset else PLAIN
     alone = len(seen.rolls) == 1 and not seen.is_open
     embeds = [_single(seen, seen.rolls[0], ruleset)] if alone else _group(seen, ruleset)
     if seen.for_gm:
@@ -60,7 +61,7 @@ def _single(seen: View, roll: RollView, ruleset: Ruleset) -> discord.Embed:
 def _group(seen: View, ruleset: Ruleset) -> list[discord.Embed]:
     facts = []
     if seen.target:
-        facts.append(f"Against {escape(roll_text.amount(seen.target), 200)}")
+        facts.append(roll_text.target_line(seen.target, 200))
     if seen.damage:
         facts.append(f"Damage {escape(roll_text.amount(seen.damage), 200)}")
     if ruleset.veil and not seen.for_gm:
@@ -145,19 +146,29 @@ def _table_buttons(seen: View, ruleset: Ruleset) -> list[list[Button]]:
 
 def _gm_buttons(seen: View, ruleset: Ruleset) -> list[list[Button]]:
     is_group = seen.is_call or len(seen.rolls) > 1
+    any_failed = "failed" in map(_standing, seen.rolls)
     first = []
     if seen.is_open:
         first = _closing_buttons(seen)
     else:
         if is_group:
             first = [_button(seen, "Again", "again", ButtonStyle.primary)]
-            first.append(_button(seen, "Again for those who failed", "failed"))
-        sequels = (s for s in ruleset.sequels if s.after == seen.trial and (is_group or not s.for_failures))
+            first += [_button(seen, "Again for those who failed", "failed")] if any_failed else []
+        sequels = (
+            s for s in ruleset.sequels if s.after == seen.trial and ((is_group and any_failed) or not s.for_failures)
+        )
         first += [_button(seen, sequel.label, "sequel") for sequel in sequels]
     reference = seen.rolls[0].reference if len(seen.rolls) == 1 else seen.code
     if any(roll.missed for roll in seen.rolls):
         first.append(Button("Reveal and amend", "count", seen.table_id, reference, ButtonStyle.primary))
+    has_dice = any(roll.result and roll.result.throws for roll in seen.rolls)
+    all_seen = seen.secrecy is Secrecy.OPEN and all(roll.owner_id for roll in seen.rolls)
+    applies = dict.fromkeys(("reroll", "forfeit", "next-worst"), has_dice)
+    applies["reveal"] = not all_seen and any(roll.result for roll in seen.rolls)
     rulings = [
-        Button(label, "rule", seen.table_id, f"{action} {reference}") for action, label in RULING_BUTTONS.items()
+        Button(label, "rule", seen.table_id, f"{action} {reference}")
+        for action, label in RULING_BUTTONS.items()
+        if applies.get(action, True)
     ]
-    return [first, rulings[:4], rulings[4:]]
+    split = 3 + applies["reveal"]
+    return [first, rulings[:split], rulings[split:]]

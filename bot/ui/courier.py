@@ -15,14 +15,15 @@ from bot.store import posts
 from bot.ui.cards import card_for
 from bot.ui.exchange import UNREACHABLE
 from bot.ui.message import Card
-from bot.ui.visitors import roles_in
+from bot.ui.visitors import membership_of
 
 if TYPE_CHECKING:
     from bot.ui.client import Client
 
 _PAUSE_BETWEEN_EDITS = 1.0  # Discord allows about five edits in five seconds in a channel.
 _TOKEN_SECONDS = 14 * 60
-_UNKNOWN_MESSAGE = 10008
+_UNKNOWN_MESSAGE, _ARCHIVED_THREAD = 10008, 50083
+_PASSING = (30046, 40003)  # Too many edits to old messages, and opening DMs too fast.
 
 log = logging.getLogger(__name__)
 
@@ -110,14 +111,15 @@ class Courier:
     async def _attempt(self, dispatch: Dispatch, post: Post) -> bool:
         tell = None
         try:
-            roles = await roles_in(self._bot, dispatch.table.guild_id, post.user_id) if post.user_id else None
-            if seen := dispatch.view_for(post, roles):
+            membership = await membership_of(self._bot, dispatch.table.guild_id, post.user_id) if post.user_id else None
+            if seen := dispatch.view_for(post, membership):
                 post = await self._show(post, seen, dispatch)
         except UNREACHABLE as error:
             status = getattr(error, "status", 0)
             log.info("A message couldn't be delivered: %s %s", type(error).__name__, status or "")
             tell = dispatch.who_to_tell(post)
-            if not 400 <= status < 500 or status == 429:  # It may pass, so the post stays owed.
+            if not 400 <= status < 500 or status == 429 or getattr(error, "code", 0) in _PASSING:
+                # It stays owed, and housekeeping tries it again.
                 await self._bot.database.write(lambda db: posts.note_failure(db, post, tell))
                 return False
         if not await self._bot.database.write(lambda db: posts.settle(db, post, tell)):
@@ -134,11 +136,12 @@ class Courier:
             try:
                 await channel.get_partial_message(post.message_id).edit(**card.to_edit())
                 return post
-            except discord.NotFound as error:
-                if error.code != _UNKNOWN_MESSAGE:
+            except discord.HTTPException as error:
+                # Nothing in an archived thread can be edited, but a new message wakes it.
+                if error.code not in (_UNKNOWN_MESSAGE, _ARCHIVED_THREAD):
                     raise
-                if not seen.is_call and not post.user_id:  # Someone deleted that card on purpose.
-                    return replace(post, message_id=None)
+                if error.code == _UNKNOWN_MESSAGE and not seen.is_call and not post.user_id:
+                    return post  # Someone deleted that card on purpose.
             card = Card(card.content, card.embeds, card.rows)  # Its players have been pinged once.
         # With a nonce, Discord drops the repeat if a crash came between sending and noting it.
         nonce = f"{seen.code}{post.user_id % 10**9}-{post.wanted}"[:25]
@@ -151,8 +154,8 @@ class Courier:
         _, interaction = self._copies.pop(challenge_id)
         gm_id = interaction.user.id
         try:
-            roles = await roles_in(self._bot, dispatch.table.guild_id, gm_id)
-            if seen := dispatch.view_for(Post(challenge_id, gm_id, as_gm=True), roles):
+            membership = await membership_of(self._bot, dispatch.table.guild_id, gm_id)
+            if seen := dispatch.view_for(Post(challenge_id, gm_id, as_gm=True), membership):
                 await interaction.edit_original_response(**card_for(seen, self._bot.world).to_edit())
         except UNREACHABLE:
             log.debug("A GM's copy is gone; the call's GM tools button gives another")

@@ -4,14 +4,16 @@ import asyncio
 import logging
 import secrets
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import aiohttp
 import discord
 
-from bot.errors import NoCharacterError, StorageError, UserError
+from bot.errors import NoCharacterError, StorageError, UserError, WhichTableError
 from bot.game.publishing import take_news
 from bot.game.session import Session, Visitor, enter
+from bot.text import clip
 from bot.ui.message import Button, Card, say
 from bot.ui.visitors import identify
 
@@ -57,7 +59,7 @@ class Exchange:
                 if self._has_news and self._answered and (news := await self.write(take_news)):
                     await self.reply(say(news))
             except Exception as error:
-                await self._apologise(error)
+                await self._apologise(error, handler)
             finally:
                 self._timer.cancel()
 
@@ -91,6 +93,8 @@ class Exchange:
         """Answer, or follow up an answer. Private unless it says otherwise. Gives the message's id."""
         interaction, ephemeral = self.interaction, not (public or self.in_dm)
         card = self._placed(card)
+        if card.is_slow_to_send and not self._answered:
+            self._defer()
         if await self._begin_answer():
             sent = await interaction.response.send_message(**card.to_send(), ephemeral=ephemeral)
             self._answered = True
@@ -139,6 +143,8 @@ class Exchange:
         return card.placed(self._place) if self._place else card
 
     def _defer(self) -> None:
+        if self._deferral:
+            return
         # Without `thinking`, a deferred press would ignore `ephemeral` and go on to edit the public message.
         deferring = self.interaction.response.defer(ephemeral=not self.in_dm, thinking=True)
         self._deferral = asyncio.create_task(deferring)
@@ -151,8 +157,12 @@ class Exchange:
             await self._deferral
         return not self.interaction.response.is_done()
 
-    async def _apologise(self, error: Exception) -> None:
-        if isinstance(error, UserError):
+    async def _apologise(self, error: Exception, handler: Handler) -> None:
+        if isinstance(error, WhichTableError):
+            again = self.later("", handler)
+            choices = [replace(again, label=clip(name, 80), table_id=key) for key, name in error.tables.items()]
+            card = replace(say(f"⚠️ {error}"), rows=[[choice] for choice in choices[:5]])
+        elif isinstance(error, UserError):
             card = say(f"⚠️ {error}", *([MAKE_A_CHARACTER] if isinstance(error, NoCharacterError) else []))
         elif isinstance(error, StorageError):
             log.warning("%s: %s", error, error.__cause__)

@@ -86,7 +86,9 @@ async def offer_to_fill_in(
     character_id = error.character_id
     if character_id is None:
         raise error
-    fields = [forms.text_box(name, "", required=True, longest=20) for name in error.stats[: forms.MOST_INPUTS]]
+    layout = exchange.bot.world.ruleset(error.ruleset).sheet
+    stats = [layout.stat(name, [name]) for name in error.stats[: forms.MOST_INPUTS]]
+    fields = [forms.text_box(stat.name, stat.hint, required=True, longest=20) for stat in stats]
 
     async def submitted(later: Exchange, answers: forms.Answers) -> None:
         await later.write(sheets.fill_in, error.ruleset, character_id, answers)
@@ -98,26 +100,25 @@ async def offer_to_fill_in(
     await exchange.reply(say(f"⚠️ {error}", exchange.later(label, pressed, discord.ButtonStyle.primary)))
 
 
-async def announce(exchange: Exchange, card: Card, also_in: Sequence[int | None] = ()) -> None:
-    """Public news. From a DM, the table hears of it only through `also_in`."""
+async def announce(exchange: Exchange, card: Card, also_in: int | None = None) -> None:
+    """Public news. From a DM, the table hears of it only through the channel `also_in`."""
     await exchange.reply(card, public=True)
-    for channel_id in also_in:
-        if channel_id and not await exchange.bot.courier.announce(channel_id, card):
-            await exchange.reply(say("That is done, but I couldn't post it in the table's home channel."))
+    if also_in and not await exchange.bot.courier.announce(also_in, card):
+        await exchange.reply(say("That is done, but I couldn't post it in the table's home channel."))
 
 
-async def report(exchange: Exchange, title: str, change: Change, *, timing: bool = True) -> None:
+async def report(exchange: Exchange, title: str, change: Change, *, in_force: bool = True) -> None:
     """What happened to some effects. The table hears only of those that it knows."""
-    public = effects_card(title, change.public, timing=timing)
+    public = effects_card(title, change.public, in_force=in_force)
     if change.public and change.channel_id is None:
         return await announce(exchange, public)
-    await exchange.reply(effects_card(title, change.own, timing=timing))
+    await exchange.reply(effects_card(title, change.own, in_force=in_force))
     if change.channel_id:
         await exchange.bot.courier.announce(change.channel_id, public)
 
 
-def effects_card(title: str, effects: Sequence[EffectView], *, timing: bool = True) -> Card:
-    first, *rest = pages(title, effect_lines(effects, timing=timing))
+def effects_card(title: str, effects: Sequence[EffectView], *, in_force: bool = True) -> Card:
+    first, *rest = pages(title, effect_lines(effects, in_force=in_force))
     return Card(embeds=[first.set_footer(text="… and more") if rest else first])
 
 

@@ -35,17 +35,8 @@ async def ask(
 
 
 async def edit_text(exchange: Exchange, title: str, name: str, hint: str, text: str, submitted: Submitted) -> None:
-    """One filled-in box of many lines. If what is typed is refused, a button reopens it with nothing lost."""
-
-    async def keep_on_refusal(later: Exchange, answers: Answers) -> None:
-        try:
-            await submitted(later, answers)
-        except UserError as error:
-            typed = answers.get(name, "")
-            reopen = partial(edit_text, title=title, name=name, hint=hint, text=typed, submitted=submitted)
-            await later.reply(say(f"⚠️ {error}", later.later("Correct it", reopen, discord.ButtonStyle.primary)))
-
-    await ask(exchange, title, [text_box(name, hint, longest=4_000, multiline=True)], keep_on_refusal, {name: text})
+    """One filled-in box of many lines."""
+    await ask(exchange, title, [text_box(name, hint, longest=4_000, multiline=True)], submitted, {name: text})
 
 
 class _Form(discord.ui.Modal):
@@ -58,7 +49,7 @@ class _Form(discord.ui.Modal):
         filled_in: Mapping[str, str],
     ) -> None:
         super().__init__(title=clip(title, 45), timeout=_OPEN_FOR)
-        self._table_id, self._submitted = table_id, submitted
+        self._table_id, self._fields, self._submitted = table_id, fields, submitted
         # Discord allows five inputs, so switches share one when there are more.
         grouped = [field for field in fields if field.type is bool] if len(fields) > MOST_INPUTS else []
         self._inputs = [(field, _input(field, filled_in.get(field.name))) for field in fields if field not in grouped]
@@ -74,7 +65,16 @@ class _Form(discord.ui.Modal):
             self.add_item(discord.ui.Label(text="Also", component=self._switches))
 
     async def on_submit(self, interaction: discord.Interaction) -> None:
-        await Exchange(interaction, self._table_id).serve(lambda exchange: self._submitted(exchange, self._answers()))
+        await Exchange(interaction, self._table_id).serve(self._submit)
+
+    async def _submit(self, exchange: Exchange) -> None:
+        """If it is refused, a button reopens it with what was typed."""
+        try:
+            await self._submitted(exchange, self._answers())
+        except UserError as error:
+            typed = {field.name: _typed(field, box) for field, box in self._inputs if field.type is not bool}
+            reopen = partial(ask, title=self.title, fields=self._fields, submitted=self._submitted, filled_in=typed)
+            await exchange.reply(say(f"⚠️ {error}", exchange.later("Correct it", reopen, discord.ButtonStyle.primary)))
 
     def _answers(self) -> Answers:
         answers: Answers = dict.fromkeys(self._switches.values if self._switches else (), True)
@@ -82,10 +82,14 @@ class _Form(discord.ui.Modal):
             if isinstance(component, discord.ui.Checkbox):
                 value = component.value or None
             else:
-                value = field.accept_typed("".join(component.values) if field.choices else component.value)
+                value = field.accept_typed(_typed(field, component))
             if value is not None:
                 answers[field.name] = value
         return answers
+
+
+def _typed(field: Field, component: Any) -> str:
+    return "".join(component.values) if field.choices else str(component.value)
 
 
 def _label(field: Field) -> str:
@@ -105,7 +109,7 @@ def _input(field: Field, value: str | None) -> Any:
     examples = field.option.examples
     return discord.ui.TextInput(
         custom_id=custom_id,
-        default=value,
+        default=value or None,
         required=field.required,
         placeholder=None if isinstance(examples, Mapping) else clip(", ".join(examples), 100) or None,
         style=discord.TextStyle.paragraph if field.option.multiline else discord.TextStyle.short,

@@ -6,7 +6,8 @@ from typing import Any
 import aiohttp
 import orjson
 import yarl
-from discord.http import MultipartParameters, Route
+from discord import HTTPException
+from discord.http import MultipartParameters, Route, json_or_text
 from discord.webhook.async_ import AsyncWebhookAdapter, async_context
 
 _JSON = {"Content-Type": "application/json"}
@@ -15,7 +16,7 @@ _TIMEOUT = aiohttp.ClientTimeout(total=60)
 
 class LeanAdapter(AsyncWebhookAdapter):
     """An interaction is answered once, so the first try needs no rate-limit lock, and of Discord's reply
-    only the message's id is wanted. Anything but success is tried again by discord.py, in its own way."""
+    only the message's id is wanted. A 429 or a 5xx is tried again by discord.py, in its own way."""
 
     async def create_interaction_response(
         self,
@@ -32,7 +33,9 @@ class LeanAdapter(AsyncWebhookAdapter):
             async with session.post(url, data=body, headers=_JSON, timeout=_TIMEOUT) as response:
                 if response.status == 200:
                     return {"interaction": orjson.loads(await response.read())["interaction"]}
-                await asyncio.sleep(float(response.headers.get("Retry-After", 0)))
+                if 400 <= response.status < 500 and response.status != 429:
+                    raise HTTPException(response, await json_or_text(response))
+                await asyncio.sleep(min(3, float(response.headers.get("Retry-After", 0))))
         return await super().create_interaction_response(interaction_id, token, session=session, params=params, **proxy)
 
 

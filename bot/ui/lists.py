@@ -28,7 +28,7 @@ def history_page(title: str, views: list[View]) -> discord.Embed:
 
 def _history_entry(seen: View) -> str:
     shown, more = seen.rolls[:_ROLLS_IN_AN_ENTRY], len(seen.rolls) - _ROLLS_IN_AN_ENTRY
-    target = f"Against {escape(roll_text.amount(seen.target), 40)} · " if seen.target else ""
+    target = f"{roll_text.target_line(seen.target, 40)} · " if seen.target else ""
     last = f"{target}<t:{seen.time}:R> · {seen.code}"
     for detail in Detail if len(shown) == 1 else (Detail.TOTAL, Detail.LEAST):
         lines = [roll_text.line(seen, roll, detail) for roll in shown]
@@ -54,24 +54,24 @@ def inspection(seen: View) -> list[str]:
     return blocks
 
 
-def effect_lines(effects: Iterable[EffectView], *, timing: bool = True) -> Iterator[str]:
+def effect_lines(effects: Iterable[EffectView], *, in_force: bool = True) -> Iterator[str]:
     """Under their bearers' names. Those who bear just the same share a heading."""
     bearers: dict[tuple[str, ...], list[str]] = {}
     for bearer, own in groupby(effects, lambda seen: seen.bearer):
-        bearers.setdefault(tuple(_effect_line(seen, timing) for seen in own), []).append(bearer)
+        bearers.setdefault(tuple(_effect_line(seen, in_force) for seen in own), []).append(bearer)
     for (first, *rest), names in bearers.items():
         yield f"**{escape(', '.join(names), 1_500)}**\n{first}"
         yield from rest
 
 
-def _effect_line(seen: EffectView, timing: bool) -> str:
+def _effect_line(seen: EffectView, in_force: bool) -> str:
     effect = seen.effect
     against = "" if not effect.against or effect.against.startswith("@") else f" against {effect.against}"
     does = effect.note
     if not does and (effect.immune or effect.bonus):
         bonus = effect.bonus or ""
         does = ("Immune" if effect.immune else bonus if bonus[0] in "+-−" else f"+{bonus}") + against
-    parts = [escape(does, 400), _lasts(seen) if timing else "", "hidden" if effect.hidden else ""]
+    parts = [*([escape(does, 400), _lasts(seen)] if in_force else []), "hidden" if effect.hidden else ""]
     line = " · ".join(filter(None, (f"• {escape(effect.name, 200)}", *parts)))
     return f"{line}\n⏰ {escape(effect.reminder, 600)}" if effect.reminder else line
 

@@ -35,6 +35,11 @@ class Card:
     files: Sequence[File] = ()
     mentions: Sequence[int] = ()  # The only users whom it may ping.
 
+    @property
+    def is_slow_to_send(self) -> bool:
+        """Uploading it might take up the three seconds in which an interaction must be answered."""
+        return sum(len(file.content) for file in self.files) > 250_000
+
     def placed(self, place: str) -> "Card":
         """With the server and table named, as every DM must."""
         return replace(self, content=f"-# {escape(place, 300)}\n{self.content}".strip())

@@ -52,8 +52,8 @@ def _with_chart(made: discord.Embed, picture: bytes) -> Card:
 def _in_full(report: Report, saver: SaverOdds) -> list[str]:
     if saver.by_grade is None or saver.success is None:
         return [f"There are {_DECLINED}, and I don't estimate. Try fewer or plainer dice."]
-    if all(grade.success is None for grade in saver.by_grade):
-        lines = [f"### {next(iter(saver.by_grade)).name}"]
+    if name := _no_verdict(saver):
+        lines = [f"### {name}"]
     else:
         lines = [f"### {percent(saver.success)} to succeed", escape(_formula(report, saver), 1_500)]
         if saver.ordinary is not None:
@@ -92,7 +92,11 @@ def _line_each(report: Report) -> list[str]:
             escape(f"{figures}: {plural(len(group), 'saver')}, {', '.join(group)}", min(room - 1, 300))
             for figures, group in names.items()
         ]
-    return [f"### Anyone fails: {anyone}", *lines]
+    return lines if any(map(_no_verdict, report.savers)) else [f"### Anyone fails: {anyone}", *lines]
+
+
+def _no_verdict(saver: SaverOdds) -> str | None:
+    return next((grade.name for grade in saver.by_grade or () if grade.success is None), None)
 
 
 def _figures(saver: SaverOdds) -> str:
@@ -100,7 +104,7 @@ def _figures(saver: SaverOdds) -> str:
         return _DECLINED
     ordinary = "" if saver.ordinary is None else f" (ordinary save {percent(saver.ordinary)})"
     damage = "" if saver.damage is None else f" · {_tenths(saver.damage)} damage"
-    return f"{percent(saver.success)}{ordinary}{damage}"
+    return f"{_no_verdict(saver) or percent(saver.success)}{ordinary}{damage}"
 
 
 def _tenths(value: Fraction) -> str:

@@ -54,6 +54,8 @@ def arithmetic(result: Result, limit: int, *, with_target: bool = True) -> str:
     modifiers = [throw for throw in result.throws if throw.role is Role.MODIFIER]
     if not result.opening:
         return "" if result.prelude else escape(" · ".join(t.shown for t in result.throws if t.shown), limit)
+    if result.total is None:  # Dice were thrown, but the outcome didn't depend on them.
+        return escape(result.opening, limit)
     if result.roll_under:
         named = len(modifiers) > 1 or any(throw.name or throw.shown for throw in modifiers)
         save = _number(result.target.total if result.target else 0)
@@ -82,6 +84,11 @@ def amount(throw: Throw) -> str:
     if not throw.shown or throw.shown == f"{throw.dice} {total}":
         return f"{throw.name} {throw.shown or total}".strip()
     return f"{throw.name} {throw.shown} = {total}".strip()
+
+
+def target_line(target: Throw, limit: int) -> str:
+    text = amount(target) if target.name else f"difficulty {amount(target)}"
+    return escape(text[0].upper() + text[1:], limit)
 
 
 def name(roll: RollView, limit: int) -> str:
@@ -150,6 +157,7 @@ def line(seen: View, roll: RollView, detail: Detail, limit: int = 35) -> str:
             parts.append(brief(result) + (f" vs {_number(own_target.total)}" if own_target else ""))
             parts.append(escape(f"with {', '.join(result.counted)}", 60) if result.counted else "")
             parts += [escape(note.split(":")[0].rstrip("."), 40) for note in result.notes[:1]]
+        parts += [escape(text.split(":")[0], 40) for text in result.details if ":" in text]
         parts.append(f"⚖️ {RULINGS[result.ruling]}" if result.ruling else "")
         parts.append("👁️ a hidden effect would change this" if roll.missed else "")
         parts.append("" if result.damage is None else f"**{result.damage}** damage")

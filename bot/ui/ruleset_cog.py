@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from bot.errors import MissingStatsError
 from bot.game import odds, saves, sheets, suggestions
+from bot.game.request import Request
 from bot.game.secrecy import Secrecy
 from bot.game.session import Session
 from bot.options import Field, Lookup, Option, fields_of
@@ -90,9 +91,7 @@ class RulesetCog(Cog):
         call: bool = False,
         **options: Any,
     ) -> None:
-        request = saves.Request(
-            self.ruleset, trial(**options), who, Secrecy(secrecy) if secrecy else None, rolled, call
-        )
+        request = Request(self.ruleset, trial(**options), who, Secrecy(secrecy) if secrecy else None, rolled, call)
         await flows.start(exchange, lambda session: saves.start(session, request))
 
     @slash("See or set a character's stats")
@@ -111,14 +110,14 @@ class RulesetCog(Cog):
     async def rules(self, exchange: Exchange) -> None:
         async def build_pages(later: Exchange) -> tuple[Any, Any]:
             house = self.ruleset.house.defaults
-            if later.interaction.guild_id or (await later.visitor()).roles:
+            if later.interaction.guild_id or (await later.visitor()).memberships:
                 house = await later.read(Session.house, self.ruleset)
             return pages(self.ruleset.description, section_blocks(self.ruleset.reference(house))), ()
 
         await flows.turn_pages(exchange, build_pages)
 
     async def _odds(self, exchange: Exchange, who: str | None = None, **options: Any) -> None:
-        request = saves.Request(self.ruleset, self.ruleset.trials[SAVE](**options), who)
+        request = Request(self.ruleset, self.ruleset.trials[SAVE](**options), who)
         try:
             report = await exchange.read_at_length(odds.report, request)
         except MissingStatsError as error:

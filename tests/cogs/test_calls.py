@@ -185,7 +185,7 @@ async def test_a_group_saves_at_once_with_a_die_each_and_damage_rolled_once(game
     assert reply.private
     assert "dexterity 2" in reply
     assert "3 saved · 1 failed" in game.card
-    assert not any(hidden in game.card for hidden in ("dexterity", "Against", "chance"))
+    assert not any(hidden in game.card for hidden in ("dexterity", "Difficulty", "chance"))
     assert [(row["total"], row["target"]) for row in await game.ann.export()] == [(None, None)] * 4
     await game.gm.refused("skill save", difficulty=12, who="Goblin x7")
 
@@ -229,6 +229,20 @@ async def test_presets(game):
     assert "vs 9" in await game.ann.ok("preset use", name="nerve")
     await game.gm.ok("gm add", user=game.admin)
     assert (await game.admin.ok("preset use", name="Trap", who="Tor")).private
-    assert all(part in game.card for part in ("Rockfall", "Against 17", "Tor", "1 waiting"))
+    assert all(part in game.card for part in ("Rockfall", "Difficulty 17", "Tor", "1 waiting"))
     await game.gm.ok("preset remove", name="Trap")
     assert "None yet" in await game.gm.ok("preset list")
+
+
+async def test_resizing_an_npc_keeps_the_first_ones_effects(game):
+    await game.gm.ok("npc add", name="Orc")
+    await game.gm.ok("effect add", who="Orc", name="Curse", bonus="-4")
+    await game.gm.ok("npc add", name="Orc", count=2)
+    await game.gm.ok("codex save", who="Orc", dc=10, rolled="10 10")
+    assert [row["total"] for row in await game.gm.export()] == [6, 10]
+
+
+async def test_a_preset_made_in_dms_works_in_the_server(game):
+    await game.gm.dm("codex save", who="Mira · Test Server", dc=10)
+    await game.gm.dm("preset add", name="Trap")
+    assert "Mira" in await game.gm.ok("preset use", name="Trap")

@@ -139,7 +139,8 @@ async def test_from_dms_who_picks_the_table(game):
     assert "Tuesday game" in await game.gm.dm("codex save", who="Mira · Tuesday game", dc=10)
     save = await game.gm.dm("codex save", who="Tor", dc=10)
     assert "Test Server" in save
-    assert "/gm table" in await game.gm.dm("codex save", who="Mira", dc=10)
+    question = await game.gm.dm("codex save", who="Mira", dc=10)
+    assert "Tuesday game · main table\nMira · Save" in await game.gm.press(question, "Tuesday game · main table")
     assert "Test Server" in await game.gm.dm("gm ruling", save=save.id, action="void")
     await game.gm.dm("gm table", name="tuesday")
     assert "Tuesday game" in await game.gm.dm("codex save", who="Mira", dc=10)
@@ -160,3 +161,47 @@ async def test_permissions_are_checked_before_rolling(game):
     await game.gm.refused("codex call", dc=11, where=muted)
     await game.gm.ok("codex save", dc=11, where=muted)
     await game.gm.ok("codex save", dc=11, secrecy="secret", where=muted)
+
+
+async def test_removing_a_gm_who_keeps_a_gm_role_says_so(game):
+    role = game.guild.create_role("Keepers")
+    keeper = game.join("keeper", roles=[role])
+    await game.admin.ok("gm add", role=role)
+    await game.admin.ok("gm add", user=keeper)
+    assert f"still a GM through <@&{role.id}>" in await game.admin.ok("gm remove", user=keeper)
+
+
+async def test_a_gm_who_left_is_not_one_on_coming_back(game):
+    game.bot.world.clock = lambda: game.env.now().timestamp()
+    await game.admin.ok("gm add", user=game.gm)
+    game.guild.remove_member(game.gm.member)
+    game.env.backend.advance_clock(2 * 3600)
+    back = game.join(game.gm.user)
+    await back.refused("gm inbox")
+    await game.admin.ok("gm add", user=back)
+    await back.ok("gm inbox")
+
+
+async def test_a_call_whose_gm_was_removed_goes_to_those_who_remain(game):
+    await game.gm.ok("codex call", dc=10, secrecy="blind", who="Mira")
+    call = game.card
+    await game.admin.ok("gm add", user=game.admin)
+    await game.admin.ok("gm remove", user=game.gm)
+    await game.ann.press(call, "Roll")
+    assert "DC 10" in game.admin.dms[0]
+    assert game.public()[-1].stored.ping_user_ids == []
+
+
+async def test_a_dm_that_was_opened_too_fast_is_sent_later(game):
+    game.env.inject_error("POST", "/users/@me/channels", status=400, code=40003)
+    await game.ann.ok("codex save", dc=10, secrecy="blind")
+    await game.env.advance_time(31)
+    assert len(game.gm.dms) == 1
+
+
+async def test_a_gm_can_bench_an_absent_player_and_bring_them_back(game):
+    await game.ann.refused("character use", name="none", player=game.bob)
+    await game.gm.ok("character use", name="none", player=game.bob)
+    assert "Tor" not in await game.gm.ok("codex call", dc=10)
+    await game.gm.ok("character use", name="Tor")
+    assert "Tor" in await game.gm.ok("codex call", dc=10)

@@ -17,6 +17,8 @@ async def play(game):
     await game.gm.ok("effect add", who="Tor", name="Mark", hidden=True)
     await game.gm.ok("gm reveal", effect="Mark", user=game.ann)
     await game.gm.ok("codex save", who="Mira, Tor", dc=10, secrecy="blind", against="Poison")
+    await game.ann.ok("codex sheet", stats="INT 10")
+    await game.gm.ok("codex save", who="Tor", level=1, source="Mira")
     await game.gm.ok("codex save", who="Mira", dc=10, secrecy="secret", against="Curse")
 
 
@@ -24,7 +26,7 @@ async def test_an_export_has_all_of_a_players_own_and_nothing_hidden(game):
     await play(game)
     account = json.loads(await (await game.ann.ok("privacy export")).file())
     rolls = json.loads(await game.ann.followups[0].file())
-    assert account["characters"][0]["character"] == {"name": "Mira", "sheets": {"pool": {"stats": {"Grit": 4}}}}
+    assert account["characters"][0]["character"]["sheets"]["pool"] == {"stats": {"Grit": 4}}
     assert [preset["name"] for preset in account["presets"]] == ["Mine"]
     assert [(row["character"], row["against"]) for row in rolls] == [("Mira", "Sleep"), ("Mira", None)]
 

@@ -21,7 +21,7 @@ async def test_a_save_on_the_wrong_character_is_voided(game):
     assert (row["outcome"], row["success"], row["earlier"][0]["outcome"]) == ("Void", None, "Grievous Success")
     assert "Void" in card
     assert "None." in await game.bob.ok("effect list")
-    await game.gm.refused("gm ruling", save=card.id, action="reroll")
+    await game.gm.refused("gm ruling", save=card.id, action="void")
 
 
 async def test_forfeit_next_worst_and_reroll(game):
@@ -81,7 +81,9 @@ async def test_reveal_to_one_player_and_then_to_the_table(game):
     assert game.bob.dms[0].buttons == []
     assert (await game.bob.last_roll())["target"] == 10
     assert (await game.ann.export(), len(game.public())) == ([], public)
-    await game.gm.press(save, "Reveal")
+    question = await game.gm.press(save, "Reveal")
+    assert len(game.public()) == public
+    await game.gm.press(question, "Show everyone")
     assert "Curse" in game.card
     assert (await game.ann.last_roll())["target"] == 10
 
@@ -114,3 +116,46 @@ async def test_a_late_ruling_grants_no_effect_that_would_have_ended(game):
     await game.gm.ok("gm ruling", save=card.id, action="amend", target=90)
     assert "Grievous" in card
     assert "None." in await game.ann.ok("effect list")
+
+
+async def test_a_void_roll_can_be_brought_back_and_pays_for_its_hero_point_again(game):
+    await game.ann.ok("skill sheet", stats="hero points 1")
+    card = await game.gm.ok("skill save", who="Mira", difficulty=10, hero_point=True, rolled="1 2 9")
+    await game.gm.ok("gm ruling", save=card.id, action="void")
+    await game.gm.ok("gm ruling", save=card.id, action="amend", target=10)
+    assert (await game.ann.last_roll())["total"] == 12
+    assert "hero points **0**" in await game.ann.ok("skill sheet")
+
+
+async def test_an_amended_percentile_save_still_takes_bonuses_and_is_nobody_elses(game):
+    await game.gm.ok("effect add", who="party", name="Bless", bonus="10")
+    await game.gm.ok("percentile call", chance=40)
+    call = game.card
+    await game.ann.press(call, "Roll")
+    await game.gm.ok("gm ruling", save=call.id, action="amend", target=60)
+    await (await game.bob.press(call, "Roll with…")).submit(bonus="5")
+    assert [row["target"] for row in await game.gm.export()] == [60, 75]
+    await game.gm.ok("gm ruling", save=f"{call.id}-1", action="amend", bonus="3")
+    assert (await game.gm.export())[0]["target"] == 63
+    await game.gm.ok("preset add", name="Trap")
+    await game.gm.ok("preset use", name="Trap", who="Tor")
+    await game.bob.press(game.card, "Roll")
+    assert (await game.gm.last_roll())["target"] == 50
+
+
+async def test_again_keeps_an_amended_difficulty_but_rolls_an_attack_afresh(game):
+    for options, target in [({"difficulty": 41}, 14), ({"attack": "d1+2"}, 3)]:
+        copy = await game.gm.ok("pool save", who="party", secrecy="secret", **options)
+        await game.gm.ok("gm ruling", save=copy.id, action="amend", target=14)
+        await game.gm.ok("gm ruling", save=f"{copy.id}-2", action="void")
+        await game.gm.press(copy, "Again")
+        row = await game.gm.last_roll()
+        assert (row["character"], row["target"]) == ("Mira", target)
+
+
+async def test_a_card_in_an_archived_thread_is_posted_afresh(game):
+    card = await game.ann.ok("codex save", dc=10)
+    game.env.inject_error("PATCH", "/channels/*/messages/*", status=400, code=50083)
+    await game.gm.ok("gm ruling", save=card.id, action="void")
+    assert "Void" in game.card
+    assert game.card.id == card.id

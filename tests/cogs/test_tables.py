@@ -17,6 +17,8 @@ async def test_two_campaigns_on_one_server_share_nothing(game):
     for command in ("npc list", "effect list", "preset list"):
         assert "None" in await keeper.ok(command, where=second)
     assert "Bless" not in await keeper.ok("codex save", who="Mira", dc=10, where=second)
+    await keeper.refused("character delete", name="Mira", where=second)
+    await game.gm.refused("table settings", home=second)
     assert "Nobody is in the party" in await keeper.refused("codex call", dc=10, where=second)
 
 
@@ -84,3 +86,12 @@ async def test_house_numbers_change_and_reset_and_earlier_saves_stand(game):
     await game.gm.ok("table rules", ruleset="percentile", reset=True)
     await target()
     assert [row["target"] for row in await game.ann.export()] == [8, 18, 8]
+
+
+async def test_a_tables_own_gm_can_undo_its_removal(game):
+    second, keeper = game.guild.create_text_channel("thursday"), game.join("keeper")
+    await game.admin.ok("table create", where=second)
+    await game.admin.ok("gm add", user=keeper, where=second)
+    await keeper.ok("table remove", where=second)
+    await game.gm.refused("table create", where=second)
+    assert "back" in await keeper.ok("table create", where=second)

@@ -39,6 +39,7 @@ async def test_csv_keeps_formulas_as_text_and_imports_back_unchanged(game):
     sheet = await exported(game.ann, format="csv")
     assert b"\n'=1+1,skill," in sheet
     assert b",'@risk" in sheet
+    assert "Already the same" in await game.ann.ok("character import", file=("c.csv", sheet))
     other = await game.another_server()
     await other.ann.ok("character import", file=("c.csv", sheet))
     assert await exported(other.ann, format="csv") == sheet

@@ -4,13 +4,15 @@ import asyncio
 
 from bot.errors import UserError
 from bot.game import calls, saves
+from bot.game.request import Request
 from bot.game.session import Visitor, enter
 from bot.store import posts
+from bot.store.records import Membership
 
 
 def as_user(game, person, work):
     guild_id = game.guild.id
-    visitor = Visitor(person.id, "name", 1, guild_id, "", game.channel.id, roles={guild_id: frozenset()})
+    visitor = Visitor(person.id, "name", 1, guild_id, "", game.channel.id, memberships={guild_id: Membership()})
     return game.bot.database.write(lambda db: work(enter(db, game.bot.world, visitor, writing=True)))
 
 
@@ -49,7 +51,7 @@ async def test_edits_that_land_out_of_order_are_put_right(game):
 async def test_the_last_hero_point_is_spent_once(game):
     await game.ann.ok("skill sheet", stats="hero points 1")
     skill = game.bot.world.ruleset("skill")
-    request = saves.Request(skill, skill.trials["save"](difficulty=10, hero_point=True))
+    request = Request(skill, skill.trials["save"](difficulty=10, hero_point=True))
     tries = [as_user(game, game.ann, lambda session: saves.start(session, request)) for _ in range(5)]
     outcomes = await asyncio.gather(*tries, return_exceptions=True)
     assert [isinstance(outcome, UserError) for outcome in outcomes] == [False, True, True, True, True]

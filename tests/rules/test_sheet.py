@@ -14,6 +14,8 @@ from bot.rulesets.skill import SKILL
         "con 14\n\nMA : +12\r\nlevel 3\n",
         "CON 14 MA 12 level 3",
         "CON: 14 MA: 12 Level: 3",
+        "- CON 14\n• MA 12\n* level 3",
+        "CON 14/MA 12 and level 3",
         "CON14,MA12,level3,",
         "Constitution 14.0 | magical_aptitude 12 | lvl 3",
     ],
@@ -36,11 +38,11 @@ def test_signs_switches_and_removal():
     ("text", "says"),
     [
         ("COM 14", "Did you mean CON"),
-        ("CON", "name and a value"),
+        ("CON", "name and one whole number"),
         ("CON high", "whole number"),
         ("CON 1.5", "whole number"),
         ("CON 14, con 15", "twice"),
-        ("14", "name and a value"),
+        ("14", "name and one whole number"),
     ],
 )
 def test_what_is_unclear_is_refused(text, says):
@@ -73,3 +75,13 @@ def test_durations(text, seconds):
 def test_unclear_durations(text):
     with pytest.raises(UserError):
         read_duration(text)
+
+
+@pytest.mark.parametrize("text", ["Reflex - 13", "Wits 1d4", "Wits d4", "Charm 13+2"])
+def test_what_could_be_misread_as_a_new_name_is_refused(text):
+    with pytest.raises(UserError):
+        POOL.sheet.read(text)
+
+
+def test_a_switch_can_run_on_into_the_next_entry():
+    assert SKILL.sheet.read("armoured no dex 3") == {"armoured": False, "dexterity": 3}

@@ -68,3 +68,7 @@ async def test_an_npc_source_is_the_gms_alone(game):
     assert "Lich" not in game.card
     assert "can't find" in await game.ann.refused("codex save", level=1, source="Lich")
     assert await game.ann.suggestions("codex save", "source") == ["Mira", "Tor"]
+
+
+async def test_a_groups_odds_where_there_is_no_save(game):
+    assert (await game.gm.ok("codex odds", who="party", mechanic="Wet")).text.count("No save") == 2

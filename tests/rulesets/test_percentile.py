@@ -105,6 +105,8 @@ async def test_disbelieve_is_not_a_saving_throw(game):
         ({"on_success": "negates"}, [43, 0, 0, 0, 0]),
         ({"on_success": "graded"}, [43, 21, 10, 4, 0]),
         ({"levels": "90%, 60, 30%"}, [43, 38, 25, 12, 0]),
+        ({"levels": "75% damage, half, none"}, [43, 32, 21, 0, 0]),
+        ({"levels": "75%/60%/slowed"}, [43, 32, 25, 4, 0]),
         ({"levels": "90/60/30"}, [43, 38, 25, 12, 0]),
     ],
 )
@@ -221,3 +223,10 @@ async def test_a_save_needs_a_kind_or_a_chance_and_every_stat_that_it_uses(game)
     await game.ann.ok("percentile sheet", stats="CON 14")
     assert "level" in await game.ann.refused("percentile save", kind="normal")
     assert "1 to 35" in await game.ann.refused("percentile sheet", stats="MA 36")
+
+
+async def test_cursed_gear_and_gear_that_stops_being_a_liquid(game):
+    await game.ann.ok("percentile gear", name="Flask", bonus="-5", material="potion", container="pottery")
+    assert "Normal 25" in " ".join((await game.ann.ok("percentile sheet", stats="CON 15, level 0")).text.split())
+    assert "container" not in await game.ann.ok("percentile gear", name="Flask", material="metal")
+    await game.ann.refused("percentile gear", name="Flask", container="glass")

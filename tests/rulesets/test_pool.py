@@ -51,3 +51,9 @@ async def test_a_missing_rating_is_named_and_never_zero(game):
     assert "Did you mean Reflex" in await game.ann.refused("pool save", rating="Reflx", difficulty=10)
     await game.ann.refused("pool save", rating="Reflex")
     await game.ann.refused("pool save", difficulty=5, attack="d20")
+
+
+async def test_gear_counts_however_its_rating_is_spelt(game):
+    await game.ann.ok("pool sheet", stats="Will-power 5")
+    await game.ann.ok("pool gear", name="Icon", bonus="3", rating="Will-power")
+    assert "Icon 3" in await game.ann.ok("pool save", rating="will power", difficulty=10)

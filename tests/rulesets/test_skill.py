@@ -251,3 +251,56 @@ async def test_horror_as_a_call_and_a_ruling_that_takes_its_reaction_back(game):
     listed = await game.ann.ok("effect list")
     assert "Stymied" not in listed
     assert "Immune to Pit" in listed
+
+
+async def test_voiding_a_horror_save_ends_the_shock_that_failed_recoveries_carried_on(game):
+    cause = await horror(game, -4, threatening=True)
+    await game.gm.ok("skill fear", action="recover", who="party", rolled="1 1")
+    await game.gm.ok("gm ruling", save=cause["id"], action="void")
+    assert "None." in await game.gm.ok("effect list")
+    assert "difficulty" in await game.gm.refused("skill horror", scene="Ghoul", who="Mira")
+
+
+async def test_an_amendment_within_the_same_reaction_keeps_what_became_of_it(game):
+    cause = await horror(game, -4)
+    await game.gm.ok("skill fear", action="escalate")
+    await game.gm.ok("gm ruling", save=cause["id"], action="amend", target=13)
+    assert "Mental shock" in await game.ann.ok("effect list")
+    await game.gm.ok("skill fear", action="remove")
+    await game.gm.ok("gm ruling", save=cause["id"], action="amend", target=12)
+    assert "Nausea" not in await game.ann.ok("effect list")
+
+
+async def test_a_milder_failure_does_not_cure_a_worse_reaction(game):
+    await horror(game, -2, threatening=True)
+    await horror(game, 5, threatening=True)  # With −4 and −2, this fails by 1.
+    assert "Aversion" in await game.ann.ok("effect list")
+
+
+async def test_a_hidden_reaction_can_be_revealed_and_counted_after_a_hero_point(game):
+    await horror(game, -1, threatening=True, secrecy="blind")
+    await save(game, "2 2 4", kind="movement", difficulty=15, hero_point=True)
+    await game.gm.press(game.gm.dms[-1], "Reveal and amend")
+    assert (await game.ann.last_roll())["total"] == 13
+    assert "hero points **1**" in await game.ann.ok("skill sheet")
+
+
+async def test_kinds_and_elements_as_people_write_them(game):
+    await game.ann.ok("skill sheet", stats="swim 2, perception 0, armour: none")
+    assert (await save(game, "1 1", kind="swim", difficulty=10))["total"] == 4
+    assert (await save(game, "1 1", element="magical fire", difficulty=10, damage="10"))["damage"] == 20
+    for options in [
+        {"kind": "str + strength"},
+        {"kind": "perception + spot", "cover": 50},
+        {"item": "sword", "cover": 50},
+        {"school": "hero points"},
+        {"bonus": "dis"},
+    ]:
+        await game.ann.refused("skill save", difficulty=10, **options)
+
+
+async def test_a_groups_lines_say_who_was_unarmoured(game):
+    await game.ann.ok("skill sheet", stats="armoured no")
+    card = await game.gm.ok("skill save", who="party", difficulty=30, damage="10", element="fire")
+    assert "Unarmoured · **20** damage" in card
+    assert "Armoured · **10** damage" in card

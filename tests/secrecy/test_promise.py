@@ -36,12 +36,17 @@ async def saves_in_every_ruleset(witness, number, secrecy):
             await do(gm, "gm ruling", save=f"{save.id}-1", action=("forfeit", "void")[number])
         await do(gm, "gm reveal", save=save.id, user=gm)
         if secrecy != "secret":
-            copy = await do(gm, f"{name} call", who="party, Imp", **options)
+            await do(gm, f"{name} call", who="party, Imp", **options)
             call = game.card
             witness.note(game.bob, await game.bob.press(call, "Roll with…"))
             await game.ann.press(call, "Roll")
             await gm.press(call, "Close")
-            await gm.press(copy, "Again for those who failed")
+            await do(
+                gm, "gm ruling", save=f"{call.id}-{3 + number * (secrecy in ('private', 'blind'))}", action="forfeit"
+            )
+            copy = await gm.press(call, "GM tools")
+            if "Again for those who failed" in copy.buttons:
+                await gm.press(copy, "Again for those who failed")
     await do(gm, "time end-encounter")
 
 

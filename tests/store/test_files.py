@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from bot.cli import main
-from bot.errors import HostError
+from bot.errors import HostError, PassingHostError
 from bot.store import files
 from bot.store.database import Database
 
@@ -132,3 +132,11 @@ def test_restore_replaces_a_damaged_database(path, config):
     path.write_bytes(b"ruined" * 999)
     assert main(["restore", *config, str(backup)]) == 0
     assert query(path, "SELECT name FROM guilds") == [("First",)]
+
+
+def test_a_locked_database_is_worth_a_restart(path, monkeypatch):
+    monkeypatch.setattr(files, "BUSY_SECONDS", 0.01)
+    with closing(sqlite3.connect(path)) as other:
+        other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        with pytest.raises(PassingHostError):
+            files.prepare(path)

@@ -1,6 +1,9 @@
 """Item saves: a d20 against the table of materials and attacks."""
 
-from typing import Annotated, Literal
+from collections.abc import Collection
+from typing import Annotated, Literal, Self
+
+from msgspec.structs import replace
 
 from bot.dice import parse
 from bot.errors import UserError
@@ -44,9 +47,12 @@ class PercentileGear(GearOptions, frozen=True, kw_only=True):
     power_level: Annotated[int | None, _POWER_LEVEL] = None
     container: Annotated[Solid | None, Option("What holds a potion or oil; glass if left out")] = None
 
-    def validate(self) -> None:
-        if self.container and self.material not in LIQUIDS:
+    def settled(self, given: Collection[str]) -> Self:
+        if self.material in LIQUIDS:
+            return self
+        if "container" in given:
             raise UserError("Only a potion or an oil has a “container”. Set “material” to one of those.")
+        return replace(self, container=None)
 
 
 class ItemSave(Trial, frozen=True, kw_only=True):

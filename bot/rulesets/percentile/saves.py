@@ -25,6 +25,7 @@ GRADED = {MINUS: "graded minus", PLUS: "graded plus", CRITICAL: "graded critical
 DISBELIEVE_PER_LEVEL = "disbelieve per level"
 _PER_LEVEL = 2
 _HALVED = {SUCCESS: 50, MINUS: 50, PLUS: 50, CRITICAL: 25, GRIEVOUS: 0}
+_SHARES_IN_WORDS = {"full": 100, "half": 50, "quarter": 25, "none": 0}
 _EARNED = {CRITICAL: 10, GRIEVOUS: 25}
 _SINGLE_TARGET = "@single target"
 
@@ -114,8 +115,8 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         if not grade.success:
             return Fraction(1)
         if self._mode() == "graded" and grade in GRADED:
-            given = self._levels().get(grade)
-            return Fraction(given if isinstance(given, int) else saver.house_number(GRADED[grade]), 100)
+            given, _ = self._levels().get(grade, (None, ""))
+            return Fraction(saver.house_number(GRADED[grade]) if given is None else given, 100)
         return Fraction(_HALVED[grade] if self._mode() == "half" else 0, 100)
 
     def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
@@ -123,9 +124,9 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         if not grade.success:
             roll, save = verdict.total or 0, verdict.target or 0
             automatic = self.kind != "disbelieve" and AUTOMATIC_FAILURE <= roll <= save
-            return Consequences(details=("A natural 96 or more always fails.",) if automatic else ())
+            return Consequences(details=("Natural 96+: that always fails.",) if automatic else ())
         notes = ["Still sees the illusion, but knows it for one."] if self.kind == "disbelieve" else []
-        if isinstance(text := self._levels().get(grade), str):
+        if text := self._levels().get(grade, (None, ""))[1]:
             notes.append(text)
         elif not self.damage and self._mode() != "negates":
             share = self.share(grade, saver)
@@ -150,21 +151,20 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         halves = self.damage and self.kind != "disbelieve"
         return self.on_success or ("graded" if self.levels else "half" if halves else "negates")
 
-    def _levels(self) -> dict[Grade, int | str]:
-        """For each grade that `levels` covers, a percentage or the spell's own words."""
+    def _levels(self) -> dict[Grade, tuple[int | None, str]]:
+        """For each grade that `levels` covers: the percentage that it starts with, and the spell's own words."""
         if not self.levels:
             return {}
-        only_numbers = re.fullmatch(r"[\d%\s/]+", self.levels)
-        strong = re.search("[;|]", self.levels)
-        separator = r"(?<=[\d%])[\s/]+(?=\d)" if only_numbers else "[;|]" if strong else ",| / "
+        separators = ("[;|]", ",", r"(?<=[\d%]) ?/ ?| / ", r"(?<=[\d%]) (?=\d)")
+        separator = next((each for each in separators if re.search(each, self.levels)), ";")
         parts = [part.strip() for part in re.split(separator, self.levels.rstrip(",;| "))]
         if len(parts) > len(GRADED):
             raise UserError("“levels” takes up to three, for Minus, Plus and Critical: 50%; slowed; 10%.")
-        levels: dict[Grade, int | str] = {}
+        levels = {}
         for grade, part in zip(GRADED, parts, strict=False):
-            number = whole_number(part.removesuffix("%"))
-            if not 0 <= (number or 0) <= 100 or (number is None and re.fullmatch(r"[\d.]+ ?%?", part)):
+            figure = re.match(r"([-+\d.]+) ?(?:%|$)(.*)", part)
+            share = whole_number(figure[1]) if figure else _SHARES_IN_WORDS.get(fold(part))
+            if figure and not (share is not None and 0 <= share <= 100):
                 raise UserError("A percentage in “levels” is a whole number from 0 to 100.")
-            if part:
-                levels[grade] = part if number is None else number
+            levels[grade] = (share, "" if figure and not figure[2] else part)
         return levels

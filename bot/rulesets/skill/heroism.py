@@ -18,10 +18,15 @@ _HERO_DIE = Term("hero point", parse("d10"))
 def with_hero_point(setup: Setup, saver: Saver, declared: bool | None) -> Setup:
     if not declared:
         return setup
+    if not saver.has_spent:
+        _check_allowed(saver)
+    return replace(setup, modifiers=(*setup.modifiers, _HERO_DIE), spends=HERO_POINTS)
+
+
+def _check_allowed(saver: Saver) -> None:
     if not saver.stats.get(HERO_POINTS):
         raise UserError(f"{saver.name} has no hero points left. Roll without one, or add some on the sheet.")
     for effect in saver.effects:
         # A refusal would give a hidden reaction away.
         if BARS_HERO_POINTS in effect.data and not effect.hidden:
             raise UserError(f"{effect.name} bars {saver.name}'s hero points. Roll without one.")
-    return replace(setup, modifiers=(*setup.modifiers, _HERO_DIE), spends=HERO_POINTS)

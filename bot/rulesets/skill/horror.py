@@ -61,7 +61,15 @@ def _reaction_effects(scene: str, row: int, threatening: bool, difficulty: int) 
     barring = data | {BARS_HERO_POINTS: True}
     note = f"{scene}: {reaction.text} {_BARRED}"
     effects = [
-        Effect(reaction.name, note, reaction.penalty, slot=f"reaction {key}", data=barring, after_encounter=10 * MINUTE)
+        Effect(
+            reaction.name,
+            note,
+            reaction.penalty,
+            slot=f"reaction {key}",
+            rank=row,
+            data=barring,
+            after_encounter=10 * MINUTE,
+        )
     ]
     if reaction.grip:
         note = f"{scene}: until a save with /skill fear recover."
@@ -162,6 +170,10 @@ class Recovery(_MindSave, frozen=True, kw_only=True):
     def continues(self, saver: Saver) -> Effect | None:
         return next((effect for effect in saver.effects if "failures" in effect.data), None)
 
+    def parts(self, saver: Saver) -> list[str]:
+        self._grip(saver)  # Refusing here leaves out those of a group who have nothing to recover from.
+        return [""]
+
     def prepare(self, saver: Saver) -> Setup:
         grip = self._grip(saver)
         penalty = min(0, int(grip.data["failures"]) - 2) if grip.name == RAGING else 0
@@ -172,7 +184,7 @@ class Recovery(_MindSave, frozen=True, kw_only=True):
         grip = self._grip(saver)
         state = grip.name.lower()
         if verdict.grade.success:
-            return Consequences((f"No longer {state}.",), effects=(Effect("", slot=grip.slot),))
+            return Consequences((f"No longer {state}.",), effects=(Effect("", slot=grip.slot, root=grip.root),))
         failures = int(grip.data["failures"]) + 1
         if grip.name == RAGING:
             note = "Still raging. Save again next round."
@@ -181,7 +193,7 @@ class Recovery(_MindSave, frozen=True, kw_only=True):
         else:
             note = "In deep shock. Save again in an hour."
         data = grip.data | {"failures": failures}
-        return Consequences((note,), effects=(Effect(grip.name, note, slot=grip.slot, data=data),))
+        return Consequences((note,), effects=(Effect(grip.name, note, slot=grip.slot, data=data, root=grip.root),))
 
     def _grip(self, saver: Saver) -> Effect:
         if grip := self.continues(saver):

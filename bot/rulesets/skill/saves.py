@@ -1,7 +1,9 @@
 """Skill saves: 2d8 + an attribute + a skill, with cover, schools and the edge of an area."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from msgspec.structs import replace
@@ -10,6 +12,7 @@ from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Grade, Role, Term, Throw, Thrower, sum_text
 from bot.rules.saver import ANY_SAVE, Saver
+from bot.rules.sheet import entry
 from bot.rules.trial import ON_SUCCESS, TARGET_BOUNDS, Consequences, Save, Setup, Verdict
 from bot.rulesets.skill.heroism import HERO_POINT, with_hero_point
 from bot.rulesets.skill.levels import (
@@ -46,7 +49,7 @@ COVERS = {
 SPELL_LEVEL = Option("The spell's level: the difficulty is 10 more", (0, 99))
 SCHOOL = Option("The spell's school: levels in it are added", lookup=Lookup.SHEET_ENTRIES, longest=30)
 KIND = Option("A kind of save, or sheet entries: strength + swim", examples=list(KINDS))
-_FIRE_AND_COLD = {"fire", "flame", "cold", "ice", "frost"}
+_ELEMENTS = {"fire": r"\b(fire|flame|lava)|fire\b", "cold": r"\b(cold|ice|frost)"}
 _MOST_ENTRIES = 4
 
 
@@ -109,10 +112,12 @@ class SkillSave(Save, frozen=True, kw_only=True):
 
     def validate(self) -> None:
         self.exactly_one("difficulty", "spell_level")
-        self._entries()
+        stats = [SHEET.known(name) for name in (*self._entries(), self.school or "")]
+        if any(stat and stat.name in (HERO_POINTS, ARMOURED) for stat in stats):
+            raise UserError("“kind” and “school” name attributes and skills, and not hero points or armour.")
         if self.item and self._kind() != "mind":
             raise UserError("An item saves on its bearer's mind. Leave out “kind”.")
-        if self._kind() in ("mind", "sensory") and not self.item:
+        if self._kind() in ("mind", "sensory"):
             self.refuse("cover", "edge", because=f"a {self._kind()} save gets no help from where you stand")
         if self.cover is None:
             self.refuse("prepared", because="there is no “cover” to duck behind")
@@ -126,13 +131,16 @@ class SkillSave(Save, frozen=True, kw_only=True):
         return f"{name} for {self.item}" if self.item else name
 
     def keywords(self) -> list[str | None]:
-        return [self._kind(), *self._entries(), self.school, self.element]
+        return [self._kind(), *self._entries(), self.school, self.element, self._fire_or_cold()]
 
     def target(self, source: Saver | None) -> Term:
         return Term("", self._difficulty())
 
     def prepare(self, saver: Saver) -> Setup:
         entries = self._entries()
+        if len(entries) == 1 and not SHEET.known(entries[0]) and not entry(saver.stats, entries[0]):
+            hint = did_you_mean(entries[0], KINDS) or f" Choose {listing(list(KINDS), 'or')}."
+            raise UserError(f"“{self.kind}” is neither a kind of save nor on {saver.name}'s sheet.{hint}")
         terms = sheet_terms(saver, *entries) if entries and self.uses_sheet(saver) else ()
         school = sheet_terms(saver, self.school) if self.school else ()
         school = tuple(term for term in school if term.amount)
@@ -156,7 +164,7 @@ class SkillSave(Save, frozen=True, kw_only=True):
             notes.append(CONTROL[level] if grade.success else "Full effect.")
         elif self.on_success == "reduces" and not self.damage:
             notes.append(f"{self._share_by_level(grade, saver) * 100}% effect.")
-        if self._is_fire_or_cold():
+        if self._fire_or_cold():
             details.append("Unarmoured: double damage." if self._doubled(saver) else "Armoured: not doubled.")
         if self.response_spell:
             details.append("A response spell halves the damage.")
@@ -169,11 +177,12 @@ class SkillSave(Save, frozen=True, kw_only=True):
             return Fraction(saver.house_number(DAMAGE_TAKEN[grade]), 100)
         return Fraction(not grade.success)
 
-    def _is_fire_or_cold(self) -> bool:
-        return fold(self.element or "") in _FIRE_AND_COLD
+    def _fire_or_cold(self) -> str | None:
+        element = fold(self.element) if self.element else ""
+        return next((name for name, words in _ELEMENTS.items() if element and re.search(words, element)), None)
 
     def _doubled(self, saver: Saver) -> bool:
-        return self._is_fire_or_cold() and not saver.stats.get(ARMOURED, True)
+        return bool(self._fire_or_cold()) and not saver.stats.get(ARMOURED, True)
 
     def _difficulty(self) -> int:
         return BASE_DIFFICULTY + self.spell_level if self.spell_level is not None else self.difficulty or 0
@@ -184,18 +193,20 @@ class SkillSave(Save, frozen=True, kw_only=True):
         return EdgeCheck(TWO_D8, leap + saver.extra_terms(tags), self._difficulty(), saver.house_number(EDGE_ESCAPE))
 
     def _kind(self) -> str:
-        return fold(self.kind) if self.kind else "mind" if self.item else ""
+        """Entries that add up to one of the four kinds are that kind."""
+        entries = self._entries()
+        return next((kind for kind, pair in KINDS.items() if set(pair) == set(entries)), " + ".join(entries))
 
     def _entries(self) -> tuple[str, ...]:
-        kind = self._kind()
-        if not kind or kind in KINDS:
-            return KINDS.get(kind, ())
-        names = tuple(name.strip() for name in kind.split("+"))
-        stats = [SHEET.known(name) for name in names]
-        if len(names) == 1 and not stats[0]:
-            hint = did_you_mean(kind, KINDS) or f" Choose {listing(list(KINDS), 'or')}."
-            raise UserError(f"“{kind}” isn't a kind of save.{hint} Or add up sheet entries: strength + swim.")
-        unfit = any(stat and stat.name in (HERO_POINTS, ARMOURED) for stat in stats)
-        if unfit or not all(names) or len(names) > _MOST_ENTRIES:
-            raise UserError(f"“kind” adds up to {_MOST_ENTRIES} attributes and skills: strength + swim.")
-        return tuple(stat.name if stat else name for stat, name in zip(stats, names, strict=True))
+        return _entries_in(self.kind or ("mind" if self.item else ""))
+
+
+@lru_cache(maxsize=256)
+def _entries_in(kind: str) -> tuple[str, ...]:
+    if not kind or fold(kind) in KINDS:
+        return KINDS.get(fold(kind), ())
+    written = (name.strip() for name in fold(kind).split("+"))
+    names = tuple(stat.name if (stat := SHEET.known(name)) else name for name in written)
+    if not all(names) or not len(set(names)) == len(names) <= _MOST_ENTRIES:
+        raise UserError(f"“kind” adds up to {_MOST_ENTRIES} different attributes and skills: strength + swim.")
+    return names

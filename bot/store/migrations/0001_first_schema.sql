@@ -39,6 +39,7 @@ CREATE TABLE gms (
     table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,
     kind TEXT NOT NULL CHECK (kind IN ('user', 'role', 'holder')),
     id INTEGER NOT NULL,
+    since INTEGER NOT NULL,
     PRIMARY KEY (table_id, kind, id)
 ) WITHOUT ROWID;
 CREATE INDEX gms_by_id ON gms (kind, id);
