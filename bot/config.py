@@ -3,10 +3,11 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated
 
+import msgspec
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
+from msgspec import Meta, Struct, field
 
 from bot.errors import HostError
 
@@ -17,24 +18,23 @@ def _default_database() -> Path:
     return platformdirs.user_data_path("saving-grace", appauthor=False) / "saving-grace.db"
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    token: str = ""
+    database: Path = field(default_factory=_default_database)
+    shard_count: Annotated[int, Meta(ge=1)] = 1
+    shard_ids: Annotated[list[int], Meta(min_length=1)] | None = None
+    api_url: Annotated[str, Meta(pattern="^https?://.")] | None = None
+    gateway_url: Annotated[str, Meta(pattern="^wss?://.")] | None = None
 
-    token: SecretStr = SecretStr("")
-    database: Path = Field(default_factory=_default_database)
-    shard_count: Annotated[int, Field(ge=1)] = 1
-    shard_ids: Annotated[list[int], Field(min_length=1)] | None = None
-    api_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
-    gateway_url: Annotated[str, Field(pattern=r"^wss?://\S+$")] | None = None
-
-    @model_validator(mode="after")
-    def _shards_exist(self) -> Self:
+    def __post_init__(self) -> None:
         if any(not 0 <= shard < self.shard_count for shard in self.shard_ids or ()):
-            raise ValueError("each of shard_ids must be from 0 to one less than shard_count")
-        return self
+            raise ValueError("Each of `shard_ids` must be from 0 to one less than `shard_count`")
+
+    def __repr__(self) -> str:
+        return f"Settings(database={self.database!r}, ...)"  # Never the token.
 
     def required_token(self) -> str:
-        if token := self.token.get_secret_value().strip().removeprefix("Bot "):
+        if token := self.token.strip().removeprefix("Bot "):
             return token
         raise HostError(f"There is no bot token, so set {TOKEN_VARIABLE} or put `token` in a config file.")
 
@@ -47,13 +47,12 @@ def load_settings(path: Path | str | None = None) -> Settings:
     if path and isinstance(database := values.get("database"), str):
         values["database"] = Path(path).resolve().parent / Path(database).expanduser()
     try:
-        return Settings.model_validate(values)
-    except ValidationError as error:
-        first = error.errors(include_input=False)[0]  # The input might be the token.
-        key = f" at `{first['loc'][0]}`" if first["loc"] else ""
-        reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
-        reason = reason.removeprefix("Value error, ")
-        raise HostError(f"The config file {path} is wrong{key}: {reason[0].lower()}{reason[1:]}.") from None
+        return msgspec.convert(values, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        reason = (
+            str(error).replace(" - at `$.", " for `").replace("Object contains unknown field", "There is no setting")
+        )
+        raise HostError(f"The config file {path} is wrong: {reason[0].lower()}{reason[1:]}.") from None
 
 
 def _read(path: Path) -> dict[str, object]:

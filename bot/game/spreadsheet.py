@@ -4,8 +4,6 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 
-import chardet
-
 from bot.errors import UserError
 from bot.text import fold
 
@@ -24,6 +22,8 @@ def line(cells: Iterable[object]) -> bytes:
 
 
 def decode(data: bytes) -> str:
+    import chardet  # Most runs never need the memory that it takes.
+
     return data.decode(chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "utf-8")
 
 

@@ -12,6 +12,7 @@ from bot.errors import HostError, PassingHostError
 
 APPLICATION_ID = 0x53764772  # "SvGr"
 BUSY_SECONDS = 5.0
+_PAGES_A_STEP = 2_000
 # By primary result code, which is the low byte of an extended one.
 PASSING_FAULTS = {
     sqlite3.SQLITE_BUSY: "My database is busy",
@@ -79,8 +80,11 @@ def back_up(path: Path, destination: Path | None = None) -> Path:
     with _plain_errors(f"{path} can't be copied to {destination}"), closing(connect(path)) as source:
         _create_private(destination, exist_ok=False)
         try:
-            with closing(connect(destination)) as copy:
-                source.backup(copy)
+            with destination.open("rb+") as file, closing(connect(destination)) as copy:
+                # An open snapshot keeps the bot's writes from restarting the copy. Syncing as it goes keeps the
+                # bot's own syncs from waiting behind the whole of it.
+                source.executescript("BEGIN; SELECT count(*) FROM sqlite_schema")
+                source.backup(copy, pages=_PAGES_A_STEP, progress=lambda *_: os.fsync(file.fileno()))
                 copy.execute("PRAGMA journal_mode = DELETE")  # So that the backup is a single file.
         except BaseException:
             destination.unlink()
