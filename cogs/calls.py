@@ -5,7 +5,7 @@ from functools import partial
 from bot.dice import MAX_LENGTH
 from bot.game import calls, rulings
 from bot.game.roster import PARTY
-from bot.ui import flows, forms
+from bot.ui import forms, outcomes
 from bot.ui.buttons import on_press
 from bot.ui.cards import card_for
 from bot.ui.client import Client
@@ -21,7 +21,7 @@ _WHO = forms.text_box("who", "Names with commas between, or party", required=Tru
 class Calls(Cog):
     @on_press("roll")
     async def roll(self, exchange: Exchange, code: str) -> None:
-        await flows.revise(exchange, partial(calls.answer, code=code))
+        await outcomes.revise(exchange, partial(calls.answer, code=code))
 
     @on_press("with")
     async def roll_with(self, exchange: Exchange, code: str) -> None:
@@ -29,18 +29,18 @@ class Calls(Cog):
 
         async def submitted(later: Exchange, own: forms.Answers) -> None:
             bonus, rolled = own.pop(_BONUS.name, None), own.pop(_REAL_DICE.name, None)
-            await flows.revise(later, partial(calls.answer, code=code, own=own, bonus=bonus, rolled=rolled))
+            await outcomes.revise(later, partial(calls.answer, code=code, own=own, bonus=bonus, rolled=rolled))
 
         fields = [_BONUS, *extras.fields, *([_REAL_DICE] if extras.real_dice else [])]
         await forms.ask(exchange, f"Roll for {extras.name}", fields, submitted)
 
     @on_press("rest")
     async def roll_the_rest(self, exchange: Exchange, code: str) -> None:
-        await flows.revise(exchange, partial(calls.roll_the_rest, code=code))
+        await outcomes.revise(exchange, partial(calls.roll_the_rest, code=code))
 
     @on_press("close")
     async def close(self, exchange: Exchange, code: str) -> None:
-        await flows.revise(exchange, partial(calls.close, code=code))
+        await outcomes.revise(exchange, partial(calls.close, code=code))
 
     @on_press("tools")
     async def tools(self, exchange: Exchange, code: str) -> None:
@@ -48,11 +48,11 @@ class Calls(Cog):
 
     @on_press("again")
     async def again(self, exchange: Exchange, code: str) -> None:
-        await flows.start(exchange, partial(calls.again, code=code, failures_only=False))
+        await outcomes.start(exchange, partial(calls.again, code=code, failures_only=False))
 
     @on_press("failed")
     async def again_for_failures(self, exchange: Exchange, code: str) -> None:
-        await flows.start(exchange, partial(calls.again, code=code, failures_only=True))
+        await outcomes.start(exchange, partial(calls.again, code=code, failures_only=True))
 
     @on_press("sequel")
     async def sequel(self, exchange: Exchange, code: str) -> None:
@@ -60,7 +60,7 @@ class Calls(Cog):
 
         async def submitted(later: Exchange, answers: forms.Answers) -> None:
             who = answers.pop(_WHO.name, None)
-            await flows.start(later, partial(calls.follow, code=code, answers=answers, who=who))
+            await outcomes.start(later, partial(calls.follow, code=code, answers=answers, who=who))
 
         asked = fields if sequel.for_failures else (_WHO, *fields)
         await forms.ask(exchange, sequel.label, asked, submitted, {_WHO.name: PARTY, **sequel.suggests})

@@ -1,7 +1,8 @@
 """/character, and the buttons that make a character and edit a sheet."""
 
 import asyncio
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
 import discord
 
@@ -9,14 +10,15 @@ from bot.game import character_files, characters, sheets, suggestions, transfer
 from bot.game.exports import Format
 from bot.options import Option
 from bot.text import clip, listing
-from bot.ui import flows, forms
+from bot.ui import forms, paging, replies
 from bot.ui.buttons import on_press
 from bot.ui.client import Client
 from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
 from bot.ui.files import read_upload
 from bot.ui.message import say
-from bot.ui.ruleset_cog import Who, show_sheet
+from bot.ui.ruleset_cog import show_sheet
+from bot.ui.shared_options import Who
 from bot.ui.sheet_cards import character_pages, sheet_offer
 
 NewName = Annotated[str, Option("Up to 50 characters", longest=characters.MAX_NAME)]
@@ -50,11 +52,8 @@ class Characters(Cog):
 
     @slash("Your characters; for a GM, the party too")
     async def list_(self, exchange: Exchange) -> None:
-        async def build(later: Exchange) -> tuple[Any, Any]:
-            entries = await later.read(characters.listed, npcs=False)
-            return character_pages("Characters", entries, "None yet. Make one with `/character create`."), ()
-
-        await flows.turn_pages(exchange, build)
+        draw = partial(character_pages, "Characters", empty="None yet. Make one with `/character create`.")
+        await paging.show(exchange, lambda each: each.read(characters.listed, npcs=False), draw)
 
     @slash("Give a character or an NPC another name")
     async def rename(
@@ -97,7 +96,7 @@ class Characters(Cog):
             await apply(exchange, overwrite=False)
         except transfer.WouldOverwriteError as error:
             question = f"This would overwrite {_names(error.sheets)}. Nothing has been imported yet."
-            await flows.confirm(exchange, question, "Overwrite", apply)
+            await replies.confirm(exchange, question, "Overwrite", apply)
 
     @slash("Download your characters, and a GM's NPCs")
     async def export(
@@ -107,7 +106,7 @@ class Characters(Cog):
         who: Who = None,
     ) -> None:
         file = await exchange.read_at_length(transfer.export, format, who)
-        await flows.send_files(exchange, "Here they are. /character import reads this file.", [file])
+        await replies.send_files(exchange, "Here they are. /character import reads this file.", [file])
 
     @on_press("make")
     async def make(self, exchange: Exchange, _: str) -> None:

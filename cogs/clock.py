@@ -6,7 +6,7 @@ from bot.game import clock
 from bot.game.clock import Tick
 from bot.options import Option
 from bot.rules.effects import ROUND, duration_text, read_duration
-from bot.ui import flows
+from bot.ui import replies
 from bot.ui.client import Client
 from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
@@ -36,9 +36,9 @@ class Time(Cog):
 
 async def _tell(exchange: Exchange, title: str, tick: Tick) -> None:
     title += ", ending:" if tick.ended else ""
-    await flows.announce(exchange, flows.effects_card(title, tick.ended, in_force=False), tick.channel_id)
+    await replies.announce(exchange, replies.effects_card(title, tick.ended, in_force=False), tick.channel_id)
     if tick.ended_in_secret:
-        await exchange.reply(flows.effects_card("Ended, for your eyes only", tick.ended_in_secret, in_force=False))
+        await exchange.reply(replies.effects_card("Ended, for your eyes only", tick.ended_in_secret, in_force=False))
 
 
 async def setup(bot: Client) -> None:

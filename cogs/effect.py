@@ -1,16 +1,16 @@
 """/effect"""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from bot.game import effects, suggestions
 from bot.options import Option
-from bot.ui import flows
+from bot.ui import paging, replies
 from bot.ui.client import Client
 from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
 from bot.ui.lists import effect_lines
 from bot.ui.message import pages
-from bot.ui.ruleset_cog import Who
+from bot.ui.shared_options import Who
 
 _DURATIONS = ("1 round", "3 rounds", "1 minute", "10 minutes", "1 hour", "1 day", "encounter")
 
@@ -34,7 +34,7 @@ class Effects(Cog):
         reminder: Annotated[str | None, Option("A note for GMs, shown when it ends", longest=300)] = None,
     ) -> None:
         effect = effects.made_by_hand(name, bonus, against, immune, duration, reminder)
-        await flows.report(exchange, "Effect added", await exchange.write(effects.add, who, effect, hidden))
+        await replies.report(exchange, "Effect added", await exchange.write(effects.add, who, effect, hidden))
 
     @slash("The effects in force at this table")
     async def list_(
@@ -42,10 +42,11 @@ class Effects(Cog):
         exchange: Exchange,
         who: Annotated[str | None, Option("Only theirs", lookup=suggestions.anyone, longest=3_000)] = None,
     ) -> None:
-        async def build(later: Exchange) -> tuple[Any, Any]:
-            return pages("Effects", effect_lines(await later.read(effects.listed, who)), "None."), ()
-
-        await flows.turn_pages(exchange, build)
+        await paging.show(
+            exchange,
+            lambda each: each.read(effects.listed, who),
+            lambda found: pages("Effects", effect_lines(found), "None."),
+        )
 
     @slash("End an effect")
     async def remove(
@@ -54,7 +55,9 @@ class Effects(Cog):
         name: Annotated[str, Option("The effect", lookup=suggestions.effect_names, longest=200)],
         who: Who = None,
     ) -> None:
-        await flows.report(exchange, "Effect removed", await exchange.write(effects.remove, who, name), in_force=False)
+        await replies.report(
+            exchange, "Effect removed", await exchange.write(effects.remove, who, name), in_force=False
+        )
 
 
 async def setup(bot: Client) -> None:

@@ -9,7 +9,7 @@ from bot.game.exports import LARGEST_FILE
 from bot.game.fairness import Status
 from bot.options import Option
 from bot.text import plural
-from bot.ui import flows
+from bot.ui import replies
 from bot.ui.client import Client
 from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
@@ -23,12 +23,12 @@ class Fairness(Cog):
 
     @slash("Publish the hash of the seed that this table's open dice come from")
     async def status(self, exchange: Exchange) -> None:
-        await flows.announce(exchange, _card("Verifiable dice", await exchange.write(fairness.status)))
+        await replies.announce(exchange, _card("Verifiable dice", await exchange.write(fairness.status)))
 
     @slash("Reveal the seed, so that its dice can be checked, and start a new one")
     async def rotate(self, exchange: Exchange) -> None:
         status = await exchange.write(fairness.rotate)
-        await flows.announce(exchange, _card("Seed revealed", status), status.channel_id)
+        await replies.announce(exchange, _card("Seed revealed", status), status.channel_id)
 
     @slash("Recompute the dice whose seeds have been revealed")
     async def verify(

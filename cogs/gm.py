@@ -1,7 +1,7 @@
 """/gm, and the ruling buttons on a GM's copy of a card."""
 
 from functools import partial
-from typing import Annotated, Any, get_args
+from typing import Annotated, get_args
 
 import discord
 
@@ -12,7 +12,7 @@ from bot.game.rulings import Action
 from bot.options import Field, Option, fields_of
 from bot.rules.trial import TARGET_BOUNDS
 from bot.text import clip
-from bot.ui import flows, forms
+from bot.ui import forms, outcomes, paging, replies
 from bot.ui.buttons import on_press
 from bot.ui.cards import RULING_BUTTONS, card_for, what
 from bot.ui.client import Client
@@ -20,7 +20,7 @@ from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
 from bot.ui.lists import inspection
 from bot.ui.message import Card, pages, say
-from bot.ui.ruleset_cog import Who
+from bot.ui.shared_options import Who
 from bot.ui.table_cards import gm_list, mention
 from bot.ui.visitors import membership_of
 
@@ -50,7 +50,7 @@ class Gm(Cog):
         membership = await membership_of(self.bot, summary.guild_id, user.id) if user and summary.gm_roles else None
         held = sorted(membership.roles.intersection(summary.gm_roles)) if membership else []
         news = f"is still a GM through {mention(held[0], True)}" if held else "is no longer a GM of this table"
-        await flows.announce(exchange, Card(f"{mention(*gm)} {news}."), also_in)
+        await replies.announce(exchange, Card(f"{mention(*gm)} {news}."), also_in)
 
     @slash("Who this table's GMs are")
     async def list_(self, exchange: Exchange) -> None:
@@ -58,7 +58,7 @@ class Gm(Cog):
 
     @slash("Every roll that the channel didn't see in full")
     async def inbox(self, exchange: Exchange) -> None:
-        await flows.browse_history(exchange, "Inbox", history.Query(inbox=True))
+        await paging.browse_history(exchange, "Inbox", history.Query(inbox=True))
 
     @slash("Inspect a roll, or overrule it")
     async def ruling(
@@ -70,13 +70,14 @@ class Gm(Cog):
         bonus: Annotated[str | None, Option("For amend: the right bonus", longest=MAX_LENGTH)] = None,
     ) -> None:
         if action != "inspect" or target is not None or bonus:
-            return await flows.revise(exchange, lambda session: rulings.rule(session, save, action, target, bonus))
+            return await outcomes.revise(exchange, lambda session: rulings.rule(session, save, action, target, bonus))
 
-        async def build(later: Exchange) -> tuple[Any, Any]:
-            seen = await later.read(rulings.inspect, save)
-            return pages(what(seen), inspection(seen)), card_for(seen, self.bot.world).rows
-
-        await flows.turn_pages(exchange, build)
+        await paging.show(
+            exchange,
+            lambda each: each.read(rulings.inspect, save),
+            lambda seen: pages(what(seen), inspection(seen)),
+            lambda seen: card_for(seen, self.bot.world).rows,
+        )
 
     @slash("Show a hidden save or effect to the table, or to one player")
     async def reveal(
@@ -93,13 +94,13 @@ class Gm(Cog):
             raise UserError("Give either “save” or “effect”. “who” says whose effect it is.")
         user_id = user.id if user else None
         if save:
-            return await flows.revise(exchange, partial(rulings.reveal, reference=save, user_id=user_id))
+            return await outcomes.revise(exchange, partial(rulings.reveal, reference=save, user_id=user_id))
         change = await exchange.write(effects.reveal, who, effect or "", user_id)
         if user_id is None:
-            return await flows.report(exchange, "Revealed", change)
+            return await replies.report(exchange, "Revealed", change)
         place = (await exchange.read(tables.summary)).place
         sent = await self.bot.courier.whisper(
-            user_id, flows.effects_card("Revealed to you", change.public).placed(place)
+            user_id, replies.effects_card("Revealed to you", change.public).placed(place)
         )
         await exchange.reply(
             say("Shown to them by DM." if sent else "I couldn't DM them, but it is in their /effect list.")
@@ -120,7 +121,7 @@ class Gm(Cog):
 
     @on_press("count")
     async def reveal_and_amend(self, exchange: Exchange, reference: str) -> None:
-        await flows.revise(exchange, partial(rulings.reveal_and_amend, reference=reference))
+        await outcomes.revise(exchange, partial(rulings.reveal_and_amend, reference=reference))
 
     @on_press("rule")
     async def rule(self, exchange: Exchange, argument: str) -> None:
@@ -146,14 +147,14 @@ class Gm(Cog):
             await forms.ask(exchange, RULING_BUTTONS[action], fields, act)
         elif action == "reveal":
             question = "Show this to the whole table? It can't be hidden again. /gm reveal can show one player."
-            await flows.confirm(exchange, question, "Show everyone", partial(act, answers={}))
+            await replies.confirm(exchange, question, "Show everyone", partial(act, answers={}))
         else:
             await act(exchange, {})
 
     async def _appoint(self, exchange: Exchange, gm_id: int, is_role: bool) -> None:
         also_in = await exchange.write(gms.appoint, gm_id, is_role)
         text = f"{mention(gm_id, is_role)} is now a GM of this table, and sees its hidden rolls."
-        await flows.announce(exchange, Card(text), also_in)
+        await replies.announce(exchange, Card(text), also_in)
 
 
 def _one_of(user: discord.User | None, role: discord.Role | None) -> tuple[int, bool]:

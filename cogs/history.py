@@ -6,7 +6,7 @@ from typing import Annotated
 from bot.game import exports, history, suggestions
 from bot.game.exports import Format
 from bot.options import Option
-from bot.ui import flows
+from bot.ui import paging, replies
 from bot.ui.client import Client
 from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
@@ -21,7 +21,7 @@ class History(Cog):
 
     @slash("Past rolls, newest first")
     async def list_(self, exchange: Exchange, who: Whose = None, ruleset: Which = None) -> None:
-        await flows.browse_history(exchange, "History", history.Query(who, ruleset))
+        await paging.browse_history(exchange, "History", history.Query(who, ruleset))
 
     @slash("Successes against those expected, and the faces rolled")
     async def luck(self, exchange: Exchange, who: Whose = None, ruleset: Which = None) -> None:
@@ -37,7 +37,7 @@ class History(Cog):
         ruleset: Which = None,
     ) -> None:
         files = await exchange.read_at_length(exports.export, history.Query(who, ruleset), format)
-        await flows.send_files(exchange, "This table's rolls, oldest first.", files)
+        await replies.send_files(exchange, "This table's rolls, oldest first.", files)
 
 
 async def setup(bot: Client) -> None:

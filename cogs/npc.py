@@ -1,10 +1,11 @@
 """/npc"""
 
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
 from bot.game import characters, suggestions
 from bot.options import Option
-from bot.ui import flows
+from bot.ui import paging
 from bot.ui.client import Client
 from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
@@ -29,11 +30,8 @@ class Npcs(Cog):
 
     @slash("This table's NPCs")
     async def list_(self, exchange: Exchange) -> None:
-        async def build(later: Exchange) -> tuple[Any, Any]:
-            entries = await later.read(characters.listed, npcs=True)
-            return character_pages("NPCs", entries, "None yet. Add one with `/npc add`."), ()
-
-        await flows.turn_pages(exchange, build)
+        draw = partial(character_pages, "NPCs", empty="None yet. Add one with `/npc add`.")
+        await paging.show(exchange, lambda each: each.read(characters.listed, npcs=True), draw)
 
     @slash("Put an NPC aside; it can be restored")
     async def remove(

@@ -5,11 +5,12 @@ from msgspec.structs import replace
 from bot.game import effects
 from bot.rulesets.percentile import PERCENTILE
 from bot.rulesets.percentile.saves import RESISTING
-from bot.ui import flows
+from bot.ui import replies
 from bot.ui.client import Client
 from bot.ui.commands import Command, slash
 from bot.ui.exchange import Exchange
-from bot.ui.ruleset_cog import RulesetCog, Who
+from bot.ui.ruleset_cog import RulesetCog
+from bot.ui.shared_options import Who
 
 
 class Percentile(RulesetCog):
@@ -21,7 +22,7 @@ class Percentile(RulesetCog):
     @slash("Give up this round's actions for +20 against what is coming")
     async def resist(self, exchange: Exchange, who: Who = None) -> None:
         change = await exchange.write(effects.add, who, replace(RESISTING, ruleset=PERCENTILE.name))
-        await flows.report(exchange, "Braced for the round", change)
+        await replies.report(exchange, "Braced for the round", change)
 
 
 async def setup(bot: Client) -> None:

@@ -1,19 +1,19 @@
 """/preset"""
 
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from bot.game import presets, suggestions
 from bot.game.presets import Preset
 from bot.options import Option
 from bot.rules.sheet import value_text
-from bot.ui import flows
+from bot.ui import outcomes, paging
 from bot.ui.client import Client
 from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
 from bot.ui.markdown import escape
 from bot.ui.message import Card, pages
-from bot.ui.ruleset_cog import Who
+from bot.ui.shared_options import Who
 
 Existing = Annotated[str, Option("The preset", lookup=suggestions.preset_names, longest=200)]
 
@@ -33,15 +33,15 @@ class Presets(Cog):
 
     @slash("Roll or call a preset")
     async def use(self, exchange: Exchange, name: Existing, who: Who = None) -> None:
-        await flows.start(exchange, partial(presets.use, name=name, who=who))
+        await outcomes.start(exchange, partial(presets.use, name=name, who=who))
 
     @slash("Your presets; for a GM, the table's")
     async def list_(self, exchange: Exchange) -> None:
-        async def build(later: Exchange) -> tuple[Any, Any]:
-            lines = map(_line, await later.read(presets.listed))
-            return pages("Presets", lines, "None yet. Make a save, and keep it with `/preset add`."), ()
-
-        await flows.turn_pages(exchange, build)
+        await paging.show(
+            exchange,
+            lambda each: each.read(presets.listed),
+            lambda found: pages("Presets", map(_line, found), "None yet. Make a save, and keep it with `/preset add`."),
+        )
 
     @slash("Forget a preset")
     async def remove(self, exchange: Exchange, name: Existing) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from bot.game import privacy
-from bot.ui import flows
+from bot.ui import replies
 from bot.ui.client import Client
 from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
@@ -20,7 +20,7 @@ class Privacy(Cog):
         visitor = await exchange.visitor()
         async with self.bot.limiter.slow_job(visitor.user_id):
             files = await self.bot.database.read_at_length(partial(privacy.export, visitor=visitor))
-        await flows.send_files(exchange, "This is what I keep about you.", files)
+        await replies.send_files(exchange, "This is what I keep about you.", files)
 
     @slash("Erase your data: this server's or, from a DM, every server's")
     async def forget(self, exchange: Exchange) -> None:
@@ -29,7 +29,7 @@ class Privacy(Cog):
             f"This erases your characters, presets and GM posts on {scope} server, "
             "and can't be undone. Your rolls stay in the history, with no name on them."
         )
-        await flows.confirm(exchange, question, "Forget me", self._forget)
+        await replies.confirm(exchange, question, "Forget me", self._forget)
 
     async def _forget(self, exchange: Exchange) -> None:
         """In small steps, so that others' saves go on. The characters go last: they are how the rolls are found."""

@@ -9,13 +9,13 @@ from bot.game.request import Request
 from bot.game.secrecy import Secrecy
 from bot.options import Option
 from bot.rules.plain import PLAIN, PlainRoll
-from bot.ui import flows
+from bot.ui import outcomes
 from bot.ui.client import Client
 from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
 from bot.ui.markdown import escape
 from bot.ui.message import Card, embed
-from bot.ui.ruleset_cog import SecrecyOption
+from bot.ui.shared_options import SecrecyOption
 
 
 class Roll(Cog):
@@ -36,7 +36,7 @@ class Roll(Cog):
             return
         trial = PlainRoll(dice=expression.text, title=label or None)
         request = Request(PLAIN, trial, secrecy=Secrecy(secrecy) if secrecy else None)
-        await flows.start(exchange, lambda session: saves.start(session, request))
+        await outcomes.start(exchange, lambda session: saves.start(session, request))
 
 
 async def setup(bot: Client) -> None:

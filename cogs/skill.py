@@ -7,11 +7,12 @@ from bot.game import effects
 from bot.options import Option
 from bot.rules.trial import Bonus
 from bot.rulesets.skill import SKILL, horror
-from bot.ui import flows
+from bot.ui import replies
 from bot.ui.client import Client
 from bot.ui.commands import Command, slash
 from bot.ui.exchange import Exchange
-from bot.ui.ruleset_cog import Rolled, RulesetCog, SecrecyOption, Who
+from bot.ui.ruleset_cog import RulesetCog
+from bot.ui.shared_options import Rolled, SecrecyOption, Who
 
 
 class Skill(RulesetCog):
@@ -44,7 +45,7 @@ class Skill(RulesetCog):
         change = await exchange.write(
             effects.rewrite, SKILL, who, horror.escalate if escalating else horror.remove_fear
         )
-        await flows.report(exchange, "The scene turns threatening" if escalating else "Fear removed", change)
+        await replies.report(exchange, "The scene turns threatening" if escalating else "Fear removed", change)
 
 
 async def setup(bot: Client) -> None:

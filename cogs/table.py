@@ -10,12 +10,12 @@ from bot.game import suggestions, tables
 from bot.game.secrecy import Secrecy
 from bot.options import Field, Option, fields_of
 from bot.rules.sheet import value_text
-from bot.ui import flows, forms
+from bot.ui import forms, replies
 from bot.ui.client import Client
 from bot.ui.commands import Cog, Command, build, slash
 from bot.ui.exchange import Exchange
 from bot.ui.message import say
-from bot.ui.ruleset_cog import SecrecyName
+from bot.ui.shared_options import SecrecyName
 from bot.ui.table_cards import table_card
 
 _HOMES = (discord.ChannelType.text, discord.ChannelType.news, discord.ChannelType.voice)
@@ -50,7 +50,7 @@ class Tables(Cog):
         place = self.bot.get_channel(place_id)
         name = name or getattr(place, "name", "table")[:40]
         summary, restored, also_in = await exchange.write(tables.create, place_id, name)
-        await flows.announce(
+        await replies.announce(
             exchange, table_card("This table is back" if restored else "A new table", summary), also_in
         )
 
@@ -58,7 +58,7 @@ class Tables(Cog):
     async def remove(self, exchange: Exchange) -> None:
         name, also_in = await exchange.write(tables.remove)
         card = say(f"{name} is no longer a table. /table create in the same place brings it back, whole.")
-        await flows.announce(exchange, card, also_in)
+        await replies.announce(exchange, card, also_in)
 
     async def settings(
         self,
@@ -76,7 +76,7 @@ class Tables(Cog):
             return
         level, place = Secrecy(secrecy) if secrecy else None, (home.id, home.category_id) if home else None
         summary, also_in = await exchange.write(tables.configure, level, typed_dice, gm_only, place, dict(house_values))
-        await flows.announce(exchange, table_card("Settings changed", summary), also_in)
+        await replies.announce(exchange, table_card("Settings changed", summary), also_in)
 
     @slash("Change a ruleset's house numbers")
     async def rules(
@@ -93,7 +93,7 @@ class Tables(Cog):
         async def change(later: Exchange, text: str, reset: bool) -> None:
             own = await later.write(tables.set_house, chosen, chosen.house.read(text), reset)
             listed = "; ".join(f"{name}: {value_text(value)}" for name, value in own.items()) or "the defaults"
-            await flows.announce(later, say(f"House rules for {chosen.name} are now {listed}. Earlier saves stand."))
+            await replies.announce(later, say(f"House rules for {chosen.name} are now {listed}. Earlier saves stand."))
 
         if values or reset:
             return await change(exchange, values or "", reset)

@@ -125,7 +125,7 @@ def follow(session: Session, code: str, answers: Stats, who: str | None) -> Rece
         secrecy = Secrecy.HIDDEN_DC if CHANNEL_SIGHT[secrecy] >= Sight.OUTCOME else Secrecy.BLIND
     request = Request(
         resolver.ruleset,
-        resolver.ruleset.trials[sequel.trial](**options),  # type: ignore[arg-type]
+        resolver.ruleset.trial(sequel.trial, options),
         who,
         secrecy,
         is_call=not sequel.for_failures,

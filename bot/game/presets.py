@@ -44,7 +44,7 @@ def use(session: Session, name: str, who: str | None) -> Receipt:
     ruleset = session.world.ruleset(preset.ruleset)
     request = Request(
         ruleset,
-        ruleset.trials[preset.trial](**preset.options),  # type: ignore[arg-type]
+        ruleset.trial(preset.trial, preset.options),
         who or preset.who,
         _secrecy(session, preset),
         is_call=preset.is_call,

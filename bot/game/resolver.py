@@ -35,7 +35,7 @@ class Resolver:
         self.session = session
         self.challenge = challenge
         self.ruleset = session.world.ruleset(challenge.ruleset)
-        self.trial = trial or self.ruleset.trials[challenge.trial](**challenge.amended_options)  # type: ignore[arg-type]
+        self.trial = trial or self.ruleset.trial(challenge.trial, challenge.amended_options)
         self.house = self.ruleset.house.defaults | challenge.house
         self._sheets: dict[int, tuple[Sheet, bool | None]] = {}
         self._borne: dict[int, list[Borne]] = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from msgspec import Struct
 
@@ -66,3 +66,6 @@ class Ruleset:
     sequels: Sequence[Sequel] = ()
     # If set, only a GM starts a roll, the channel sees just the main die, and a button gives this text.
     veil: Section | None = None
+
+    def trial(self, name: str, options: Mapping[str, Any]) -> Trial:
+        return self.trials[name](**options)

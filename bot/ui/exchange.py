@@ -91,22 +91,7 @@ class Exchange:
 
     async def reply(self, card: Card, *, public: bool = False) -> int | None:
         """Answer, or follow up an answer. Private unless it says otherwise. Gives the message's id."""
-        interaction, ephemeral = self.interaction, not (public or self.in_dm)
-        card = self._placed(card)
-        if card.is_slow_to_send and not self._answered:
-            self._defer()
-        if await self._begin_answer():
-            sent = await interaction.response.send_message(**card.to_send(), ephemeral=ephemeral)
-            self._answered = True
-            return sent.message_id
-        if self._deferral and not self._answered:
-            # The deferral was private, as it had to be before the secrecy was known, and an edit stays so.
-            stays_private = ephemeral or self.in_dm
-            edited = await interaction.edit_original_response(**(card if stays_private else say("Done.")).to_edit())
-            self._answered = True
-            if stays_private:
-                return edited.id
-        return (await interaction.followup.send(**card.to_send(), ephemeral=ephemeral, wait=True)).id
+        return await self._send(self._placed(card), ephemeral=not (public or self.in_dm))
 
     async def update(self, card: Card) -> bool:
         """Answer by changing the message whose button was pressed. False if it is too late for that."""
@@ -138,6 +123,23 @@ class Exchange:
         self._place = session.table.place if self.in_dm else ""
         self._has_news = session.has_news()
         return session
+
+    async def _send(self, card: Card, *, ephemeral: bool) -> int | None:
+        interaction = self.interaction
+        if card.is_slow_to_send and not self._answered:
+            self._defer()
+        if await self._begin_answer():
+            sent = await interaction.response.send_message(**card.to_send(), ephemeral=ephemeral)
+            self._answered = True
+            return sent.message_id
+        if self._deferral and not self._answered:
+            # The deferral was private, as it had to be before the secrecy was known, and an edit stays so.
+            stays_private = ephemeral or self.in_dm
+            edited = await interaction.edit_original_response(**(card if stays_private else say("Done.")).to_edit())
+            self._answered = True
+            if stays_private:
+                return edited.id
+        return (await interaction.followup.send(**card.to_send(), ephemeral=ephemeral, wait=True)).id
 
     def _placed(self, card: Card) -> Card:
         return card.placed(self._place) if self._place else card
@@ -174,7 +176,6 @@ class Exchange:
             log.error("Unexpected error, reference %s", reference, exc_info=error)
             card = say(f"⚠️ Something went wrong. Check /history list before you roll again. Reference: {reference}")
         try:
-            self.in_dm = False  # An error is ephemeral everywhere.
-            await self.reply(card)
+            await self._send(self._placed(card), ephemeral=True)
         except UNREACHABLE as failure:
             log.warning("An error couldn't be reported to its user: %s", type(failure).__name__)

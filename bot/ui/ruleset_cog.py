@@ -4,32 +4,24 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar
 
 from bot.errors import MissingStatsError
 from bot.game import odds, saves, sheets, suggestions
 from bot.game.request import Request
 from bot.game.secrecy import Secrecy
-from bot.game.session import Session
+from bot.game.session import Session, tables_run_by
 from bot.options import Field, Lookup, Option, fields_of
 from bot.rules.ruleset import SAVE, Ruleset
+from bot.rules.sheet import Stats
 from bot.rules.trial import Save, Trial
-from bot.ui import flows
+from bot.ui import outcomes, paging
 from bot.ui.commands import Cog, Command, build, slash
 from bot.ui.exchange import Exchange
 from bot.ui.message import pages
 from bot.ui.odds_cards import odds_card
+from bot.ui.shared_options import Rolled, SecrecyOption, Who, Whose
 from bot.ui.sheet_cards import edit_button, gear_pages, section_blocks, sheet_pages
-
-SecrecyName = Literal["open", "hidden-dc", "private", "blind", "secret"]
-Who = Annotated[
-    str | None, Option("A character; a GM may list several, or party", lookup=suggestions.savers, longest=3_000)
-]
-Whose = Annotated[
-    str | None, Option("Whose; your active character if left out", lookup=suggestions.editable, longest=200)
-]
-Rolled = Annotated[str | None, Option("The faces of real dice: 13 2", longest=3_000)]
-SecrecyOption = Annotated[SecrecyName | None, Option("Who sees what")]
 
 
 def _shared(
@@ -92,7 +84,7 @@ class RulesetCog(Cog):
         **options: Any,
     ) -> None:
         request = Request(self.ruleset, trial(**options), who, Secrecy(secrecy) if secrecy else None, rolled, call)
-        await flows.start(exchange, lambda session: saves.start(session, request))
+        await outcomes.start(exchange, lambda session: saves.start(session, request))
 
     @slash("See or set a character's stats")
     async def sheet(
@@ -108,30 +100,31 @@ class RulesetCog(Cog):
 
     @slash("Look up the rules and their tables")
     async def rules(self, exchange: Exchange) -> None:
-        async def build_pages(later: Exchange) -> tuple[Any, Any]:
-            house = self.ruleset.house.defaults
-            if later.interaction.guild_id or (await later.visitor()).memberships:
-                house = await later.read(Session.house, self.ruleset)
-            return pages(self.ruleset.description, section_blocks(self.ruleset.reference(house))), ()
+        async def house(each: Exchange) -> Stats:
+            visitor = await each.visitor()
+            if each.in_dm and not await self.bot.database.read(partial(tables_run_by, visitor=visitor)):
+                return self.ruleset.house.defaults
+            return await each.read(Session.house, self.ruleset)
 
-        await flows.turn_pages(exchange, build_pages)
+        title, reference = self.ruleset.description, self.ruleset.reference
+        await paging.show(exchange, house, lambda values: pages(title, section_blocks(reference(values))))
 
     async def _odds(self, exchange: Exchange, who: str | None = None, **options: Any) -> None:
         request = Request(self.ruleset, self.ruleset.trials[SAVE](**options), who)
         try:
             report = await exchange.read_at_length(odds.report, request)
         except MissingStatsError as error:
-            return await flows.offer_to_fill_in(exchange, error, partial(self._odds, who=who, **options), "Fill in")
+            return await outcomes.offer_to_fill_in(exchange, error, partial(self._odds, who=who, **options), "Fill in")
         await exchange.reply(await asyncio.to_thread(odds_card, report))
 
     async def _gear(self, exchange: Exchange, who: Whose = None, remove: bool = False, **options: Any) -> None:
         assert self.ruleset.gear is not None
         seen = await exchange.write(sheets.set_gear, self.ruleset, who, self.ruleset.gear(**options), remove)
-
-        async def build_pages(later: Exchange) -> tuple[Any, Any]:
-            return gear_pages(self.ruleset, await later.read(sheets.show_by_id, self.ruleset, seen.character.id)), ()
-
-        await flows.turn_pages(exchange, build_pages)
+        await paging.show(
+            exchange,
+            lambda each: each.read(sheets.show_by_id, self.ruleset, seen.character.id),
+            partial(gear_pages, self.ruleset),
+        )
 
     def _fields(self, declaration: type, *shared: Field) -> list[Field]:
         """A ruleset's own options come first, since a phone shows only the first few."""
@@ -153,8 +146,10 @@ class RulesetCog(Cog):
 
 
 async def show_sheet(exchange: Exchange, ruleset: Ruleset, character_id: int, *, in_place: bool = False) -> None:
-    async def build_pages(later: Exchange) -> tuple[Any, Any]:
-        seen = await later.read(sheets.show_by_id, ruleset, character_id)
-        return sheet_pages(ruleset, seen), [[edit_button("Edit", later.table_id, ruleset, character_id)]]
-
-    await flows.turn_pages(exchange, build_pages, turning=in_place)
+    await paging.show(
+        exchange,
+        lambda each: each.read(sheets.show_by_id, ruleset, character_id),
+        partial(sheet_pages, ruleset),
+        lambda _: [[edit_button("Edit", exchange.table_id, ruleset, character_id)]],
+        in_place=in_place,
+    )

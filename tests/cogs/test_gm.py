@@ -152,6 +152,7 @@ async def test_anyone_can_roll_and_get_help_in_dms_and_nothing_else(game):
     game.dice.load(3, 4)
     assert "🎲 10" in await game.ann.dm("roll", dice="2d6+3 dragon fire")
     assert "Players" in await game.ann.dm("help")
+    assert "Mechanics" in await game.ann.dm("codex rules")
     assert (await game.ann.dm("codex save", dc=10)).refused
 
 

@@ -1,17 +1,13 @@
-"""The few ways in which a result reaches people."""
+"""Answers a command or a press that made or changed a challenge."""
 
 import logging
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace as changed
-from functools import partial
+from collections.abc import Callable
 
 import discord
 from msgspec.structs import replace
 
 from bot.errors import MissingStatsError, StorageError
-from bot.game import history, sheets
-from bot.game.effects import Change, EffectView
-from bot.game.exports import File
+from bot.game import sheets
 from bot.game.publishing import Receipt
 from bot.game.session import Session
 from bot.rules.effects import EVERYONE
@@ -19,11 +15,9 @@ from bot.store import posts
 from bot.ui import forms
 from bot.ui.cards import card_for
 from bot.ui.exchange import UNREACHABLE, Exchange, Handler
-from bot.ui.lists import effect_lines, history_page
-from bot.ui.message import Button, Card, pages, say
+from bot.ui.message import Card, say
 
 Work = Callable[[Session], Receipt]
-Pages = Callable[[Exchange], Awaitable[tuple[Sequence[discord.Embed], Sequence[Sequence[Button]]]]]
 
 log = logging.getLogger(__name__)
 
@@ -98,64 +92,3 @@ async def offer_to_fill_in(
         await forms.ask(later, f"{error.name}'s sheet", fields, submitted)
 
     await exchange.reply(say(f"⚠️ {error}", exchange.later(label, pressed, discord.ButtonStyle.primary)))
-
-
-async def announce(exchange: Exchange, card: Card, also_in: int | None = None) -> None:
-    """Public news. From a DM, the table hears of it only through the channel `also_in`."""
-    await exchange.reply(card, public=True)
-    if also_in and not await exchange.bot.courier.announce(also_in, card):
-        await exchange.reply(say("That is done, but I couldn't post it in the table's home channel."))
-
-
-async def report(exchange: Exchange, title: str, change: Change, *, in_force: bool = True) -> None:
-    """What happened to some effects. The table hears only of those that it knows."""
-    public = effects_card(title, change.public, in_force=in_force)
-    if change.public and change.channel_id is None:
-        return await announce(exchange, public)
-    await exchange.reply(effects_card(title, change.own, in_force=in_force))
-    if change.channel_id:
-        await exchange.bot.courier.announce(change.channel_id, public)
-
-
-def effects_card(title: str, effects: Sequence[EffectView], *, in_force: bool = True) -> Card:
-    first, *rest = pages(title, effect_lines(effects, in_force=in_force))
-    return Card(embeds=[first.set_footer(text="… and more") if rest else first])
-
-
-async def turn_pages(exchange: Exchange, build: Pages, number: int = 0, *, turning: bool = False) -> None:
-    """Each turn builds the pages afresh, so it shows only what the reader may see by then."""
-    embeds, rows = await build(exchange)
-    number = min(number, len(embeds) - 1)
-    arrows = [
-        exchange.later(label, partial(turn_pages, build=build, number=to, turning=True))
-        for label, to in (("Previous", number - 1), ("Next", number + 1))
-        if 0 <= to < len(embeds)
-    ]
-    card = Card(embeds=[embeds[number]], rows=[arrows, *rows])
-    await (exchange.replace(card) if turning else exchange.reply(card))
-
-
-async def browse_history(exchange: Exchange, title: str, query: history.Query, trail: tuple[int, ...] = ()) -> None:
-    """`trail` holds where each page so far began, which is the way back."""
-    page = await exchange.read(history.page, query, trail[-1] if trail else None)
-    ways = {"Newer": trail[:-1] if trail else None, "Older": (*trail, page.older) if page.older else None}
-    arrows = [
-        exchange.later(label, partial(browse_history, title=title, query=query, trail=way))
-        for label, way in ways.items()
-        if way is not None
-    ]
-    await exchange.replace(Card(embeds=[history_page(title, page.views)], rows=[arrows]))
-
-
-async def confirm(exchange: Exchange, question: str, label: str, then: Handler) -> None:
-    async def cancelled(later: Exchange) -> None:
-        await later.replace(say("Cancelled. Nothing was changed."))
-
-    go_ahead = exchange.later(label, then, discord.ButtonStyle.danger)
-    await exchange.reply(say(question, go_ahead, exchange.later("Cancel", cancelled)))
-
-
-async def send_files(exchange: Exchange, text: str, files: Sequence[File]) -> None:
-    """One to a message, since Discord's size limit covers all of a message's files."""
-    for number, file in enumerate(files):
-        await exchange.reply(changed(say("" if number else text), files=[file]))
