@@ -87,6 +87,7 @@ async def staged(database: Path, port: int = 0) -> AsyncIterator[tuple[Any, Any]
         stack.push_async_callback(bot.database.close)
         env = await stack.enter_async_context(simcord.run(bot, check_errors=False))
         bot.world.clock = lambda: env.now().timestamp()
+        env.backend.bot_user.name = "Saving Grace"
         owner = env.create_user("GM")
         guild = env.create_guild("The Dragon's Den", owner=owner)
         channel, gm = guild.create_text_channel("tuesday-game"), guild.add_member(owner)

@@ -6,11 +6,13 @@ from fractions import Fraction
 
 from bot.dice import Expression, Rolled, roll, roll_extreme
 from bot.dice.sources import TypedFaces
+from bot.errors import UserError
 from bot.game.session import Session
 from bot.rules.check import Draw, Role, Term, Throw
 from bot.rules.resolution import Source
 from bot.store import tables
 
+MAX_DICE_AT_ONCE = 10_000
 # A GM may leave these out of `rolled`, and the bot then throws them.
 _OPTIONAL = (Role.GM, Role.TARGET, Role.DAMAGE)
 
@@ -22,7 +24,7 @@ class Cup:
         self._session = session
         self.typed = TypedFaces(rolled) if rolled else None
         self._main_only = main_only
-        self._drawn = 0
+        self._drawn = self._asked_for = 0
 
     def source(self, public: frozenset[Role]) -> Source:
         """Dice in the `public` roles come from the seed. No others touch it, or its count."""
@@ -31,6 +33,9 @@ class Cup:
             dice = _dice(term)
             if not dice.dice_count:
                 return as_throw(term, role, roll(dice, self._secret_face))
+            self._asked_for += 0 if term.hidden and not self._session.is_gm else dice.dice_count
+            if self._asked_for > MAX_DICE_AT_ONCE:
+                raise UserError(f"That is too many dice: the limit is {MAX_DICE_AT_ONCE:,} over all the rolls.")
             if self.typed and self._is_typed(term, role, self.typed):
                 return as_throw(term, role, roll(dice, self.typed), typed=True)
             if role not in public or term.hidden:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import secrets
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
@@ -48,6 +49,7 @@ class Exchange:
         self._timer: asyncio.TimerHandle | None = None
         self._deferral: asyncio.Task[Any] | None = None
         self._answered = False
+        self._busy_seconds = 0.0
 
     async def serve(self, handler: Handler) -> None:
         """Whatever the handler does, the user gets an answer."""
@@ -62,6 +64,7 @@ class Exchange:
                 await self._apologise(error, handler)
             finally:
                 self._timer.cancel()
+                self.bot.limiter.charge(self.interaction.user.id, self._busy_seconds)
 
     async def visitor(self) -> Visitor:
         if self._visitor is None:
@@ -72,11 +75,15 @@ class Exchange:
     async def write(self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run a game function as one transaction. It is on disk when this returns."""
         visitor = await self.visitor()
-        return await self.bot.database.write(lambda db: work(self._enter(db, visitor, True), *args, **kwargs))
+        return await self.bot.database.write(
+            lambda db: self._metered(work, self._enter(db, visitor, True), args, kwargs)
+        )
 
     async def read(self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         visitor = await self.visitor()
-        return await self.bot.database.read(lambda db: work(self._enter(db, visitor, False), *args, **kwargs))
+        return await self.bot.database.read(
+            lambda db: self._metered(work, self._enter(db, visitor, False), args, kwargs)
+        )
 
     async def read_at_length(self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         visitor = await self.visitor()
@@ -123,6 +130,13 @@ class Exchange:
         self._place = session.table.place if self.in_dm else ""
         self._has_news = session.has_news()
         return session
+
+    def _metered(self, work: Callable[..., T], session: Session, args: Any, kwargs: Any) -> T:
+        began = time.thread_time()
+        try:
+            return work(session, *args, **kwargs)
+        finally:
+            self._busy_seconds += time.thread_time() - began
 
     async def _send(self, card: Card, *, ephemeral: bool) -> int | None:
         interaction = self.interaction

@@ -2,20 +2,21 @@
 
 import asyncio
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from bot.errors import UserError
 
 COMMANDS_A_MINUTE = 600
+_SECONDS_A_COMMAND = 0.01
 _SLOW_JOBS_AT_ONCE = 3
 
 
 class Limiter:
     def __init__(self) -> None:
         self._minute_began = time.monotonic()
-        self._counts: Counter[int] = Counter()
+        self._counts: defaultdict[int, float] = defaultdict(float)
         self._busy: set[int] = set()
         self._slots = asyncio.Semaphore(_SLOW_JOBS_AT_ONCE)
 
@@ -26,6 +27,10 @@ class Limiter:
         self._counts[user_id] += cost
         if self._counts[user_id] > COMMANDS_A_MINUTE:
             raise UserError(f"The limit is {COMMANDS_A_MINUTE} commands a minute. Wait a moment, and try again.")
+
+    def charge(self, user_id: int, seconds: float) -> None:
+        """Work that keeps the database from others counts as many commands."""
+        self._counts[user_id] += seconds // _SECONDS_A_COMMAND
 
     @asynccontextmanager
     async def slow_job(self, user_id: int) -> AsyncIterator[None]:

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from bot.errors import UserError
 from bot.store import files
 from bot.ui import exchange, limits
 from bot.ui.markdown import escape, size
@@ -114,3 +115,19 @@ def test_markup_is_escaped(text, escaped):
 @pytest.mark.parametrize("text", ["*" * 300, "🔥" * 300, "a" * 300])
 def test_escaped_text_is_within_its_limit(text):
     assert 95 <= size(escape(text, 100)) <= 100
+
+
+def test_heavy_work_counts_as_many_commands():
+    limiter = limits.Limiter()
+    limiter.charge(1, seconds=7)
+    limiter.admit(2)
+    with pytest.raises(UserError, match="a minute"):
+        limiter.admit(1)
+
+
+async def test_a_groups_gear_cannot_add_up_to_too_many_dice(game):
+    await game.gm.ok("npc add", name="Rat", count=100)
+    await game.gm.ok("pool sheet", who="Rat", stats="Grit 1")
+    for number in range(5):
+        await game.gm.ok("pool gear", who="Rat", name=f"Charm {number}", bonus="20d6")
+    assert "limit is 10,000" in await game.gm.refused("pool save", who="Rat", rating="Grit", difficulty=10)
