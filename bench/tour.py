@@ -1,12 +1,12 @@
-"""One pass through every command, button and autocomplete, leaving the table much as it found it."""
+"""One pass through the commands, buttons and suggestions, leaving the table much as it found it."""
 
 import re
 from collections import defaultdict
 from collections.abc import Awaitable
 from typing import Any
 
-from bench.payloads import Json
-from bench.populate import BIG, GMS, PLAYERS
+from bench.payloads import Json, guild_id
+from bench.populate import BIG, GMS, PLAYERS, player_on
 from bench.stand_in import Answer, StandIn, until
 
 SAVES = {
@@ -82,6 +82,8 @@ class Tour:
         await self.player("skill cast", spell_level=3, school="elemental")
         await self.gm("skill horror", who=hero, scene="Pit", difficulty=99)
         await self.gm("skill fear", action="remove", who=hero)
+        # On another server, so that the big table keeps a ruleset that it has never used.
+        await self._timed("/pool save", self.stand_in.command(guild_id(1), player_on(1), "pool save", difficulty=28))
         await self.player("roll", dice="4d6dl1+2 luck")
 
     async def _call(self) -> None:
@@ -95,6 +97,11 @@ class Tour:
         await self.press(self._player, call, "Roll")
         copy = await self.press(self._gm, call, "Roll the rest")
         await self.press(self._gm, (await self.press(self._gm, copy.message, "Again")).message, "Close")
+        await self.press(self._gm, (await self.press(self._gm, copy.message, "Inspect")).message, "Amend")
+        for ruleset in ("codex", "mixed", "percentile"):
+            copy = await self.gm(f"{ruleset} call", who="Goblin", bonus="-99", **SAVES[ruleset])
+        await self.press(self._gm, copy.message, "Items of those who failed")
+        await self.press(self._gm, copy.message, "Again for those who failed")
 
     async def _characters(self) -> None:
         hero, spare = f"Hero {self._player}", f"Spare {self._round}"
@@ -110,6 +117,7 @@ class Tour:
             "Edit, submitted",
             self.stand_in.submit(await self.press(self._player, sheet.message, "Edit"), stats="Reflex 13"),
         )
+        await self.player("percentile gear", name="Cloak", material="cloth")
         await self.player("pool gear", name="Charm", bonus="1d4")
         file = self.stand_in.attachment(f"name,ruleset,Reflex\n{hero},pool,13\n".encode())
         await self.player("character import", file=file)
@@ -126,6 +134,9 @@ class Tour:
         await self.gm("gm remove", user=999)
         await self.gm("table settings", typed_dice=False)
         await self.gm("table rules", ruleset="skill", values="good damage 55")
+        await self.gm("table create")
+        await self.gm("table remove")
+        await self.player("privacy forget")
         await self.gm("time pass", duration="1 hour")
         for command in ("time round", "time end-encounter", "fairness rotate", "gm table"):
             await self.gm(command)
