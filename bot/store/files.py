@@ -24,7 +24,7 @@ MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 
 def connect(path: Path, *, read_only: bool = False) -> sqlite3.Connection:
     """A connection to a file that exists, with transactions left to the caller."""
-    db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", BUSY_SECONDS, isolation_level=None, uri=True)
+    db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", timeout=BUSY_SECONDS, isolation_level=None, uri=True)
     db.execute("PRAGMA foreign_keys = ON")
     db.execute(f"PRAGMA query_only = {read_only}")
     return db
