@@ -77,14 +77,14 @@ def _visit(db: Db, world: World, number: int, user_id: int) -> Session:
 def _hero(session: Session) -> characters.Character:
     hero = characters.create(session, f"Hero {session.user_id}")
     for ruleset, stats in SHEETS.items():
-        sheets.show(session, ruleset, None, stats)
+        sheets.set_stats(session, ruleset, None, stats)
     return hero
 
 
 def _prepare_table(session: Session) -> None:
     characters.add_npc(session, "Goblin", 6)
     for ruleset, stats in SHEETS.items():
-        sheets.show(session, ruleset, "Goblin", stats)
+        sheets.set_stats(session, ruleset, "Goblin", stats)
     effects.add(session, "Hero 200, Hero 201", Effect("Bless", bonus="1d4"))
     for secrecy in (Secrecy.OPEN, Secrecy.OPEN, Secrecy.OPEN, Secrecy.BLIND, Secrecy.SECRET) * 4:
         for ruleset, name, options in _TRIALS:

@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 # Controls, direction overrides, and the fillers that pass for blanks.
@@ -71,3 +71,8 @@ def did_you_mean(typed: str, names: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence to append to an error, or nothing."""
     guess = closest(typed, names, cutoff)
     return f" Did you mean {guess}?" if guess else ""
+
+
+def guess_or_choices(typed: str, names: Collection[str]) -> str:
+    """A sentence to append to an error, for a set of names that is short enough to list."""
+    return did_you_mean(typed, names) or f" Choose {listing(list(names), 'or')}."

@@ -18,10 +18,9 @@ from bot.ui.exchange import Exchange
 from bot.ui.files import read_upload
 from bot.ui.message import say
 from bot.ui.ruleset_cog import show_sheet
-from bot.ui.shared_options import Who
+from bot.ui.shared_options import NewName, Who
 from bot.ui.sheet_cards import character_pages, sheet_offer
 
-NewName = Annotated[str, Option("Up to 50 characters", longest=characters.MAX_NAME)]
 _EXISTING = Option("The character", lookup=suggestions.editable, longest=200)
 
 
@@ -117,7 +116,7 @@ class Characters(Cog):
     async def edit(self, exchange: Exchange, argument: str) -> None:
         ruleset_name, number = argument.split()
         ruleset, character_id = self.bot.world.ruleset(ruleset_name), int(number)
-        seen = await exchange.read(sheets.show_by_id, ruleset, character_id)
+        seen = await exchange.read(sheets.show, ruleset, character_id)
 
         async def submitted(later: Exchange, answers: forms.Answers) -> None:
             await later.write(sheets.edit, ruleset, character_id, seen.sheet.stats, answers.get("stats", ""))

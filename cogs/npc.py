@@ -10,6 +10,7 @@ from bot.ui.client import Client
 from bot.ui.commands import Cog, slash
 from bot.ui.exchange import Exchange
 from bot.ui.message import say
+from bot.ui.shared_options import NewName
 from bot.ui.sheet_cards import character_pages, sheet_offer
 
 
@@ -20,7 +21,7 @@ class Npcs(Cog):
     async def add(
         self,
         exchange: Exchange,
-        name: Annotated[str, Option("Up to 50 characters", longest=characters.MAX_NAME)],
+        name: NewName,
         count: Annotated[int | None, Option("How many share the sheet", (1, characters.MAX_GROUP))] = None,
     ) -> None:
         npc, is_new = await exchange.write(characters.add_npc, name, count)

@@ -14,7 +14,7 @@ from bot.game.roster import Pick
 from bot.game.secrecy import CHANNEL, CHANNEL_SIGHT, Sight, sight
 from bot.game.session import Session
 from bot.options import Field, fields_of
-from bot.rules.ruleset import SAVE, Sequel
+from bot.rules.ruleset import SAVE, Ruleset, Sequel
 from bot.rules.sheet import Stats
 from bot.store import characters
 from bot.store.records import Challenge, Roll, Secrecy
@@ -104,14 +104,14 @@ def sequel_of(session: Session, code: str) -> tuple[Sequel, tuple[Field, ...]]:
     """The trial that can follow this one, and what the GM must be asked for it."""
     challenge = _finished(session, code)
     ruleset = session.world.ruleset(challenge.ruleset)
-    sequel = next(sequel for sequel in ruleset.sequels if sequel.after == challenge.trial)
+    sequel = _sequel(ruleset, challenge)
     return sequel, tuple(field for field in fields_of(ruleset.trials[sequel.trial]) if field.name in sequel.asks)
 
 
 def follow(session: Session, code: str, answers: Stats, who: str | None) -> Receipt:
-    sequel, _ = sequel_of(session, code)
-    challenge = history.load(session, code)
+    challenge = _finished(session, code)
     resolver = Resolver(session, challenge)
+    sequel = _sequel(resolver.ruleset, challenge)
     options = answers
     if sequel.options:
         result = challenge.rolls[0].result
@@ -133,6 +133,10 @@ def follow(session: Session, code: str, answers: Stats, who: str | None) -> Rece
         discreet=True,
     )
     return saves.start(session, request)
+
+
+def _sequel(ruleset: Ruleset, challenge: Challenge) -> Sequel:
+    return next(sequel for sequel in ruleset.sequels if sequel.after == challenge.trial)
 
 
 def _own_rolls(session: Session, challenge: Challenge) -> list[Roll]:
@@ -184,7 +188,7 @@ def _prepare(resolver: Resolver, roll: Roll) -> Prepared:
 def _open_call(session: Session, code: str, to: str) -> Challenge:
     session.require_gm(to)
     challenge = history.load(session, code)
-    if not any(roll.waiting for roll in challenge.rolls):
+    if not challenge.is_open:
         raise UserError("This call is over: nobody is left to roll.")
     return challenge
 
@@ -198,7 +202,7 @@ def _finished(session: Session, code: str) -> Challenge:
 
 
 def _with_notice(session: Session, challenge: Challenge, receipt: Receipt) -> Receipt:
-    if any(roll.waiting for roll in challenge.rolls) or not receipt.post:
+    if challenge.is_open or not receipt.post:
         return receipt
     caller = next((gm for gm in calling_gm(session, challenge) if gm != session.user_id), None)
     return replace(receipt, notice=Notice("Everyone has rolled.", receipt.post, session.table.guild_id, caller))

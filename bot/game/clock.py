@@ -10,7 +10,6 @@ from bot.store import effects, tables
 
 
 class Tick(Struct, frozen=True):
-    clock: int
     ended: list[EffectView]
     ended_in_secret: list[EffectView]  # Hidden effects and reminders, for the GM alone.
     channel_id: int | None
@@ -48,4 +47,4 @@ def _tick(session: Session, seconds: int, *, ends_encounter: bool) -> Tick:
         return [seen for seen in views if not earning.in_force(seen.effect, state.clock)]
 
     secret = [seen for seen in over(for_the_gm(session, running)) if seen.effect.hidden or seen.effect.reminder]
-    return Tick(state.clock, over(for_the_table(session, running)), secret, state.home_id if session.in_dm else None)
+    return Tick(over(for_the_table(session, running)), secret, state.home_id if session.in_dm else None)

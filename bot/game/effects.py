@@ -99,7 +99,8 @@ def reveal(session: Session, who: str | None, name: str, user_id: int | None) ->
         raise UserError("That effect isn't hidden.")
     earning.make_known(session, chosen, user_id or EVERYONE)
     if user_id:
-        return Change([_for_players(seen) for seen in _views(session, chosen)], _views(session, chosen), None)
+        own = _views(session, chosen)
+        return Change([_for_players(seen) for seen in own], own, None)
     return _change(session, chosen)
 
 
@@ -110,7 +111,7 @@ def rewrite(
     session.require_gm("do that")
     state = session.table.state
     borne = _borne_by(session, roster.pick(session, who or roster.PARTY))
-    shown = [*_standing(borne, lambda effect: True), *_standing(borne, lambda effect: not effect.hidden)]
+    shown = _visible(session, borne)
     reported = []
     for each in borne:
         old = each.effect
@@ -201,7 +202,7 @@ def _visible(session: Session, borne: list[Borne]) -> list[Borne]:
     """For a GM this includes reminders that have come due, and what players still believe to be in force."""
     clock = session.table.state.clock
     if not session.is_gm:
-        return _standing(borne, lambda effect: effect.is_known_to(session.user_id) and earning.in_force(effect, clock))
+        return _standing(borne, lambda effect: session.knows_of(effect) and earning.in_force(effect, clock))
     shown = [*_standing(borne, lambda effect: True), *_standing(borne, lambda effect: not effect.hidden)]
     ids = {each.effect.id for each in shown}
     return [each for each in borne if each.effect.id in ids]

@@ -44,8 +44,8 @@ def recall(session: Session, request: Request) -> Request:
 def _inherited_secrecy(session: Session, resolver: Resolver, inherited: Secrecy) -> Secrecy:
     """That of the most hidden save that any of the savers is carrying on from."""
     for roll in resolver.challenge.rolls:
-        known = [effect for effect in roll.effects if session.is_gm or effect.is_known_to(session.user_id)]
-        cause = known and resolver.trial.continues(resolver.saver(roll, standing(known)))
+        known = standing(filter(session.knows_of, roll.effects))
+        cause = known and resolver.trial.continues(resolver.saver(roll, known))
         if cause and cause.hidden and session.is_gm:  # Even who rolls would show who is affected.
             return Secrecy.SECRET
         if cause and cause.origin:

@@ -60,8 +60,7 @@ def report(session: Session, request: Request) -> Report:
     prepared = []
     for roll in challenge.rolls:
         resolver.load(roll)
-        known = (effect for effect in roll.effects if session.is_gm or effect.is_known_to(session.user_id))
-        prepared.append(resolver.prepare_with(roll, standing(known)))
+        prepared.append(resolver.prepare_with(roll, standing(filter(session.knows_of, roll.effects))))
     setups = [each.setup for each in prepared]
     return Report(
         challenge.subject,

@@ -111,7 +111,7 @@ class Dispatch(Struct, frozen=True):
 
     @property
     def is_open(self) -> bool:
-        return any(roll.waiting for roll in self._challenge.rolls)
+        return self._challenge.is_open
 
     def view_for(self, post: Post, membership: Membership | None) -> View | None:
         """`membership` is None for someone who has left the server."""

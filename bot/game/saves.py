@@ -123,7 +123,7 @@ def _parts(session: Session, resolver: Resolver, roll: Roll) -> list[str]:
     secrecy = resolver.challenge.secrecy
     counted = effects_that_count(secrecy, roll)
     if not session.is_gm:
-        counted = standing(effect for effect in counted if effect.is_known_to(session.user_id))
+        counted = standing(filter(session.knows_of, counted))
     try:
         return resolver.trial.parts(resolver.saver(roll, counted))
     except UserError:

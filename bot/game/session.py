@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from bot.dice.sources import Randomness
 from bot.errors import UserError, WhichTableError
+from bot.rules.effects import Effect
 from bot.rules.plain import PLAIN
 from bot.rules.ruleset import Ruleset
 from bot.rules.sheet import Stats
@@ -72,6 +73,9 @@ class Session:
 
     def house(self, ruleset: Ruleset) -> Stats:
         return ruleset.house.defaults | self.table.state.house.get(ruleset.name, {})
+
+    def knows_of(self, effect: Effect) -> bool:
+        return self.is_gm or effect.is_known_to(self.user_id)
 
     def require_gm(self, to: str) -> None:
         if not self.is_gm:

@@ -25,26 +25,29 @@ class SheetView(Struct, frozen=True):
     derived: list[Section]
 
 
-def show(session: Session, ruleset: Ruleset, who: str | None, stats: str | None = None) -> SheetView:
-    """With `stats`, set those entries first."""
+def show(session: Session, ruleset: Ruleset, character_id: int) -> SheetView:
+    character = roster.by_id(session, character_id)
+    sheet = _sheet(session, ruleset, character)
+    known = tuple(effect for effect in effects.known_on(session, character) if effect.ruleset == ruleset.name)
+    stats = ruleset.sheet.defaults | sheet.stats
+    saver = Saver(character.name, ruleset.name, session.house(ruleset), character.id, stats, sheet.gear, known)
+    intact = saver.intact_gear()
+    destroyed = [piece.name for piece in sheet.gear if piece not in intact]
+    return SheetView(character, sheet, destroyed, list(ruleset.derive(saver)))
+
+
+def set_stats(session: Session, ruleset: Ruleset, who: str | None, stats: str) -> Character:
     character = roster.find(session, who)
-    if stats:
-        sheet = _sheet(session, ruleset, character)
-        _change(session, ruleset, character, ruleset.sheet.read(stats, sheet.stats))
-    return _view(session, ruleset, character)
+    _change(session, ruleset, character, ruleset.sheet.read(stats, _sheet(session, ruleset, character).stats))
+    return character
 
 
-def show_by_id(session: Session, ruleset: Ruleset, character_id: int) -> SheetView:
-    return _view(session, ruleset, roster.by_id(session, character_id))
-
-
-def edit(session: Session, ruleset: Ruleset, character_id: int, opened: Stats, text: str) -> SheetView:
+def edit(session: Session, ruleset: Ruleset, character_id: int, opened: Stats, text: str) -> None:
     """Apply what was changed in the form, so that a point spent while it was open stays spent."""
     character = roster.by_id(session, character_id)
     was, now = ruleset.sheet.defaults | opened, ruleset.sheet.read(text, opened)
     changes = {name: now.get(name) for name in (*was, *now) if now.get(name) != was.get(name)}
     _change(session, ruleset, character, changes)
-    return _view(session, ruleset, character)
 
 
 def fill_in(session: Session, ruleset_name: str, character_id: int, values: dict[str, str]) -> None:
@@ -53,14 +56,14 @@ def fill_in(session: Session, ruleset_name: str, character_id: int, values: dict
     _change(session, ruleset, character, ruleset.sheet.read_pairs(values.items(), (*stats, *values)))
 
 
-def set_gear(session: Session, ruleset: Ruleset, who: str | None, options: GearOptions, remove: bool) -> SheetView:
+def set_gear(session: Session, ruleset: Ruleset, who: str | None, options: GearOptions, remove: bool) -> Character:
     """Add a piece, change the options given for one that exists, or remove it. With no name, only look."""
     character = roster.find(session, who)
     given: Stats = to_builtins(options)
     if options.name is None:
         if given or remove:
             raise UserError("Say which piece of gear in “name”.")
-        return _view(session, ruleset, character)
+        return character
     sheet = _sheet(session, ruleset, character)
     pieces = {fold(piece.name): piece for piece in sheet.gear}
     key = fold(options.name)
@@ -77,7 +80,7 @@ def set_gear(session: Session, ruleset: Ruleset, who: str | None, options: GearO
         )
         _check_traits(ruleset, sheet, pieces[key])
     save(session, ruleset, character, replace(sheet, gear=tuple(pieces.values())))
-    return _view(session, ruleset, character)
+    return character
 
 
 def checked_gear(ruleset: Ruleset, given: Stats, old: Gear | None = None) -> Gear:
@@ -124,13 +127,3 @@ def _sheet(session: Session, ruleset: Ruleset, character: Character) -> Sheet:
 def _change(session: Session, ruleset: Ruleset, character: Character, changes: Changes) -> None:
     sheet = _sheet(session, ruleset, character)
     save(session, ruleset, character, replace(sheet, stats=changed(sheet.stats, changes)))
-
-
-def _view(session: Session, ruleset: Ruleset, character: Character) -> SheetView:
-    sheet = _sheet(session, ruleset, character)
-    known = tuple(effect for effect in effects.known_on(session, character) if effect.ruleset == ruleset.name)
-    stats = ruleset.sheet.defaults | sheet.stats
-    saver = Saver(character.name, ruleset.name, session.house(ruleset), character.id, stats, sheet.gear, known)
-    intact = saver.intact_gear()
-    destroyed = [piece.name for piece in sheet.gear if piece not in intact]
-    return SheetView(character, sheet, destroyed, list(ruleset.derive(saver)))

@@ -10,7 +10,7 @@ from bot.rules.ruleset import SAVE, Ruleset, Section
 from bot.rules.saver import Saver
 from bot.rules.sheet import Layout, Stat, Stats
 from bot.rules.trial import TARGET_BOUNDS, Consequences, Setup, SimpleSave, Verdict
-from bot.text import did_you_mean, fold, listing, signed
+from bot.text import fold, guess_or_choices, listing, signed
 
 D20 = Check(parse("d20"))
 NO_SAVE = Grade("No save", None)
@@ -124,7 +124,7 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
             return None
         if name := _MECHANIC_NAMES.get(fold(self.mechanic)):
             return name
-        hint = did_you_mean(self.mechanic, MECHANICS) or f" Choose {listing(list(MECHANICS), 'or')}."
+        hint = guess_or_choices(self.mechanic, MECHANICS)
         raise UserError(f"“{self.mechanic}” isn't a mechanic.{hint}")
 
     def _ability(self) -> str | None:
@@ -136,7 +136,7 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
             return None
         if (stat := SHEET.known(self.ability)) and stat.name in ABILITIES:
             return stat.name
-        hint = did_you_mean(self.ability, ABILITIES) or f" Choose {listing(ABILITIES, 'or')}."
+        hint = guess_or_choices(self.ability, ABILITIES)
         raise UserError(f"“{self.ability}” isn't an ability.{hint}")
 
 

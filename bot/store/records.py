@@ -166,6 +166,10 @@ class Challenge(Struct, omit_defaults=True):
     def amended_options(self) -> Stats:
         return self.options if self.amended_bonus is None else self.options | {"bonus": self.amended_bonus}
 
+    @property
+    def is_open(self) -> bool:
+        return any(roll.waiting for roll in self.rolls)
+
     def reference(self, roll: Roll) -> str:
         return f"{self.code}-{roll.number}" if roll.number else self.code
 

@@ -32,11 +32,11 @@ _HINTS = ("who", "name", "save", "source", "effect")
 log = logging.getLogger(__name__)
 
 
-def slash(description: str, name: str | None = None) -> Callable[[F], F]:
+def slash(description: str) -> Callable[[F], F]:
     """Marks a cog's method as a command. It is given the exchange, and then its annotated options."""
 
     def mark(method: F) -> F:
-        vars(method)["slash"] = (name, description)
+        vars(method)["slash"] = description
         return method
 
     return mark
@@ -56,8 +56,8 @@ class Cog(commands.Cog):
     def slash_commands(self) -> list[Command]:
         """Asked for once every cog has loaded, so that a command can depend on the rulesets."""
         return [
-            build(name or method.__name__.strip("_").replace("_", "-"), description, fields_of(method), method)
-            for method, (name, description) in self._marked("slash")
+            build(method.__name__.strip("_").replace("_", "-"), description, fields_of(method), method)
+            for method, description in self._marked("slash")
         ]
 
     def install(self) -> None:

@@ -31,10 +31,10 @@ async def start(exchange: Exchange, work: Work) -> None:
     seen, post, database = receipt.view, receipt.post, exchange.bot.database
     assert seen is not None
     owed = receipt.owed
-    card = card_for(seen, exchange.bot.world)
+    card = say("Rolled.") if seen == receipt.public_view else card_for(seen, exchange.bot.world)
     try:
         is_the_card = post is not None and post.user_id == EVERYONE
-        message_id = await exchange.reply(say("Rolled.") if seen == receipt.public_view else card, public=is_the_card)
+        message_id = await exchange.reply(card, public=is_the_card)
     except UNREACHABLE as error:
         # The roll stands. It goes out as a plain message instead.
         log.warning("A reply failed: %s", type(error).__name__)

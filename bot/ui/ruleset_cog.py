@@ -7,7 +7,7 @@ from functools import partial
 from typing import Annotated, Any, ClassVar
 
 from bot.errors import MissingStatsError
-from bot.game import odds, saves, sheets, suggestions
+from bot.game import odds, roster, saves, sheets, suggestions
 from bot.game.request import Request
 from bot.game.secrecy import Secrecy
 from bot.game.session import Session, tables_run_by
@@ -95,8 +95,11 @@ class RulesetCog(Cog):
         ] = None,
         who: Whose = None,
     ) -> None:
-        seen = await (exchange.write if stats else exchange.read)(sheets.show, self.ruleset, who, stats)
-        await show_sheet(exchange, self.ruleset, seen.character.id)
+        if stats:
+            character = await exchange.write(sheets.set_stats, self.ruleset, who, stats)
+        else:
+            character = await exchange.read(roster.find, who)
+        await show_sheet(exchange, self.ruleset, character.id)
 
     @slash("Look up the rules and their tables")
     async def rules(self, exchange: Exchange) -> None:
@@ -119,10 +122,10 @@ class RulesetCog(Cog):
 
     async def _gear(self, exchange: Exchange, who: Whose = None, remove: bool = False, **options: Any) -> None:
         assert self.ruleset.gear is not None
-        seen = await exchange.write(sheets.set_gear, self.ruleset, who, self.ruleset.gear(**options), remove)
+        character = await exchange.write(sheets.set_gear, self.ruleset, who, self.ruleset.gear(**options), remove)
         await paging.show(
             exchange,
-            lambda each: each.read(sheets.show_by_id, self.ruleset, seen.character.id),
+            lambda each: each.read(sheets.show, self.ruleset, character.id),
             partial(gear_pages, self.ruleset),
         )
 
@@ -148,7 +151,7 @@ class RulesetCog(Cog):
 async def show_sheet(exchange: Exchange, ruleset: Ruleset, character_id: int, *, in_place: bool = False) -> None:
     await paging.show(
         exchange,
-        lambda each: each.read(sheets.show_by_id, ruleset, character_id),
+        lambda each: each.read(sheets.show, ruleset, character_id),
         partial(sheet_pages, ruleset),
         lambda _: [[edit_button("Edit", exchange.table_id, ruleset, character_id)]],
         in_place=in_place,

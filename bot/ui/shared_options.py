@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from bot.game import suggestions
+from bot.game.characters import MAX_NAME
 from bot.options import Option
 
 SecrecyName = Literal["open", "hidden-dc", "private", "blind", "secret"]
@@ -14,3 +15,4 @@ Whose = Annotated[
 ]
 Rolled = Annotated[str | None, Option("The faces of real dice: 13 2", longest=3_000)]
 SecrecyOption = Annotated[SecrecyName | None, Option("Who sees what")]
+NewName = Annotated[str, Option(f"Up to {MAX_NAME} characters", longest=MAX_NAME)]

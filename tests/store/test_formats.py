@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from bot.game import calls, effects, exports, history, presets, rulings, sheets
+from bot.game import calls, effects, exports, history, presets, roster, rulings, sheets
 from bot.game.session import Visitor, World, enter
 from bot.rulesets.codex import CODEX
 from bot.rulesets.mixed import MIXED
@@ -36,10 +36,11 @@ def test_format_1(tmp_path):
         assert rows[0]["proofs"][0]["seed"]
         assert rows[1]["earlier"][0]["target"] == 41
         assert [seen.effect.name for seen in effects.listed(session, "Mira")] == ["Curse", "Disgust", "Last failure"]
-        assert sheets.show(session, POOL, "Mira").sheet.gear[0].bonus == "1d4"
+        mira = roster.find(session, "Mira").id
+        assert sheets.show(session, POOL, mira).sheet.gear[0].bonus == "1d4"
 
         assert rulings.reveal_and_amend(session, rows[0]["id"]).view.rolls[0].result.total == 8
         rulings.rule(session, rows[1]["id"], "void")
-        assert sheets.show(session, SKILL, "Mira").sheet.stats["hero points"] == 2
+        assert sheets.show(session, SKILL, mira).sheet.stats["hero points"] == 2
         assert not calls.roll_the_rest(session, rows[4]["id"].split("-")[0]).view.is_open
         assert presets.use(session, "Trap", None).view.label == "Gas"

@@ -31,7 +31,7 @@ from bot.rulesets.skill.levels import (
     level_modifier,
     sheet_terms,
 )
-from bot.text import did_you_mean, fold, listing, signed
+from bot.text import fold, guess_or_choices, signed
 
 ESCAPED = Grade("Escaped", True, exceptional=True)
 NO_SAVE = Grade("No save", False)
@@ -139,7 +139,7 @@ class SkillSave(Save, frozen=True, kw_only=True):
     def prepare(self, saver: Saver) -> Setup:
         entries = self._entries()
         if len(entries) == 1 and not SHEET.known(entries[0]) and not entry(saver.stats, entries[0]):
-            hint = did_you_mean(entries[0], KINDS) or f" Choose {listing(list(KINDS), 'or')}."
+            hint = guess_or_choices(entries[0], KINDS)
             raise UserError(f"“{self.kind}” is neither a kind of save nor on {saver.name}'s sheet.{hint}")
         terms = sheet_terms(saver, *entries) if entries and self.uses_sheet(saver) else ()
         school = sheet_terms(saver, self.school) if self.school else ()
