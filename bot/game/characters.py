@@ -45,12 +45,21 @@ def add_npc(session: Session, name: str, count: int | None) -> tuple[Character, 
     session.require_gm("add NPCs")
     found = characters.named(session.db, session.table, fold(name), npcs=True)
     npc = next((character for character in found if character.is_npc), None)
-    if npc is None or count in (None, npc.count):
+    if npc is None or count is None or count == npc.count:
         return add(session, name, None, count or 1), True
+    return resize(session, npc, count), False
+
+
+def resize(session: Session, npc: Character, count: int) -> Character:
+    """A lone NPC is member 0 and a group counts from 1, so the first one's effects move with the change."""
+    for borne in effects.on_character(session.db, session.table.id, npc.id):
+        if borne.member > count:
+            effects.delete(session.db, [borne])
+        elif borne.member <= 1:
+            effects.update(session.db, replace(borne, member=int(count > 1)))
     npc = replace(npc, count=count)
-    _fit_effects(session, npc)
     characters.save(session.db, session.table, npc)
-    return npc, False
+    return npc
 
 
 def use(session: Session, name: str, player_id: int | None = None) -> Character | None:
@@ -136,15 +145,6 @@ def _npc(session: Session, name: str) -> Character:
     if place is None:
         raise UserError(f"There is no NPC called “{name}”. See /npc list.")
     return npcs[place]
-
-
-def _fit_effects(session: Session, npc: Character) -> None:
-    """A lone NPC is member 0 and a group counts from 1, so the first one's effects move with the change."""
-    for borne in effects.on_character(session.db, session.table.id, npc.id):
-        if borne.member > npc.count:
-            effects.delete(session.db, [borne])
-        elif borne.member <= 1:
-            effects.update(session.db, replace(borne, member=int(npc.count > 1)))
 
 
 def _admit(session: Session, character: Character) -> None:

@@ -53,10 +53,10 @@ def apply(session: Session, incoming: list[Incoming], overwrite: bool) -> Import
                 changes = True
                 replaced += [f"{character.name} ({ruleset.name})"] if old != Sheet() else []
                 sheets.save(session, ruleset, character, new)
-        if each.npc_count not in (None, character.count):
+        if each.npc_count is not None and each.npc_count != character.count:
             changes = True
             replaced.append(f"{character.name} (count)")
-            stored.save(session.db, session.table, replace(character, count=each.npc_count))
+            characters.resize(session, character, each.npc_count)
         (done.created if is_new else done.updated if changes else done.unchanged).append(character.name)
     if replaced and not overwrite:
         raise WouldOverwriteError(replaced)

@@ -56,6 +56,16 @@ async def test_npcs_stay_npcs(game):
     assert b"Goblin" not in await exported(game.ann)
 
 
+@pytest.mark.parametrize(("before", "after", "totals"), [(1, 2, [6, 10]), (3, 1, [6])])
+async def test_an_import_that_resizes_an_npc_keeps_the_first_ones_effects(game, before, after, totals):
+    await game.gm.ok("npc add", name="Orc", count=before)
+    await game.gm.ok("effect add", who="Orc 1" if before > 1 else "Orc", name="Curse", bonus="-4")
+    file = ("c.csv", f"name,ruleset,npc count\nOrc,none,{after}\n".encode())
+    await game.gm.press(await game.gm.do("character import", file=file), "Overwrite")
+    await game.gm.ok("codex save", who="Orc", dc=10, rolled="10 " * after)
+    assert [row["total"] for row in await game.gm.export()] == totals
+
+
 @pytest.mark.parametrize(
     "data",
     [
