@@ -77,3 +77,10 @@ async def test_a_removal_while_the_bot_was_offline_is_noticed(game):
     game.sql("INSERT INTO guilds VALUES (77, 'Gone', NULL)")
     await game.restart()
     assert game.sql("SELECT name FROM guilds WHERE left_at") == [("Gone",)]
+
+
+async def test_a_return_while_the_bot_was_offline_loses_nothing(game):
+    game.sql("UPDATE guilds SET left_at = ?", int(time.time()))
+    await game.restart()
+    await days_pass(game, 90)
+    assert "Mira" in await game.ann.ok("character list")

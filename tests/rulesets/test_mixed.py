@@ -82,6 +82,17 @@ async def test_in_a_call_the_gms_die_is_rolled_out_of_sight(game):
     assert "2 saved" in game.gm.dms[0]
 
 
+async def test_again_keeps_the_gms_die_out_of_sight(game):
+    await game.gm.ok("mixed call", need=15, who="Mira")
+    game.dice.load(4, 19)
+    await game.ann.press(game.card, "Roll")
+    await game.gm.press(game.gm.dms[0], "Again")
+    game.dice.load(5, 18)
+    await game.ann.press(game.card, "Roll")
+    assert [row["faces"] for row in await game.gm.export()] == [[4, 19], [5, 18]]
+    assert [row["faces"] for row in await game.ann.export()] == [[4], [5]]
+
+
 async def test_a_forfeit_is_read_as_1(game):
     await game.gm.ok("mixed save", who="Mira", need=2, rolled="1 1")
     card, before = game.card, game.card.text

@@ -3,11 +3,13 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from discord import app_commands
 
 from bot.errors import UserError
 from bot.store import files
 from bot.ui import exchange, limits
 from bot.ui.markdown import escape, size
+from tests.harness import running
 
 
 async def test_an_unexpected_error_is_logged_and_answered_with_a_reference(game, monkeypatch, logged_errors):
@@ -17,6 +19,14 @@ async def test_an_unexpected_error_is_logged_and_answered_with_a_reference(game,
         record = logged_errors.pop(0)
         assert record.exc_info[0] is ZeroDivisionError
         assert f"Reference: {record.args[0]}" in answer
+
+
+async def test_a_command_that_an_upgrade_removed_is_refused_in_private(tmp_path):
+    # The harness raises, on the way out, whatever reached the tree's error handler.
+    with pytest.RaisesGroup(app_commands.CommandNotFound):
+        async with running(tmp_path) as game:
+            game.bot.tree.get_command("codex").remove_command("save")
+            assert "has just changed" in await game.ann.refused("codex save", dc=10)
 
 
 def slow_down(monkeypatch):
