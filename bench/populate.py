@@ -7,17 +7,22 @@ from msgspec.structs import replace
 
 from bench.payloads import channel_id, guild_id
 from bot.dice.sources import Randomness
-from bot.game import characters, effects, gms, presets, saves, sheets
-from bot.game.request import Request
-from bot.game.secrecy import Secrecy, exposure
-from bot.game.session import Session, Visitor, World, enter
+from bot.game.characters import lifecycle as characters
+from bot.game.characters import sheets
+from bot.game.context import Invoker, TableContext, World, enter
+from bot.game.effects import by_hand as effects
+from bot.game.rolls import presets, saves
+from bot.game.rolls.request import Request
+from bot.game.secrecy.views import Secrecy, exposure
+from bot.game.tables import gms
 from bot.rules.effects import Effect
 from bot.rulesets.codex import CODEX
 from bot.rulesets.mixed import MIXED
 from bot.rulesets.percentile import PERCENTILE
 from bot.rulesets.pool import POOL
 from bot.rulesets.skill import SKILL
-from bot.store import challenges, files
+from bot.store import files
+from bot.store import roll_sets as challenges
 from bot.store.database import Db
 from bot.store.records import Membership
 
@@ -67,21 +72,21 @@ def populate(path: Path, total: int, servers: int) -> None:
     db.close()
 
 
-def _visit(db: Db, world: World, number: int, user_id: int) -> Session:
+def _visit(db: Db, world: World, number: int, user_id: int) -> TableContext:
     guild, channel = guild_id(number), channel_id(guild_id(number))
-    visitor = Visitor(user_id, "", 1, guild, f"Server {number}", channel, memberships={guild: Membership()})
+    visitor = Invoker(user_id, "", 1, guild, f"Server {number}", channel, memberships={guild: Membership()})
     visitor.manages_server = True
     return enter(db, world, visitor, writing=True)
 
 
-def _hero(session: Session) -> characters.Character:
+def _hero(session: TableContext) -> characters.Character:
     hero = characters.create(session, f"Hero {session.user_id}")
     for ruleset, stats in SHEETS.items():
         sheets.set_stats(session, ruleset, None, stats)
     return hero
 
 
-def _prepare_table(session: Session) -> None:
+def _prepare_table(session: TableContext) -> None:
     characters.add_npc(session, "Goblin", 6)
     for ruleset, stats in SHEETS.items():
         sheets.set_stats(session, ruleset, "Goblin", stats)

@@ -10,7 +10,7 @@ from discord.gateway import DiscordWebSocket
 import cogs
 from bot.config import Settings
 from bot.dice.sources import Randomness
-from bot.game.session import World
+from bot.game.context import World
 from bot.store.database import Database
 from bot.ui.client import Client
 

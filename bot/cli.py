@@ -11,7 +11,7 @@ from bot import hosting
 from bot.config import load_settings
 from bot.dice.sources import Randomness
 from bot.errors import HostError, PassingHostError, UserError
-from bot.game.fairness import verify_file
+from bot.game.history.fairness import verify_file
 from bot.store import files, tables
 
 # So that a service manager can tell what is worth a restart.

@@ -13,7 +13,7 @@ import simcord
 
 from bot.app import create_bot
 from bot.config import Settings
-from bot.ui.message import Card, embed
+from bot.ui.render.message import Card, embed
 
 # Each character's player and sheets.
 PARTY = {

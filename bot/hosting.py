@@ -16,7 +16,6 @@ from bot.app import create_bot, point_at
 from bot.config import Settings
 from bot.errors import HostError, PassingHostError
 from bot.store import files
-from bot.ui import lean_adapter
 from bot.ui.client import PERMISSIONS
 
 _WRONG_SHARDS = (4010, 4011)
@@ -51,7 +50,6 @@ def check(settings: Settings) -> None:
 
 
 async def _serve(settings: Settings, token: str) -> None:
-    lean_adapter.install()
     bot, stop = create_bot(settings), asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):  # Windows has no such handlers; Ctrl+C still cancels.

@@ -1,11 +1,11 @@
 """/help"""
 
-from bot.game import tables
+from bot.game.tables import settings as tables
 from bot.ui.client import Client
-from bot.ui.commands import Cog, slash
-from bot.ui.exchange import MAKE_A_CHARACTER, Exchange
-from bot.ui.message import Card, embed
-from bot.ui.table_cards import I_AM_THE_GM
+from bot.ui.interactions.commands import Cog, slash
+from bot.ui.interactions.context import MAKE_A_CHARACTER, InteractionContext
+from bot.ui.render.message import Card, embed
+from bot.ui.render.table_cards import I_AM_THE_GM
 
 _PLAYERS = """\
 ### Players
@@ -42,15 +42,15 @@ _SECRECY = """\
 
 class Help(Cog):
     @slash("How to use Saving Grace")
-    async def help(self, exchange: Exchange) -> None:
+    async def help(self, ctx: InteractionContext) -> None:
         rulesets = self.bot.world.rulesets.values()
         examples = "\n".join(f"`/{each.name} save {each.example}`{' (GMs)' if each.veil else ''}" for each in rulesets)
         buttons = []
-        if not exchange.in_dm:
-            has_gm = (await exchange.read(tables.summary)).has_gm
+        if not ctx.in_dm:
+            has_gm = (await ctx.read(tables.summary)).has_gm
             buttons = [MAKE_A_CHARACTER] if has_gm else [I_AM_THE_GM, MAKE_A_CHARACTER]
         guide = embed("Saving Grace", "\n".join([_PLAYERS, _GMS, _RULESETS, examples, _SECRECY]))
-        await exchange.reply(Card(embeds=[guide], rows=[buttons]))
+        await ctx.reply(Card(embeds=[guide], rows=[buttons]))
 
 
 async def setup(bot: Client) -> None:

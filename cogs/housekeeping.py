@@ -9,7 +9,7 @@ from discord.ext import commands, tasks
 from bot.rules.effects import DAY
 from bot.store import retention
 from bot.ui.client import Client
-from bot.ui.commands import Cog
+from bot.ui.interactions.commands import Cog
 
 KEPT_AFTER_REMOVAL = 30 * DAY
 

@@ -3,16 +3,17 @@
 from functools import partial
 from typing import Annotated
 
-from bot.game import presets, suggestions
-from bot.game.presets import Preset
+from bot.game import suggestions
+from bot.game.rolls import presets
+from bot.game.rolls.presets import Preset
 from bot.options import Option
 from bot.rules.sheet import value_text
-from bot.ui import outcomes, paging
 from bot.ui.client import Client
-from bot.ui.commands import Cog, slash
-from bot.ui.exchange import Exchange
-from bot.ui.markdown import escape
-from bot.ui.message import Card, pages
+from bot.ui.interactions import outcomes, paging
+from bot.ui.interactions.commands import Cog, slash
+from bot.ui.interactions.context import InteractionContext
+from bot.ui.render.markdown import escape
+from bot.ui.render.message import Card, pages
 from bot.ui.shared_options import Who
 
 Existing = Annotated[str, Option("The preset", lookup=suggestions.preset_names, longest=200)]
@@ -24,29 +25,29 @@ class Presets(Cog):
     @slash("Keep your last save or call under a name")
     async def add(
         self,
-        exchange: Exchange,
+        ctx: InteractionContext,
         name: Annotated[str, Option("What to call it", longest=50)],
         save: Annotated[str | None, Option("An earlier one instead", lookup=suggestions.own_saves)] = None,
     ) -> None:
-        preset = await exchange.write(presets.add, name, save)
-        await exchange.reply(Card(f"Kept, for `/preset use`.\n{_line(preset)}"))
+        preset = await ctx.write(presets.add, name, save)
+        await ctx.reply(Card(f"Kept, for `/preset use`.\n{_line(preset)}"))
 
     @slash("Roll or call a preset")
-    async def use(self, exchange: Exchange, name: Existing, who: Who = None) -> None:
-        await outcomes.start(exchange, partial(presets.use, name=name, who=who))
+    async def use(self, ctx: InteractionContext, name: Existing, who: Who = None) -> None:
+        await outcomes.start(ctx, partial(presets.use, name=name, who=who))
 
     @slash("Your presets; for a GM, the table's")
-    async def list_(self, exchange: Exchange) -> None:
+    async def list_(self, ctx: InteractionContext) -> None:
         await paging.show(
-            exchange,
+            ctx,
             lambda each: each.read(presets.listed),
             lambda found: pages("Presets", map(_line, found), "None yet. Make a save, and keep it with `/preset add`."),
         )
 
     @slash("Forget a preset")
-    async def remove(self, exchange: Exchange, name: Existing) -> None:
-        preset = await exchange.write(presets.remove, name)
-        await exchange.reply(Card(f"Removed.\n{_line(preset)}"))
+    async def remove(self, ctx: InteractionContext, name: Existing) -> None:
+        preset = await ctx.write(presets.remove, name)
+        await ctx.reply(Card(f"Removed.\n{_line(preset)}"))
 
 
 def _line(preset: Preset) -> str:

@@ -3,14 +3,14 @@
 from typing import Annotated, Literal
 
 from bot.errors import UserError
-from bot.game import effects
+from bot.game.effects import by_hand as effects
 from bot.options import Option
-from bot.rules.trial import Bonus
+from bot.rules.roll_type import Bonus
 from bot.rulesets.skill import SKILL, horror
-from bot.ui import replies
 from bot.ui.client import Client
-from bot.ui.commands import Command, slash
-from bot.ui.exchange import Exchange
+from bot.ui.interactions import replies
+from bot.ui.interactions.commands import Command, slash
+from bot.ui.interactions.context import InteractionContext
 from bot.ui.ruleset_cog import RulesetCog
 from bot.ui.shared_options import Rolled, SecrecyOption, Who
 
@@ -27,7 +27,7 @@ class Skill(RulesetCog):
     @slash("Deal with horror reactions")
     async def fear(
         self,
-        exchange: Exchange,
+        ctx: InteractionContext,
         action: Annotated[
             Literal["escalate", "recover", "remove"],
             Option("The scene turns threatening; a save against shock or rage; or remove fear"),
@@ -38,14 +38,12 @@ class Skill(RulesetCog):
         rolled: Rolled = None,
     ) -> None:
         if action == "recover":
-            return await self.roll(horror.Recovery, exchange, who, secrecy, rolled, bonus=bonus)
+            return await self.roll(horror.Recovery, ctx, who, secrecy, rolled, bonus=bonus)
         if bonus or secrecy or rolled:
             raise UserError(f"Only recover rolls dice. For {action}, leave out “bonus”, “secrecy” and “rolled”.")
         escalating = action == "escalate"
-        change = await exchange.write(
-            effects.rewrite, SKILL, who, horror.escalate if escalating else horror.remove_fear
-        )
-        await replies.report(exchange, "The scene turns threatening" if escalating else "Fear removed", change)
+        change = await ctx.write(effects.rewrite, SKILL, who, horror.escalate if escalating else horror.remove_fear)
+        await replies.report(ctx, "The scene turns threatening" if escalating else "Fear removed", change)
 
 
 async def setup(bot: Client) -> None:

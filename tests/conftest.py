@@ -3,7 +3,8 @@ import logging
 import pytest
 from hypothesis import HealthCheck, settings
 
-from bot.ui import courier, exchange
+from bot.ui.delivery import sender as courier
+from bot.ui.interactions import context as exchange
 from tests.harness import running
 
 settings.register_profile(

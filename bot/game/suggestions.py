@@ -3,13 +3,18 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from bot.game import effects, gms, history, presets, roster
-from bot.game.characters import NONE
-from bot.game.publishing import audience
-from bot.game.secrecy import View, view
-from bot.game.session import TABLE_MARK, Session
+from bot.game.characters.lifecycle import NONE
+from bot.game.context import TABLE_MARK, TableContext
+from bot.game.effects import by_hand as effects
+from bot.game.history import lists as history
+from bot.game.outbox import audience
+from bot.game.rolls import presets
+from bot.game.roster import picks as roster
+from bot.game.secrecy.views import View, view
+from bot.game.tables import gms
 from bot.rules.ruleset import Ruleset
-from bot.store import challenges, characters
+from bot.store import characters
+from bot.store import roll_sets as challenges
 from bot.store.records import Character, Exposure
 from bot.text import clip, fold
 
@@ -24,85 +29,85 @@ def best(typed: str, names: Iterable[str]) -> list[str]:
     return sorted((name for name in names if key in fold(name)), key=lambda name: not fold(name).startswith(key))
 
 
-def savers(session: Session, typed: str) -> Suggestions:
+def savers(ctx: TableContext, typed: str) -> Suggestions:
     """A GM can build up a list: only what follows the last comma is completed."""
-    before, comma, last = typed.rpartition(",") if session.is_gm else ("", "", typed)
+    before, comma, last = typed.rpartition(",") if ctx.is_gm else ("", "", typed)
     lead = f"{before}, " if comma else ""
-    party = [(_placed(session, roster.PARTY),) * 2] if session.is_gm and roster.PARTY.startswith(fold(last)) else []
-    found = party + _characters(session, roster.matching(session, last, most=MOST))
+    party = [(_placed(ctx, roster.PARTY),) * 2] if ctx.is_gm and roster.PARTY.startswith(fold(last)) else []
+    found = party + _characters(ctx, roster.matching(ctx, last, most=MOST))
     return [(lead + shown, lead + value) for shown, value in found]
 
 
-def editable(session: Session, typed: str) -> Suggestions:
-    return _characters(session, roster.matching(session, typed, most=MOST))
+def editable(ctx: TableContext, typed: str) -> Suggestions:
+    return _characters(ctx, roster.matching(ctx, typed, most=MOST))
 
 
-def anyone(session: Session, typed: str) -> Suggestions:
-    return _characters(session, roster.matching(session, typed, anyones=True, most=MOST))
+def anyone(ctx: TableContext, typed: str) -> Suggestions:
+    return _characters(ctx, roster.matching(ctx, typed, anyones=True, most=MOST))
 
 
-def playable(session: Session, typed: str) -> Suggestions:
-    own = characters.containing(session.db, session.table, fold(typed), npcs=False, owner_id=session.user_id, most=MOST)
-    return _characters(session, own) + _plain(best(typed, [NONE]))
+def playable(ctx: TableContext, typed: str) -> Suggestions:
+    own = characters.containing(ctx.db, ctx.table, fold(typed), npcs=False, owner_id=ctx.user_id, most=MOST)
+    return _characters(ctx, own) + _plain(best(typed, [NONE]))
 
 
-def deleted(session: Session, typed: str) -> Suggestions:
-    return _characters(session, roster.matching(session, typed, deleted=True, most=MOST))
+def deleted(ctx: TableContext, typed: str) -> Suggestions:
+    return _characters(ctx, roster.matching(ctx, typed, deleted=True, most=MOST))
 
 
-def npcs(session: Session, typed: str) -> Suggestions:
-    found = characters.npcs_of(session.db, session.table) if session.is_gm else []
-    return _named(session, typed, (npc.name for npc in found))
+def npcs(ctx: TableContext, typed: str) -> Suggestions:
+    found = characters.npcs_of(ctx.db, ctx.table) if ctx.is_gm else []
+    return _named(ctx, typed, (npc.name for npc in found))
 
 
-def rulesets(session: Session, typed: str) -> Suggestions:
-    return _plain(best(typed, session.world.rulesets))
+def rulesets(ctx: TableContext, typed: str) -> Suggestions:
+    return _plain(best(typed, ctx.world.rulesets))
 
 
-def own_tables(session: Session, typed: str) -> Suggestions:
-    return _plain(best(typed, gms.labels(session.db, session.visitor)))
+def own_tables(ctx: TableContext, typed: str) -> Suggestions:
+    return _plain(best(typed, gms.labels(ctx.db, ctx.visitor)))
 
 
-def preset_names(session: Session, typed: str) -> Suggestions:
-    return _named(session, typed, (preset.name for preset in presets.listed(session)))
+def preset_names(ctx: TableContext, typed: str) -> Suggestions:
+    return _named(ctx, typed, (preset.name for preset in presets.listed(ctx)))
 
 
-def effect_names(session: Session, typed: str) -> Suggestions:
-    return _named(session, typed, (seen.effect.name for seen in effects.listed(session, None)))
+def effect_names(ctx: TableContext, typed: str) -> Suggestions:
+    return _named(ctx, typed, (seen.effect.name for seen in effects.listed(ctx, None)))
 
 
-def labels(session: Session, typed: str) -> Suggestions:
-    exposure = Exposure.NOTHING if session.is_gm else Exposure.LABEL
-    return _plain(best(typed, challenges.recent_labels(session.db, session.table.id, exposure)))
+def labels(ctx: TableContext, typed: str) -> Suggestions:
+    exposure = Exposure.NOTHING if ctx.is_gm else Exposure.LABEL
+    return _plain(best(typed, challenges.recent_labels(ctx.db, ctx.table.id, exposure)))
 
 
-def topics(session: Session, typed: str) -> Suggestions:
-    exposure = Exposure.NOTHING if session.is_gm else Exposure.LABEL
-    return _plain(challenges.topics(session.db, session.table.id, exposure, fold(typed)))
+def topics(ctx: TableContext, typed: str) -> Suggestions:
+    exposure = Exposure.NOTHING if ctx.is_gm else Exposure.LABEL
+    return _plain(challenges.topics(ctx.db, ctx.table.id, exposure, fold(typed)))
 
 
-def sheet_entries(session: Session, typed: str, ruleset: Ruleset) -> Suggestions:
+def sheet_entries(ctx: TableContext, typed: str, ruleset: Ruleset) -> Suggestions:
     """Names that people have added to sheets themselves."""
-    sheets = (characters.sheet(session.db, each.id, ruleset.name)[0] for each in roster.matching(session, "", most=40))
+    sheets = (characters.sheet(ctx.db, each.id, ruleset.name)[0] for each in roster.matching(ctx, "", most=40))
     names = {fold(name): name for sheet in sheets for name in sheet.stats if not ruleset.sheet.known(name)}
     return _plain(best(typed, names.values()))
 
 
-def gear(session: Session, typed: str, ruleset: Ruleset) -> Suggestions:
-    sheets = (characters.sheet(session.db, each.id, ruleset.name)[0] for each in roster.matching(session, "", most=40))
+def gear(ctx: TableContext, typed: str, ruleset: Ruleset) -> Suggestions:
+    sheets = (characters.sheet(ctx.db, each.id, ruleset.name)[0] for each in roster.matching(ctx, "", most=40))
     return _plain(best(typed, dict.fromkeys(piece.name for sheet in sheets for piece in sheet.gear)))
 
 
-def rolls(session: Session, typed: str) -> Suggestions:
+def rolls(ctx: TableContext, typed: str) -> Suggestions:
     """Newest first: each call or group as a whole, and then its rolls."""
-    recent = islice(history.views(session, history.Query()), 2 * MOST) if session.is_gm else ()
+    recent = islice(history.views(ctx, history.Query()), 2 * MOST) if ctx.is_gm else ()
     found = (pair for seen in recent for pair in _references(seen))
     words = fold(typed).split()
     return list(islice((pair for pair in found if all(word in fold(pair[0]) for word in words)), MOST))
 
 
-def own_saves(session: Session, typed: str) -> Suggestions:
-    recent = (view(challenge, audience(session)) for challenge in islice(history.started_by(session), MOST))
+def own_saves(ctx: TableContext, typed: str) -> Suggestions:
+    recent = (view(challenge, audience(ctx)) for challenge in islice(history.started_by(ctx), MOST))
     return [pair for seen in recent if seen for pair in _references(seen)[:1] if fold(typed) in fold(pair[0])]
 
 
@@ -117,25 +122,23 @@ def _references(seen: View) -> Suggestions:
     return found
 
 
-def _characters(session: Session, found: list[Character]) -> Suggestions:
+def _characters(ctx: TableContext, found: list[Character]) -> Suggestions:
     keys = [fold(character.name) for character in found]
     suggestions = []
     for character, key in zip(found, keys, strict=True):
         clash = len({each.is_npc for each, other in zip(found, keys, strict=True) if other == key}) > 1
-        value = _placed(
-            session, f"{character.name} ({'NPC' if character.is_npc else 'PC'})" if clash else character.name
-        )
+        value = _placed(ctx, f"{character.name} ({'NPC' if character.is_npc else 'PC'})" if clash else character.name)
         suggestions.append((f"{value} (all {character.count})" if character.count > 1 else value, value))
     return suggestions
 
 
-def _named(session: Session, typed: str, names: Iterable[str]) -> Suggestions:
-    return _plain(_placed(session, name) for name in best(typed, dict.fromkeys(names)))
+def _named(ctx: TableContext, typed: str, names: Iterable[str]) -> Suggestions:
+    return _plain(_placed(ctx, name) for name in best(typed, dict.fromkeys(names)))
 
 
-def _placed(session: Session, name: str) -> str:
-    placed = f"{name}{TABLE_MARK}{session.table.name}"
-    return placed if session.in_dm and len(placed) <= 100 else name
+def _placed(ctx: TableContext, name: str) -> str:
+    placed = f"{name}{TABLE_MARK}{ctx.table.name}"
+    return placed if ctx.in_dm and len(placed) <= 100 else name
 
 
 def _plain(names: Iterable[str]) -> Suggestions:

@@ -25,7 +25,7 @@ class Term(Struct, frozen=True):
         return cls(name, fixed if isinstance(fixed, int) else dice, hidden)
 
 
-class Role(IntEnum):
+class Purpose(IntEnum):
     """What a term does in a roll, which decides who sees it and what a forfeit does to it."""
 
     MAIN = 0
@@ -51,7 +51,7 @@ class Throw(Struct, frozen=True, omit_defaults=True):
 
     name: str
     total: int
-    role: Role = Role.MODIFIER
+    role: Purpose = Purpose.MODIFIER
     dice: str = ""
     shown: str = ""
     faces: tuple[int, ...] = ()
@@ -75,7 +75,7 @@ SUCCESS = Grade("Success", True)
 FAILURE = Grade("Failure", False)
 IMMUNE = Grade("Immune", True, exceptional=True)
 
-Thrower = Callable[[Term, Role], int]
+Thrower = Callable[[Term, Purpose], int]
 
 
 class Check(Struct, frozen=True):
@@ -93,7 +93,7 @@ class Check(Struct, frozen=True):
 
     def throw(self, thrower: Thrower) -> int | None:
         """The reading before modifiers, or None if the roll ends at once, with `early_grade`."""
-        return thrower(Term("", self.dice), Role.MAIN)
+        return thrower(Term("", self.dice), Purpose.MAIN)
 
     def grade(self, reading: int, lead: int) -> Grade:
         """`lead` is the modifiers less the target. Each grade must cover one unbroken run of leads."""

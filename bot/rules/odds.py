@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from bot.dice import Expression
 from bot.dice.distribution import Budget, TooHardError, Weights, combine, distribution, floored
 from bot.dice.expression import OPERATIONS, bounds
-from bot.rules.check import Check, Grade, Role, Term
-from bot.rules.trial import Setup
+from bot.rules.check import Check, Grade, Purpose, Term
+from bot.rules.roll_type import Setup
 
 # Budgets, in steps of about 60 ns. A card's footer is worked out while other saves wait.
 QUICK = 200_000
@@ -202,7 +202,7 @@ def _readings(check: Check) -> dict[int | None, int] | None:
 def _follow(check: Check, path: tuple[int, ...]) -> int | None:
     totals = iter(path)
 
-    def thrower(term: Term, role: Role) -> int:
+    def thrower(term: Term, role: Purpose) -> int:
         if isinstance(term.amount, int):
             return term.amount
         if (total := next(totals, None)) is None:

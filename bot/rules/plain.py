@@ -2,10 +2,10 @@
 
 from bot.dice import parse
 from bot.rules.check import Check, Grade
+from bot.rules.roll_type import RollType, Setup
+from bot.rules.roller import Roller
 from bot.rules.ruleset import Ruleset
-from bot.rules.saver import Saver
 from bot.rules.sheet import Layout
-from bot.rules.trial import Setup, Trial
 
 ROLLED = Grade("Rolled", None)
 
@@ -15,7 +15,7 @@ class _Ungraded(Check, frozen=True):
         return ROLLED
 
 
-class PlainRoll(Trial, frozen=True, kw_only=True):
+class PlainRoll(RollType, frozen=True, kw_only=True):
     dice: str
     title: str | None = None
 
@@ -24,7 +24,7 @@ class PlainRoll(Trial, frozen=True, kw_only=True):
     def subject(self) -> str:
         return self.title or "Roll"
 
-    def prepare(self, saver: Saver) -> Setup:
+    def prepare(self, roller: Roller) -> Setup:
         return Setup(_Ungraded(parse(self.dice)))
 
 

@@ -6,13 +6,13 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from bot.rules.check import IMMUNE, Grade, Role, Term, Throw
+from bot.rules.check import IMMUNE, Grade, Purpose, Term, Throw
 from bot.rules.effects import Effect
 from bot.rules.odds import QUICK, stored_chance, success_chance
-from bot.rules.saver import Saver
-from bot.rules.trial import Consequences, Setup, Trial, Verdict, damage_share
+from bot.rules.roll_type import Consequences, RollType, Setup, Verdict, damage_share
+from bot.rules.roller import Roller
 
-Source = Callable[[Term, Role], Throw]
+Source = Callable[[Term, Purpose], Throw]
 """Gives a value to a term that holds dice."""
 
 
@@ -41,50 +41,50 @@ class Result(Struct, frozen=True, omit_defaults=True):
     ruling: str | None = None
 
 
-def value_of(term: Term, role: Role, source: Source) -> Throw:
+def value_of(term: Term, role: Purpose, source: Source) -> Throw:
     return Throw(term.name, term.amount, role) if isinstance(term.amount, int) else source(term, role)
 
 
 def throw_dice(setup: Setup, source: Source) -> Thrown:
     throws: list[Throw] = []
 
-    def thrower(term: Term, role: Role) -> int:
+    def thrower(term: Term, role: Purpose) -> int:
         throws.append(value_of(term, role, source))
         return throws[-1].total
 
     reading = setup.check.throw(thrower)
     if reading is not None:
-        throws += [value_of(term, Role.MODIFIER, source) for term in setup.modifiers]
+        throws += [value_of(term, Purpose.MODIFIER, source) for term in setup.modifiers]
     return Thrown(reading, tuple(throws))
 
 
 def judge(
-    trial: Trial, saver: Saver, setup: Setup, thrown: Thrown, attack: Throw | None, damage: Throw | None
+    trial: RollType, roller: Roller, setup: Setup, thrown: Thrown, attack: Throw | None, damage: Throw | None
 ) -> tuple[Result, tuple[Effect, ...]]:
     """`attack` and `damage` were thrown once, for everyone."""
     check, reading, throws = setup.check, thrown.reading, thrown.throws
-    added = sum([throw.total for throw in throws if throw.role is Role.MODIFIER])
+    added = sum([throw.total for throw in throws if throw.role is Purpose.MODIFIER])
     total, target = None, None
     if setup.settled or reading is None:
         grade = setup.settled or check.early_grade
     elif check.roll_under:
-        grade, total, target = check.grade(reading, added), reading, Throw("", added, Role.TARGET)
+        grade, total, target = check.grade(reading, added), reading, Throw("", added, Purpose.TARGET)
     else:
-        target = value_of(setup.target, Role.TARGET, lambda *_: attack or Throw("", 0)) if setup.target else None
+        target = value_of(setup.target, Purpose.TARGET, lambda *_: attack or Throw("", 0)) if setup.target else None
         grade, total = check.grade(reading, added - (target.total if target else 0)), reading + added
 
     if grade == IMMUNE:
-        causes = (effect for effect in saver.effects_on(trial.tags()) if effect.immune)
+        causes = (effect for effect in roller.effects_on(trial.tags()) if effect.immune)
         follows = Consequences(details=tuple(f"{effect.name}: no save needed." for effect in causes))
     else:
-        follows = trial.conclude(Verdict(setup, grade, throws, total, target.total if target else None), saver)
+        follows = trial.conclude(Verdict(setup, grade, throws, total, target.total if target else None), roller)
     taken, share = None, Fraction(1)
     if damage:
-        share = damage_share(trial, grade, saver) if follows.share is None else follows.share
+        share = damage_share(trial, grade, roller) if follows.share is None else follows.share
         taken = max(0, math.floor(damage.exact * share))
     chance = None if setup.settled or grade.success is None else success_chance(setup, QUICK)
     prelude, opening = (
-        check.explain([t for t in throws if t.role is not Role.MODIFIER], reading) if throws else ("", "")
+        check.explain([t for t in throws if t.role is not Purpose.MODIFIER], reading) if throws else ("", "")
     )
     result = Result(
         grade,
@@ -100,6 +100,6 @@ def judge(
         "" if share == 1 else f"{share.numerator * 100 / share.denominator:g}%",
         follows.notes,
         follows.details,
-        tuple([e.name for e in saver.effects if any(throw.name == e.name for throw in throws)]),
+        tuple([e.name for e in roller.effects if any(throw.name == e.name for throw in throws)]),
     )
     return result, follows.effects

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Self
 from msgspec import Struct
 
 from bot.options import Lookup, Option
-from bot.rules.saver import Saver
+from bot.rules.roll_type import DAMAGE_ON_SUCCESS, RollType
+from bot.rules.roller import Roller
 from bot.rules.sheet import Layout, Stat, Stats
-from bot.rules.trial import DAMAGE_ON_SUCCESS, Trial
 
 SAVE = "save"
 SIMPLE_HOUSE = Layout(
@@ -38,7 +38,7 @@ class GearOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 @dataclass(frozen=True)
-class Sequel:
+class FollowUp:
     """A button that lets the GM follow one trial with another."""
 
     label: str
@@ -47,7 +47,7 @@ class Sequel:
     asks: tuple[str, ...]  # Options of the new trial to ask the GM for.
     for_failures: bool = False  # Rolled at once for those who failed, rather than called for.
     suggests: Mapping[str, str] = field(default_factory=dict)  # Answers to fill the form in with.
-    options: Callable[[Trial, int, int | None, Stats], Stats] | None = None
+    options: Callable[[RollType, int, int | None, Stats], Stats] | None = None
     """Further options, from the first trial, its margin, the damage rolled and the house values."""
 
 
@@ -55,17 +55,17 @@ class Sequel:
 class Ruleset:
     name: str
     description: str
-    trials: Mapping[str, type[Trial]]
+    trials: Mapping[str, type[RollType]]
     sheet: Layout
     reference: Callable[[Stats], Sequence[Section]]  # The look-up tables, given the house values.
     example: str  # Options for `save` that work with no character.
-    derive: Callable[[Saver], Sequence[Section]] = lambda saver: ()
+    derive: Callable[[Roller], Sequence[Section]] = lambda roller: ()
     house: Layout = SIMPLE_HOUSE
     check_house: Callable[[Stats], None] = lambda house: None
     gear: type[GearOptions] | None = None
-    sequels: Sequence[Sequel] = ()
+    sequels: Sequence[FollowUp] = ()
     # If set, only a GM starts a roll, the channel sees just the main die, and a button gives this text.
     veil: Section | None = None
 
-    def trial(self, name: str, options: Mapping[str, Any]) -> Trial:
+    def trial(self, name: str, options: Mapping[str, Any]) -> RollType:
         return self.trials[name](**options)

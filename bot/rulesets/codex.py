@@ -6,10 +6,10 @@ from bot.dice import parse
 from bot.errors import MissingStatsError, UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Grade, Term
+from bot.rules.roll_type import TARGET_BOUNDS, Consequences, Setup, SimpleSave, Verdict
+from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, Ruleset, Section
-from bot.rules.saver import Saver
 from bot.rules.sheet import Layout, Stat, Stats
-from bot.rules.trial import TARGET_BOUNDS, Consequences, Setup, SimpleSave, Verdict
 from bot.text import fold, guess_or_choices, listing, signed
 
 D20 = Check(parse("d20"))
@@ -49,12 +49,12 @@ def modifier(score: int) -> int:
     return (score - 10) // 2
 
 
-def casting_modifier(caster: Saver) -> int:
+def casting_modifier(caster: Roller) -> int:
     ((_, score),) = caster.need(str(caster.stats[CASTING_STAT]))
     return modifier(score)
 
 
-def martial_modifier(fighter: Saver) -> int:
+def martial_modifier(fighter: Roller) -> int:
     return max(modifier(score) for _, score in fighter.need("Strength", "Dexterity"))
 
 
@@ -94,7 +94,7 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
     def source_name(self) -> str | None:
         return self.source
 
-    def target(self, source: Saver | None) -> Term | None:
+    def target(self, source: Roller | None) -> Term | None:
         if not self._allows_save():
             return None
         if self.level is None:
@@ -102,18 +102,18 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         from_sheet = martial_modifier if self.via == "skill" else casting_modifier
         return Term("DC", BASE_DC + self.level + (from_sheet(source) if source else self.source_modifier or 0))
 
-    def prepare(self, saver: Saver) -> Setup:
+    def prepare(self, roller: Roller) -> Setup:
         if not self._allows_save():
             return Setup(D20, settled=NO_SAVE)
         ability = self._ability()
-        if not ability or not self.uses_sheet(saver):
+        if not ability or not self.uses_sheet(roller):
             return Setup(D20)
-        return Setup(D20, tuple(Term(name, modifier(score)) for name, score in saver.need(ability)))
+        return Setup(D20, tuple(Term(name, modifier(score)) for name, score in roller.need(ability)))
 
-    def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
+    def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         mechanic = self._mechanic()
         if not mechanic or verdict.grade.success:
-            return super().conclude(verdict, saver)
+            return super().conclude(verdict, roller)
         return Consequences(("It takes effect." if mechanic == "Helpful" else f"{mechanic} takes effect.",))
 
     def _allows_save(self) -> bool:
@@ -140,14 +140,14 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         raise UserError(f"“{self.ability}” isn't an ability.{hint}")
 
 
-def _derive(saver: Saver) -> list[Section]:
-    scores = [(name, int(saver.stats[name])) for name in ABILITIES if name in saver.stats]
+def _derive(roller: Roller) -> list[Section]:
+    scores = [(name, int(roller.stats[name])) for name in ABILITIES if name in roller.stats]
     saves = ", ".join(f"{name} {signed(modifier(score))}" for name, score in scores)
     sections = [Section("Saves", saves)] if saves else []
     columns = {}
     for heading, name, work_out in (("Spell", "Casting", casting_modifier), ("Skill", "Martial", martial_modifier)):
         try:
-            columns[heading] = work_out(saver)
+            columns[heading] = work_out(roller)
             sections.append(Section(f"{name} modifier", signed(columns[heading])))
         except MissingStatsError as error:
             sections.append(Section(f"{name} modifier", f"Needs {listing(error.stats)}."))

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from bot.dice import parse
 from bot.errors import NoCharacterError, UserError
 from bot.options import Lookup, Option
-from bot.rules.check import Check, Role, Term, Throw, Thrower
+from bot.rules.check import Check, Purpose, Term, Throw, Thrower
 from bot.rules.odds import QUICK, percent, success_chance
+from bot.rules.roll_type import Consequences, Setup, SimpleSave, Verdict
+from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, SIMPLE_HOUSE, Ruleset, Section
-from bot.rules.saver import Saver
 from bot.rules.sheet import Layout, Stat
-from bot.rules.trial import Consequences, Setup, SimpleSave, Verdict
 
 DICE = {20: parse("d20"), 100: parse("d100")}
 EXPLANATION = Section(
@@ -33,7 +33,7 @@ class Chart(Check, frozen=True):
 
     def throw(self, thrower: Thrower) -> int:
         die = Term("", self.dice)
-        return self.read(thrower(die, Role.MAIN), thrower(die, Role.GM))
+        return self.read(thrower(die, Purpose.MAIN), thrower(die, Purpose.GM))
 
     def explain(self, throws: Sequence[Throw], reading: int | None) -> tuple[str, str]:
         player, gm = throws[0].total, throws[1].total
@@ -72,18 +72,18 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
     def keywords(self) -> list[str | None]:
         return [self.kind]
 
-    def target(self, source: Saver | None) -> Term | None:
+    def target(self, source: Roller | None) -> Term | None:
         need = self.need if self.chance is None else 101 - self.chance
         return None if need is None else Term("", need)
 
-    def prepare(self, saver: Saver) -> Setup:
+    def prepare(self, roller: Roller) -> Setup:
         sides = 100 if self.die == "d100" or self.chance is not None else 20
-        chart = Chart(DICE[sides], sides, (self.chart or saver.house["chart"]) == "sealed")
-        if self.kind and saver.character_id is None:
+        chart = Chart(DICE[sides], sides, (self.chart or roller.house["chart"]) == "sealed")
+        if self.kind and roller.character_id is None:
             raise NoCharacterError("“kind” is read from a sheet. Name a character in “who”, or give “need”.")
-        return Setup(chart, target=saver.terms(self.kind)[0] if self.kind else None)
+        return Setup(chart, target=roller.terms(self.kind)[0] if self.kind else None)
 
-    def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
+    def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         setup, chart = verdict.setup, verdict.setup.check
         details = []
         if isinstance(chart, Chart) and not setup.settled:
@@ -92,11 +92,11 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
             if here is not None and plain is not None:
                 name = "sealed" if chart.sealed else "written"
                 details.append(f"The {name} chart gives {percent(here)}; an ordinary save, {percent(plain)}.")
-            lead = sum(throw.total for throw in verdict.throws if throw.role is Role.MODIFIER)
+            lead = sum(throw.total for throw in verdict.throws if throw.role is Purpose.MODIFIER)
             readings = {chart.read(verdict.throws[0].total, gm) for gm in range(1, chart.sides + 1)}
             if {chart.grade(reading, lead - (verdict.target or 0)) for reading in readings} == {verdict.grade}:
                 details.append("The player's die settles this outcome, whatever the GM rolls.")
-        return Consequences(super().conclude(verdict, saver).notes, tuple(details))
+        return Consequences(super().conclude(verdict, roller).notes, tuple(details))
 
 
 _CHART = Stat("chart", default="written", choices=("written", "sealed"), setting="The default mixed chart")

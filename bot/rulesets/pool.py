@@ -5,10 +5,10 @@ from typing import Annotated
 from bot.dice import MAX_LENGTH, parse
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Term
+from bot.rules.roll_type import TARGET_BOUNDS, Setup, SimpleSave
+from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, GearOptions, Ruleset, Section
-from bot.rules.saver import Saver
 from bot.rules.sheet import Layout, Stat
-from bot.rules.trial import TARGET_BOUNDS, Setup, SimpleSave
 from bot.text import signed
 
 D20 = Check(parse("d20"))
@@ -28,13 +28,13 @@ class PoolSave(SimpleSave, frozen=True, kw_only=True):
     def keywords(self) -> list[str | None]:
         return [self.rating]
 
-    def target(self, source: Saver | None) -> Term:
+    def target(self, source: Roller | None) -> Term:
         return Term.read("attack", self.attack) if self.attack else Term("", self.difficulty or 0)
 
-    def prepare(self, saver: Saver) -> Setup:
-        if not self.rating or not self.uses_sheet(saver):
+    def prepare(self, roller: Roller) -> Setup:
+        if not self.rating or not self.uses_sheet(roller):
             return Setup(D20)
-        return Setup(D20, saver.terms(self.rating) + saver.gear_terms("rating", self.rating))
+        return Setup(D20, roller.terms(self.rating) + roller.gear_terms("rating", self.rating))
 
 
 class PoolGear(GearOptions, frozen=True, kw_only=True):
@@ -43,10 +43,10 @@ class PoolGear(GearOptions, frozen=True, kw_only=True):
     ] = None
 
 
-def _pools(saver: Saver) -> list[Section]:
+def _pools(roller: Roller) -> list[Section]:
     lines = []
-    for rating, value in saver.stats.items():
-        gear = [f" + {piece.name} {_amount(piece)}" for piece in saver.gear_terms("rating", rating)]
+    for rating, value in roller.stats.items():
+        gear = [f" + {piece.name} {_amount(piece)}" for piece in roller.gear_terms("rating", rating)]
         lines.append(f"{rating}: d20 {signed(int(value))}{''.join(gear)}")
     return [Section("Pools", "\n".join(lines))] if lines else []
 

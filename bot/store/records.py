@@ -87,7 +87,7 @@ class Character(Struct, frozen=True):
         return self.owner_id is None
 
 
-class Missed(Struct, frozen=True):
+class HiddenOutcome(Struct, frozen=True):
     """What hidden effects would have made of a roll in which they couldn't count."""
 
     effects: tuple[Effect, ...]
@@ -113,7 +113,7 @@ class Roll(Struct, omit_defaults=True):
     forfeit: int | None = None  # How many points better than the worst.
     result: Result | None = None
     earlier: tuple[Result, ...] = ()
-    missed: Missed | None = None
+    missed: HiddenOutcome | None = None
     earned: tuple[Effect, ...] = ()
     spent: str | None = None
     excused: bool = False
@@ -132,7 +132,7 @@ class Roll(Struct, omit_defaults=True):
         return self.result is None and not self.excused
 
 
-class Challenge(Struct, omit_defaults=True):
+class RollSet(Struct, omit_defaults=True):
     """One command's worth of rolls. Calls, presets, Again and rulings all replay one."""
 
     code: str
@@ -184,7 +184,7 @@ class Post(Struct, frozen=True):
     shown: int = 0
 
 
-class Borne(Struct, omit_defaults=True):
+class AppliedEffect(Struct, omit_defaults=True):
     """An effect on a character, or on one member of a group."""
 
     character_id: int

@@ -9,13 +9,13 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.errors import UserError
-from bot.game.session import World
+from bot.game.context import World
 from bot.store.database import Database
-from bot.ui.buttons import Press, Prompts, Router
-from bot.ui.commands import Cog
-from bot.ui.courier import Courier
-from bot.ui.limits import Limiter
-from bot.ui.tree import Tree
+from bot.ui.delivery.sender import Sender
+from bot.ui.interactions.buttons import Press, Prompts, Router
+from bot.ui.interactions.commands import Cog
+from bot.ui.interactions.limits import Limiter
+from bot.ui.interactions.tree import Tree
 
 PERMISSIONS = discord.Permissions(
     view_channel=True, send_messages=True, send_messages_in_threads=True, embed_links=True, attach_files=True
@@ -40,7 +40,7 @@ class Client(commands.AutoShardedBot):
             shard_ids=shard_ids,  # type: ignore[arg-type]
         )
         self.database, self.world, self._modules = database, world, modules
-        self.courier, self.limiter, self.prompts = Courier(self), Limiter(), Prompts()
+        self.courier, self.limiter, self.prompts = Sender(self), Limiter(), Prompts()
         self.presses: dict[str, Press] = {"later": self.prompts.press}
         self._in_flight = 0
         self._drained: asyncio.Event | None = None

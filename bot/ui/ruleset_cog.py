@@ -7,21 +7,24 @@ from functools import partial
 from typing import Annotated, Any, ClassVar
 
 from bot.errors import MissingStatsError
-from bot.game import odds, roster, saves, sheets, suggestions
-from bot.game.request import Request
-from bot.game.secrecy import Secrecy
-from bot.game.session import Session, tables_run_by
+from bot.game import suggestions
+from bot.game.characters import sheets
+from bot.game.context import TableContext, tables_run_by
+from bot.game.rolls import odds, saves
+from bot.game.rolls.request import Request
+from bot.game.roster import picks as roster
+from bot.game.secrecy.views import Secrecy
 from bot.options import Field, Lookup, Option, fields_of
+from bot.rules.roll_type import RollType, Save
 from bot.rules.ruleset import SAVE, Ruleset
 from bot.rules.sheet import Stats
-from bot.rules.trial import Save, Trial
-from bot.ui import outcomes, paging
-from bot.ui.commands import Cog, Command, build, slash
-from bot.ui.exchange import Exchange
-from bot.ui.message import pages
-from bot.ui.odds_cards import odds_card
+from bot.ui.interactions import outcomes, paging
+from bot.ui.interactions.commands import Cog, Command, build, slash
+from bot.ui.interactions.context import InteractionContext
+from bot.ui.render.message import pages
+from bot.ui.render.odds_cards import odds_card
+from bot.ui.render.sheet_cards import edit_button, gear_pages, section_blocks, sheet_pages
 from bot.ui.shared_options import Rolled, SecrecyOption, Who, Whose
-from bot.ui.sheet_cards import edit_button, gear_pages, section_blocks, sheet_pages
 
 
 def _shared(
@@ -75,8 +78,8 @@ class RulesetCog(Cog):
 
     async def roll(
         self,
-        trial: type[Trial],
-        exchange: Exchange,
+        trial: type[RollType],
+        ctx: InteractionContext,
         who: str | None = None,
         secrecy: str | None = None,
         rolled: str | None = None,
@@ -84,54 +87,56 @@ class RulesetCog(Cog):
         **options: Any,
     ) -> None:
         request = Request(self.ruleset, trial(**options), who, Secrecy(secrecy) if secrecy else None, rolled, call)
-        await outcomes.start(exchange, lambda session: saves.start(session, request))
+        await outcomes.start(ctx, lambda ctx: saves.start(ctx, request))
 
     @slash("See or set a character's stats")
     async def sheet(
         self,
-        exchange: Exchange,
+        ctx: InteractionContext,
         stats: Annotated[
             str | None, Option("Entries to set, with commas between", longest=4_000, multiline=True)
         ] = None,
         who: Whose = None,
     ) -> None:
         if stats:
-            character = await exchange.write(sheets.set_stats, self.ruleset, who, stats)
+            character = await ctx.write(sheets.set_stats, self.ruleset, who, stats)
         else:
-            character = await exchange.read(roster.find, who)
-        await show_sheet(exchange, self.ruleset, character.id)
+            character = await ctx.read(roster.find, who)
+        await show_sheet(ctx, self.ruleset, character.id)
 
     @slash("Look up the rules and their tables")
-    async def rules(self, exchange: Exchange) -> None:
-        async def house(each: Exchange) -> Stats:
+    async def rules(self, ctx: InteractionContext) -> None:
+        async def house(each: InteractionContext) -> Stats:
             visitor = await each.visitor()
             if each.in_dm and not await self.bot.database.read(partial(tables_run_by, visitor=visitor)):
                 return self.ruleset.house.defaults
-            return await each.read(Session.house, self.ruleset)
+            return await each.read(TableContext.house, self.ruleset)
 
         title, reference = self.ruleset.description, self.ruleset.reference
-        await paging.show(exchange, house, lambda values: pages(title, section_blocks(reference(values))))
+        await paging.show(ctx, house, lambda values: pages(title, section_blocks(reference(values))))
 
-    async def _odds(self, exchange: Exchange, who: str | None = None, **options: Any) -> None:
+    async def _odds(self, ctx: InteractionContext, who: str | None = None, **options: Any) -> None:
         request = Request(self.ruleset, self.ruleset.trials[SAVE](**options), who)
         try:
-            report = await exchange.read_at_length(odds.report, request)
+            report = await ctx.read_at_length(odds.report, request)
         except MissingStatsError as error:
-            return await outcomes.offer_to_fill_in(exchange, error, partial(self._odds, who=who, **options), "Fill in")
-        await exchange.reply(await asyncio.to_thread(odds_card, report))
+            return await outcomes.offer_to_fill_in(ctx, error, partial(self._odds, who=who, **options), "Fill in")
+        await ctx.reply(await asyncio.to_thread(odds_card, report))
 
-    async def _gear(self, exchange: Exchange, who: Whose = None, remove: bool = False, **options: Any) -> None:
+    async def _gear(self, ctx: InteractionContext, who: Whose = None, remove: bool = False, **options: Any) -> None:
         assert self.ruleset.gear is not None
-        character = await exchange.write(sheets.set_gear, self.ruleset, who, self.ruleset.gear(**options), remove)
+        character = await ctx.write(sheets.set_gear, self.ruleset, who, self.ruleset.gear(**options), remove)
         await paging.show(
-            exchange,
+            ctx,
             lambda each: each.read(sheets.show, self.ruleset, character.id),
             partial(gear_pages, self.ruleset),
         )
 
     def _fields(self, declaration: type, *shared: Field) -> list[Field]:
         """A ruleset's own options come first, since a phone shows only the first few."""
-        own = sorted(fields_of(declaration), key=lambda field: issubclass(declaration, Trial) and field.name in _LAST)
+        own = sorted(
+            fields_of(declaration), key=lambda field: issubclass(declaration, RollType) and field.name in _LAST
+        )
         return [*map(self._with_lookup, own), *shared]
 
     def _with_lookup(self, field: Field) -> Field:
@@ -148,11 +153,11 @@ class RulesetCog(Cog):
         return replace(field, option=replace(field.option, lookup=lookups[lookup]))  # type: ignore[arg-type]
 
 
-async def show_sheet(exchange: Exchange, ruleset: Ruleset, character_id: int, *, in_place: bool = False) -> None:
+async def show_sheet(ctx: InteractionContext, ruleset: Ruleset, character_id: int, *, in_place: bool = False) -> None:
     await paging.show(
-        exchange,
+        ctx,
         lambda each: each.read(sheets.show, ruleset, character_id),
         partial(sheet_pages, ruleset),
-        lambda _: [[edit_button("Edit", exchange.table_id, ruleset, character_id)]],
+        lambda _: [[edit_button("Edit", ctx.table_id, ruleset, character_id)]],
         in_place=in_place,
     )

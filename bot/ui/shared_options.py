@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from bot.game import suggestions
-from bot.game.characters import MAX_NAME
+from bot.game.characters.lifecycle import MAX_NAME
 from bot.options import Option
 
 SecrecyName = Literal["open", "hidden-dc", "private", "blind", "secret"]

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.ui.markdown import size
+from bot.ui.render.markdown import size
 
 
 @pytest.fixture

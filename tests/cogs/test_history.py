@@ -8,7 +8,7 @@ import zipfile
 from PIL import Image
 
 from bot.cli import main
-from bot.game import exports
+from bot.game.history import exports
 
 
 async def test_the_list_pages_and_filters(game):

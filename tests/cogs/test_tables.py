@@ -30,7 +30,7 @@ async def test_threads_forum_posts_and_voice_chats_follow_their_table(game):
     await game.env.settle()
     await game.admin.ok("table create", category=True, where=text)
     await game.bot.get_channel(text.id).create_thread(name="aside", type=discord.ChannelType.public_thread)
-    await game.bot.get_channel(forum.id).create_thread(name="post", content="Session one")
+    await game.bot.get_channel(forum.id).create_thread(name="post", content="TableContext one")
     await game.env.settle()
     for place in (text, voice, text.threads[0], forum.threads[0]):
         await game.ann.ok("codex save", dc=10, where=place)

@@ -3,16 +3,16 @@
 import asyncio
 
 from bot.errors import UserError
-from bot.game import calls, saves
-from bot.game.request import Request
-from bot.game.session import Visitor, enter
+from bot.game.context import Invoker, enter
+from bot.game.rolls import calls, saves
+from bot.game.rolls.request import Request
 from bot.store import posts
 from bot.store.records import Membership
 
 
 def as_user(game, person, work):
     guild_id = game.guild.id
-    visitor = Visitor(person.id, "name", 1, guild_id, "", game.channel.id, memberships={guild_id: Membership()})
+    visitor = Invoker(person.id, "name", 1, guild_id, "", game.channel.id, memberships={guild_id: Membership()})
     return game.bot.database.write(lambda db: work(enter(db, game.bot.world, visitor, writing=True)))
 
 

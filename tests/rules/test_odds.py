@@ -5,12 +5,12 @@ from fractions import Fraction
 import pytest
 
 from bot.dice import parse, roll
-from bot.game.cup import as_throw
+from bot.game.rolls.dice_source import as_throw
 from bot.rules import odds
-from bot.rules.check import Role, Term
+from bot.rules.check import Purpose, Term
 from bot.rules.resolution import judge, throw_dice, value_of
-from bot.rules.saver import Saver
-from bot.rules.trial import assemble, damage_share
+from bot.rules.roll_type import assemble, damage_share
+from bot.rules.roller import Roller
 from bot.rulesets.codex import CODEX
 from bot.rulesets.mixed import MIXED
 from bot.rulesets.percentile import PERCENTILE
@@ -31,7 +31,7 @@ CHOICES = {
 def saver(ruleset, bonus):
     stats = ruleset.sheet.defaults | STATS | {"hero points": 1, "armoured": False}
     bonuses = (Term.read("bonus", bonus),) if bonus else ()
-    return Saver("Mira", ruleset.name, ruleset.house.defaults, 1, stats, bonuses=bonuses)
+    return Roller("Mira", ruleset.name, ruleset.house.defaults, 1, stats, bonuses=bonuses)
 
 
 def check_against_brute_force(ruleset, trial):
@@ -43,8 +43,8 @@ def check_against_brute_force(ruleset, trial):
             return as_throw(term, role, roll(term.amount, die))
 
         thrown = throw_dice(setup, source)
-        attack = target and value_of(target, Role.TARGET, source)
-        damage = value_of(Term.read("", trial.damage), Role.DAMAGE, source)
+        attack = target and value_of(target, Purpose.TARGET, source)
+        damage = value_of(Term.read("", trial.damage), Purpose.DAMAGE, source)
         return judge(trial, who, setup, thrown, attack, damage)[0]
 
     by_grade, damage = Counter(), 0

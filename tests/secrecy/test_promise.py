@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.game import secrecy as policy
-from bot.game.secrecy import Secrecy, Sight
+from bot.game.secrecy import views as policy
+from bot.game.secrecy.views import Secrecy, Visibility
 from tests.secrecy.twins import differences, options_in, twin
 
 TARGETS = ("difficulty", "dc", "level", "need", "chance")
@@ -72,6 +72,6 @@ async def test_hidden_facts_change_nothing_that_a_player_sees(tmp_path, secrecy)
 
 
 async def test_the_comparison_notices_a_planted_leak(tmp_path, monkeypatch):
-    monkeypatch.setitem(policy._ROLES, Sight.WHO, frozenset(policy.Role))
+    monkeypatch.setitem(policy._ROLES, Visibility.WHO, frozenset(policy.Purpose))
     first, second = await what_onlookers_saw(tmp_path, Secrecy.BLIND.value)
     assert differences(first, second) != []

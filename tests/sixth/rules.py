@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from bot.dice import parse
 from bot.options import Option
 from bot.rules.check import Check, Term
+from bot.rules.roll_type import TARGET_BOUNDS, Setup, SimpleSave
+from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, Ruleset, Section
-from bot.rules.saver import Saver
 from bot.rules.sheet import Layout, Stat
-from bot.rules.trial import TARGET_BOUNDS, Setup, SimpleSave
 
 CHECKS = {
     None: Check(parse("d20")),
@@ -30,11 +30,11 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
     def keywords(self) -> list[str | None]:
         return [self.kind]
 
-    def target(self, source: Saver | None) -> Term:
+    def target(self, source: Roller | None) -> Term:
         return Term("DC", self.dc)
 
-    def prepare(self, saver: Saver) -> Setup:
-        from_sheet = saver.terms(self.kind) if self.kind and self.uses_sheet(saver) else ()
+    def prepare(self, roller: Roller) -> Setup:
+        from_sheet = roller.terms(self.kind) if self.kind and self.uses_sheet(roller) else ()
         return Setup(CHECKS[self.mode], from_sheet)
 
 

@@ -4,8 +4,13 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from bot.game import calls, effects, exports, history, presets, roster, rulings, sheets
-from bot.game.session import Visitor, World, enter
+from bot.game.characters import sheets
+from bot.game.context import Invoker, World, enter
+from bot.game.effects import by_hand as effects
+from bot.game.history import exports
+from bot.game.history import lists as history
+from bot.game.rolls import calls, presets, rulings
+from bot.game.roster import picks as roster
 from bot.rulesets.codex import CODEX
 from bot.rulesets.mixed import MIXED
 from bot.rulesets.pool import POOL
@@ -22,7 +27,7 @@ def test_format_1(tmp_path):
 
     world = World(LoadedDice(1), {ruleset.name: ruleset for ruleset in (CODEX, MIXED, POOL, SKILL)})
     with closing(files.prepare(tmp_path / "old.db")) as db:
-        visitor = Visitor(gm_id, "gm", 1, guild_id, channel_id=1, memberships={guild_id: Membership()})
+        visitor = Invoker(gm_id, "gm", 1, guild_id, channel_id=1, memberships={guild_id: Membership()})
         session = enter(db, world, visitor, writing=True)
         rows = list(exports.rows(session, history.Query()))
         assert [(row["character"], row["faces"], row["total"], row["target"], row["damage"]) for row in rows] == [

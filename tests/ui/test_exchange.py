@@ -7,14 +7,15 @@ from discord import app_commands
 
 from bot.errors import UserError
 from bot.store import files
-from bot.ui import exchange, limits
-from bot.ui.markdown import escape, size
+from bot.ui.interactions import context as exchange
+from bot.ui.interactions import limits
+from bot.ui.render.markdown import escape, size
 from tests.harness import running
 
 
 async def test_an_unexpected_error_is_logged_and_answered_with_a_reference(game, monkeypatch, logged_errors):
     await game.gm.ok("codex call", dc=10)
-    monkeypatch.setattr("bot.game.resolver.judge", lambda *_: 1 / 0)
+    monkeypatch.setattr("bot.game.rolls.resolver.judge", lambda *_: 1 / 0)
     for answer in (await game.ann.refused("codex save", dc=10), await game.ann.press(game.card, "Roll")):
         record = logged_errors.pop(0)
         assert record.exc_info[0] is ZeroDivisionError

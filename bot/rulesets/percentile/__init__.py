@@ -3,8 +3,8 @@
 from itertools import zip_longest
 
 from bot.errors import MissingStatsError
-from bot.rules.ruleset import SAVE, Ruleset, Section, Sequel
-from bot.rules.saver import Saver
+from bot.rules.roller import Roller
+from bot.rules.ruleset import SAVE, FollowUp, Ruleset, Section
 from bot.rules.sheet import Layout, Stat, Stats
 from bot.rulesets.percentile.items import POTTERY_CRUSHED, ItemSave, PercentileGear, item_target
 from bot.rulesets.percentile.saves import DISBELIEVE_PER_LEVEL, GRADED, KINDS, RESISTING, PercentileSave, sheet_terms
@@ -22,12 +22,12 @@ from bot.text import listing
 _STATS = {"CON": "constitution", "MA": "magical aptitude", "WP": "willpower", "Luck": "lk", "PER": "perception"}
 
 
-def _save_numbers(saver: Saver) -> list[Section]:
+def _save_numbers(roller: Roller) -> list[Section]:
     rows: list[list[object]] = []
     wanting = []
     for kind in KINDS:
         try:
-            terms = sheet_terms(saver, kind)
+            terms = sheet_terms(roller, kind)
         except MissingStatsError as error:
             wanting.append(f"{kind.title()} needs {listing(error.stats)}.")
             continue
@@ -97,7 +97,7 @@ PERCENTILE = Ruleset(
         example=f"{POTTERY_CRUSHED}: 18",
     ),
     gear=PercentileGear,
-    sequels=[Sequel("Items of those who failed", SAVE, "item", ("attack", "fall_feet"), for_failures=True)],
+    sequels=[FollowUp("Items of those who failed", SAVE, "item", ("attack", "fall_feet"), for_failures=True)],
     derive=_save_numbers,
     reference=_reference,
     example="chance:60 against:Fireball damage:6d6",

@@ -10,10 +10,10 @@ from bot.errors import UserError
 from bot.options import Option
 from bot.rules.check import Check, Grade, Term
 from bot.rules.effects import Effect
+from bot.rules.roll_type import Consequences, RollType, Setup, Verdict
+from bot.rules.roller import Roller
 from bot.rules.ruleset import GearOptions
-from bot.rules.saver import Saver
 from bot.rules.sheet import Gear, Stats
-from bot.rules.trial import Consequences, Setup, Trial, Verdict
 from bot.rulesets.percentile.saves import Kind
 from bot.rulesets.percentile.tables import ATTACKS, ITEM_SAVES, LIQUIDS
 from bot.text import fold
@@ -55,7 +55,7 @@ class PercentileGear(GearOptions, frozen=True, kw_only=True):
         return replace(self, container=None)
 
 
-class ItemSave(Trial, frozen=True, kw_only=True):
+class ItemSave(RollType, frozen=True, kw_only=True):
     attack: Annotated[Attack, Option("What the item suffers")]
     material: Annotated[Material | None, Option("One item; leave out for all that “who” carries")] = None
     power_level: Annotated[int | None, _POWER_LEVEL] = None
@@ -85,17 +85,17 @@ class ItemSave(Trial, frozen=True, kw_only=True):
     def tags(self) -> set[str]:
         return {"item", "items"}  # A bearer's own protection from acid doesn't reach their pack.
 
-    def parts(self, saver: Saver) -> list[str]:
-        gear = [self._loose_item()] if self.material else saver.intact_gear()
+    def parts(self, roller: Roller) -> list[str]:
+        gear = [self._loose_item()] if self.material else roller.intact_gear()
         if parts := list(_parts_of(gear)):
             return parts
         raise UserError(
-            f"{saver.name} carries nothing with a material. Give “material”, or add gear with /percentile gear."
+            f"{roller.name} carries nothing with a material. Give “material”, or add gear with /percentile gear."
         )
 
-    def prepare(self, saver: Saver) -> Setup:
-        gear, material = self._part(saver)
-        target = item_target(material, self.attack, saver.house)
+    def prepare(self, roller: Roller) -> Setup:
+        gear, material = self._part(roller)
+        target = item_target(material, self.attack, roller.house)
         if target is None or (self.fall_feet is not None and self.fall_feet <= _SAFE_FALL):
             return Setup(_D20, settled=UNAFFECTED)
         is_container = material != gear.traits["material"]
@@ -108,8 +108,8 @@ class ItemSave(Trial, frozen=True, kw_only=True):
         terms = tuple(Term(name, amount) for name, amount in modifiers.items() if amount)
         return Setup(_D20, terms, Term(material.replace("-", " "), target))
 
-    def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
-        gear, material = self._part(saver)
+    def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
+        gear, material = self._part(roller)
         notes = []
         if not verdict.grade.success:
             notes.append("Destroyed." if material == gear.traits["material"] else "It breaks, and spills.")
@@ -128,8 +128,8 @@ class ItemSave(Trial, frozen=True, kw_only=True):
         name = (self.material or "").replace("-", " ")
         return Gear(name, traits=traits | {"power_level": self.power_level or 1})
 
-    def _part(self, saver: Saver) -> tuple[Gear, str]:
-        return _parts_of([self._loose_item()] if self.material else list(saver.gear))[saver.part]
+    def _part(self, roller: Roller) -> tuple[Gear, str]:
+        return _parts_of([self._loose_item()] if self.material else list(roller.gear))[roller.part]
 
 
 def _parts_of(carried: list[Gear]) -> dict[str, tuple[Gear, str]]:

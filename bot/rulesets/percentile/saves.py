@@ -9,8 +9,8 @@ from bot.errors import UserError
 from bot.options import Option
 from bot.rules.check import FAILURE, SUCCESS, Check, Grade, Term
 from bot.rules.effects import ROUND, Effect
-from bot.rules.saver import Saver
-from bot.rules.trial import NOTHING_FOLLOWS, ON_SUCCESS, Consequences, Save, Setup, Verdict
+from bot.rules.roll_type import NOTHING_FOLLOWS, ON_SUCCESS, Consequences, Save, Setup, Verdict
+from bot.rules.roller import Roller
 from bot.rulesets.percentile.tables import AUTOMATIC_FAILURE, base_save, critical_limit, grievous_limit
 from bot.text import fold, whole_number
 
@@ -66,17 +66,17 @@ class Disbelief(SavingThrow, frozen=True):
 _SAVING_THROW, _DISBELIEF = SavingThrow(parse("d100")), Disbelief(parse("d100"))
 
 
-def sheet_terms(saver: Saver, kind: str) -> tuple[Term, ...]:
-    *stats, (_, level) = saver.need(*KINDS[kind], "level")
+def sheet_terms(roller: Roller, kind: str) -> tuple[Term, ...]:
+    *stats, (_, level) = roller.need(*KINDS[kind], "level")
     average = sum(value for _, value in stats) // len(stats)
-    per_level = saver.house_number(DISBELIEVE_PER_LEVEL) if kind == "disbelieve" else _PER_LEVEL
-    talent = int(saver.stats[f"{kind} talent"])
+    per_level = roller.house_number(DISBELIEVE_PER_LEVEL) if kind == "disbelieve" else _PER_LEVEL
+    talent = int(roller.stats[f"{kind} talent"])
     return (
         Term(f"{'/'.join(KINDS[kind])} base", base_save(average)),
         Term("level bonus", per_level * level),
         *([Term("talent", talent)] if talent else []),
         # Gear for every save doesn't reach Disbelieve, which isn't one.
-        *saver.gear_terms("kind", kind, or_any=kind != "disbelieve"),
+        *roller.gear_terms("kind", kind, or_any=kind != "disbelieve"),
     )
 
 
@@ -105,21 +105,21 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         resistible = self.kind in ("normal", "magic", "mental") and not self.area
         return [self.kind, self._spell_tag(), _SINGLE_TARGET if resistible else None]
 
-    def prepare(self, saver: Saver) -> Setup:
+    def prepare(self, roller: Roller) -> Setup:
         check = _DISBELIEF if self.kind == "disbelieve" else _SAVING_THROW
         if self.chance is not None:
             return Setup(check, (Term("chance", self.chance),))
-        return Setup(check, sheet_terms(saver, self.kind) if self.kind and self.uses_sheet(saver) else ())
+        return Setup(check, sheet_terms(roller, self.kind) if self.kind and self.uses_sheet(roller) else ())
 
-    def share(self, grade: Grade, saver: Saver) -> Fraction:
+    def share(self, grade: Grade, roller: Roller) -> Fraction:
         if not grade.success:
             return Fraction(1)
         if self._mode() == "graded" and grade in GRADED:
             given, _ = self._levels().get(grade, (None, ""))
-            return Fraction(saver.house_number(GRADED[grade]) if given is None else given, 100)
+            return Fraction(roller.house_number(GRADED[grade]) if given is None else given, 100)
         return Fraction(_HALVED[grade] if self._mode() == "half" else 0, 100)
 
-    def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
+    def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         grade = verdict.grade
         if not grade.success:
             roll, save = verdict.total or 0, verdict.target or 0
@@ -129,7 +129,7 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         if text := self._levels().get(grade, (None, ""))[1]:
             notes.append(text)
         elif not self.damage and self._mode() != "negates":
-            share = self.share(grade, saver)
+            share = self.share(grade, roller)
             notes.append(f"{share * 100}% effect." if share else "No effect.")
         if self._mode() == "negates" and grade in _EARNED:
             return self._earn(grade)

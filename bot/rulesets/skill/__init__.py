@@ -3,8 +3,8 @@
 from itertools import zip_longest
 
 from bot.errors import MissingStatsError
-from bot.rules.ruleset import SAVE, Ruleset, Section, Sequel
-from bot.rules.saver import Saver
+from bot.rules.roller import Roller
+from bot.rules.ruleset import SAVE, FollowUp, Ruleset, Section
 from bot.rules.sheet import Stats
 from bot.rulesets.skill.casting import Cast, save_against
 from bot.rulesets.skill.horror import CALM, THREATENING, Horror, Recovery
@@ -24,11 +24,11 @@ from bot.rulesets.skill.saves import COVERS, SkillSave
 from bot.text import listing, signed
 
 
-def _saves(saver: Saver) -> list[Section]:
+def _saves(roller: Roller) -> list[Section]:
     lines = []
     for kind, names in KINDS.items():
         try:
-            lines.append(f"{kind.title()}: 2d8 {signed(sum(value for _, value in saver.need(*names)))}")
+            lines.append(f"{kind.title()}: 2d8 {signed(sum(value for _, value in roller.need(*names)))}")
         except MissingStatsError as error:
             lines.append(f"{kind.title()} needs {listing(error.stats)}.")
     return [Section("Saves", "\n".join(lines))]
@@ -97,7 +97,7 @@ SKILL = Ruleset(
     house=HOUSE,
     check_house=check_house,
     sequels=[
-        Sequel(
+        FollowUp(
             "Call for the save", "cast", SAVE, ("kind", "element"), suggests={"kind": "movement"}, options=save_against
         )
     ],

@@ -7,14 +7,14 @@ from bot.dice import MAX_LENGTH
 from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Term, Throw, sum_text
-from bot.rules.saver import Saver
+from bot.rules.roll_type import Consequences, RollType, Setup, Verdict
+from bot.rules.roller import Roller
 from bot.rules.sheet import Stats
-from bot.rules.trial import Consequences, Setup, Trial, Verdict
 from bot.rulesets.skill.levels import BASE_DIFFICULTY, CASTING_FAILS, SKILL_CHECK, level_modifier, sheet_terms
 from bot.rulesets.skill.saves import SCHOOL, SPELL_LEVEL
 
 
-class Cast(Trial, frozen=True, kw_only=True):
+class Cast(RollType, frozen=True, kw_only=True):
     spell_level: Annotated[int, SPELL_LEVEL]
     school: Annotated[str | None, SCHOOL] = None
     damage: Annotated[str | None, Option("The spell's damage: 6d6", longest=MAX_LENGTH)] = None
@@ -37,19 +37,19 @@ class Cast(Trial, frozen=True, kw_only=True):
     def damage_dice(self) -> str | None:
         return self.damage
 
-    def target(self, source: Saver | None) -> Term:
+    def target(self, source: Roller | None) -> Term:
         return Term("", BASE_DIFFICULTY + self.spell_level)
 
-    def prepare(self, saver: Saver) -> Setup:
+    def prepare(self, roller: Roller) -> Setup:
         names = ["intelligence", *([self.school] if self.school else [])]
-        terms = sheet_terms(saver, *names) if self.uses_sheet(saver) else ()
+        terms = sheet_terms(roller, *names) if self.uses_sheet(roller) else ()
         # A horror reaction hampers all actions, and not only saves.
-        fear = [Term.read(e.name, e.bonus, e.hidden) for e in saver.effects if e.bonus and "row" in e.data]
+        fear = [Term.read(e.name, e.bonus, e.hidden) for e in roller.effects if e.bonus and "row" in e.data]
         return Setup(SKILL_CHECK, (*terms, *fear))
 
-    def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
+    def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         margin = verdict.margin
-        if _fizzles(margin, saver.house):
+        if _fizzles(margin, roller.house):
             return Consequences(("The spell does nothing.",), share=Fraction(0))
         parts = f"10 + level {self.spell_level}"
         if self.boost == "save":
@@ -67,7 +67,7 @@ class Cast(Trial, frozen=True, kw_only=True):
         return max(0, 10 + margin) if self.boost == "damage" else 10
 
 
-def save_against(cast: Trial, margin: int, damage: int | None, house: Stats) -> Stats:
+def save_against(cast: RollType, margin: int, damage: int | None, house: Stats) -> Stats:
     """The options of the save that a casting forces."""
     assert isinstance(cast, Cast)
     if _fizzles(margin, house):

@@ -9,9 +9,9 @@ from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Term
 from bot.rules.effects import MINUTE, MONTH, Effect
-from bot.rules.saver import Saver
+from bot.rules.roll_type import TARGET_BOUNDS, Consequences, RollType, Setup, Verdict
+from bot.rules.roller import Roller
 from bot.rules.sheet import Stats
-from bot.rules.trial import TARGET_BOUNDS, Consequences, Setup, Trial, Verdict
 from bot.rulesets.skill.heroism import BARS_HERO_POINTS, HERO_POINT, with_hero_point
 from bot.rulesets.skill.levels import HORROR_BANDS, KINDS, SKILL_CHECK, band, level_modifier, sheet_terms
 from bot.text import fold, signed
@@ -94,12 +94,12 @@ def remove_fear(effect: Effect) -> list[Effect] | None:
     return [] if "row" in effect.data else None
 
 
-class _MindSave(Trial, frozen=True, kw_only=True):
+class _MindSave(RollType, frozen=True, kw_only=True):
     def keywords(self) -> list[str | None]:
         return ["horror", "fear", *KINDS["mind"]]
 
-    def mind(self, saver: Saver) -> tuple[Term, ...]:
-        return sheet_terms(saver, *KINDS["mind"]) if self.uses_sheet(saver) else ()
+    def mind(self, roller: Roller) -> tuple[Term, ...]:
+        return sheet_terms(roller, *KINDS["mind"]) if self.uses_sheet(roller) else ()
 
 
 class Horror(_MindSave, frozen=True, kw_only=True):
@@ -134,18 +134,18 @@ class Horror(_MindSave, frozen=True, kw_only=True):
     def keywords(self) -> list[str | None]:
         return [*super().keywords(), self._tag()]
 
-    def target(self, source: Saver | None) -> Term:
+    def target(self, source: Roller | None) -> Term:
         return Term("", self.difficulty or 0)
 
-    def prepare(self, saver: Saver) -> Setup:
-        return with_hero_point(Setup(SKILL_CHECK, self.mind(saver)), saver, self.hero_point)
+    def prepare(self, roller: Roller) -> Setup:
+        return with_hero_point(Setup(SKILL_CHECK, self.mind(roller)), roller, self.hero_point)
 
-    def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
+    def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         tag = self._tag()
         if verdict.grade.success:
             hardened = Effect("Hardened", f"Immune to {self.scene}.", immune=True, against=tag, slot=tag)
             return Consequences(("Never needs to save against this scene again.",), effects=(hardened,))
-        row, carried = band(-verdict.margin, HORROR_BANDS, saver), level_modifier(verdict.margin)
+        row, carried = band(-verdict.margin, HORROR_BANDS, roller), level_modifier(verdict.margin)
         reaction = (THREATENING if self.threatening else CALM)[row]
         next_time = f"{signed(carried)} on the next save against {self.scene}."
         return Consequences(
@@ -167,21 +167,21 @@ class Recovery(_MindSave, frozen=True, kw_only=True):
     def subject(self) -> str:
         return "Save to recover"
 
-    def continues(self, saver: Saver) -> Effect | None:
-        return next((effect for effect in saver.effects if "failures" in effect.data), None)
+    def continues(self, roller: Roller) -> Effect | None:
+        return next((effect for effect in roller.effects if "failures" in effect.data), None)
 
-    def parts(self, saver: Saver) -> list[str]:
-        self._grip(saver)  # Refusing here leaves out those of a group who have nothing to recover from.
+    def parts(self, roller: Roller) -> list[str]:
+        self._grip(roller)  # Refusing here leaves out those of a group who have nothing to recover from.
         return [""]
 
-    def prepare(self, saver: Saver) -> Setup:
-        grip = self._grip(saver)
+    def prepare(self, roller: Roller) -> Setup:
+        grip = self._grip(roller)
         penalty = min(0, int(grip.data["failures"]) - 2) if grip.name == RAGING else 0
-        terms = (*self.mind(saver), *([Term("rage", penalty)] if penalty else []))
+        terms = (*self.mind(roller), *([Term("rage", penalty)] if penalty else []))
         return Setup(SKILL_CHECK, terms, Term("", int(grip.data["difficulty"])))
 
-    def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
-        grip = self._grip(saver)
+    def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
+        grip = self._grip(roller)
         state = grip.name.lower()
         if verdict.grade.success:
             return Consequences((f"No longer {state}.",), effects=(Effect("", slot=grip.slot, root=grip.root),))
@@ -195,7 +195,7 @@ class Recovery(_MindSave, frozen=True, kw_only=True):
         data = grip.data | {"failures": failures}
         return Consequences((note,), effects=(Effect(grip.name, note, slot=grip.slot, data=data, root=grip.root),))
 
-    def _grip(self, saver: Saver) -> Effect:
-        if grip := self.continues(saver):
+    def _grip(self, roller: Roller) -> Effect:
+        if grip := self.continues(roller):
             return grip
-        raise UserError(f"{saver.name} shows no shock or rage to recover from. See /effect list.")
+        raise UserError(f"{roller.name} shows no shock or rage to recover from. See /effect list.")

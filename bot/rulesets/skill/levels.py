@@ -6,7 +6,7 @@ from itertools import pairwise
 from bot.dice import parse
 from bot.errors import UserError
 from bot.rules.check import FAILURE, Check, Grade, Term
-from bot.rules.saver import Saver
+from bot.rules.roller import Roller
 from bot.rules.sheet import Layout, Stat, Stats, entry
 from bot.text import closest
 
@@ -68,9 +68,9 @@ def check_house(house: Stats) -> None:
                 raise UserError(f"“{later}” can't be lower than “{earlier}”.")
 
 
-def band(amount: int, starts: tuple[str, ...], saver: Saver) -> int:
+def band(amount: int, starts: tuple[str, ...], roller: Roller) -> int:
     """How many of these house thresholds the amount reaches."""
-    return sum(amount >= saver.house_number(name) for name in starts)
+    return sum(amount >= roller.house_number(name) for name in starts)
 
 
 def level_modifier(margin: int) -> int:
@@ -88,16 +88,16 @@ class SkillCheck(Check, frozen=True):
 SKILL_CHECK = SkillCheck(TWO_D8)
 
 
-def sheet_terms(saver: Saver, *written: str) -> tuple[Term, ...]:
+def sheet_terms(roller: Roller, *written: str) -> tuple[Term, ...]:
     """Attributes must be on the sheet. A skill or school that isn't counts 0, unless it looks mistyped."""
     names = [stat.name if (stat := SHEET.known(name)) else name for name in written]
-    saver.need(*(name for name in names if name in ATTRIBUTES))
+    roller.need(*(name for name in names if name in ATTRIBUTES))
     terms = []
     for name in names:
-        found = entry(saver.stats, name)
-        if not found and (guess := closest(name, (*saver.stats, *ATTRIBUTES), cutoff=0.85)):
+        found = entry(roller.stats, name)
+        if not found and (guess := closest(name, (*roller.stats, *ATTRIBUTES), cutoff=0.85)):
             raise UserError(
-                f"{saver.name}'s sheet has no {name}. Did you mean {guess}? If not, set it to 0 on the sheet."
+                f"{roller.name}'s sheet has no {name}. Did you mean {guess}? If not, set it to 0 on the sheet."
             )
         terms.append(Term(found[0], int(found[1])) if found else Term(f"untrained {name}", 0))
     return tuple(terms)

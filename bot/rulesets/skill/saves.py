@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.options import Lookup, Option
-from bot.rules.check import Check, Grade, Role, Term, Throw, Thrower, sum_text
-from bot.rules.saver import ANY_SAVE, Saver
+from bot.rules.check import Check, Grade, Purpose, Term, Throw, Thrower, sum_text
+from bot.rules.roll_type import ON_SUCCESS, TARGET_BOUNDS, Consequences, Save, Setup, Verdict
+from bot.rules.roller import ANY_SAVE, Roller
 from bot.rules.sheet import entry
-from bot.rules.trial import ON_SUCCESS, TARGET_BOUNDS, Consequences, Save, Setup, Verdict
 from bot.rulesets.skill.heroism import HERO_POINT, with_hero_point
 from bot.rulesets.skill.levels import (
     ARMOURED,
@@ -69,11 +69,11 @@ class EdgeCheck(SkillCheck, frozen=True):
     early_grade = ESCAPED
 
     def throw(self, thrower: Thrower) -> int | None:
-        dice = thrower(Term("", TWO_D8), Role.PRELUDE)
+        dice = thrower(Term("", TWO_D8), Purpose.PRELUDE)
         if dice >= self.escape_on:
             return None
-        total = dice + sum(thrower(term, Role.PRELUDE_MODIFIER) for term in self.leap)
-        return thrower(Term("", TWO_D8), Role.MAIN) + self._help(total)
+        total = dice + sum(thrower(term, Purpose.PRELUDE_MODIFIER) for term in self.leap)
+        return thrower(Term("", TWO_D8), Purpose.MAIN) + self._help(total)
 
     def explain(self, throws: Sequence[Throw], reading: int | None) -> tuple[str, str]:
         if reading is None:
@@ -133,16 +133,16 @@ class SkillSave(Save, frozen=True, kw_only=True):
     def keywords(self) -> list[str | None]:
         return [self._kind(), *self._entries(), self.school, self.element, self._fire_or_cold()]
 
-    def target(self, source: Saver | None) -> Term:
+    def target(self, source: Roller | None) -> Term:
         return Term("", self._difficulty())
 
-    def prepare(self, saver: Saver) -> Setup:
+    def prepare(self, roller: Roller) -> Setup:
         entries = self._entries()
-        if len(entries) == 1 and not SHEET.known(entries[0]) and not entry(saver.stats, entries[0]):
+        if len(entries) == 1 and not SHEET.known(entries[0]) and not entry(roller.stats, entries[0]):
             hint = guess_or_choices(entries[0], KINDS)
-            raise UserError(f"“{self.kind}” is neither a kind of save nor on {saver.name}'s sheet.{hint}")
-        terms = sheet_terms(saver, *entries) if entries and self.uses_sheet(saver) else ()
-        school = sheet_terms(saver, self.school) if self.school else ()
+            raise UserError(f"“{self.kind}” is neither a kind of save nor on {roller.name}'s sheet.{hint}")
+        terms = sheet_terms(roller, *entries) if entries and self.uses_sheet(roller) else ()
+        school = sheet_terms(roller, self.school) if self.school else ()
         school = tuple(term for term in school if term.amount)
         is_mage = any(isinstance(term.amount, int) and term.amount > 0 for term in school)
         terms += tuple(term for term in school if term not in terms)
@@ -150,47 +150,47 @@ class SkillSave(Save, frozen=True, kw_only=True):
             name = "cover" if self.prepared else "unprepared cover"
             terms += (Term(name, cover_bonus(self.cover, self.prepared)),)
         settled = NO_SAVE if self.no_save and not is_mage else None
-        check = self._edge_check(saver) if self.edge else SKILL_CHECK
-        return with_hero_point(Setup(check, terms, settled=settled), saver, self.hero_point)
+        check = self._edge_check(roller) if self.edge else SKILL_CHECK
+        return with_hero_point(Setup(check, terms, settled=settled), roller, self.hero_point)
 
-    def share(self, grade: Grade, saver: Saver) -> Fraction:
-        return self._share_by_level(grade, saver) * (1 + self._doubled(saver)) / (1 + self.response_spell)
+    def share(self, grade: Grade, roller: Roller) -> Fraction:
+        return self._share_by_level(grade, roller) * (1 + self._doubled(roller)) / (1 + self.response_spell)
 
-    def conclude(self, verdict: Verdict, saver: Saver) -> Consequences:
+    def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         notes, details = [], []
         grade = verdict.grade
         if self.on_success == "control":
-            level = len(CONTROL) - 1 if grade == ESCAPED else band(verdict.margin, CONTROL_BANDS, saver)
+            level = len(CONTROL) - 1 if grade == ESCAPED else band(verdict.margin, CONTROL_BANDS, roller)
             notes.append(CONTROL[level] if grade.success else "Full effect.")
         elif self.on_success == "reduces" and not self.damage:
-            notes.append(f"{self._share_by_level(grade, saver) * 100}% effect.")
+            notes.append(f"{self._share_by_level(grade, roller) * 100}% effect.")
         if self._fire_or_cold():
-            details.append("Unarmoured: double damage." if self._doubled(saver) else "Armoured: not doubled.")
+            details.append("Unarmoured: double damage." if self._doubled(roller) else "Armoured: not doubled.")
         if self.response_spell:
             details.append("A response spell halves the damage.")
         if self.prepared:
             details.append("Ducking takes a spot roll, and 5 seconds of action or initiative.")
         return Consequences(tuple(notes), tuple(details))
 
-    def _share_by_level(self, grade: Grade, saver: Saver) -> Fraction:
+    def _share_by_level(self, grade: Grade, roller: Roller) -> Fraction:
         if grade in DAMAGE_TAKEN and self.on_success in (None, "reduces"):
-            return Fraction(saver.house_number(DAMAGE_TAKEN[grade]), 100)
+            return Fraction(roller.house_number(DAMAGE_TAKEN[grade]), 100)
         return Fraction(not grade.success)
 
     def _fire_or_cold(self) -> str | None:
         element = fold(self.element) if self.element else ""
         return next((name for name, words in _ELEMENTS.items() if element and re.search(words, element)), None)
 
-    def _doubled(self, saver: Saver) -> bool:
-        return bool(self._fire_or_cold()) and not saver.stats.get(ARMOURED, True)
+    def _doubled(self, roller: Roller) -> bool:
+        return bool(self._fire_or_cold()) and not roller.stats.get(ARMOURED, True)
 
     def _difficulty(self) -> int:
         return BASE_DIFFICULTY + self.spell_level if self.spell_level is not None else self.difficulty or 0
 
-    def _edge_check(self, saver: Saver) -> EdgeCheck:
-        leap = sheet_terms(saver, *KINDS["movement"]) if self.uses_sheet(saver) else ()
+    def _edge_check(self, roller: Roller) -> EdgeCheck:
+        leap = sheet_terms(roller, *KINDS["movement"]) if self.uses_sheet(roller) else ()
         tags = (self.tags() - {self._kind(), *self._entries()}) | {ANY_SAVE, "movement", *KINDS["movement"]}
-        return EdgeCheck(TWO_D8, leap + saver.extra_terms(tags), self._difficulty(), saver.house_number(EDGE_ESCAPE))
+        return EdgeCheck(TWO_D8, leap + roller.extra_terms(tags), self._difficulty(), roller.house_number(EDGE_ESCAPE))
 
     def _kind(self) -> str:
         """Entries that add up to one of the four kinds are that kind."""

@@ -1,0 +1,1 @@
+"""Characters, their sheets and their hit points."""

@@ -1,0 +1,1 @@
+"""Past rolls: lists, exports, fairness and privacy."""

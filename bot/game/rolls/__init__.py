@@ -1,0 +1,1 @@
+"""Saves, calls, rulings, presets and odds."""

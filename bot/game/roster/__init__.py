@@ -1,0 +1,1 @@
+"""Turning names into characters."""

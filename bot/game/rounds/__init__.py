@@ -1,0 +1,1 @@
+"""A table's clock, and what happens as it moves."""

@@ -1,0 +1,1 @@
+"""Tables, their GMs and their settings."""

@@ -1,0 +1,153 @@
+"""Builds slash commands from declared options, and the cogs that hold them."""
+
+import inspect
+import logging
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot.errors import UserError
+from bot.game import suggestions
+from bot.game.context import TableContext, tables_run_by
+from bot.game.suggestions import MOST, Suggestions
+from bot.options import Field, fields_of
+from bot.text import clip
+from bot.ui.interactions.context import InteractionContext
+from bot.ui.interactions.invokers import identify
+
+if TYPE_CHECKING:
+    from bot.store.database import Db
+    from bot.ui.client import Client
+
+F = TypeVar("F")
+Run = Callable[..., Awaitable[None]]
+Command = app_commands.Command[Any, ..., None]
+
+# In a GM's DMs, these options can tell which table is meant.
+_HINTS = ("who", "name", "save", "source", "effect")
+
+log = logging.getLogger(__name__)
+
+
+def slash(description: str) -> Callable[[F], F]:
+    """Marks a cog's method as a command. It is given the ctx, and then its annotated options."""
+
+    def mark(method: F) -> F:
+        vars(method)["slash"] = description
+        return method
+
+    return mark
+
+
+class Cog(commands.Cog):
+    """With a `group`, its commands are that group's subcommands; without, they stand alone."""
+
+    group: ClassVar[tuple[str, str] | None] = None
+
+    def __init__(self, bot: "Client") -> None:
+        self.bot = bot
+
+    def heading(self) -> tuple[str, str] | None:
+        return self.group
+
+    def slash_commands(self) -> list[Command]:
+        """Asked for once every cog has loaded, so that a command can depend on the rulesets."""
+        return [
+            build(method.__name__.strip("_").replace("_", "-"), description, fields_of(method), method)
+            for method, description in self._marked("slash")
+        ]
+
+    def install(self) -> None:
+        self.bot.presses.update({verb: method for method, verb in self._marked("verb")})
+        installed: list[Any] = self.slash_commands()
+        if heading := self.heading():
+            group = app_commands.Group(name=heading[0], description=heading[1])
+            for command in installed:
+                group.add_command(command)
+            installed = [group]
+        for command in installed:
+            self.bot.tree.add_command(command)
+        self.__cog_app_commands__ = installed  # So that discord.py lists them, and unloads them, with the cog.
+
+    def _marked(self, mark: str) -> list[tuple[Any, Any]]:
+        members = {name: member for kind in reversed(type(self).__mro__) for name, member in vars(kind).items()}
+        functions = {name: vars(member) for name, member in members.items() if inspect.isfunction(member)}
+        return [(getattr(self, name), marks[mark]) for name, marks in functions.items() if mark in marks]
+
+
+def build(name: str, description: str, fields: Sequence[Field], run: Run) -> Command:
+    """`run` is given the ctx, and by keyword each option that has a value."""
+    by_name = {field.name: field for field in fields}
+
+    async def callback(interaction: discord.Interaction, **values: Any) -> None:
+        given = {option: value for option, value in values.items() if value is not None}
+
+        async def handle(ctx: InteractionContext) -> None:
+            accepted = {option: by_name[option].accept(value) for option, value in given.items()}
+            await run(ctx, **{option: value for option, value in accepted.items() if value is not None})
+
+        hints = () if interaction.guild_id else tuple(clip(given[hint], 2_000) for hint in _HINTS if hint in given)
+        await InteractionContext(interaction, hints=hints).serve(handle)
+
+    first = inspect.Parameter("interaction", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    vars(callback)["__signature__"] = inspect.Signature([first, *map(_parameter, fields)])
+    app_commands.describe(**{field.name: field.option.description for field in fields})(callback)
+    completed = {field.name: _completer(field) for field in fields if field.option.examples or field.option.lookup}
+    app_commands.autocomplete(**completed)(callback)
+    return app_commands.Command(name=name, description=description, callback=callback)
+
+
+def _parameter(field: Field) -> inspect.Parameter:
+    annotation: Any = field.type
+    if field.choices:
+        annotation = Literal[field.choices]
+    elif field.option.bounds:
+        annotation = app_commands.Range[int, field.option.bounds[0], field.option.bounds[1]]
+    default = inspect.Parameter.empty if field.required else None
+    return inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+
+
+def _completer(field: Field) -> Callable[[discord.Interaction[Any], Any], Any]:
+    examples, lookup = field.option.examples, field.option.lookup
+    values: Mapping[str, Any] = examples if isinstance(examples, Mapping) else {name: name for name in examples}
+
+    async def complete(interaction: discord.Interaction[Any], typed: Any) -> list[app_commands.Choice[Any]]:
+        text = str(typed)[:200]
+        found = [(name, values[name]) for name in suggestions.best(text, values)]
+        try:
+            if callable(lookup):
+                found += await _look_up(interaction, lookup, text)
+        except UserError:
+            return []
+        except Exception:
+            log.exception("Autocomplete failed for %s", field.name)
+        # Discord refuses the whole list if one value is too long, and a shortened value would be wrong.
+        fitting = {value: shown for shown, value in reversed(found) if len(str(value)) <= 100}
+        ordered = dict.fromkeys(value for _, value in found if value in fitting)
+        return [app_commands.Choice(name=clip(fitting[value], 100), value=value) for value in ordered][:MOST]
+
+    return complete
+
+
+async def _look_up(
+    interaction: discord.Interaction[Any], lookup: Callable[[TableContext, str], Suggestions], typed: str
+) -> Suggestions:
+    """In a DM, across all of the GM's tables."""
+    bot: Client = interaction.client
+    bot.admit(interaction.user.id)
+    if interaction.guild_id:
+        return await InteractionContext(interaction).read(lookup, typed)
+    visitor = await identify(bot, interaction)
+
+    def across_tables(db: "Db") -> Suggestions:
+        each = [
+            lookup(TableContext(db, bot.world, visitor, table, is_gm=True), typed)
+            for table in tables_run_by(db, visitor)
+        ]
+        ranked = [(rank, pair) for found in each for rank, pair in enumerate(found)]
+        return [pair for _, pair in sorted(ranked, key=lambda item: item[0])]
+
+    return await bot.database.read(across_tables)

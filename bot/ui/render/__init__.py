@@ -1,0 +1,1 @@
+"""Draws cards, lists and charts from views."""
