@@ -17,6 +17,11 @@ _KEYBOARD = str.maketrans(
     dict.fromkeys("\u2018\u2019\u02bc", "'")
     | dict.fromkeys("\u201c\u201d\u201e", '"')
     | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+    | {"\u2044": "/", "\u3001": ",", "\u3002": "."}
+)
+# NFKC would turn `1½` into `11/2` and `2²` into `22`, so those are set apart from their neighbours first.
+_SET_APART = str.maketrans(
+    {fraction: f" {fraction}" for fraction in "¼½¾⅓⅔⅕⅛"} | {power: f"^{power}" for power in "⁰¹²³⁴⁵⁶⁷⁸⁹"}
 )
 _INTEGER = re.compile(r"([+-]?) ?(\d{1,12})(?:[.,]0{1,2})?")
 
@@ -27,21 +32,23 @@ def tidy(text: str) -> str:
     return line if fold(line) else ""
 
 
-def keyboard(text: str) -> str:
-    """Undo the quotes and dashes that phones substitute."""
-    return text if text.isascii() else text.translate(_KEYBOARD)
+def normal(text: str) -> str:
+    """What every parser reads: full-width forms, and the quotes and dashes that phones substitute, made plain."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_SET_APART)).translate(_KEYBOARD)
 
 
 @lru_cache(maxsize=2048)
 def fold(text: str) -> str:
     """The form in which names are compared: no case, accents or typographic variants."""
     bare = _DECORATION.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return " ".join(keyboard(bare).split())
+    return " ".join(bare.translate(_KEYBOARD).split())
 
 
 def whole_number(text: str) -> int | None:
     """Read `13`, `+13`, `−2` or a spreadsheet's `13.0`."""
-    match = _INTEGER.fullmatch(fold(text))
+    match = _INTEGER.fullmatch(fold(normal(text)))
     return int(match[1] + match[2]) if match else None
 
 

@@ -24,7 +24,7 @@ from bot.dice.expression import (
     dice_in,
 )
 from bot.errors import UserError
-from bot.text import clip, keyboard
+from bot.text import clip, normal
 
 MAX_LENGTH = 300
 MAX_DICE = 1_000
@@ -109,7 +109,7 @@ def _read(text: str, *, labelled: bool) -> tuple[Expression, str]:
         return _expression(text), ""
     except _Refusal as refusal:
         before, rest = text[: refusal.position], text[refusal.position :]
-        if labelled and before[-1:].isspace() and rest and not _LIKE_NOTATION.match(keyboard(rest)):
+        if labelled and before[-1:].isspace() and rest and not _LIKE_NOTATION.match(normal(rest)):
             with suppress(_Refusal):
                 return _expression(before), rest.removeprefix("#").strip()
         place = f"{clip(before[::-1], 30)[::-1]}▸{clip(rest, 30)}"
@@ -120,7 +120,7 @@ def _expression(text: str) -> Expression:
     if text.count("(") > MAX_NESTING:
         _check_nesting(text)
     try:
-        parsed: Any = _parser().parse(keyboard(text))
+        parsed: Any = _parser().parse(normal(text))
     except UnexpectedCharacters as error:
         raise _unreadable(text, error.pos_in_stream) from None
     except UnexpectedToken as error:

@@ -8,13 +8,14 @@ from functools import cached_property, lru_cache
 from msgspec import Struct
 
 from bot.errors import UserError
-from bot.text import clip, closest, did_you_mean, fold, keyboard, listing, tidy, whole_number
+from bot.text import clip, closest, did_you_mean, fold, listing, normal, tidy, whole_number
 
 Value = int | bool | str
 Stats = dict[str, Value]
 Changes = dict[str, Value | None]
 """New values by name. None takes an entry away."""
 
+HP, RESISTANT, IMMUNE, VULNERABLE = "hp", "resistant", "immune", "vulnerable"
 MAX_ENTRIES = 100
 MAX_ENTRY_NAME = 30
 _SWITCHES = dict.fromkeys(("yes", "y", "true", "on", "1"), True) | dict.fromkeys(
@@ -63,6 +64,7 @@ class Stat:
     default: Value | None = None
     aliases: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()
+    is_score: bool = False  # An ability score, which people confuse with its modifier.
     setting: str = ""  # A house value with this description is also an option of /table settings.
 
     @property
@@ -108,7 +110,7 @@ class Layout:
 
     def stat(self, written: str, existing: Iterable[str] = ()) -> Stat:
         """The stat that a name means. Quotes insist on a new name that looks like a misspelling."""
-        name = tidy(keyboard(written))
+        name = tidy(normal(written))
         insisted = len(name) > 2 and name[0] == name[-1] == '"'
         name = name[1:-1].strip() if insisted else name
         if stat := self.known(name):
@@ -136,9 +138,7 @@ class Layout:
 
     def read(self, text: str, existing: Iterable[str] = ()) -> Changes:
         """Entries as people type them: `CON 14, ma: 12; Level=3`, or one to a line."""
-        pieces = (
-            " ".join(piece.split()).removeprefix("- ").lstrip("•* ") for piece in _SEPARATOR.split(keyboard(text))
-        )
+        pieces = (" ".join(piece.split()).removeprefix("- ").lstrip("•* ") for piece in _SEPARATOR.split(normal(text)))
         split = ((_RUN_ON_WITH_COLONS if re.search("[:=]", p) else _RUN_ON).sub(r"\1;", p) for p in pieces)
         entries = [entry for piece in split for entry in piece.split(";") if entry]
         if len(entries) > MAX_ENTRIES + len(self.stats):
@@ -169,6 +169,11 @@ class Layout:
                 if match := pattern.fullmatch(entry):
                     return match[1], match[2]
         raise UserError(f"“{clip(entry, 40)}” needs a name and one whole number, as in: {self.example}")
+
+
+@dataclass(frozen=True)
+class SheetLayout(Layout):
+    """The layout of a character's sheet."""
 
 
 def changed(stats: Stats, changes: Changes) -> Stats:

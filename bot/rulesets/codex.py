@@ -9,7 +9,7 @@ from bot.rules.check import Check, Grade, Term
 from bot.rules.roll_type import TARGET_BOUNDS, Consequences, Setup, SimpleSave, Verdict
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, Ruleset, Section
-from bot.rules.sheet import Layout, Stat, Stats
+from bot.rules.sheet import SheetLayout, Stat, Stats
 from bot.text import fold, guess_or_choices, listing, signed
 
 D20 = Check(parse("d20"))
@@ -18,9 +18,9 @@ BASE_DC = 8
 LEVELS = range(1, 11)
 ABILITIES = ("Strength", "Dexterity", "Constitution", "Intelligence", "Wisdom", "Charisma")
 CASTING_STAT = "casting stat"
-SHEET = Layout(
+SHEET = SheetLayout(
     (
-        *(Stat(ability, 1, 20, aliases=(ability[:3],)) for ability in ABILITIES),
+        *(Stat(ability, 1, 20, aliases=(ability[:3],), is_score=True) for ability in ABILITIES),
         Stat(CASTING_STAT, default="Intelligence", choices=ABILITIES, aliases=("casting",)),
     ),
     example="STR 18, DEX 12, CON 14, INT 16",

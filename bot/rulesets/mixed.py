@@ -11,7 +11,7 @@ from bot.rules.odds import QUICK, percent, success_chance
 from bot.rules.roll_type import Consequences, Setup, SimpleSave, Verdict
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, SIMPLE_HOUSE, Ruleset, Section
-from bot.rules.sheet import Layout, Stat
+from bot.rules.sheet import Layout, SheetLayout, Stat
 
 DICE = {20: parse("d20"), 100: parse("d100")}
 EXPLANATION = Section(
@@ -105,7 +105,7 @@ MIXED = Ruleset(
     name="mixed",
     description="Mixed chart saves: the GM's hidden die keeps the outcome secret",
     trials={SAVE: MixedSave},
-    sheet=Layout(others=Stat("number needed", 1, 999), example="poison 12, spells 15"),
+    sheet=SheetLayout(others=Stat("number needed", 1, 999), example="poison 12, spells 15"),
     house=Layout((_CHART, *SIMPLE_HOUSE.stats), example="chart: sealed"),
     veil=EXPLANATION,
     example="need:15 against:Poison",

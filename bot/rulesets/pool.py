@@ -8,7 +8,7 @@ from bot.rules.check import Check, Term
 from bot.rules.roll_type import TARGET_BOUNDS, Setup, SimpleSave
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, GearOptions, Ruleset, Section
-from bot.rules.sheet import Layout, Stat
+from bot.rules.sheet import SheetLayout, Stat
 from bot.text import signed
 
 D20 = Check(parse("d20"))
@@ -59,7 +59,7 @@ POOL = Ruleset(
     name="pool",
     description="Dice pool saves: d20 + a Rating + gear",
     trials={SAVE: PoolSave},
-    sheet=Layout(others=Stat("Rating"), example="Reflex 13, Grit 8"),
+    sheet=SheetLayout(others=Stat("Rating"), example="Reflex 13, Grit 8"),
     gear=PoolGear,
     derive=_pools,
     example="bonus:13+1d4 difficulty:28",

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from bot.errors import MissingStatsError
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, FollowUp, Ruleset, Section
-from bot.rules.sheet import Layout, Stat, Stats
+from bot.rules.sheet import Layout, SheetLayout, Stat, Stats
 from bot.rulesets.percentile.items import POTTERY_CRUSHED, ItemSave, PercentileGear, item_target
 from bot.rulesets.percentile.saves import DISBELIEVE_PER_LEVEL, GRADED, KINDS, RESISTING, PercentileSave, sheet_terms
 from bot.rulesets.percentile.tables import (
@@ -80,9 +80,9 @@ PERCENTILE = Ruleset(
     name="percentile",
     description="Percentile saves: roll a d100 at or under your save",
     trials={SAVE: PercentileSave, "item": ItemSave},
-    sheet=Layout(
+    sheet=SheetLayout(
         (
-            *(Stat(name, 1, HIGHEST_STAT, aliases=(other,)) for name, other in _STATS.items()),
+            *(Stat(name, 1, HIGHEST_STAT, aliases=(other,), is_score=True) for name, other in _STATS.items()),
             Stat("level", 0, 999, aliases=("lvl", "overall level")),
             *(Stat(f"{kind} talent", default=0, aliases=(f"{kind} resistance", f"{kind} bonus")) for kind in KINDS),
         ),

@@ -7,7 +7,7 @@ from bot.dice import parse
 from bot.errors import UserError
 from bot.rules.check import FAILURE, Check, Grade, Term
 from bot.rules.roller import Roller
-from bot.rules.sheet import Layout, Stat, Stats, entry
+from bot.rules.sheet import Layout, SheetLayout, Stat, Stats, entry
 from bot.text import closest
 
 TWO_D8 = parse("2d8")
@@ -33,7 +33,7 @@ KINDS = {
 }
 HERO_POINTS = "hero points"
 ARMOURED = "armoured"
-SHEET = Layout(
+SHEET = SheetLayout(
     (
         *(Stat(name, -99, 99, aliases=(name[:3],)) for name in ATTRIBUTES),
         *(Stat(skill, -99, 99, default=0) for _, skill in KINDS.values()),
