@@ -9,12 +9,24 @@ class NoCharacterError(UserError):
     """The user needs a character first."""
 
 
-class WhichTableError(UserError):
-    """A GM's DM could mean any of these tables, which are named by their ids."""
+class MissingOptionError(UserError):
+    """A roll needs one of these options."""
 
-    def __init__(self, tables: dict[int, str]) -> None:
-        super().__init__("Which table is that for? /gm table chooses one for good.")
-        self.tables = tables
+    def __init__(self, message: str, options: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.options = options
+
+
+class NotInServerError(UserError):
+    """The server has the bot's commands, but not the bot, so it can't post there."""
+
+
+class ChoiceError(UserError):
+    """A request needs an answer before it can be met. It is then made again, with that answer under `key`."""
+
+    def __init__(self, key: str, question: str, choices: dict[str, str]) -> None:
+        super().__init__(question)
+        self.key, self.choices = key, choices  # The labels, by their answers.
 
 
 class MissingStatsError(UserError):
@@ -23,6 +35,7 @@ class MissingStatsError(UserError):
     def __init__(self, message: str, stats: tuple[str, ...], name: str, ruleset: str, character_id: int | None) -> None:
         super().__init__(message)
         self.stats, self.name, self.ruleset, self.character_id = stats, name, ruleset, character_id
+        self.for_this_roll = False  # The sheet must stay as it is, since its player could see the change.
 
 
 class StorageError(Exception):

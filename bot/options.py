@@ -42,6 +42,7 @@ class Field:
     choices: tuple[str, ...] = ()
     required: bool = False
     default: Any = None
+    many: bool = False  # In a form, several of the choices can be ticked.
 
     def accept(self, value: Any) -> Any:
         """Check a value here, since Discord's own checks are only a courtesy of its client."""

@@ -64,7 +64,10 @@ def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 
 
-def listing(words: Sequence[str], conjunction: str = "and") -> str:
+def listing(words: Sequence[str], conjunction: str = "and", *, most: int | None = None) -> str:
+    """`a, b and c`, ending in `and 3 more` if there are over `most`."""
+    if most and len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
@@ -83,3 +86,10 @@ def did_you_mean(typed: str, names: Iterable[str], cutoff: float = 0.6) -> str:
 def guess_or_choices(typed: str, names: Collection[str]) -> str:
     """A sentence to append to an error, for a set of names that is short enough to list."""
     return did_you_mean(typed, names) or f" Choose {listing(list(names), 'or')}."
+
+
+def misspelling_of(typed: str, names: Iterable[str]) -> str | None:
+    """The name that `typed` is one slip away from. It is stricter than `closest`, for where any word is allowed."""
+    key, names = fold(typed), list(names)
+    swapped = {key[:n] + key[n + 1] + key[n] + key[n + 2 :] for n in range(1, len(key) - 1)}
+    return next((name for name in names if fold(name) in swapped), None) or closest(key, names, cutoff=0.86)

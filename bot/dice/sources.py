@@ -43,10 +43,14 @@ class Randomness:
         self._generator = generator or random.SystemRandom()
 
     def secret_face(self, sides: int) -> int:
-        """One draw is nearly always enough, where randrange often needs two."""
+        """A fair face. One draw is nearly always enough, where randrange often needs two."""
         while (number := self._generator.getrandbits(32)) >= 2**32 - 2**32 % sides:
             pass
         return number % sides + 1
+
+    def unproven_face(self, sides: int) -> int:
+        """A face that the table sees, but that has no proof. Tests keep these alike where hidden faces differ."""
+        return self.secret_face(sides)
 
     def public_face(self, seed: str, count: int, interaction: int, index: int, sides: int) -> int:
         return fair_face(seed, count, interaction, index, sides)

@@ -1,5 +1,6 @@
-"""Who is asking, and at which table."""
+"""Who is asking, at which table, and how much work they may cause."""
 
+import secrets
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -7,21 +8,19 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from bot.dice.sources import Randomness
-from bot.errors import UserError, WhichTableError
-from bot.rules.effects import Effect
+from bot.errors import ChoiceError, NotInServerError, UserError
 from bot.rules.plain import PLAIN
-from bot.rules.ruleset import Ruleset
+from bot.rules.ruleset import ROUND_SECONDS, USUAL_ROUND_SECONDS, Ruleset
 from bot.rules.sheet import Stats
-from bot.store import characters, posts, tables
-from bot.store import roll_sets as challenges
 from bot.store.database import Db
-from bot.store.records import Membership, Table
+from bot.store.records import Membership, Owed, Table
 from bot.text import fold, listing
 
 TABLE_MARK = " · "
 """Joins a name to its table in a GM's DMs: `Mira · Tuesday game`."""
 
-_MOST_SERVERS_PROBED = 10
+MAX_DICE_AT_ONCE = 10_000
+MAX_STEPS_AT_ONCE = 20_000
 
 
 @dataclass
@@ -31,15 +30,24 @@ class World:
     randomness: Randomness
     rulesets: dict[str, Ruleset] = field(default_factory=dict)
     clock: Callable[[], float] = time.time
+    run_id: int = field(default_factory=lambda: secrets.randbits(31))  # Tells this run of the bot from earlier ones.
 
     def ruleset(self, name: str) -> Ruleset:
         if found := PLAIN if name == PLAIN.name else self.rulesets.get(fold(name)):
             return found
-        raise UserError(f"There is no ruleset called “{name}”. Choose {listing(list(self.rulesets), 'or')}.")
+        raise UserError(f"This bot has no ruleset called “{name}”. It has {listing(list(self.rulesets))}.")
 
 
-class Invoker(Struct):
-    """What Discord says about the person behind an interaction."""
+class Answers(Struct, frozen=True):
+    """What the bot had to ask for, when a request is made again."""
+
+    choices: Mapping[str, str] = {}
+    stats: Mapping[int, Stats] = {}  # By character, for one roll alone.
+    character_id: int | None = None  # Who the request was about, should the active character have changed since.
+
+
+class Invoker(Struct, frozen=True):
+    """What Discord says about an interaction, and the person behind it."""
 
     user_id: int
     name: str
@@ -52,129 +60,101 @@ class Invoker(Struct):
     memberships: Mapping[int, Membership] = {}  # By server. In a DM: those that they are confirmed to be in.
     manages_server: bool = False
     can_post: bool = True  # Whether the bot can send a plain message here.
+    bot_is_member: bool = True
+    token: str | None = None
+    message_id: int | None = None  # The message whose button was pressed.
     table_id: int | None = None  # Set when a button names its table.
     hints: tuple[str, ...] = ()  # Options that may tell which table a DM means.
+    answers: Answers = Answers()
+
+
+@dataclass(slots=True)
+class Budget:
+    """All of one command's work is charged here before it is done, since every other table waits for it."""
+
+    dice: int = MAX_DICE_AT_ONCE
+    steps: int = MAX_STEPS_AT_ONCE  # Of a few microseconds each.
+
+    def spend(self, *, dice: int = 0, steps: int = 0) -> None:
+        self.dice -= dice
+        self.steps -= steps
+        if self.dice < 0:
+            raise UserError(f"That is too many dice: the limit is {MAX_DICE_AT_ONCE:,} throws for one command.")
+        if self.steps < 0:
+            raise UserError("That is past the limit of work for one command. Name fewer at once, or pass less time.")
 
 
 @dataclass(slots=True)
 class TableContext:
+    """One unit of work at a table."""
+
     db: Db
     world: World
-    visitor: Invoker
+    invoker: Invoker
     table: Table
     is_gm: bool
+    writing: bool = False
+    backstage: bool = False  # In a GM's DMs or the GMs' channel, where the players see nothing.
+    budget: Budget = field(default_factory=Budget)
+    owed: list[Owed] = field(default_factory=list)  # What this unit has left for the sender.
+    wake: set[int] = field(default_factory=set)  # Other recipients for whom the sender now has work.
 
     @property
     def user_id(self) -> int:
-        return self.visitor.user_id
+        return self.invoker.user_id
 
     @property
     def in_dm(self) -> bool:
-        return self.visitor.guild_id is None
+        return self.invoker.guild_id is None
+
+    @property
+    def now(self) -> int:
+        return int(self.world.clock())
+
+    @property
+    def ruleset(self) -> Ruleset | None:
+        """The table's own, if it has chosen one that this bot loads."""
+        return self.world.rulesets.get(self.table.state.ruleset or "")
 
     def house(self, ruleset: Ruleset) -> Stats:
         return ruleset.house.defaults | self.table.state.house.get(ruleset.name, {})
 
-    def knows_of(self, effect: Effect) -> bool:
-        return self.is_gm or effect.is_known_to(self.user_id)
+    def round_seconds(self) -> int:
+        ruleset = self.ruleset
+        return int(self.house(ruleset).get(ROUND_SECONDS, USUAL_ROUND_SECONDS)) if ruleset else USUAL_ROUND_SECONDS
+
+    def ask(self, key: str, question: str, choices: dict[str, str]) -> str:
+        """The user's answer. Until there is one, the unit of work ends here, and they are shown the choices."""
+        if (answer := self.invoker.answers.choices.get(key)) in choices:
+            return answer or ""
+        raise ChoiceError(key, question, choices)
 
     def require_gm(self, to: str) -> None:
         if not self.is_gm:
-            has_gm = self.table.gm_users or self.table.gm_roles
-            hint = "Ask yours; /gm list shows who that is." if has_gm else "Appoint one with /gm add."
+            hint = "Ask yours; /gm list shows who that is." if self.table.has_any_gm else "Appoint one with /gm add."
             raise UserError(f"Only a GM can {to}. {hint}")
 
+    @property
+    def has_authority(self) -> bool:
+        return self.is_gm or self.invoker.manages_server
+
     def require_authority(self, to: str) -> None:
-        if not self.is_gm and not self.visitor.manages_server:
+        if not self.has_authority:
             raise UserError(f"Only a GM or someone with Manage Server can {to}. Ask one of them.")
 
     def public_channel(self) -> int:
-        """Where a plain message to the table goes. It is checked before anything is rolled."""
-        channel_id = self.table.state.home_id if self.in_dm else self.visitor.channel_id
+        """Where a plain message to the table goes. It is checked before anything is stored."""
+        channel_id = self.table.state.home_id if self.backstage else self.invoker.channel_id
         if channel_id is None:
             raise UserError("This table has no home channel. Set one in the server, with /table settings.")
-        if not self.visitor.can_post:
+        if not self.invoker.bot_is_member:
+            raise NotInServerError(
+                "This server has my commands, but not me, so I can't post here and nothing was done. "
+                "Someone with Manage Server can invite me."
+            )
+        if not self.backstage and not self.invoker.can_post:
             raise UserError(
                 "I can't post here, so nothing was done. Give me View Channel, Send Messages "
                 "(in threads too) and Embed Links, then try again."
             )
         return channel_id
-
-    def has_news(self) -> bool:
-        """Whether a message has failed that this GM hasn't been told about."""
-        return self.is_gm and posts.has_failures(self.db, self.user_id, self.table.id)
-
-
-def enter(db: Db, world: World, visitor: Invoker, *, writing: bool) -> TableContext:
-    table = _table_for(db, visitor)
-    if visitor.guild_id is None and not (table and runs(visitor, table)):
-        raise UserError("In DMs that is for a table's GM. Use it in your server instead.")
-    if table is None:  # Every server has a table from the start; it is stored when first written to.
-        table = Table(visitor.guild_id or 0, visitor.guild_id or 0, visitor.guild_name)
-    is_gm = runs(visitor, table)
-    if writing:
-        if not table.seed or visitor.guild_name not in ("", table.guild_name):
-            table.seed = table.seed or world.randomness.seed()
-            table.guild_name = visitor.guild_name or table.guild_name
-            tables.save(db, table)
-        if is_gm and visitor.user_id not in (*table.gm_users, *table.role_holders):
-            tables.add_gm(db, table.id, "holder", visitor.user_id, world.clock())
-            table.role_holders[visitor.user_id] = 0
-    return TableContext(db, world, visitor, table, is_gm)
-
-
-def servers_to_confirm(db: Db, user_id: int) -> set[int]:
-    """A DM carries no roles, so Discord must be asked about each server where the user may be a GM."""
-    return {table.guild_id for table in _candidates(db, user_id)}
-
-
-def tables_run_by(db: Db, visitor: Invoker) -> list[Table]:
-    return [table for table in _candidates(db, visitor.user_id) if runs(visitor, table)]
-
-
-def _candidates(db: Db, user_id: int) -> list[Table]:
-    return tables.possibly_run_by(db, user_id) or tables.run_by_roles(db, _MOST_SERVERS_PROBED)
-
-
-def runs(visitor: Invoker, table: Table) -> bool:
-    membership = visitor.memberships.get(table.guild_id)
-    return membership is not None and table.has_gm(visitor.user_id, membership)
-
-
-def _table_for(db: Db, visitor: Invoker) -> Table | None:
-    if visitor.table_id and visitor.table_id != visitor.guild_id:
-        table = tables.get(db, visitor.table_id)
-        if not table or table.archived or visitor.guild_id not in (None, table.guild_id):
-            raise UserError("That table has been removed. /table create brings it back.")
-        return table
-    if visitor.guild_id is None:
-        return _table_meant(db, visitor)
-    if visitor.table_id:
-        return tables.get(db, visitor.table_id)
-    return tables.covering(db, visitor.parent_id, visitor.category_id, visitor.guild_id)
-
-
-def _table_meant(db: Db, visitor: Invoker) -> Table | None:
-    """Narrow a GM's tables down by each clue in turn, from the most explicit."""
-    remaining = tables_run_by(db, visitor)
-    keys = [fold(hint) for hint in visitor.hints]
-    pieces = [piece.strip() for key in keys for piece in (key, *key.split(","))]
-    names = [piece.split(TABLE_MARK)[0] for piece in pieces]
-
-    def in_play(table: Table) -> bool:
-        known = [*characters.party(db, table.id), *characters.npcs_of(db, table)]
-        return any(f"{name} ".startswith(f"{fold(character.name)} ") for name in names for character in known)
-
-    clues: list[Callable[[Table], object]] = [
-        lambda table: any(piece.endswith(TABLE_MARK + fold(table.name)) for piece in pieces),
-        lambda table: any(challenges.by_code(db, table.id, name.split("-")[0]) for name in names),
-        in_play,
-        lambda table: any(characters.named(db, table, name, npcs=True) for name in names),
-        lambda table: table.id == tables.chosen_by(db, visitor.user_id),
-    ]
-    for clue in clues:
-        if len(remaining) > 1:
-            remaining = [table for table in remaining if clue(table)] or remaining
-    if len(remaining) > 1:
-        raise WhichTableError({table.id: table.place for table in remaining})
-    return remaining[0] if remaining else None

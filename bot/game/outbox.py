@@ -1,156 +1,105 @@
-"""Stores a challenge together with the messages that it is owed, so that a crash loses neither."""
+"""Stores messages as owed, in the transaction that causes them, so that no crash or outage can lose one.
+
+An interaction's reply is the cheapest way to send a message. A reply that serves as an owed message holds it, and
+the sender takes over only if the reply fails.
+"""
 
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from bot.game import notices
 from bot.game.context import TableContext
-from bot.game.secrecy.views import CHANNEL, GM, Audience, View, exposure, view
-from bot.rules.effects import EVERYONE
-from bot.store import posts, tables
-from bot.store import roll_sets as challenges
-from bot.store.database import Db
-from bot.store.records import Membership, Post, Roll, RollSet, Secrecy, Table
-
-__all__ = ["Post"]
+from bot.game.notices import Notice, Text
+from bot.game.secrecy.views import View
+from bot.store import outbox
+from bot.store.records import Destination, Kind, Owed
 
 
-class Notice(Struct, frozen=True):
-    """A short public message that points at a card, since an edit alerts nobody."""
+class Reply(Struct, frozen=True):
+    """One message in answer to an interaction."""
 
-    text: str
-    card: Post
-    guild_id: int
-    mention: int | None = None
-
-
-class Receipt(Struct, frozen=True):
-    """What a command or click came to."""
-
-    challenge_id: int
-    view: View | None  # For whoever asked, unless `post` says that the reply is the channel's.
-    post: Post | None = None  # The post that the reply itself serves as, or can bring up to date.
-    public_view: View | None = None
-    owed: bool = False
-    notice: Notice | None = None
+    content: View | Notice
+    public: bool = False
+    owed: Owed | None = None  # The owed message that it serves as.
+    in_place: bool = False  # It replaces the message whose button was pressed.
+    brief: bool = False  # The channel's card shows as much, so only its buttons are wanted.
     remark: str = ""
 
 
-def audience(ctx: TableContext) -> Audience:
-    return Audience(ctx.user_id, ctx.is_gm)
+Replies = list[Reply]
 
 
-def publish(ctx: TableContext, challenge: RollSet, *, channel_id: int | None, as_reply: bool) -> Receipt:
-    """Store a new challenge. With `as_reply`, the command's own reply is the public card."""
-    while not challenges.add(ctx.db, challenge, exposure(challenge)):
-        challenge.code = ctx.world.randomness.code()
-    owed = _private_posts(ctx, challenge, challenge.rolls)
-    reply = None
-    if as_reply:
-        reply = Post(challenge.id, EVERYONE, channel_id=channel_id)
-    elif channel_id:
-        owed.append(Post(challenge.id, EVERYONE, channel_id=channel_id))
-    if ctx.in_dm:
-        reply = Post(challenge.id, ctx.user_id, as_gm=True)
-        owed = [post for post in owed if post.user_id != ctx.user_id]
-    for post in owed:
-        posts.owe(ctx.db, post)
-    if as_reply:
-        return Receipt(challenge.id, view(challenge, CHANNEL), reply, owed=bool(owed))
-    own, public = view(challenge, audience(ctx)), view(challenge, CHANNEL)
-    return Receipt(challenge.id, own, reply, public, bool(owed))
+def owe(ctx: TableContext, to: Destination, notice: Notice | None = None, roll_set_id: int | None = None) -> None:
+    """Have the sender send a notice or, without one, a roll set's card."""
+    ctx.owed.append(_store(ctx, to, notice, roll_set_id, None))
 
 
-class Revision:
-    """Made before a stored challenge is changed. A message is then edited only if its readers' view changed:
-    even the time of an edit could tell a player something."""
-
-    def __init__(self, ctx: TableContext, challenge: RollSet) -> None:
-        self._session = ctx
-        self._challenge = challenge
-        self._before = {post: _view_for(post, challenge) for post in posts.of(ctx.db, challenge.id)}
-
-    def commit(self, rolled: Iterable[Roll] = (), also: Iterable[Post] = ()) -> Receipt:
-        ctx, challenge = self._session, self._challenge
-        challenges.update(ctx.db, challenge, exposure(challenge))
-        changed = [post for post, before in self._before.items() if _view_for(post, challenge) != before]
-        existing = {post.user_id for post in self._before}
-        fresh = _private_posts(ctx, challenge, list(rolled))
-        for post in (*changed, *(post for post in fresh if post.user_id not in existing), *also):
-            posts.owe(ctx.db, post)
-        public = next((post for post in posts.of(ctx.db, challenge.id) if post.user_id == EVERYONE), None)
-        return Receipt(challenge.id, view(challenge, audience(ctx)), public, view(challenge, CHANNEL), owed=True)
+def hold(ctx: TableContext, to: Destination, notice: Notice | None = None, roll_set_id: int | None = None) -> Owed:
+    """As `owe`, for a message that the reply will show."""
+    return _store(ctx, to, notice, roll_set_id, outbox.Hold(ctx.world.run_id, ctx.invoker.token))
 
 
-def calling_gm(ctx: TableContext, challenge: RollSet) -> list[int]:
-    """The GM who started it, if there was one and they are still listed."""
-    author, table = challenge.author_id, ctx.table
-    return [author] if challenge.by_gm and author and author in (*table.gm_users, *table.role_holders) else []
+def channel(channel_id: int | None) -> Destination:
+    return Destination(Kind.CHANNEL, channel_id or 0)
 
 
-def _view_for(post: Post, challenge: RollSet) -> View | None:
-    return view(challenge, GM if post.as_gm else Audience(post.user_id or None))
+def asker(ctx: TableContext) -> Destination:
+    return Destination(Kind.GM if ctx.is_gm else Kind.PLAYER, ctx.user_id)
 
 
-def _private_posts(ctx: TableContext, challenge: RollSet, rolled: list[Roll]) -> list[Post]:
-    owed: dict[int, Post] = {}
-    if challenge.secrecy is Secrecy.PRIVATE:
-        owners = {roll.owner_id for roll in rolled if roll.owner_id and roll.result} - {ctx.user_id}
-        owed |= {owner: Post(challenge.id, owner) for owner in sorted(owners)}
-    if (rolled and challenge.secrecy is not Secrecy.OPEN) or any(roll.missed for roll in rolled):
-        gms = calling_gm(ctx, challenge) or ctx.table.gm_users
-        owed |= {gm: Post(challenge.id, gm, as_gm=True) for gm in gms}
-    return list(owed.values())
+def say(text: str) -> Replies:
+    """A private answer that loses nothing if it fails."""
+    return [Reply(Text(text))]
 
 
-class Dispatch(Struct, frozen=True):
-    """What is owed for one challenge. Who is still a GM, or still here, is decided as each is sent."""
-
-    table: Table
-    owed: list[Post]
-    _challenge: RollSet
-
-    @property
-    def is_open(self) -> bool:
-        return self._challenge.is_open
-
-    def view_for(self, post: Post, membership: Membership | None) -> View | None:
-        """`membership` is None for someone who has left the server."""
-        if post.user_id == EVERYONE:
-            return view(self._challenge, CHANNEL)
-        if membership is None:
-            return None
-        is_gm = self.table.has_gm(post.user_id, membership)
-        if post.as_gm and not is_gm:
-            return None
-        return view(self._challenge, Audience(post.user_id, is_gm))
-
-    def who_to_tell(self, post: Post) -> int | None:
-        """If this post fails."""
-        if post.as_gm:
-            return post.user_id
-        return self._challenge.author_id if self._challenge.by_gm else next(iter(self.table.gm_users), None)
+def tell(ctx: TableContext, notice: Notice) -> Replies:
+    """A private answer, which comes by DM if the reply fails."""
+    return [Reply(notice, owed=hold(ctx, asker(ctx), notice))]
 
 
-def dispatch(db: Db, challenge_id: int) -> Dispatch | None:
-    challenge = challenges.get(db, challenge_id)
-    table = challenge and tables.get(db, challenge.table_id)
-    if not challenge or not table:
-        return None
-    return Dispatch(table, [post for post in posts.of(db, challenge_id) if post.wanted > post.shown], challenge)
+def announce(ctx: TableContext, notice: Notice, *, also_in: Iterable[int | None] = ()) -> Replies:
+    """News for the table: the reply itself or, from backstage, a message in the home channel."""
+    here = ctx.invoker.channel_id
+    for channel_id in {*also_in, ctx.table.state.home_id if ctx.backstage else None} - {None, here}:
+        owe(ctx, channel(channel_id), notice)
+    return [Reply(notice)] if ctx.backstage else [Reply(notice, True, hold(ctx, channel(here), notice))]
 
 
-def take_news(ctx: TableContext) -> str:
-    """What a GM should hear about messages that failed."""
-    failed = set(posts.take_failures(ctx.db, ctx.user_id, ctx.table.id))
-    news = []
-    if ctx.user_id in failed:
-        news.append("I couldn't DM you. Nothing is lost: see /gm inbox, and allow DMs from this server.")
-    if EVERYONE in failed:
-        news.append(
-            "I couldn't post or edit a card, so players may not have seen it. Check my permissions, and the home "
-            "channel in /table settings. Nothing is lost: see /history list."
-        )
-    if failed - {EVERYONE, ctx.user_id}:
-        news.append("I couldn't DM a player. They can see their result with /history list.")
-    return " ".join(news)
+def announce_apart(ctx: TableContext, own: Notice, public: Notice | None) -> Replies:
+    """A private answer, and a plain message for the table, which doesn't show what was typed."""
+    if public is None:
+        return tell(ctx, own)
+    owe(ctx, channel(ctx.public_channel()), public)
+    return [Reply(own)] if own == public else tell(ctx, own)
+
+
+def tell_gms(ctx: TableContext, notice: Notice) -> None:
+    """By DM, to all but the asker."""
+    for gm_id in ctx.table.known_gms:
+        if gm_id != ctx.user_id:
+            owe(ctx, Destination(Kind.GM, gm_id), notice)
+
+
+def tell_player(ctx: TableContext, user_id: int | None, notice: Notice) -> None:
+    """By DM, unless they are the asker."""
+    if user_id and user_id != ctx.user_id:
+        owe(ctx, Destination(Kind.PLAYER, user_id), notice)
+
+
+def with_remark(replies: Replies, *remarks: str) -> Replies:
+    """Adds private words: to the first reply if that is private, and otherwise after it."""
+    remark = " ".join(filter(None, remarks))
+    if not remark:
+        return replies
+    if not replies or replies[0].public:
+        return [*replies, *say(remark)]
+    return [replace(replies[0], remark=f"{replies[0].remark} {remark}".strip()), *replies[1:]]
+
+
+def _store(
+    ctx: TableContext, to: Destination, notice: Notice | None, roll_set_id: int | None, held: outbox.Hold | None
+) -> Owed:
+    body, route = notices.encode(notice) if notice else None, ctx.invoker.guild_id or 0
+    return outbox.owe(ctx.db, ctx.table.id, to, roll_set_id, body, route=route, now=ctx.now, hold=held)

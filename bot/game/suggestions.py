@@ -3,18 +3,17 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from bot.game.calls import presets, shorthand
 from bot.game.characters.lifecycle import NONE
 from bot.game.context import TABLE_MARK, TableContext
-from bot.game.effects import by_hand as effects
-from bot.game.history import lists as history
-from bot.game.outbox import audience
-from bot.game.rolls import presets
-from bot.game.roster import picks as roster
+from bot.game.effects import listing
+from bot.game.history import lists
+from bot.game.roster import names, who
+from bot.game.secrecy import policy
 from bot.game.secrecy.views import View, view
 from bot.game.tables import gms
 from bot.rules.ruleset import Ruleset
-from bot.store import characters
-from bot.store import roll_sets as challenges
+from bot.store import characters, roll_sets
 from bot.store.records import Character, Exposure
 from bot.text import clip, fold
 
@@ -23,36 +22,58 @@ Suggestions = list[tuple[str, str]]
 """What each shows, and what it enters."""
 
 
-def best(typed: str, names: Iterable[str]) -> list[str]:
+def best(typed: str, candidates: Iterable[str]) -> list[str]:
     """Names that hold what was typed, those that start with it first."""
     key = fold(typed)
-    return sorted((name for name in names if key in fold(name)), key=lambda name: not fold(name).startswith(key))
+    return sorted((name for name in candidates if key in fold(name)), key=lambda name: not fold(name).startswith(key))
 
 
-def savers(ctx: TableContext, typed: str) -> Suggestions:
-    """A GM can build up a list: only what follows the last comma is completed."""
-    before, comma, last = typed.rpartition(",") if ctx.is_gm else ("", "", typed)
+def rollers(ctx: TableContext, typed: str, *, anyones: bool = False) -> Suggestions:
+    """A list can be built up: only what follows the last comma is completed."""
+    lists_several = ctx.is_gm or anyones
+    before, comma, last = typed.rpartition(",") if lists_several else ("", "", typed)
     lead = f"{before}, " if comma else ""
-    party = [(_placed(ctx, roster.PARTY),) * 2] if ctx.is_gm and roster.PARTY.startswith(fold(last)) else []
-    found = party + _characters(ctx, roster.matching(ctx, last, most=MOST))
+    if lead and last.strip().startswith("-"):
+        lead, last = f"{lead}-", last.strip()[1:]
+    words = [who.PARTY, *([who.FAILED] if ctx.is_gm else [])] if lists_several else []
+    found = _plain(_placed(ctx, word) for word in words if word.startswith(fold(last)))
+    found += _characters(ctx, names.matching(ctx, last, anyones=anyones, most=MOST))
     return [(lead + shown, lead + value) for shown, value in found]
 
 
+def bearers(ctx: TableContext, typed: str) -> Suggestions:
+    return rollers(ctx, typed, anyones=True)
+
+
+def targets(ctx: TableContext, typed: str) -> Suggestions:
+    """For a call. A player's targets are their own words, so they are offered only the characters that they know."""
+    return rollers(ctx, typed, anyones=not ctx.is_gm)
+
+
+def whats(ctx: TableContext, typed: str) -> Suggestions:
+    """The asker's presets, and the kinds of save in the table's ruleset."""
+    rulesets = [ctx.ruleset] if ctx.ruleset else list(ctx.world.rulesets.values())
+    kinds = [kind for each in rulesets for kind in each.shorthand.kinds or shorthand.own_entries(ctx, each)]
+    before, either, last = typed.rpartition(" or ")
+    kept = [] if either else [f"{name}{shorthand.PRESET_MARK}" for name in best(last, (p.name for p in presets.every(ctx)))]
+    return _plain([*(_placed(ctx, name) for name in kept[:10]), *(before + either + kind for kind in best(last, dict.fromkeys(kinds)))])
+
+
 def editable(ctx: TableContext, typed: str) -> Suggestions:
-    return _characters(ctx, roster.matching(ctx, typed, most=MOST))
+    return _characters(ctx, names.matching(ctx, typed, most=MOST))
 
 
 def anyone(ctx: TableContext, typed: str) -> Suggestions:
-    return _characters(ctx, roster.matching(ctx, typed, anyones=True, most=MOST))
+    return _characters(ctx, names.matching(ctx, typed, anyones=True, most=MOST))
 
 
 def playable(ctx: TableContext, typed: str) -> Suggestions:
-    own = characters.containing(ctx.db, ctx.table, fold(typed), npcs=False, owner_id=ctx.user_id, most=MOST)
+    own = characters.containing(ctx.db, ctx.table, fold(typed), npcs=False, user_id=ctx.user_id, others=ctx.is_gm, most=MOST)
     return _characters(ctx, own) + _plain(best(typed, [NONE]))
 
 
 def deleted(ctx: TableContext, typed: str) -> Suggestions:
-    return _characters(ctx, roster.matching(ctx, typed, deleted=True, most=MOST))
+    return _characters(ctx, names.matching(ctx, typed, deleted=True, most=MOST))
 
 
 def npcs(ctx: TableContext, typed: str) -> Suggestions:
@@ -65,55 +86,52 @@ def rulesets(ctx: TableContext, typed: str) -> Suggestions:
 
 
 def own_tables(ctx: TableContext, typed: str) -> Suggestions:
-    return _plain(best(typed, gms.labels(ctx.db, ctx.visitor)))
+    return _plain(best(typed, gms.labels(ctx.db, ctx.invoker)))
 
 
 def preset_names(ctx: TableContext, typed: str) -> Suggestions:
-    return _named(ctx, typed, (preset.name for preset in presets.listed(ctx)))
+    return _named(ctx, typed, (preset.name for preset in presets.every(ctx)))
 
 
 def effect_names(ctx: TableContext, typed: str) -> Suggestions:
-    return _named(ctx, typed, (seen.effect.name for seen in effects.listed(ctx, None)))
+    return _named(ctx, typed, (seen.name for seen in listing.listed(ctx, None)))
 
 
 def labels(ctx: TableContext, typed: str) -> Suggestions:
-    exposure = Exposure.NOTHING if ctx.is_gm else Exposure.LABEL
-    return _plain(best(typed, challenges.recent_labels(ctx.db, ctx.table.id, exposure)))
+    exposure = policy.searchable(ctx, Exposure.LABEL)
+    return _plain(best(typed, roll_sets.recent_labels(ctx.db, ctx.table.id, exposure)))
 
 
 def topics(ctx: TableContext, typed: str) -> Suggestions:
-    exposure = Exposure.NOTHING if ctx.is_gm else Exposure.LABEL
-    return _plain(challenges.topics(ctx.db, ctx.table.id, exposure, fold(typed)))
+    exposure = policy.searchable(ctx, Exposure.LABEL)
+    return _plain(roll_sets.topics(ctx.db, ctx.table.id, exposure, fold(typed)))
 
 
 def sheet_entries(ctx: TableContext, typed: str, ruleset: Ruleset) -> Suggestions:
-    """Names that people have added to sheets themselves."""
-    sheets = (characters.sheet(ctx.db, each.id, ruleset.name)[0] for each in roster.matching(ctx, "", most=40))
-    names = {fold(name): name for sheet in sheets for name in sheet.stats if not ruleset.sheet.known(name)}
-    return _plain(best(typed, names.values()))
+    return _plain(best(typed, shorthand.own_entries(ctx, ruleset)))
 
 
 def gear(ctx: TableContext, typed: str, ruleset: Ruleset) -> Suggestions:
-    sheets = (characters.sheet(ctx.db, each.id, ruleset.name)[0] for each in roster.matching(ctx, "", most=40))
+    sheets = (characters.sheet(ctx.db, each.id, ruleset.name)[0] for each in names.matching(ctx, "", most=40))
     return _plain(best(typed, dict.fromkeys(piece.name for sheet in sheets for piece in sheet.gear)))
 
 
 def rolls(ctx: TableContext, typed: str) -> Suggestions:
     """Newest first: each call or group as a whole, and then its rolls."""
-    recent = islice(history.views(ctx, history.Query()), 2 * MOST) if ctx.is_gm else ()
+    recent = islice(lists.views(ctx, lists.Query()), 2 * MOST) if ctx.is_gm else ()
     found = (pair for seen in recent for pair in _references(seen))
     words = fold(typed).split()
     return list(islice((pair for pair in found if all(word in fold(pair[0]) for word in words)), MOST))
 
 
 def own_saves(ctx: TableContext, typed: str) -> Suggestions:
-    recent = (view(challenge, audience(ctx)) for challenge in islice(history.started_by(ctx), MOST))
+    recent = (view(roll_set, policy.asker(ctx)) for roll_set in islice(presets.started_by(ctx), MOST))
     return [pair for seen in recent if seen for pair in _references(seen)[:1] if fold(typed) in fold(pair[0])]
 
 
 def _references(seen: View) -> Suggestions:
     what = clip(seen.label or seen.subject or "Hidden roll", 25)
-    found = [(f"All {len(seen.rolls)} · {what} · {seen.code}", seen.code)] if len(seen.rolls) > 1 else []
+    found = [(f"{f'All {len(seen.rolls)}' if seen.rolls else 'Spell'} · {what} · {seen.code}", seen.code)] if len(seen.rolls) != 1 else []
     for roll in seen.rolls:
         grade = roll.result and roll.result.grade
         outcome = grade.name if grade else "rolled" if roll.result else "not rolled"
@@ -132,8 +150,8 @@ def _characters(ctx: TableContext, found: list[Character]) -> Suggestions:
     return suggestions
 
 
-def _named(ctx: TableContext, typed: str, names: Iterable[str]) -> Suggestions:
-    return _plain(_placed(ctx, name) for name in best(typed, dict.fromkeys(names)))
+def _named(ctx: TableContext, typed: str, candidates: Iterable[str]) -> Suggestions:
+    return _plain(_placed(ctx, name) for name in best(typed, dict.fromkeys(candidates)))
 
 
 def _placed(ctx: TableContext, name: str) -> str:
@@ -141,5 +159,5 @@ def _placed(ctx: TableContext, name: str) -> str:
     return placed if ctx.in_dm and len(placed) <= 100 else name
 
 
-def _plain(names: Iterable[str]) -> Suggestions:
-    return [(name, name) for name in names]
+def _plain(candidates: Iterable[str]) -> Suggestions:
+    return [(name, name) for name in candidates]

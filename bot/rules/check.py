@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from bot.dice import Expression, parse
+from bot.dice import Expression
 from bot.dice.expression import bounds
 
 
@@ -16,11 +16,11 @@ class Term(Struct, frozen=True):
 
     name: str
     amount: int | Expression
-    hidden: bool = False
+    hidden: bool = False  # It comes from an effect that the table doesn't know of.
 
     @classmethod
-    def read(cls, name: str, text: str, hidden: bool = False) -> "Term":
-        dice = parse(text)
+    def of(cls, name: str, dice: Expression, hidden: bool = False) -> "Term":
+        """A term for these dice, or for their value if there is nothing to roll."""
         fixed = None if dice.dice_count else bounds(dice.root)[0]
         return cls(name, fixed if isinstance(fixed, int) else dice, hidden)
 
@@ -35,6 +35,8 @@ class Purpose(IntEnum):
     GM = 4
     TARGET = 5
     DAMAGE = 6
+    SPARE = 7  # With advantage or disadvantage, the die that isn't kept.
+    DURATION = 8
 
 
 class Draw(Struct, frozen=True, array_like=True):
@@ -46,12 +48,12 @@ class Draw(Struct, frozen=True, array_like=True):
     index: int
 
 
-class Throw(Struct, frozen=True, omit_defaults=True):
+class Throw(Struct, frozen=True, array_like=True):
     """A term once it has a value."""
 
     name: str
     total: int
-    role: Purpose = Purpose.MODIFIER
+    purpose: Purpose = Purpose.MODIFIER
     dice: str = ""
     shown: str = ""
     faces: tuple[int, ...] = ()
@@ -65,7 +67,9 @@ class Throw(Struct, frozen=True, omit_defaults=True):
         return Fraction(*self.fraction) if self.fraction else self.total
 
 
-class Grade(Struct, frozen=True, omit_defaults=True):
+class Grade(Struct, frozen=True, array_like=True):
+    """The outcome of a roll. `success` is None where there is no verdict."""
+
     name: str
     success: bool | None
     exceptional: bool = False
@@ -78,7 +82,13 @@ IMMUNE = Grade("Immune", True, exceptional=True)
 Thrower = Callable[[Term, Purpose], int]
 
 
-class Check(Struct, frozen=True):
+class _WithAdvantage(Struct, frozen=True, kw_only=True):
+    """A base of its own keeps this field keyword-only, so that subclasses of Check can add required ones."""
+
+    advantage: int = 0  # 1 keeps the better of two throws, and -1 the worse.
+
+
+class Check(_WithAdvantage, frozen=True):
     """Roll the dice, add the modifiers, meet the target. Subclasses change the reading or the grades.
 
     Rolls and odds both go through `throw` and `grade`, so they can't disagree. Odds are cached by
@@ -90,10 +100,15 @@ class Check(Struct, frozen=True):
     roll_under: ClassVar[bool] = False  # The modifiers then add up to the target.
     total_tells_target: ClassVar[bool] = False
     early_grade: ClassVar[Grade] = SUCCESS
+    lowest_success: ClassVar[Grade] = SUCCESS
 
     def throw(self, thrower: Thrower) -> int | None:
         """The reading before modifiers, or None if the roll ends at once, with `early_grade`."""
-        return thrower(Term("", self.dice), Purpose.MAIN)
+        die = Term("", self.dice)
+        first = thrower(die, Purpose.MAIN)
+        if not self.advantage:
+            return first
+        return (max if self.advantage > 0 else min)(first, thrower(die, Purpose.SPARE))
 
     def grade(self, reading: int, lead: int) -> Grade:
         """`lead` is the modifiers less the target. Each grade must cover one unbroken run of leads."""
@@ -101,7 +116,10 @@ class Check(Struct, frozen=True):
 
     def explain(self, throws: Sequence[Throw], reading: int | None) -> tuple[str, str]:
         """A line to go before the arithmetic, if any, and the way that the arithmetic opens."""
-        return "", throws[0].shown
+        if not self.advantage:
+            return "", throws[0].shown
+        kept, spare = sorted(throws, key=lambda throw: throw.purpose)
+        return "", f"{kept.shown} ({'advantage' if self.advantage > 0 else 'disadvantage'}; dropped {spare.total})"
 
     def forfeit_reading(self, better_by: int) -> int | None:
         """The reading that a forfeit imposes, where turning the dice to their worst wouldn't give it."""

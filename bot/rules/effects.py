@@ -1,102 +1,70 @@
-"""Lasting effects. Rulesets return them as data; the game applies them."""
+"""Lasting effects, as data. Rulesets return them, and the game applies them."""
 
-import re
-from collections.abc import Iterable
+from typing import Literal, TypeVar
 
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec import Struct, convert, to_builtins
 
-from bot.errors import UserError
 from bot.rules.sheet import Stats
-from bot.text import fold, plural
 
-EVERYONE = 0
-"""Stands for the whole table in a list of user ids."""
-
-ROUND = 10
-MINUTE = 60
-DAY = 86_400
-MONTH = 30 * DAY
-_UNITS = {"month": MONTH, "week": 7 * DAY, "day": DAY, "hour": 3_600, "minute": MINUTE, "round": ROUND, "second": 1}
-_SPELLINGS = {"m": MINUTE, "mins": MINUTE, "hr": 3_600, "hrs": 3_600, "secs": 1, "rd": ROUND, "rds": ROUND}
-_SPAN = re.compile(r"(\d{1,9}|an?(?= ))\s*([a-z]+)(?:[\s,]+and\b)?[\s,]*")
-LONGEST_DURATION = 120 * MONTH
+Defence = Literal["resistant", "vulnerable", "evasion"]
 
 
-class Effect(Struct, frozen=True, omit_defaults=True):
-    """Effects are only ever added, so that a ruling can take one back and a hidden save disturbs none.
+class State(Struct, frozen=True, tag=True):
+    """A base for what a ruleset keeps in its effects. Give each subclass a `tag`, since the tag is stored."""
 
-    Of those that share a `slot`, one stands: the highest `rank`, and then the newest. An effect with no
-    name stands only to cancel the others in its slot.
+    def stored(self) -> Stats:
+        values: Stats = to_builtins(self)
+        return values
+
+
+S = TypeVar("S", bound=State)
+
+
+class Repeat(Struct, frozen=True, array_like=True):
+    """The save that an effect asks for at intervals."""
+
+    ruleset: str
+    roll_type: str
+    options: Stats
+    alternatives: tuple[Stats, ...] = ()
+    target: int | None = None  # In place of the one that the options would give.
+    rounds: int = 1
+    seconds: int = 0
+    supplied: Stats = {}  # Stats that the GM gave for the first save, since the sheet lacks them.
+
+
+class Effect(Struct, frozen=True, array_like=True):
+    """Something that lasts on a character. It replaces earlier effects with its `key`, unless they are stronger.
+
+    An effect with no name does nothing but end the others with its key.
     """
 
     name: str
+    key: str = ""  # If empty, the game chooses one.
+    strength: int = 0
     note: str = ""
     bonus: str | None = None
     immune: bool = False
-    against: str | None = None  # A tag that the roll must carry. Those that rulesets make start with @.
-    ruleset: str | None = None
+    defence: Defence | None = None
+    against: str | None = None  # What it counts against, in a user's words.
+    scope: str | None = None  # Or, a ruleset's own mark that a roll must carry.
+    ongoing: str | None = None  # Damage each round.
+    repeat: Repeat | None = None
     disables: str | None = None  # A piece of gear, by its folded name.
-    slot: str | None = None
-    rank: int = 0
-    data: Stats = {}
+    state: Stats = {}
     tells_margin: bool = False  # If so, it is hidden from whoever couldn't see the target.
+    ends_on_healing: bool = False
+
+    # It ends at the first of these. The game turns `rounds` and `seconds` into `ends_at` when it lands.
+    rounds: int | None = None
     seconds: int | None = None
-    after_encounter: int | None = None  # Ends this many seconds after the encounter does.
-
-    # The game fills in the rest.
-    id: int = 0
-    known_to: tuple[int, ...] = (EVERYONE,)
+    after_encounter: int | None = None  # Seconds after the encounter ends.
     ends_at: int | None = None
-    order: int = 0
-    root: str | None = None  # The save that began it. A ruleset passes this on to an effect that continues it.
-    origin: str | None = None  # The secrecy of the save that earned it.
-    reminder: str | None = None
-    added_by_owner: bool = False
 
-    @property
-    def hidden(self) -> bool:
-        return EVERYONE not in self.known_to
+    def state_as(self, kind: type[S]) -> S | None:
+        """The ruleset's own facts, if they are of this kind."""
+        return convert(self.state, kind) if self.state.get("type") == kind.__struct_config__.tag else None
 
-    def is_known_to(self, user_id: int | None) -> bool:
-        return EVERYONE in self.known_to or user_id in self.known_to
-
-    def made_known(self, to: int) -> "Effect":
-        return self if self.is_known_to(to) else replace(self, known_to=(*self.known_to, to))
-
-
-def standing(effects: Iterable[Effect]) -> tuple[Effect, ...]:
-    """The effects in force, once each slot has been decided."""
-    winners: dict[object, Effect] = {}
-    for place, effect in enumerate(effects):
-        slot = (effect.ruleset, effect.slot) if effect.slot else place
-        rival = winners.get(slot)
-        if not rival or (effect.rank, effect.order) >= (rival.rank, rival.order):
-            winners[slot] = effect
-    return tuple(effect for effect in winners.values() if effect.name)
-
-
-def read_duration(text: str) -> int:
-    """Seconds, from `3 rounds` or `1h 30m`."""
-    key, position, seconds = fold(text), 0, 0
-    while span := _SPAN.match(key, position):
-        units = [size for name, size in _UNITS.items() if f"{name}s".startswith(span[2])]
-        size = _SPELLINGS.get(span[2]) or (units[0] if units else None)
-        if size is None:
-            break
-        seconds += size * (int(span[1]) if span[1].isdecimal() else 1)
-        position = span.end()
-    if position < len(key) or not seconds:
-        raise UserError("Give a duration with its unit, such as 3 rounds, 10 minutes or 1h 30m.")
-    if seconds > LONGEST_DURATION:
-        raise UserError(f"That is too long: the limit is {duration_text(LONGEST_DURATION)}.")
-    return seconds
-
-
-def duration_text(seconds: int) -> str:
-    parts = []
-    for name, size in _UNITS.items():
-        count, seconds = divmod(seconds, size)
-        if count:
-            parts.append(plural(count, name))
-    return " ".join(parts) or "no time"
+    def ending(self) -> "Effect":
+        """The effect that ends this one."""
+        return Effect("", self.key, self.strength)

@@ -15,12 +15,12 @@ from bot.dice import Expression
 from bot.dice.distribution import Budget, TooHardError, Weights, combine, distribution, floored
 from bot.dice.expression import OPERATIONS, bounds
 from bot.rules.check import Check, Grade, Purpose, Term
-from bot.rules.roll_type import Setup
+from bot.rules.setup import Setup
 
 # Budgets, in steps of about 60 ns. A card's footer is worked out while other saves wait.
 QUICK = 200_000
 THOROUGH = 4_000_000
-_MOST_READINGS = 12_000
+_STEPS_A_PATH = 60
 _MOST_JOINT_CASES = 3_000
 
 Chances = dict[Grade, Fraction]
@@ -35,8 +35,8 @@ class _Ladder(Struct, frozen=True):
 
 def chances(setup: Setup, budget: int = THOROUGH) -> Chances | None:
     """The chance of each grade, or None if there is too much to count."""
-    if setup.settled:
-        return {setup.settled: Fraction(1)}
+    if setup.automatic:
+        return {setup.automatic: Fraction(1)}
     flat, dice = 0, []
     for term in setup.modifiers:
         if isinstance(term.amount, int):
@@ -87,7 +87,7 @@ def best_first(setup: Setup, grades: Iterable[Grade]) -> list[Grade]:
 
 def span(setup: Setup) -> tuple[int, int] | None:
     """The targets between which the chance of success changes."""
-    readings = [reading for reading in _readings(setup.check) or () if reading is not None]
+    readings = [reading for reading in _readings(setup.check, THOROUGH) or () if reading is not None]
     if not readings:
         return None
     if setup.check.roll_under:
@@ -97,13 +97,18 @@ def span(setup: Setup) -> tuple[int, int] | None:
     return min(readings) + lowest, max(readings) + highest + 1
 
 
-@lru_cache(maxsize=64)
-def expected_damage(damage: Expression, share: Fraction) -> Fraction | None:
-    weights = _weights(damage, THOROUGH, whole=False)
-    if weights is None:
+def damage_weights(parts: Sequence[Expression]) -> Weights | None:
+    """The unrounded totals that some damage dice can come to together, or None if there are too many."""
+    total: Weights = {0: 1}
+    budget = Budget(THOROUGH)
+    try:
+        for dice in parts:
+            if (weights := _weights(dice, THOROUGH, whole=False)) is None:
+                return None
+            total = combine(total, weights, OPERATIONS["+"], budget)
+    except TooHardError:
         return None
-    taken = (max(0, value * share.numerator // share.denominator) * w for value, w in weights.items())
-    return Fraction(sum(taken), sum(weights.values()))
+    return total
 
 
 def percent(chance: Fraction | float) -> str:
@@ -135,7 +140,7 @@ def _weights(dice: Expression, budget: int, whole: bool = True) -> Weights | Non
 def _chances(
     check: Check, flat: int, added: tuple[Expression, ...], target: Expression | None, budget: int
 ) -> Chances | None:
-    readings, ladder = _readings(check), _ladder(added, target, budget)
+    readings, ladder = _readings(check, budget), _ladder(added, target, budget)
     if readings is None or ladder is None:
         return None
     weights: Counter[Grade] = Counter()
@@ -179,7 +184,7 @@ class _Fork(Exception):
 
 
 @lru_cache(maxsize=256)
-def _readings(check: Check) -> dict[int | None, int] | None:
+def _readings(check: Check, budget: int) -> dict[int | None, int] | None:
     """Run `throw` down every path that its dice could take."""
     tallies: Counter[tuple[int | None, int]] = Counter()  # By reading and by the path's denominator.
     paths: list[tuple[tuple[int, ...], int, int]] = [((), 1, 1)]
@@ -187,8 +192,8 @@ def _readings(check: Check) -> dict[int | None, int] | None:
         try:
             tallies[_follow(check, path), scale] += weight
         except _Fork as fork:
-            weights = _weights(fork.dice, QUICK)
-            if not weights or len(paths) + len(weights) > _MOST_READINGS:
+            weights = _weights(fork.dice, min(budget, QUICK))
+            if not weights or len(paths) + len(weights) > budget // _STEPS_A_PATH:
                 return None
             scale *= sum(weights.values())
             paths += [((*path, int(value)), weight * ways, scale) for value, ways in weights.items()]
@@ -202,7 +207,7 @@ def _readings(check: Check) -> dict[int | None, int] | None:
 def _follow(check: Check, path: tuple[int, ...]) -> int | None:
     totals = iter(path)
 
-    def thrower(term: Term, role: Purpose) -> int:
+    def thrower(term: Term, purpose: Purpose) -> int:
         if isinstance(term.amount, int):
             return term.amount
         if (total := next(totals, None)) is None:

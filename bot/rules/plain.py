@@ -1,10 +1,11 @@
-"""Any dice, with no target. Being a trial gives `/roll` secrecy, history and verifiable dice."""
+"""Any dice, with no target. Being a roll type gives `/roll` secrecy, history and verifiable dice."""
 
 from bot.dice import parse
 from bot.rules.check import Check, Grade
-from bot.rules.roll_type import RollType, Setup
+from bot.rules.roll_type import RollType
+from bot.rules.setup import Setup
 from bot.rules.roller import Roller
-from bot.rules.ruleset import Ruleset
+from bot.rules.ruleset import Ruleset, Shorthand
 from bot.rules.sheet import Layout
 
 ROLLED = Grade("Rolled", None)
@@ -28,4 +29,4 @@ class PlainRoll(RollType, frozen=True, kw_only=True):
         return Setup(_Ungraded(parse(self.dice)))
 
 
-PLAIN = Ruleset("roll", "Any dice", {"roll": PlainRoll}, Layout(), lambda house: (), "", house=Layout())
+PLAIN = Ruleset("roll", "Any dice", {"roll": PlainRoll}, Layout(), lambda house: (), "", Shorthand((), "", ""), house=Layout())

@@ -3,17 +3,24 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from bot.rules.check import IMMUNE, Grade, Purpose, Term, Throw
-from bot.rules.effects import Effect
-from bot.rules.odds import QUICK, stored_chance, success_chance
-from bot.rules.roll_type import Consequences, RollType, Setup, Verdict, damage_share
+from bot.dice import Expression, Rolled
+from bot.rules.check import IMMUNE, Draw, Grade, Purpose, Term, Throw
+from bot.rules.damage import DamageRules, Share, Taken, take_all
+from bot.rules.matching import Tags
+from bot.rules.odds import stored_chance, success_chance
+from bot.rules.roll_type import RollType
 from bot.rules.roller import Roller
+from bot.rules.setup import Consequences, Setup, Verdict
 
 Source = Callable[[Term, Purpose], Throw]
 """Gives a value to a term that holds dice."""
+
+Ruling = Literal["forfeit", "next-worst", "reroll", "succeed", "amend", "void", "restore"]
 
 
 class Thrown(Struct, frozen=True):
@@ -21,7 +28,30 @@ class Thrown(Struct, frozen=True):
     throws: tuple[Throw, ...] = ()
 
 
-class Result(Struct, frozen=True, omit_defaults=True):
+class Prepared(Struct, frozen=True):
+    """All that the rules need to roll for one roller."""
+
+    roll_type: RollType
+    roller: Roller
+    setup: Setup
+    damage_rules: DamageRules
+
+    def tags(self) -> Tags:
+        return self.roll_type.tags() if self.roller.effects else Tags()
+
+    def share(self, grade: Grade) -> Share:
+        if grade == IMMUNE:
+            return Share(Fraction(0))
+        if self.setup.automatic:  # Evasion needs a save to work with.
+            return Share(self.roll_type.share(grade, self.roller))
+        return self.roll_type.full_share(grade, self.setup.check, self.roller)
+
+    def defender(self) -> Roller | None:
+        """Whose defences meet the damage."""
+        return self.roller if self.roll_type.harms_roller() else None
+
+
+class Result(Struct, frozen=True, array_like=True):
     """Every field has a default, so that a cut-down copy can be built from only what may be seen."""
 
     grade: Grade | None = None
@@ -33,59 +63,64 @@ class Result(Struct, frozen=True, omit_defaults=True):
     roll_under: bool = False
     total_tells_target: bool = False
     chance: float | None = None
-    damage: int | None = None
-    share: str = ""
+    taken: tuple[Taken, ...] = ()
+    share: tuple[int, int] | None = None  # The part of the damage that the save let through, unless it is all.
+    headline: str = ""
     notes: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
-    counted: tuple[str, ...] = ()  # The effects among its modifiers.
-    ruling: str | None = None
+    extras: tuple[str, ...] = ()  # The effects, bonuses and choices that changed its numbers.
+    conditions: tuple[str, ...] = ()
+    ruling: Ruling | None = None
+
+    @property
+    def damage(self) -> int | None:
+        return sum(part.amount for part in self.taken) if self.taken else None
+
+    @property
+    def failed(self) -> bool:
+        return self.grade is not None and self.grade.success is False
 
 
-def value_of(term: Term, role: Purpose, source: Source) -> Throw:
-    return Throw(term.name, term.amount, role) if isinstance(term.amount, int) else source(term, role)
+def value_of(term: Term, purpose: Purpose, source: Source) -> Throw:
+    return Throw(term.name, term.amount, purpose) if isinstance(term.amount, int) else source(term, purpose)
 
 
 def throw_dice(setup: Setup, source: Source) -> Thrown:
     throws: list[Throw] = []
 
-    def thrower(term: Term, role: Purpose) -> int:
-        throws.append(value_of(term, role, source))
+    def thrower(term: Term, purpose: Purpose) -> int:
+        throws.append(value_of(term, purpose, source))
         return throws[-1].total
 
     reading = setup.check.throw(thrower)
+    if setup.check.advantage and throws[0].total != reading:  # The second die is the one that was kept.
+        throws = [replace(throws[0], purpose=Purpose.SPARE), replace(throws[1], purpose=Purpose.MAIN)]
     if reading is not None:
         throws += [value_of(term, Purpose.MODIFIER, source) for term in setup.modifiers]
     return Thrown(reading, tuple(throws))
 
 
 def judge(
-    trial: RollType, roller: Roller, setup: Setup, thrown: Thrown, attack: Throw | None, damage: Throw | None
-) -> tuple[Result, tuple[Effect, ...]]:
-    """`attack` and `damage` were thrown once, for everyone."""
-    check, reading, throws = setup.check, thrown.reading, thrown.throws
-    added = sum([throw.total for throw in throws if throw.role is Purpose.MODIFIER])
-    total, target = None, None
-    if setup.settled or reading is None:
-        grade = setup.settled or check.early_grade
-    elif check.roll_under:
-        grade, total, target = check.grade(reading, added), reading, Throw("", added, Purpose.TARGET)
-    else:
-        target = value_of(setup.target, Purpose.TARGET, lambda *_: attack or Throw("", 0)) if setup.target else None
-        grade, total = check.grade(reading, added - (target.total if target else 0)), reading + added
-
-    if grade == IMMUNE:
-        causes = (effect for effect in roller.effects_on(trial.tags()) if effect.immune)
-        follows = Consequences(details=tuple(f"{effect.name}: no save needed." for effect in causes))
-    else:
-        follows = trial.conclude(Verdict(setup, grade, throws, total, target.total if target else None), roller)
-    taken, share = None, Fraction(1)
+    prepared: Prepared,
+    thrown: Thrown,
+    attack: Throw | None,
+    damage: tuple[Throw, ...],
+    *,
+    odds_budget: int,
+    ruled_a_success: bool = False,
+) -> tuple[Result, Consequences]:
+    """Grade the dice and work out what follows. `attack` and `damage` were thrown once, for everyone."""
+    setup, check, throws = prepared.setup, prepared.setup.check, thrown.throws
+    verdict, total, target = _grade(setup, thrown, attack)
+    if ruled_a_success and not verdict.grade.success:
+        verdict = replace(verdict, grade=check.lowest_success, reading=None, margin=0)
+    grade, follows = verdict.grade, _consequences(prepared, verdict)
+    share = Share()
     if damage:
-        share = damage_share(trial, grade, roller) if follows.share is None else follows.share
-        taken = max(0, math.floor(damage.exact * share))
-    chance = None if setup.settled or grade.success is None else success_chance(setup, QUICK)
-    prelude, opening = (
-        check.explain([t for t in throws if t.role is not Purpose.MODIFIER], reading) if throws else ("", "")
-    )
+        share = prepared.share(grade) if follows.share is None else Share(follows.share)
+    chance = None if setup.automatic or grade.success is None else success_chance(setup, odds_budget)
+    dice = [throw for throw in throws if throw.purpose is not Purpose.MODIFIER]
+    prelude, opening = check.explain(dice, thrown.reading) if throws else ("", "")
     result = Result(
         grade,
         throws,
@@ -96,10 +131,46 @@ def judge(
         check.roll_under,
         check.total_tells_target,
         None if chance is None else stored_chance(chance),
-        taken,
-        "" if share == 1 else f"{share.numerator * 100 / share.denominator:g}%",
+        take_all(damage, share, prepared.defender(), prepared.tags(), prepared.damage_rules) if damage else (),
+        None if share.usual == 1 else share.usual.as_integer_ratio(),
+        follows.headline,
         follows.notes,
         follows.details,
-        tuple([e.name for e in roller.effects if any(throw.name == e.name for throw in throws)]),
+        setup.extras if throws else (),
     )
-    return result, follows.effects
+    return result, follows
+
+
+def _grade(setup: Setup, thrown: Thrown, attack: Throw | None) -> tuple[Verdict, int | None, Throw | None]:
+    """The verdict, with the total and the target that it compared."""
+    check, reading = setup.check, thrown.reading
+    if setup.automatic or reading is None:
+        return Verdict(setup, setup.automatic or check.early_grade, thrown.throws, None, 0, None), None, None
+    added = sum([throw.total for throw in thrown.throws if throw.purpose is Purpose.MODIFIER])
+    if check.roll_under:
+        verdict = Verdict(setup, check.grade(reading, added), thrown.throws, reading, added - reading, added)
+        return verdict, reading, Throw("", added, Purpose.TARGET)
+    target = value_of(setup.target, Purpose.TARGET, lambda *_: attack or Throw("", 0)) if setup.target else None
+    needed = target.total if target else 0
+    grade = check.grade(reading, added - needed)
+    return Verdict(setup, grade, thrown.throws, reading, reading + added - needed, needed), reading + added, target
+
+
+def _consequences(prepared: Prepared, verdict: Verdict) -> Consequences:
+    roll_type, roller = prepared.roll_type, prepared.roller
+    if verdict.grade != IMMUNE:
+        return roll_type.conclude(verdict, roller)
+    causes = (effect for effect in roller.effects_on(roll_type.tags()) if effect.immune)
+    return replace(roll_type.when_immune(roller), details=tuple(f"{e.name}: no save needed." for e in causes))
+
+
+def as_throw(term: Term, purpose: Purpose, rolled: Rolled, *, typed: bool = False, draw: Draw | None = None) -> Throw:
+    value = rolled.value
+    fraction = value.as_integer_ratio() if isinstance(value, Fraction) and value.denominator > 1 else None
+    text, faces, sides = dice_of(term).text, tuple(rolled.faces), tuple(rolled.sides)
+    return Throw(term.name, math.floor(value), purpose, text, rolled.shown, faces, sides, fraction, typed, draw)
+
+
+def dice_of(term: Term) -> Expression:
+    assert isinstance(term.amount, Expression), "a source is only asked about dice"
+    return term.amount

@@ -1,65 +1,35 @@
-"""A trial is one kind of roll: its options, and the rules that turn them into a check."""
+"""A roll type is one kind of roll: its options, and the rules that turn them into a check."""
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
 
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from bot.dice import MAX_LENGTH
-from bot.errors import NoCharacterError, UserError
+from bot.dice import MAX_LENGTH, parse_bonus
+from bot.errors import MissingOptionError, NoCharacterError, UserError
 from bot.options import Lookup, Option
-from bot.rules.check import IMMUNE, Check, Grade, Term, Throw
+from bot.rules.check import IMMUNE, Check, Grade, Term
+from bot.rules.damage import Share
+from bot.rules.damage_notation import DamagePart, parse_damage
+from bot.rules.damage_types import type_named_by
 from bot.rules.effects import Effect
-from bot.rules.roller import ANY_SAVE, Roller
+from bot.rules.inflicts import Inflicts, parse_inflicts
+from bot.rules.matching import Tags, keywords
+from bot.rules.roller import Roller
+from bot.rules.setup import NOTHING_FOLLOWS, Consequences, Setup, Verdict
 from bot.rules.sheet import Stats
-from bot.text import fold, listing
+from bot.text import listing
 
 TARGET_BOUNDS = (-999, 9_999)
 Bonus = Annotated[str | None, Option("A number or dice to add: -2, 1d4", longest=MAX_LENGTH)]
+Against = Annotated[str | None, Option("What is resisted: Hold Person", lookup=Lookup.LABELS)]
+Damage = Annotated[str | None, Option("Dice and a type: 8d6 fire", longest=MAX_LENGTH)]
+Condition = Annotated[str | None, Option("On a failure: Poisoned, 1d4 rounds, -2, save ends", longest=200)]
 ON_SUCCESS = Option("What a success does to the damage")
-
-
-class Setup(Struct, frozen=True):
-    """One roller's roll, ready for the dice."""
-
-    check: Check
-    modifiers: tuple[Term, ...] = ()
-    target: Term | None = None  # Only where it differs between savers; see RollType.target.
-    settled: Grade | None = None  # If set, no die is rolled.
-    spends: str | None = None  # A stat that loses a point.
-
-    def aimed_at(self, target: int) -> "Setup":
-        """The same roll against another number, as when the GM amends it."""
-        if self.check.roll_under:
-            return replace(self, modifiers=(Term("", target),))
-        name = self.target.name if self.target and isinstance(self.target.amount, int) else ""
-        return replace(self, check=self.check.aimed_at(target), target=Term(name, target))
-
-
-class Verdict(Struct, frozen=True):
-    """A graded roll, from which a trial draws its consequences."""
-
-    setup: Setup
-    grade: Grade
-    throws: tuple[Throw, ...]
-    total: int | None
-    target: int | None
-
-    @property
-    def margin(self) -> int:
-        return (self.total or 0) - (self.target or 0)
-
-
-class Consequences(Struct, frozen=True):
-    notes: tuple[str, ...] = ()  # For whoever sees the outcome.
-    details: tuple[str, ...] = ()  # Only for whoever sees the sheet and the target too.
-    effects: tuple[Effect, ...] = ()
-    share: Fraction | None = None  # Of the damage, where RollType.share can't tell from the grade.
-
-
-NOTHING_FOLLOWS = Consequences()
+DAMAGE_ON_SUCCESS = "damage on success"
+"""The house value that `SimpleSave` falls back on."""
 
 
 class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -68,8 +38,11 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
     bonus: Bonus = None
 
     personal: ClassVar[tuple[str, ...]] = ()  # Options that each player may set for themselves in a call.
+    not_repeated: ClassVar[tuple[str, ...]] = ()  # Options that a save to end a condition does without.
+    source_option: ClassVar[str | None] = None  # The option that names a character whose sheet `target` needs.
     is_save: ClassVar[bool] = True
-    damage_verb: ClassVar[str] = "Takes"
+    has_advantage: ClassVar[bool] = False  # Whether a bonus may hold adv or dis.
+    deals_damage: ClassVar[bool] = False  # Its damage is dealt by the roller, and not taken.
 
     def validate(self) -> None:
         """Refuse options that contradict each other or can't apply."""
@@ -86,51 +59,111 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """The number or dice that everyone rolls against."""
         return None
 
-    def share(self, grade: Grade, roller: Roller) -> Fraction:
-        """How much of the damage this grade lets through."""
-        return Fraction(not grade.success)
-
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
+        return NOTHING_FOLLOWS
+
+    def when_immune(self, roller: Roller) -> Consequences:
+        """What follows in place of `conclude`, for a roller who needs no save."""
         return NOTHING_FOLLOWS
 
     def label(self) -> str | None:
         """What is resisted."""
         return None
 
-    def damage_dice(self) -> str | None:
-        return None
+    def needs_dice(self) -> bool:
+        """False if nobody rolls, whoever they are."""
+        return True
 
-    def keywords(self) -> Iterable[str | None]:
-        """Words besides the label that an effect's `against` can match."""
-        return ()
-
-    def source_name(self) -> str | None:
-        """A character whose sheet `target` needs."""
-        return None
+    def wants_source(self) -> bool:
+        """Whether the target needs a character's sheet that the options don't name."""
+        return False
 
     def parts(self, roller: Roller) -> list[str]:
         """The things that each roll separately for this roller, such as the items they carry."""
         return [""]
 
-    def topic(self) -> str | None:
-        """A name under which the table remembers this trial, for `recall`."""
+    def left_out(self, roller: Roller) -> list[str]:
+        """Sentences about what `parts` passed over, for whoever asked."""
+        return []
+
+    # Damage and conditions.
+
+    def damage_text(self) -> str | None:
         return None
 
-    def recall(self, earlier: Self, target: int | None) -> Self:
-        """Fill in what was left out, from the last trial on the same topic and its amended target."""
-        return self
+    def usual_damage_type(self) -> str | None:
+        """The type of damage that is given without one."""
+        label = self.label()
+        return type_named_by(label) if label else None
+
+    def damage_parts(self) -> tuple[DamagePart, ...]:
+        if not (text := self.damage_text()):
+            return ()
+        usual = self.usual_damage_type() or ""
+        return tuple(part if part.type else replace(part, type=usual) for part in parse_damage(text))
+
+    def harms_roller(self) -> bool:
+        """Whether the roller's defences and hit points meet the damage."""
+        return not self.deals_damage
+
+    def share(self, grade: Grade, roller: Roller) -> Fraction:
+        """How much of the damage this grade lets through."""
+        return Fraction(not grade.success)
+
+    def full_share(self, grade: Grade, check: Check, roller: Roller) -> Share:
+        """The grade's share with and without evasion, which helps only where a success reduces the damage."""
+        usual = self.share(grade, roller)
+        if not any(effect.defence for effect in roller.effects) or not self.share(check.lowest_success, roller):
+            return Share(usual)
+        return Share(usual, Fraction(0) if grade.success else usual / 2)
+
+    def conditions(self) -> tuple[Inflicts, ...]:
+        """What lands on those who don't succeed."""
+        return ()
+
+    def inflicted(self) -> Inflicts | None:
+        """The condition that was typed, which the card spells out."""
+        return None
+
+    # Effects.
+
+    def keywords(self) -> Iterable[str | None]:
+        """Words besides the label and the types of damage that an effect's `against` can match."""
+        return ()
+
+    def scopes(self) -> Iterable[str | None]:
+        """The marks that the ruleset's own effects look for."""
+        return ()
+
+    def tags(self) -> Tags:
+        types = [self.usual_damage_type(), *(part.type for part in self.damage_parts())]
+        words = keywords([self.subject(), *types, *self.keywords(), *(each.name for each in self.conditions())])
+        return Tags(words, self.label() or "", frozenset(filter(None, self.scopes())), self.is_save)
 
     def continues(self, roller: Roller) -> Effect | None:
         """The effect that this roll carries on from. The roll is as secret as the save that earned it."""
         return None
 
-    def tags(self) -> set[str]:
-        tags = {fold(word) for word in (self.label(), *self.keywords()) if word}
-        return tags | {ANY_SAVE} if self.is_save else tags
+    # What a table remembers between rolls.
+
+    def topic(self) -> str | None:
+        """A name under which the table remembers this roll, for `recall`."""
+        return None
+
+    def recall(self, earlier: "Memory[Self] | None", by_gm: bool) -> Stats:
+        """The options that follow from the last roll on the same topic."""
+        return {}
+
+    # Helpers for subclasses.
+
+    def options(self) -> Stats:
+        """Those that were given, as they are stored."""
+        options: Stats = to_builtins(self)
+        return options
 
     def uses_sheet(self, roller: Roller) -> bool:
         """False for someone with no character, whose `bonus` then stands in for the sheet."""
-        if roller.character_id is None and not roller.bonuses:
+        if roller.character_id is None and not any(extra.terms() for extra in roller.bonuses):
             raise NoCharacterError(
                 f"A {self.subject()} needs a sheet, and you have no active character here. "
                 "Make one, pick one with /character use, or give your whole modifier as “bonus”."
@@ -147,24 +180,42 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def exactly_one(self, *names: str) -> None:
         self.at_most_one(*names)
         if not self.given(*names):
-            raise UserError(f"This needs {_quoted(names, 'or')}. Add it and try again.")
+            raise MissingOptionError(f"This needs {_quoted(names, 'or')}. Add it and try again.", names)
 
     def refuse(self, *names: str, because: str) -> None:
         if given := self.given(*names):
             raise UserError(f"Leave out {_quoted(given, 'and')}: {because}.")
 
 
-class Save(RollType, frozen=True, kw_only=True):
-    """What the five rulesets' saves have in common."""
+R = TypeVar("R")
 
-    against: Annotated[str | None, Option("What is resisted: Hold Person", lookup=Lookup.LABELS)] = None
-    damage: Annotated[str | None, Option("A number or dice: 8d6", longest=MAX_LENGTH)] = None
+
+class Memory(Struct, Generic[R], frozen=True):
+    """The last roll on a topic."""
+
+    roll_type: R
+    amended_target: int | None
+    by_gm: bool
+
+
+class Save(RollType, frozen=True, kw_only=True):
+    """What every ruleset's save has in common."""
+
+    against: Against = None
+    damage: Damage = None
+    inflicts: Condition = None
 
     def label(self) -> str | None:
         return self.against
 
-    def damage_dice(self) -> str | None:
+    def damage_text(self) -> str | None:
         return self.damage
+
+    def inflicted(self) -> Inflicts | None:
+        return parse_inflicts(self.inflicts) if self.inflicts else None
+
+    def conditions(self) -> tuple[Inflicts, ...]:
+        return (inflicted,) if (inflicted := self.inflicted()) else ()
 
 
 class SimpleSave(Save, frozen=True, kw_only=True):
@@ -180,33 +231,42 @@ class SimpleSave(Save, frozen=True, kw_only=True):
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         halved = verdict.grade.success and self.on_success == "half" and not self.damage
-        return Consequences(("Half effect.",)) if halved else NOTHING_FOLLOWS
+        return Consequences(("Half effect.",), headline="half effect") if halved else NOTHING_FOLLOWS
 
 
-DAMAGE_ON_SUCCESS = "damage on success"
-"""The house value that `SimpleSave` falls back on."""
+def check_bonus(bonus: str | None, has_advantage: bool, *, lasting: bool = False) -> None:
+    """Refuse a bonus that can't be read, or that asks for advantage where there is none."""
+    read = parse_bonus(bonus, lasting=lasting) if bonus else None
+    if read and (read.advantage or read.disadvantage) and not has_advantage:
+        raise UserError("This ruleset has no advantage or disadvantage. Give a number or dice as the bonus.")
 
 
-def assemble(trial: RollType, roller: Roller, target: Term | None, amended: int | None = None) -> Setup:
+def assemble(roll_type: RollType, roller: Roller, target: Term | None, amended: int | None = None) -> Setup:
     """A roller's whole roll: the ruleset's part, as any ruling amended it, and then effects and bonuses."""
-    setup, tags = trial.prepare(roller), trial.tags()
-    setup = replace(setup, target=setup.target or target)
+    setup = roll_type.prepare(roller)
+    setup = setup if setup.target else replace(setup, target=target)
     if amended is not None:
         setup = setup.aimed_at(amended)
-    immune = any(effect.immune for effect in roller.effects_on(tags))
+    if not roller.effects and not roller.bonuses:
+        return setup
+    tags = roll_type.tags()
+    effects, extras = roller.effects_on(tags), roller.extras(tags)
+    if roll_type.has_advantage:
+        read = [parse_bonus(extra.bonus) for extra in extras]
+        advantage = any(each.advantage for each in read) - any(each.disadvantage for each in read)
+        setup = replace(setup, check=replace(setup.check, advantage=advantage))
+    else:
+        extras = [extra for extra in extras if extra.terms()]
+    for effect in effects:
+        if effect.key in roller.unseen_keys and effect.bonus and setup.target and isinstance(setup.target.amount, int):
+            name = f"{setup.target.amount} with {effect.name}:"
+            setup = replace(setup, target=Term(name, setup.target.amount - int(effect.bonus)))
     return replace(
-        setup, modifiers=setup.modifiers + roller.extra_terms(tags), settled=IMMUNE if immune else setup.settled
+        setup,
+        modifiers=(*setup.modifiers, *(term for extra in extras for term in extra.terms())),
+        automatic=IMMUNE if any(effect.immune for effect in effects) else setup.automatic,
+        extras=(*setup.extras, *(extra.name for extra in extras)),
     )
-
-
-def damage_share(trial: RollType, grade: Grade, roller: Roller) -> Fraction:
-    return Fraction(0) if grade == IMMUNE else trial.share(grade, roller)
-
-
-def options_of(trial: RollType) -> Stats:
-    """The options that were given, as they are stored."""
-    options: Stats = to_builtins(trial)
-    return options
 
 
 def _quoted(names: Iterable[str], conjunction: str) -> str:

@@ -1,14 +1,27 @@
 """Who is rolling, as a ruleset sees them."""
 
-from collections.abc import Collection
-
 from msgspec import Struct
 
+from bot.dice import parse_bonus
 from bot.errors import MissingStatsError
 from bot.rules.check import Term
 from bot.rules.effects import Effect
+from bot.rules.matching import Tags, applies
 from bot.rules.sheet import Gear, Stats, entry, entry_key
 from bot.text import did_you_mean, fold, listing
+
+
+class Extra(Struct, frozen=True):
+    """A named bonus from outside the sheet: an effect's, or one that was typed."""
+
+    name: str
+    bonus: str
+    hidden: bool = False
+
+    def terms(self) -> tuple[Term, ...]:
+        """Its number or dice. A bonus that is only advantage has none."""
+        dice = parse_bonus(self.bonus).dice
+        return (Term.of(self.name, dice, self.hidden),) if dice else ()
 
 
 class Roller(Struct, frozen=True):
@@ -21,19 +34,22 @@ class Roller(Struct, frozen=True):
     stats: Stats = {}
     gear: tuple[Gear, ...] = ()
     effects: tuple[Effect, ...] = ()
-    bonuses: tuple[Term, ...] = ()
+    bonuses: tuple[Extra, ...] = ()
     part: str = ""
     has_spent: bool = False  # On a replay: the point that this roll costs has been paid already.
+    hidden_keys: frozenset[str] = frozenset()  # The effects that the table doesn't know of.
+    unseen_keys: frozenset[str] = frozenset()  # Those that must move the target, since the total will be seen.
 
     def need(self, *names: str) -> list[tuple[str, int]]:
         """The named entries as the sheet spells them. A missing one is an error, never a zero."""
         entries = [entry(self.stats, name) for name in names]
         if missing := tuple(name for name, found in zip(names, entries, strict=True) if not found):
-            others = [other for other in self.stats if other not in names]
-            hint = did_you_mean(missing[0], others) or " Fill it in, then roll."
-            message = f"{self.name}'s sheet has no {listing(missing, 'or')}.{hint}"
-            raise MissingStatsError(message, missing, self.name, self.ruleset, self.character_id)
+            raise self.lacking(missing, did_you_mean(missing[0], (other for other in self.stats if other not in names)))
         return [(found[0], int(found[1])) for found in entries if found]
+
+    def lacking(self, names: tuple[str, ...], hint: str = "") -> MissingStatsError:
+        message = f"{self.name}'s sheet has no {listing(names, 'or')}.{hint or ' Fill it in, then roll.'}"
+        return MissingStatsError(message, names, self.name, self.ruleset, self.character_id)
 
     def terms(self, *names: str) -> tuple[Term, ...]:
         return tuple(Term(name, value) for name, value in self.need(*names))
@@ -46,30 +62,24 @@ class Roller(Struct, frozen=True):
         return [gear for gear in self.gear if fold(gear.name) not in lost]
 
     def gear_terms(self, trait: str, value: str, or_any: bool = True) -> tuple[Term, ...]:
-        """Bonuses of equipped gear that is for this value of the trait, or that doesn't say."""
+        """Bonuses of equipped gear that is for this value of the trait or, with `or_any`, that doesn't say."""
         if not self.gear:
             return ()
         unsaid = value if or_any else ""
         return tuple(
-            Term.read(gear.name, gear.bonus)
+            term
             for gear in self.intact_gear()
             if gear.equipped and gear.bonus and entry_key(str(gear.traits.get(trait, unsaid))) == entry_key(value)
+            for term in Extra(gear.name, gear.bonus).terms()
         )
 
-    def effects_on(self, tags: Collection[str]) -> list[Effect]:
-        return [effect for effect in self.effects if _applies(effect.against or ANY_SAVE, tags)]
+    def is_hidden(self, effect: Effect) -> bool:
+        return effect.key in self.hidden_keys
 
-    def extra_terms(self, tags: Collection[str]) -> tuple[Term, ...]:
+    def effects_on(self, tags: Tags) -> list[Effect]:
+        return [effect for effect in self.effects if applies(effect, tags)]
+
+    def extras(self, tags: Tags) -> list[Extra]:
         """What every ruleset adds last: effects, and then typed bonuses."""
-        effects = self.effects_on(tags)
-        return (*(Term.read(e.name, e.bonus, e.hidden) for e in effects if e.bonus), *self.bonuses)
-
-
-ANY_SAVE = "@save"
-"""The tag that an effect matches when it names nothing in particular."""
-
-
-def _applies(against: str, tags: Collection[str]) -> bool:
-    """People may list several things, with commas; a ruleset's own tag is matched whole."""
-    parts = [] if against.startswith("@") else against.split(",")
-    return any(fold(part) in tags for part in (against, *parts))
+        seen = (effect for effect in self.effects_on(tags) if effect.key not in self.unseen_keys)
+        return [*(Extra(e.name, e.bonus, self.is_hidden(e)) for e in seen if e.bonus), *self.bonuses]

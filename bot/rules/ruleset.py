@@ -7,11 +7,17 @@ from typing import Annotated, Any, Self
 from msgspec import Struct
 
 from bot.options import Lookup, Option
+from bot.rules.check import Throw
+from bot.rules.damage import DamageRules
+from bot.rules.resolution import Result
 from bot.rules.roll_type import DAMAGE_ON_SUCCESS, RollType
 from bot.rules.roller import Roller
 from bot.rules.sheet import Layout, Stat, Stats
 
 SAVE = "save"
+ROUND_SECONDS = "round seconds"
+"""The house value with which a ruleset gives its tables another length of round."""
+USUAL_ROUND_SECONDS = 10
 SIMPLE_HOUSE = Layout(
     (Stat(DAMAGE_ON_SUCCESS, default="half", choices=("half", "negates")),), example=f"{DAMAGE_ON_SUCCESS}: negates"
 )
@@ -39,33 +45,50 @@ class GearOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 @dataclass(frozen=True)
 class FollowUp:
-    """A button that lets the GM follow one trial with another."""
+    """A button that lets the GM follow one type of roll with another."""
 
     label: str
     after: str
-    trial: str
-    asks: tuple[str, ...]  # Options of the new trial to ask the GM for.
+    roll_type: str
+    asks: tuple[str, ...]  # Options of the new roll to ask the GM for.
     for_failures: bool = False  # Rolled at once for those who failed, rather than called for.
     suggests: Mapping[str, str] = field(default_factory=dict)  # Answers to fill the form in with.
-    options: Callable[[RollType, int, int | None, Stats], Stats] | None = None
-    """Further options, from the first trial, its margin, the damage rolled and the house values."""
+    options: Callable[[RollType, Result, tuple[Throw, ...], Stats], Stats] | None = None
+    """Further options, from the first roll, its result, the damage rolled and the house values."""
+
+
+@dataclass(frozen=True)
+class Shorthand:
+    """How the short commands' `what` and `target` become the options of a ruleset's save."""
+
+    options: tuple[str, ...]  # Those that `what` can fill.
+    target: str
+    example: str  # Options for /save that work with the sheet's own example.
+    kinds: Sequence[str] = ()  # What `what` suggests, besides the entries that people add to sheets.
+    read: Callable[[str], Stats] | None = None  # Needed unless `what` goes into the first option as it is.
 
 
 @dataclass(frozen=True, eq=False)
 class Ruleset:
     name: str
     description: str
-    trials: Mapping[str, type[RollType]]
+    roll_types: Mapping[str, type[RollType]]
     sheet: Layout
     reference: Callable[[Stats], Sequence[Section]]  # The look-up tables, given the house values.
     example: str  # Options for `save` that work with no character.
+    shorthand: Shorthand
     derive: Callable[[Roller], Sequence[Section]] = lambda roller: ()
     house: Layout = SIMPLE_HOUSE
     check_house: Callable[[Stats], None] = lambda house: None
     gear: type[GearOptions] | None = None
-    sequels: Sequence[FollowUp] = ()
+    damage: DamageRules = field(default_factory=DamageRules)
+    follow_ups: Sequence[FollowUp] = ()
     # If set, only a GM starts a roll, the channel sees just the main die, and a button gives this text.
-    veil: Section | None = None
+    hidden_die: Section | None = None
 
-    def trial(self, name: str, options: Mapping[str, Any]) -> RollType:
-        return self.trials[name](**options)
+    @property
+    def has_advantage(self) -> bool:
+        return any(kind.has_advantage for kind in self.roll_types.values())
+
+    def roll_type(self, name: str, options: Mapping[str, Any]) -> RollType:
+        return self.roll_types[name](**options)

@@ -2,13 +2,20 @@
 
 from typing import Annotated, Literal
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from bot.dice import parse
 from bot.errors import MissingStatsError, UserError
 from bot.options import Lookup, Option
+from bot.rules.damage_types import known_type
+from bot.rules.durations import parse_duration
+from bot.rules.inflicts import Inflicts
 from bot.rules.check import Check, Grade, Term
-from bot.rules.roll_type import TARGET_BOUNDS, Consequences, Setup, SimpleSave, Verdict
+from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
+from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rules.roller import Roller
-from bot.rules.ruleset import SAVE, Ruleset, Section
+from bot.rules.ruleset import SAVE, Ruleset, Section, Shorthand
 from bot.rules.sheet import SheetLayout, Stat, Stats
 from bot.text import fold, guess_or_choices, listing, signed
 
@@ -26,23 +33,36 @@ SHEET = SheetLayout(
     example="STR 18, DEX 12, CON 14, INT 16",
 )
 
-# The ability that resists each mechanic, and its other names.
-MECHANICS: dict[str, tuple[str | None, tuple[str, ...]]] = {
-    "Burn": ("Constitution", ("Ignis", "burning")),
-    "Freeze": ("Strength", ("Glacies", "frozen")),
-    "Paralyze": ("Constitution", ("Fulgur", "paralyse", "paralysis")),
-    "Sludge": ("Strength", ("Terra",)),
-    "Poisoned": ("Constitution", ("poison",)),
-    "Diseased": ("Constitution", ("disease",)),
-    "Wet": (None, ("Aqua",)),
-    "Corrode": (None, ()),
-    "Broken": (None, ()),
-    "Helpful": (None, ("augment", "blessing", "help")),
+
+class Mechanic(Struct, frozen=True):
+    ability: str | None = None  # What resists it. With none, there is no save.
+    element: str | None = None
+    damage_type: str | None = None
+    synonyms: tuple[str, ...] = ()
+
+    @property
+    def other_names(self) -> tuple[str, ...]:
+        return tuple(name for name in (self.element, self.damage_type, *self.synonyms) if name)
+
+
+HELPFUL = "Helpful"
+MECHANICS = {
+    "Burn": Mechanic("Constitution", "Ignis", "fire"),
+    "Freeze": Mechanic("Strength", "Glacies", "cold"),
+    "Paralyze": Mechanic("Constitution", "Fulgur", "lightning", ("paralyse", "paralysis", "paralyzed", "paralysed")),
+    "Sludge": Mechanic("Strength", "Terra"),
+    "Poisoned": Mechanic("Constitution", damage_type="poison"),
+    "Diseased": Mechanic("Constitution", synonyms=("disease",)),
+    "Wet": Mechanic(element="Aqua"),
+    "Corrode": Mechanic(),
+    "Broken": Mechanic(),
+    HELPFUL: Mechanic(synonyms=("augment", "blessing", "help")),
 }
-_LISTED = {name: f"{name} ({more[0]})" if more and more[0].istitle() else name for name, (_, more) in MECHANICS.items()}
+_LISTED = {name: f"{name} ({each.element})" if each.element else name for name, each in MECHANICS.items()}
 _MECHANIC_NAMES = {
-    fold(spelling): name for name, (_, more) in MECHANICS.items() for spelling in (name, _LISTED[name], *more)
+    fold(spelling): name for name, each in MECHANICS.items() for spelling in (name, _LISTED[name], *each.other_names)
 }
+_ENCOUNTER = parse_duration("encounter")
 
 
 def modifier(score: int) -> int:
@@ -67,13 +87,15 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
     source_modifier: Annotated[int | None, Option("With level: their modifier", (-5, 5))] = None
     via: Annotated[Literal["spell", "skill"] | None, Option("With level: a spell unless you say")] = None
 
+    source_option = "source"
+
     def validate(self) -> None:
         self.at_most_one("dc", "level")
         if self.level is None:
             self.refuse("source", "source_modifier", "via", because="without “level” there is no formula")
         else:
             self.exactly_one("source", "source_modifier")
-        if self._allows_save():
+        if self.needs_dice():
             self.exactly_one("dc", "level")
         if self.mechanic and self.ability and self._named_ability() != self._ability():
             raise UserError(f"{self._mechanic()} isn't resisted with that. Leave out “ability”.")
@@ -88,14 +110,28 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
 
     def keywords(self) -> list[str | None]:
         mechanic, ability = self._mechanic(), self._ability()
-        other_names = MECHANICS[mechanic][1] if mechanic else ()
+        other_names = MECHANICS[mechanic].other_names if mechanic else ()
         return [self.against, mechanic, *other_names, ability, ability and ability[:3]]
 
-    def source_name(self) -> str | None:
-        return self.source
+    def usual_damage_type(self) -> str | None:
+        mechanic = self._mechanic()
+        return (MECHANICS[mechanic].damage_type if mechanic else None) or super().usual_damage_type()
+
+    def conditions(self) -> tuple[Inflicts, ...]:
+        """A mechanic is a condition until the encounter ends, unless `inflicts` names it and says otherwise."""
+        mechanic, inflicted = self._mechanic(), self.inflicted()
+        if mechanic in (None, HELPFUL):
+            return super().conditions()
+        own = Inflicts(mechanic, _ENCOUNTER, None, None, False)
+        if inflicted and _mechanic_named(inflicted.name) == mechanic:
+            return (inflicted if inflicted.duration or inflicted.save_ends else replace(inflicted, duration=_ENCOUNTER),)
+        return (own, *super().conditions())
+
+    def wants_source(self) -> bool:
+        return self.level is not None and not self.given("source", "source_modifier")
 
     def target(self, source: Roller | None) -> Term | None:
-        if not self._allows_save():
+        if not self.needs_dice():
             return None
         if self.level is None:
             return Term("DC", self.dc or 0)
@@ -103,8 +139,8 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         return Term("DC", BASE_DC + self.level + (from_sheet(source) if source else self.source_modifier or 0))
 
     def prepare(self, roller: Roller) -> Setup:
-        if not self._allows_save():
-            return Setup(D20, settled=NO_SAVE)
+        if not self.needs_dice():
+            return Setup(D20, automatic=NO_SAVE)
         ability = self._ability()
         if not ability or not self.uses_sheet(roller):
             return Setup(D20)
@@ -114,22 +150,22 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         mechanic = self._mechanic()
         if not mechanic or verdict.grade.success:
             return super().conclude(verdict, roller)
-        return Consequences(("It takes effect." if mechanic == "Helpful" else f"{mechanic} takes effect.",))
+        return Consequences(("It takes effect." if mechanic == HELPFUL else f"{mechanic} takes effect.",))
 
-    def _allows_save(self) -> bool:
+    def needs_dice(self) -> bool:
         return not self.mechanic or self._ability() is not None
 
     def _mechanic(self) -> str | None:
         if not self.mechanic:
             return None
-        if name := _MECHANIC_NAMES.get(fold(self.mechanic)):
+        if name := _mechanic_named(self.mechanic):
             return name
         hint = guess_or_choices(self.mechanic, MECHANICS)
         raise UserError(f"“{self.mechanic}” isn't a mechanic.{hint}")
 
     def _ability(self) -> str | None:
         mechanic = self._mechanic()
-        return MECHANICS[mechanic][0] if mechanic else self._named_ability()
+        return MECHANICS[mechanic].ability if mechanic else self._named_ability()
 
     def _named_ability(self) -> str | None:
         if not self.ability:
@@ -138,6 +174,20 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
             return stat.name
         hint = guess_or_choices(self.ability, ABILITIES)
         raise UserError(f"“{self.ability}” isn't an ability.{hint}")
+
+
+def _mechanic_named(text: str) -> str | None:
+    """A mechanic answers to its type of damage too, so `fire` is Burn."""
+    return _MECHANIC_NAMES.get(fold(text)) or _MECHANIC_NAMES.get(known_type(text) or "")
+
+
+def _what(text: str) -> Stats:
+    name = fold(text).removesuffix(" save")
+    if (stat := SHEET.known(name)) and stat.name in ABILITIES:
+        return {"ability": stat.name}
+    if mechanic := _mechanic_named(name):
+        return {"mechanic": mechanic}
+    raise UserError(f"“{text}” isn't a mechanic or an ability.{guess_or_choices(text, [*MECHANICS, *ABILITIES])}")
 
 
 def _derive(roller: Roller) -> list[Section]:
@@ -167,7 +217,7 @@ def _reference(house: Stats) -> list[Section]:
         ),
         Section(
             "Mechanics",
-            rows=[["Mechanic", "Save"], *([_LISTED[name], MECHANICS[name][0] or "none"] for name in MECHANICS)],
+            rows=[["Mechanic", "Save"], *([_LISTED[name], MECHANICS[name].ability or "none"] for name in MECHANICS)],
         ),
         Section("Modifiers", rows=[["Score", "Modifier"], *scores, [20, signed(modifier(20))]]),
     ]
@@ -176,9 +226,10 @@ def _reference(house: Stats) -> list[Section]:
 CODEX = Ruleset(
     name="codex",
     description="Codex saves: d20 + an ability against a DC",
-    trials={SAVE: CodexSave},
+    roll_types={SAVE: CodexSave},
     sheet=SHEET,
     derive=_derive,
     reference=_reference,
     example="mechanic:Burn bonus:2 level:3 source_modifier:3",
+    shorthand=Shorthand(("mechanic", "ability"), "dc", "what:Burn target:14", (*_LISTED.values(), *ABILITIES), _what),
 )

@@ -3,17 +3,22 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+from msgspec.structs import replace
+
 from bot.dice import parse
+from bot.rules.matching import entries, keyword, keywords
 from bot.errors import NoCharacterError, UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Purpose, Term, Throw, Thrower
 from bot.rules.odds import QUICK, percent, success_chance
-from bot.rules.roll_type import Consequences, Setup, SimpleSave, Verdict
+from bot.rules.roll_type import SimpleSave
+from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rules.roller import Roller
-from bot.rules.ruleset import SAVE, SIMPLE_HOUSE, Ruleset, Section
-from bot.rules.sheet import Layout, SheetLayout, Stat
+from bot.rules.ruleset import SAVE, SIMPLE_HOUSE, Ruleset, Section, Shorthand
+from bot.rules.sheet import Layout, SheetLayout, Stat, entry
 
 DICE = {20: parse("d20"), 100: parse("d100")}
+SHEET = SheetLayout(others=Stat("number needed", 1, 999), example="poison 12, spells 15")
 EXPLANATION = Section(
     "Mixed chart",
     "You roll your die in the open, and the GM rolls another out of sight. Between them they decide how "
@@ -62,7 +67,11 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
     ] = None
 
     def validate(self) -> None:
-        self.exactly_one("need", "chance", "kind")
+        self.at_most_one("need", "chance")
+        if not self.kind:
+            self.exactly_one("need", "chance", "kind")
+        elif SHEET.known(self.kind):
+            raise UserError(f"“{self.kind}” isn't a number needed. Name one such as poison.")
         if self.chance is not None and self.die == "d20":
             raise UserError("A “chance” is rolled on a d100. Leave out “die”, or give “need” instead.")
 
@@ -70,7 +79,7 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
         return f"{self.kind[0].upper()}{self.kind[1:]} save" if self.kind else "Save"
 
     def keywords(self) -> list[str | None]:
-        return [self.kind]
+        return [self.kind, *entries(self.kind or "")]
 
     def target(self, source: Roller | None) -> Term | None:
         need = self.need if self.chance is None else 101 - self.chance
@@ -79,24 +88,32 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
     def prepare(self, roller: Roller) -> Setup:
         sides = 100 if self.die == "d100" or self.chance is not None else 20
         chart = Chart(DICE[sides], sides, (self.chart or roller.house["chart"]) == "sealed")
-        if self.kind and roller.character_id is None:
+        if not self.kind or self.given("need", "chance"):  # A number that is given leaves `kind` as the save's name.
+            return Setup(chart)
+        if roller.character_id is None:
             raise NoCharacterError("“kind” is read from a sheet. Name a character in “who”, or give “need”.")
-        return Setup(chart, target=roller.terms(self.kind)[0] if self.kind else None)
+        return Setup(chart, target=roller.terms(_entry_for(self.kind, roller))[0])
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         setup, chart = verdict.setup, verdict.setup.check
         details = []
-        if isinstance(chart, Chart) and not setup.settled:
+        if isinstance(chart, Chart) and verdict.reading is not None:
             ordinary = Setup(chart.ordinary(), setup.modifiers, setup.target)
             here, plain = success_chance(setup, QUICK), success_chance(ordinary, QUICK)
             if here is not None and plain is not None:
                 name = "sealed" if chart.sealed else "written"
                 details.append(f"The {name} chart gives {percent(here)}; an ordinary save, {percent(plain)}.")
-            lead = sum(throw.total for throw in verdict.throws if throw.role is Purpose.MODIFIER)
+            lead = sum(throw.total for throw in verdict.throws if throw.purpose is Purpose.MODIFIER)
             readings = {chart.read(verdict.throws[0].total, gm) for gm in range(1, chart.sides + 1)}
             if {chart.grade(reading, lead - (verdict.target or 0)) for reading in readings} == {verdict.grade}:
                 details.append("The player's die settles this outcome, whatever the GM rolls.")
-        return Consequences(super().conclude(verdict, roller).notes, tuple(details))
+        return replace(super().conclude(verdict, roller), details=tuple(details))
+
+
+def _entry_for(kind: str, roller: Roller) -> str:
+    """The sheet's entry of that name, or else the only one that lists it, as `Death/Poison` lists poison."""
+    listing = [name for name in roller.stats if keyword(kind) in keywords(entries(name))]
+    return listing[0] if len(listing) == 1 and not entry(roller.stats, kind) else kind
 
 
 _CHART = Stat("chart", default="written", choices=("written", "sealed"), setting="The default mixed chart")
@@ -104,11 +121,12 @@ _CHART = Stat("chart", default="written", choices=("written", "sealed"), setting
 MIXED = Ruleset(
     name="mixed",
     description="Mixed chart saves: the GM's hidden die keeps the outcome secret",
-    trials={SAVE: MixedSave},
-    sheet=SheetLayout(others=Stat("number needed", 1, 999), example="poison 12, spells 15"),
+    roll_types={SAVE: MixedSave},
+    sheet=SHEET,
     house=Layout((_CHART, *SIMPLE_HOUSE.stats), example="chart: sealed"),
-    veil=EXPLANATION,
+    hidden_die=EXPLANATION,
     example="need:15 against:Poison",
+    shorthand=Shorthand(("kind",), "need", "what:poison"),
     reference=lambda house: [
         EXPLANATION,
         Section(

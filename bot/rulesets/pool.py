@@ -3,15 +3,18 @@
 from typing import Annotated
 
 from bot.dice import MAX_LENGTH, parse
+from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Term
-from bot.rules.roll_type import TARGET_BOUNDS, Setup, SimpleSave
+from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
+from bot.rules.setup import Setup
 from bot.rules.roller import Roller
-from bot.rules.ruleset import SAVE, GearOptions, Ruleset, Section
+from bot.rules.ruleset import SAVE, GearOptions, Ruleset, Section, Shorthand
 from bot.rules.sheet import SheetLayout, Stat
 from bot.text import signed
 
 D20 = Check(parse("d20"))
+SHEET = SheetLayout(others=Stat("Rating"), example="Reflex 13, Grit 8")
 
 
 class PoolSave(SimpleSave, frozen=True, kw_only=True):
@@ -21,6 +24,10 @@ class PoolSave(SimpleSave, frozen=True, kw_only=True):
 
     def validate(self) -> None:
         self.exactly_one("difficulty", "attack")
+        if self.attack:
+            parse(self.attack)
+        if self.rating and SHEET.known(self.rating):
+            raise UserError(f"“{self.rating}” isn't a Rating. Name one such as Reflex.")
 
     def subject(self) -> str:
         return f"{self.rating[0].upper()}{self.rating[1:]} save" if self.rating else "Save"
@@ -29,7 +36,7 @@ class PoolSave(SimpleSave, frozen=True, kw_only=True):
         return [self.rating]
 
     def target(self, source: Roller | None) -> Term:
-        return Term.read("attack", self.attack) if self.attack else Term("", self.difficulty or 0)
+        return Term.of("attack", parse(self.attack)) if self.attack else Term("", self.difficulty or 0)
 
     def prepare(self, roller: Roller) -> Setup:
         if not self.rating or not self.uses_sheet(roller):
@@ -46,6 +53,8 @@ class PoolGear(GearOptions, frozen=True, kw_only=True):
 def _pools(roller: Roller) -> list[Section]:
     lines = []
     for rating, value in roller.stats.items():
+        if SHEET.known(rating):
+            continue
         gear = [f" + {piece.name} {_amount(piece)}" for piece in roller.gear_terms("rating", rating)]
         lines.append(f"{rating}: d20 {signed(int(value))}{''.join(gear)}")
     return [Section("Pools", "\n".join(lines))] if lines else []
@@ -58,11 +67,12 @@ def _amount(term: Term) -> str:
 POOL = Ruleset(
     name="pool",
     description="Dice pool saves: d20 + a Rating + gear",
-    trials={SAVE: PoolSave},
-    sheet=SheetLayout(others=Stat("Rating"), example="Reflex 13, Grit 8"),
+    roll_types={SAVE: PoolSave},
+    sheet=SHEET,
     gear=PoolGear,
     derive=_pools,
     example="bonus:13+1d4 difficulty:28",
+    shorthand=Shorthand(("rating",), "difficulty", "what:Reflex target:28"),
     reference=lambda house: [
         Section(
             "The save",

@@ -1,9 +1,10 @@
 """Characters, NPCs, their sheets, and who is in the party."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Any
 
-from msgspec import json
+from msgspec import Struct, json
 
 from bot.rules.sheet import Sheet
 from bot.store.database import Db
@@ -13,6 +14,21 @@ from bot.text import fold
 _decode_sheet = json.Decoder(Sheet).decode
 _SELECT = "SELECT c.id, c.name, c.owner_id, c.count FROM characters c"
 _AT_TABLE = "c.guild_id = :guild AND c.npc_table IN (0, :npcs)"
+_BROUGHT = "SELECT character_id FROM table_characters WHERE table_id = :table"
+
+
+class Place(IntEnum):
+    """Where a character stands at a table that they have been brought to."""
+
+    BENCHED = 0
+    ALSO = 1  # In the party, beside their player's active character.
+    ACTIVE = 2
+
+
+class StoredSheet(Struct, frozen=True):
+    sheet: Sheet
+    edited: bool | None = False  # Since its last open save; None if there has been none.
+    copy_id: int | None = 0  # None until a roll has used it as it now is.
 
 
 def _select(db: Db, rest: str, values: Sequence[Any] | dict[str, Any]) -> list[Character]:
@@ -23,9 +39,10 @@ def _scope(table: Table, npcs: bool) -> dict[str, Any]:
     return {"guild": table.guild_id, "npcs": table.id if npcs else 0}
 
 
-def get(db: Db, table: Table, character_id: int) -> Character | None:
-    values = _scope(table, npcs=True) | {"id": character_id}
-    return next(iter(_select(db, f"WHERE c.id = :id AND {_AT_TABLE} AND NOT deleted", values)), None)
+def get(db: Db, table: Table, character_id: int, *, deleted: bool = False) -> Character | None:
+    """With `deleted`, even one that is."""
+    values = _scope(table, npcs=True) | {"id": character_id, "deleted": deleted}
+    return next(iter(_select(db, f"WHERE c.id = :id AND {_AT_TABLE} AND (:deleted OR NOT deleted)", values)), None)
 
 
 def named(db: Db, table: Table, key: str, *, npcs: bool) -> list[Character]:
@@ -33,18 +50,21 @@ def named(db: Db, table: Table, key: str, *, npcs: bool) -> list[Character]:
 
 
 def containing(
-    db: Db, table: Table, key: str, *, npcs: bool, owner_id: int | None, deleted: bool = False, most: int = -1
+    db: Db, table: Table, key: str, *, npcs: bool, user_id: int, others: bool, deleted: bool = False, most: int = -1
 ) -> list[Character]:
-    """Best first: an exact name, then those that start with the key, then those in play at this table."""
+    """The user's own characters and, with `others`, those brought to this table.
+
+    Best first: an exact name, then those that start with the key, then those in play here.
+    """
     return _select(
         db,
         f"""WHERE {_AT_TABLE} AND instr(key, :key) AND (deleted > 0) = :deleted
-            {"AND owner_id = :owner" if owner_id else ""}
+            AND (npc_table OR owner_id = :owner OR :others AND c.id IN ({_BROUGHT}))
             ORDER BY key != :key, instr(key, :key) > 1,
-                     NOT (npc_table OR c.id IN (SELECT character_id FROM party WHERE table_id = :table)),
+                     NOT (npc_table OR c.id IN ({_BROUGHT} AND place)),
                      key, deleted DESC
             LIMIT :most""",
-        _scope(table, npcs) | {"key": key, "owner": owner_id, "deleted": deleted, "table": table.id, "most": most},
+        _scope(table, npcs) | {"key": key, "owner": user_id, "others": others, "deleted": deleted, "table": table.id, "most": most},
     )
 
 
@@ -62,8 +82,8 @@ def count_like(db: Db, table: Table, character: Character, *, deleted: bool) -> 
 def save(db: Db, table: Table, character: Character) -> None:
     """Add, change or bring back a character."""
     db.execute(
-        """INSERT INTO characters VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (id)
-           DO UPDATE SET name = excluded.name, key = excluded.key, count = excluded.count, deleted = 0""",
+        """INSERT INTO characters VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0) ON CONFLICT (id)
+           DO UPDATE SET npc_table = ?3, owner_id = ?4, name = ?5, key = ?6, count = ?7, deleted = 0""",
         (
             character.id,
             table.guild_id,
@@ -84,34 +104,52 @@ def delete(db: Db, character_id: int) -> None:
            ) WHERE id = ?""",
         (character_id,),
     )
-    db.execute("DELETE FROM party WHERE character_id = ?", (character_id,))
+    bench_everywhere(db, character_id)
 
 
 def active(db: Db, table_id: int, user_id: int) -> Character | None:
-    rest = "JOIN party p ON p.character_id = c.id WHERE p.table_id = ? AND p.user_id = ?"
+    rest = "JOIN table_characters p ON p.character_id = c.id WHERE p.table_id = ? AND c.owner_id = ? AND place = 2"
     row = db.execute(f"{_SELECT} {rest}", (table_id, user_id)).fetchone()
     return Character(*row) if row else None
 
 
 def party(db: Db, table_id: int) -> list[Character]:
-    return _select(db, "JOIN party p ON p.character_id = c.id WHERE p.table_id = ? ORDER BY key", (table_id,))
+    rest = "JOIN table_characters p ON p.character_id = c.id WHERE p.table_id = ? AND place ORDER BY key"
+    return _select(db, rest, (table_id,))
 
 
-def tables_played_at(db: Db, character_id: int) -> list[int]:
-    return [table for (table,) in db.execute("SELECT table_id FROM party WHERE character_id = ?", (character_id,))]
+def places(db: Db, character_id: int) -> dict[int, Place]:
+    """By each table that the character has been brought to."""
+    rows = db.execute("SELECT table_id, place FROM table_characters WHERE character_id = ?", (character_id,))
+    return {table_id: Place(place) for table_id, place in rows}
 
 
-def set_active(db: Db, table_id: int, user_id: int, character_id: int | None) -> None:
-    db.execute("DELETE FROM party WHERE table_id = ? AND user_id = ?", (table_id, user_id))
-    if character_id:
-        db.execute("INSERT INTO party VALUES (?, ?, ?)", (table_id, user_id, character_id))
+def bring(db: Db, table_id: int, character_id: int, place: Place | None = None) -> None:
+    """With no `place`, a character that is there already keeps theirs."""
+    db.execute(
+        "INSERT INTO table_characters VALUES (?1, ?2, coalesce(?3, 0)) ON CONFLICT DO UPDATE SET place = ?3 WHERE ?3 NOT NULL",
+        (table_id, character_id, place and int(place)),
+    )
 
 
-def sheet(db: Db, character_id: int, ruleset: str) -> tuple[Sheet, bool | None]:
-    """The sheet, and whether it was edited after its last open save; None if there has been none."""
-    query = "SELECT body, edited FROM sheets WHERE character_id = ? AND ruleset = ?"
+def bench(db: Db, table_id: int, user_id: int, *, companions_too: bool) -> None:
+    db.execute(
+        """UPDATE table_characters SET place = 0 WHERE table_id = ? AND place >= ?
+           AND character_id IN (SELECT id FROM characters WHERE owner_id = ?)""",
+        (table_id, int(Place.ALSO if companions_too else Place.ACTIVE), user_id),
+    )
+
+
+def bench_everywhere(db: Db, character_id: int) -> None:
+    db.execute("UPDATE table_characters SET place = 0 WHERE character_id = ?", (character_id,))
+
+
+def sheet(db: Db, character_id: int, ruleset: str) -> StoredSheet:
+    query = "SELECT body, edited, copy_id FROM sheets WHERE character_id = ? AND ruleset = ?"
     row = db.execute(query, (character_id, ruleset)).fetchone()
-    return (_decode_sheet(row[0]), None if row[1] is None else bool(row[1])) if row else (Sheet(), False)
+    if not row:
+        return StoredSheet(Sheet())
+    return StoredSheet(_decode_sheet(row[0]), None if row[1] is None else bool(row[1]), row[2])
 
 
 def sheets(db: Db, character_id: int) -> dict[str, Sheet]:
@@ -120,11 +158,25 @@ def sheets(db: Db, character_id: int) -> dict[str, Sheet]:
 
 
 def save_sheet(db: Db, character_id: int, ruleset: str, body: Sheet, *, edit: bool = True) -> None:
+    """Without `edit`, the next card won't say that the sheet changed."""
     db.execute(
-        """INSERT INTO sheets VALUES (?1, ?2, ?3, NULL) ON CONFLICT
-           DO UPDATE SET body = ?3, edited = iif(?4 AND edited IS NOT NULL AND body != ?3, 1, edited)""",
+        """INSERT INTO sheets VALUES (?1, ?2, ?3, NULL, NULL) ON CONFLICT
+           DO UPDATE SET body = ?3, edited = iif(?4 AND edited IS NOT NULL, 1, edited), copy_id = NULL WHERE body != ?3""",
         (character_id, ruleset, json.encode(body), edit),
     )
+
+
+def copy_sheet(db: Db, guild_id: int, character_id: int, ruleset: str) -> int:
+    """Keep the sheet as it now is, for the rolls that use it until it next changes."""
+    where, key = "WHERE character_id = ? AND ruleset = ?", (character_id, ruleset)
+    copy_id = db.execute(f"INSERT INTO sheet_copies SELECT NULL, ?, body FROM sheets {where}", (guild_id, *key)).lastrowid
+    db.execute(f"UPDATE sheets SET copy_id = ? {where}", (copy_id, *key))
+    return copy_id or 0
+
+
+def sheet_copy(db: Db, copy_id: int) -> Sheet:
+    row = db.execute("SELECT body FROM sheet_copies WHERE id = ?", (copy_id,)).fetchone()
+    return _decode_sheet(row[0]) if row else Sheet()
 
 
 def mark_sheet_seen(db: Db, character_id: int, ruleset: str) -> None:

@@ -41,6 +41,7 @@ class Database:
         self._writer = _Connection(partial(prepare, path))
         self._reader = _Connection(partial(connect, path, read_only=True))
         self._waiting: list[tuple[Unit[Any], asyncio.Future[Any]]] = []
+        self._unhurried: list[tuple[Unit[Any], asyncio.Future[Any]]] = []
         self._committer: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
@@ -48,6 +49,7 @@ class Database:
         await self._reader
 
     async def close(self) -> None:
+        self.flush()
         if self._committer:
             await self._committer
         await self._reader.close()
@@ -55,11 +57,25 @@ class Database:
 
     def write(self, unit: Unit[T]) -> asyncio.Future[T]:
         """All of the unit or none of it. The result arrives only once it is on disk."""
-        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._waiting.append((unit, future))
-        if not self._committer:
-            self._committer = asyncio.create_task(self._commit_waiting())
+        future = self.write_unhurried(unit)
+        self.flush()
         return future
+
+    def write_unhurried(self, unit: Unit[T]) -> asyncio.Future[T]:
+        """As `write`, but it causes no commit: it goes ahead of the next unit that does, or with `flush`."""
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._unhurried.append((unit, future))
+        return future
+
+    def flush(self) -> None:
+        self._waiting += self._unhurried
+        self._unhurried = []
+        if self._waiting and not self._committer:
+            self._committer = asyncio.create_task(self._commit_waiting())
+
+    async def empty_journal(self) -> None:
+        """Copy the write-ahead log into the database and truncate it, so that what was erased isn't left in it."""
+        await self._writer.run(lambda db: db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall())
 
     async def read(self, unit: Unit[T]) -> T:
         """A quick look, which waits for no writer."""

@@ -1,23 +1,21 @@
-"""Lasting effects, in the order that they were added."""
+"""Effects on characters, in the order that they were added."""
 
 from collections.abc import Iterable
 from typing import Any
 
-from msgspec import json
-from msgspec.structs import replace
+from msgspec import msgpack
 
 from bot.store.database import Db
 from bot.store.records import AppliedEffect
 
-_decode = json.Decoder(AppliedEffect).decode
+_decode = msgpack.Decoder(AppliedEffect).decode
 
 
 def _read(rows: Iterable[Any]) -> list[AppliedEffect]:
     found = []
     for row_id, body in rows:
-        borne = _decode(body)
-        borne.effect = replace(borne.effect, id=row_id)
-        found.append(borne)
+        found.append(_decode(body))
+        found[-1].id = row_id
     return found
 
 
@@ -30,14 +28,14 @@ def at_table(db: Db, table_id: int) -> list[AppliedEffect]:
     return _read(db.execute("SELECT id, body FROM effects WHERE table_id = ? ORDER BY id", (table_id,)))
 
 
-def add(db: Db, table_id: int, borne: AppliedEffect) -> None:
+def add(db: Db, table_id: int, applied: AppliedEffect) -> None:
     query = "INSERT INTO effects (table_id, character_id, body) VALUES (?, ?, ?)"
-    db.execute(query, (table_id, borne.character_id, json.encode(borne)))
+    applied.id = db.execute(query, (table_id, applied.character_id, msgpack.encode(applied))).lastrowid or 0
 
 
-def update(db: Db, borne: AppliedEffect) -> None:
-    db.execute("UPDATE effects SET body = ? WHERE id = ?", (json.encode(borne), borne.effect.id))
+def update(db: Db, applied: AppliedEffect) -> None:
+    db.execute("UPDATE effects SET body = ? WHERE id = ?", (msgpack.encode(applied), applied.id))
 
 
 def delete(db: Db, effects: Iterable[AppliedEffect]) -> None:
-    db.executemany("DELETE FROM effects WHERE id = ?", [(borne.effect.id,) for borne in effects])
+    db.executemany("DELETE FROM effects WHERE id = ?", [(applied.id,) for applied in effects])

@@ -19,7 +19,8 @@ PASSING_FAULTS = {
     sqlite3.SQLITE_FULL: "My disk is full",
     sqlite3.SQLITE_IOERR: "I can't write to my disk",
 }
-MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
+FORMAT = 2
+_SCHEMA = Path(__file__).with_name("schema.sql")
 
 
 def connect(path: Path, *, read_only: bool = False) -> sqlite3.Connection:
@@ -41,7 +42,7 @@ def prepare(path: Path) -> sqlite3.Connection:
         try:
             version = _version(db, path)
             path.chmod(0o600)  # SQLite gives its -wal and -shm files the same mode.
-            if 0 < version < len(MIGRATIONS):
+            if 0 < version < FORMAT:
                 back_up(path, _unused_name(path, f"version-{version}"))
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = FULL")
@@ -49,7 +50,7 @@ def prepare(path: Path) -> sqlite3.Connection:
             db.execute("PRAGMA temp_store = MEMORY")  # Savepoints would otherwise spill to a temporary file.
             db.execute("PRAGMA cache_size = -8000")
             db.execute("PRAGMA wal_autocheckpoint = 4000")  # Busy pages are then copied back a quarter as often.
-            if version < len(MIGRATIONS):
+            if version < FORMAT:
                 _migrate(db, path)
         except BaseException:
             db.close()
@@ -130,7 +131,7 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
     ).fetchone()
     if application != APPLICATION_ID and objects:
         raise HostError(f"{path} belongs to another program, so choose another file for the database.")
-    if version > len(MIGRATIONS):
+    if version > FORMAT:
         raise HostError(f"The database {path} comes from a newer release, so upgrade Saving Grace.")
     return int(version)
 
@@ -138,15 +139,15 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
 def _migrate(db: sqlite3.Connection, path: Path) -> None:
     db.execute("BEGIN IMMEDIATE")
     # Read again under the lock: another process may have got here first.
-    for migration in MIGRATIONS[_version(db, path) :]:
+    if not _version(db, path):
         statement = ""
-        for line in migration.read_text(encoding="utf-8").splitlines(keepends=True):
+        for line in _SCHEMA.read_text(encoding="utf-8").splitlines(keepends=True):
             statement += line
             if sqlite3.complete_statement(statement):  # executescript would commit half-way.
                 db.execute(statement)
                 statement = ""
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+    db.execute(f"PRAGMA user_version = {FORMAT}")
     db.execute("COMMIT")
 
 

@@ -1,5 +1,7 @@
 """Saved commands: a table's, for its GMs, or one player's."""
 
+from collections.abc import Callable
+
 from msgspec import json
 
 from bot.store.database import Db
@@ -26,3 +28,11 @@ def save(db: Db, table: Table, owner_id: int | None, preset: Preset) -> None:
 
 def delete(db: Db, table: Table, owner_id: int | None, name: str) -> None:
     db.execute(f"DELETE FROM presets WHERE {_SHELF} AND key = ?", (*_shelf(table, owner_id), fold(name)))
+
+
+def rewrite_all(db: Db, guild_id: int, change: Callable[[Preset], Preset]) -> None:
+    """Change every preset on a server. One whose new name is taken replaces the other."""
+    for *shelf, key, body in db.execute("SELECT * FROM presets WHERE guild_id = ?", (guild_id,)).fetchall():
+        if (changed := change(old := _decode(body))) != old:
+            query = f"UPDATE OR REPLACE presets SET key = ?, body = ? WHERE {_SHELF} AND key = ?"
+            db.execute(query, (fold(changed.name), json.encode(changed), *shelf, key))

@@ -1,13 +1,21 @@
-"""What is stored. Field names here, and in the structs they hold, are part of the file format."""
+"""What is stored.
+
+The order of an `array_like` struct's fields is part of the file format, and so are the names of any other's. New
+fields go last, with a default.
+"""
 
 from enum import IntEnum, StrEnum
+from typing import Literal
 
 from msgspec import Struct, field
 
 from bot.rules.check import Throw
 from bot.rules.effects import Effect
 from bot.rules.resolution import Result
-from bot.rules.sheet import Sheet, Stats
+from bot.rules.sheet import Stats
+
+EVERYONE = 0
+"""Stands for the whole table in a list of user ids."""
 
 _CLOCK_ALLOWANCE = 3_600  # Seconds by which the host's clock may be behind Discord's.
 
@@ -18,7 +26,7 @@ class Secrecy(StrEnum):
     PRIVATE = "private"
     BLIND = "blind"
     SECRET = "secret"
-    DIE_ONLY = "die-only"  # Never chosen: a ruleset with a veil imposes it.
+    DIE_ONLY = "die-only"  # Never chosen: a ruleset with a hidden die imposes it.
 
 
 class Exposure(IntEnum):
@@ -38,6 +46,9 @@ class TableState(Struct, omit_defaults=True):
     house: dict[str, Stats] = field(default_factory=dict)
     clock: int = 0
     encounter: int = 0
+    round: int = 0  # Within the encounter.
+    ruleset: str | None = None
+    lent_home: tuple[int, int] | None = None  # A home that became part of another table, and that table.
 
 
 class Membership(Struct, frozen=True):
@@ -57,6 +68,8 @@ class Table(Struct):
     seed: str = ""
     seed_number: int = 1
     draws: int = 0
+    gm_channel_id: int | None = None
+    is_leaving: bool = False  # Its server is thought to have removed the bot.
     gm_users: dict[int, int] = field(default_factory=dict)  # Each with the time of their appointment.
     gm_roles: dict[int, int] = field(default_factory=dict)
     role_holders: dict[int, int] = field(default_factory=dict)
@@ -68,6 +81,15 @@ class Table(Struct):
     @property
     def place(self) -> str:
         return f"{self.guild_name} · {self.own_name or 'main table'}"
+
+    @property
+    def has_any_gm(self) -> bool:
+        return bool(self.gm_users or self.gm_roles)
+
+    @property
+    def known_gms(self) -> list[int]:
+        """The GMs by name, and those who have been seen with a GM role."""
+        return list(self.gm_users | self.role_holders)
 
     def has_gm(self, user_id: int, membership: Membership) -> bool:
         """An appointment by name ends when its holder leaves the server, even if they come back."""
@@ -87,118 +109,254 @@ class Character(Struct, frozen=True):
         return self.owner_id is None
 
 
-class HiddenOutcome(Struct, frozen=True):
+class Named(Struct, frozen=True, array_like=True):
+    """One item of a `who`. Members count from 1."""
+
+    kind: Literal["character", "party", "failed"]
+    character_id: int = 0
+    members: tuple[int, int] | None = None  # The first and last; all of them if None.
+    count: int | None = None  # Only the first so many that are standing.
+    excluded: bool = False
+
+
+class AppliedEffect(Struct, array_like=True):
+    """An effect on a character, or on one member of a group."""
+
+    character_id: int
+    member: int
+    effect: Effect
+    known_to: tuple[int, ...] = (EVERYONE,)
+    order: int = 0  # A later effect has a higher one.
+    ruleset: str | None = None  # If set, it counts in that ruleset alone.
+    cause: str | None = None  # The roll that earned it.
+    root: str | None = None  # The roll that began it, if later ones carried it on.
+    origin: Secrecy | None = None  # The secrecy of the roll that earned it.
+    due_at: int | None = None  # When its save next comes round, by the table's clock.
+    reminder: str | None = None
+    player_id: int | None = None  # The player who added it, unless a GM or a roll did.
+    by_gm: bool = True
+    id: int = 0
+
+    @property
+    def bearer(self) -> tuple[int, int]:
+        return self.character_id, self.member
+
+
+class HpEntry(Struct, array_like=True):
+    """One line of a ledger of hit points."""
+
+    member: int
+    kind: Literal["damage", "heal", "set", "down"]
+    amount: int
+    known_to: tuple[int, ...]
+    cause: str | None = None  # The roll that did it or, for a tick, that began its effect.
+    effect_key: str | None = None  # Set for a tick.
+    # For a `set`: the entries that its author didn't know of, and how much they came to then.
+    unseen: tuple[int, ...] = ()
+    unseen_total: int = 0
+    id: int = 0
+
+
+class HitPoints(Struct, frozen=True, array_like=True):
+    """A total as each reader knows it."""
+
+    maximum: int
+    table: int
+    owner: int
+    true: int
+
+
+class HiddenOutcome(Struct, frozen=True, array_like=True):
     """What hidden effects would have made of a roll in which they couldn't count."""
 
-    effects: tuple[Effect, ...]
+    effects: tuple[AppliedEffect, ...]
     result: Result
 
 
-class Roll(Struct, omit_defaults=True):
-    """One saver's place in a challenge, with all that a ruling needs to replay it."""
+class Roll(Struct, array_like=True):
+    """One roller's place in a roll set, with all that a ruling needs to replay it."""
 
     number: str
     name: str
     character_id: int | None = None
     owner_id: int | None = None
     npc: bool = False
-    member: int = 0
+    member: int = 1
+    in_group: bool = False
+    in_party: bool = False
     part: str = ""
-    sheet: Sheet | None = None
-    effects: tuple[Effect, ...] = ()
-    own_options: Stats = field(default_factory=dict)
-    own_bonus: str | None = None
-    amended_target: int | None = None
-    amended_bonus: str | None = None
-    forfeit: int | None = None  # How many points better than the worst.
-    result: Result | None = None
-    earlier: tuple[Result, ...] = ()
-    missed: HiddenOutcome | None = None
-    earned: tuple[Effect, ...] = ()
-    spent: str | None = None
-    excused: bool = False
-    known_to: tuple[int, ...] = ()
+    repeats: str | None = None  # The key of the condition that a success ends.
+
+    # As things stood when it was rolled.
+    sheet_id: int = 0  # 0 is an empty sheet.
+    supplied: Stats = {}  # Stats that the GM gave for this roll alone.
+    effects: tuple[AppliedEffect, ...] = ()
     sheet_changed: bool = False
     time: int = 0
     clock: int = 0
     encounter: int = 0
+    order: int = 0  # For the effects that it earns.
+
+    # What its player chose, and what the GM ruled.
+    own_options: Stats = {}
+    own_bonus: str | None = None
+    amended_target: int | None = None
+    amended_bonus: str | None = None
+    amended_damage: tuple[Throw, ...] | None = None
+    forfeit: int | None = None  # How many points better than the worst.
+    ruled_a_success: bool = False
+    excused: Literal["closed", "void"] | None = None
+
+    # What came of it.
+    result: Result | None = None
+    earlier: tuple[Result, ...] = ()
+    hidden_outcome: HiddenOutcome | None = None
+    earned: tuple[Effect, ...] = ()
+    spent: str | None = None
+    hit_points: HitPoints | None = None
+    fell: bool = False
+    known_to: tuple[int, ...] = ()  # Those to whom it has been revealed.
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.name} {self.member}" if self.in_group else self.name
 
     @property
     def is_void(self) -> bool:
-        return self.result is not None and self.result.ruling == "void"
+        return self.excused == "void" or (self.result is not None and self.result.ruling == "void")
 
     @property
     def waiting(self) -> bool:
         return self.result is None and not self.excused
 
 
-class RollSet(Struct, omit_defaults=True):
+class Condition(Struct, frozen=True, array_like=True):
+    """What a save inflicts, with its duration rolled."""
+
+    name: str
+    bonus: str | None = None
+    ongoing: str | None = None
+    save_ends: bool = False
+    seconds: int | None = None
+    until_encounter_ends: bool = False
+    duration_dice: tuple[Throw, ...] = ()
+    typed: bool = True  # False for one that the ruleset adds.
+
+
+class Original(Struct, frozen=True, array_like=True):
+    """What a whole roll set was before its first amendment."""
+
+    target: Throw | None
+    damage: tuple[Throw, ...]
+    bonus: str | None
+
+
+class Spell(Struct, frozen=True, array_like=True):
+    """A player's call, which waits for a GM to choose who saves."""
+
+    caster: str
+    targets: str | None  # In the player's own words.
+    target: str | None
+    damage: str | None
+    inflicts: str | None
+    state: Literal["waiting", "resolved", "dismissed"] = "waiting"
+
+
+class RollSet(Struct, array_like=True):
     """One command's worth of rolls. Calls, presets, Again and rulings all replay one."""
 
     code: str
     table_id: int
     ruleset: str
-    trial: str
-    options: Stats
+    author_id: int | None
+    label: str | None
+    roll_type: str
+    options: Stats  # As they were typed, less any character's name.
     secrecy: Secrecy
     subject: str
     time: int
-    author_id: int | None
     by_gm: bool = False
     is_call: bool = False
-    label: str | None = None
+    is_save: bool = True
+    is_repeat: bool = False  # A round asked for it.
+    deals_damage: bool = False
     topic: str | None = None
-    damage_verb: str = "Takes"
-    who: str | None = None
-    house: Stats = field(default_factory=dict)
-    source: Sheet | None = None
-    source_name: str | None = None
-    source_id: int | None = None
-    source_is_npc: bool = False
+    alternatives: tuple[Stats, ...] = ()  # Further options, of which each roller takes the best.
+    recalled: Stats = {}  # Options that the table remembered, and that may be hidden from the author.
+    amended: Stats = {}
     amended_target: int | None = None
-    amended_bonus: str | None = None
+    original: Original | None = None
+    who: tuple[Named, ...] = ()
+    house: Stats = {}
+    round_seconds: int = 10
+    source_id: int | None = None
+    source_sheet_id: int = 0
+    source_supplied: Stats = {}
     target: Throw | None = None
-    damage: Throw | None = None
-    rolls: list[Roll] = field(default_factory=list)
+    damage: tuple[Throw, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    deadline: int | None = None  # In real time, until it has passed.
+    deadline_seconds: int | None = None
+    followed: dict[str, str] = {}  # The codes of what its buttons started, by button.
+    spell: Spell | None = None
+    rolls: list[Roll] = []
     id: int = 0
 
     @property
-    def amended_options(self) -> Stats:
-        return self.options if self.amended_bonus is None else self.options | {"bonus": self.amended_bonus}
+    def current_options(self) -> Stats:
+        return self.options | self.recalled | self.amended
 
     @property
     def is_open(self) -> bool:
-        return any(roll.waiting for roll in self.rolls)
+        return self.spell.state == "waiting" if self.spell else any(roll.waiting for roll in self.rolls)
 
     def reference(self, roll: Roll) -> str:
+        """The id by which people name a roll."""
+        return f"{self.code}-{roll.number or 1}" if len(self.rolls) > 1 else self.code
+
+    def cause(self, roll: Roll) -> str:
+        """The id under which a roll's effects and damage are kept. It stays the same if a latecomer is added."""
         return f"{self.code}-{roll.number}" if roll.number else self.code
-
-
-class Post(Struct, frozen=True):
-    challenge_id: int
-    user_id: int
-    as_gm: bool = False
-    channel_id: int | None = None
-    message_id: int | None = None
-    wanted: int = 0
-    shown: int = 0
-
-
-class AppliedEffect(Struct, omit_defaults=True):
-    """An effect on a character, or on one member of a group."""
-
-    character_id: int
-    effect: Effect
-    member: int = 0
-    cause: str | None = None  # The reference of the roll that earned it.
 
 
 class Preset(Struct, frozen=True, omit_defaults=True):
     name: str
     ruleset: str
-    trial: str
+    roll_type: str
     options: Stats
-    secrecy: Secrecy
+    alternatives: tuple[Stats, ...] = ()
+    secrecy: Secrecy | None = None
     is_call: bool = False
-    who: str | None = None
+    who: tuple[Named, ...] = ()
+    targets: str | None = None  # For a player's call, in their words.
+    source_id: int | None = None
     amended_target: int | None = None
+    deadline: int | None = None  # In seconds.
+
+
+class Kind(IntEnum):
+    """Where a message goes, which decides the view that it gets."""
+
+    CHANNEL = 0  # The table's, by the channel's id.
+    PLAYER = 1  # A DM, by the user's id.
+    GM = 2  # A DM that is sent only while its user is a GM.
+    GM_CHANNEL = 3  # By the channel's id.
+    GM_COPY = 4  # A private reply, by the message's id.
+
+
+class Destination(Struct, frozen=True):
+    kind: Kind
+    recipient: int
+
+
+class Owed(Struct, frozen=True):
+    """A row of the outbox."""
+
+    id: int
+    table_id: int
+    destination: Destination
+    roll_set_id: int | None
+    notice: bytes | None
+    version: int
+    token: str | None
+    since: int

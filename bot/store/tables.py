@@ -13,16 +13,17 @@ GmKind = Literal["user", "role", "holder"]
 _decode_state = json.Decoder(TableState).decode
 _SELECT = """
     SELECT t.id, t.guild_id, g.name, t.name, t.archived, t.body, t.seed, t.seed_number, t.draws,
+           t.gm_channel_id, g.left_at IS NOT NULL,
            (SELECT group_concat(kind || ' ' || id || ' ' || since) FROM gms WHERE table_id = t.id)
     FROM tables t JOIN guilds g ON g.id = t.guild_id
 """
 
 
 def _table(row: Sequence[Any]) -> Table:
-    table = Table(row[0], row[1], row[2], row[3], bool(row[4]), _decode_state(row[5]), row[6], row[7], row[8])
-    if row[9]:
+    table = Table(row[0], row[1], row[2], row[3], bool(row[4]), _decode_state(row[5]), *row[6:11])
+    if row[11]:
         gms = {"user": table.gm_users, "role": table.gm_roles, "holder": table.role_holders}
-        for appointment in row[9].split(","):
+        for appointment in row[11].split(","):
             kind, number, since = appointment.split()
             gms[kind][int(number)] = int(since)
     return table
@@ -44,13 +45,13 @@ def covering(db: Db, channel_id: int | None, category_id: int | None, guild_id: 
     return _table(row) if row else None
 
 
+def with_gm_channel(db: Db, channel_id: int) -> list[Table]:
+    return _live(db, "t.gm_channel_id = ?", channel_id)
+
+
 def possibly_run_by(db: Db, user_id: int) -> list[Table]:
     where = "t.id IN (SELECT table_id FROM gms WHERE kind IN ('user', 'holder') AND id = ?)"
     return _live(db, where, user_id)
-
-
-def run_by_roles(db: Db, most: int) -> list[Table]:
-    return _live(db, "t.id IN (SELECT table_id FROM gms WHERE kind = 'role' ORDER BY id DESC LIMIT ?)", most)
 
 
 def in_guild(db: Db, guild_id: int) -> list[Table]:
@@ -58,19 +59,20 @@ def in_guild(db: Db, guild_id: int) -> list[Table]:
 
 
 def _live(db: Db, where: str, value: int) -> list[Table]:
-    rows = db.execute(f"{_SELECT} WHERE {where} AND NOT t.archived AND g.left_at IS NULL", (value,))
+    rows = db.execute(f"{_SELECT} WHERE {where} AND NOT t.archived", (value,))
     return [_table(row) for row in rows]
 
 
 def save(db: Db, table: Table) -> None:
+    """A table that is in use also ends any countdown to erasing its server."""
     db.execute(
-        "INSERT INTO guilds (id, name) VALUES (?, ?) ON CONFLICT DO UPDATE SET name = excluded.name",
+        "INSERT INTO guilds (id, name) VALUES (?, ?) ON CONFLICT DO UPDATE SET name = excluded.name, left_at = NULL",
         (table.guild_id, table.guild_name),
     )
     db.execute(
-        """INSERT INTO tables (id, guild_id, name, archived, body, seed) VALUES (?, ?, ?, ?, ?, ?)
-           ON CONFLICT DO UPDATE SET name = excluded.name, archived = excluded.archived, body = excluded.body""",
-        (table.id, table.guild_id, table.own_name, table.archived, json.encode(table.state), table.seed),
+        """INSERT INTO tables (id, guild_id, name, archived, body, seed, gm_channel_id)
+           VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET name = ?3, archived = ?4, body = ?5, gm_channel_id = ?7""",
+        (table.id, table.guild_id, table.own_name, table.archived, json.encode(table.state), table.seed, table.gm_channel_id),
     )
 
 

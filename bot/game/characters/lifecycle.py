@@ -1,12 +1,19 @@
-"""Making, choosing, renaming and deleting characters and NPCs."""
+"""Making, choosing, renaming, giving away and deleting characters and NPCs."""
+
+import re
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.errors import UserError
+from bot.game import outbox
 from bot.game.context import TableContext
-from bot.game.roster import picks as roster
+from bot.game.effects import changes
+from bot.game.notices import Text
+from bot.game.roster import names, who
+from bot.game.roster.ledger import Ledger
 from bot.store import characters, effects
+from bot.store.characters import Place
 from bot.store.records import Character
 from bot.text import fold, tidy
 
@@ -16,21 +23,24 @@ MAX_NAME = 50
 MAX_CHARACTERS = 200
 MAX_NPCS = 500
 MAX_GROUP = 100
-_DELETED_KEPT_FACTOR = 5
 NONE = "none"
+_DELETED_KEPT_FACTOR = 5
+_MEMBER = re.compile(r"(.+) (\d{1,3})")
 
 
 class Entry(Struct, frozen=True):
     character: Character
-    active: bool
+    in_party: bool
     rulesets: list[str]
+    down: int
 
 
 def create(ctx: TableContext, name: str, owner_id: int | None = None) -> Character:
+    """A player's character, who becomes their active one at this table."""
     if owner_id not in (None, ctx.user_id):
         ctx.require_gm("make a character for someone else")
     character = add(ctx, name, owner_id or ctx.user_id)
-    characters.set_active(ctx.db, ctx.table.id, owner_id or ctx.user_id, character.id)
+    seat(ctx, character)
     return character
 
 
@@ -40,61 +50,101 @@ def add(ctx: TableContext, name: str, owner_id: int | None, count: int = 1) -> C
     return character
 
 
-def add_npc(ctx: TableContext, name: str, count: int | None) -> tuple[Character, bool]:
+def seat(ctx: TableContext, character: Character, *, also: bool = False) -> None:
+    """Put a character in the party: in place of their player's active one or, with `also`, beside them."""
+    assert character.owner_id is not None
+    current = characters.active(ctx.db, ctx.table.id, character.owner_id)
+    if not also:
+        characters.bench(ctx.db, ctx.table.id, character.owner_id, companions_too=False)
+    place = Place.ALSO if also and current not in (None, character) else Place.ACTIVE
+    characters.bring(ctx.db, ctx.table.id, character.id, place)
+
+
+def npc_named(ctx: TableContext, name: str) -> Character | None:
+    return next((each for each in characters.named(ctx.db, ctx.table, fold(name), npcs=True) if each.is_npc), None)
+
+
+def add_npc(ctx: TableContext, name: str, count: int | None, *, may_exist: bool = False) -> tuple[Character, bool]:
     """Also changes the size of a group that exists. Says whether the NPC is new."""
     ctx.require_gm("add NPCs")
-    found = characters.named(ctx.db, ctx.table, fold(name), npcs=True)
-    npc = next((character for character in found if character.is_npc), None)
-    if npc is None or count is None or count == npc.count:
-        return add(ctx, name, None, count or 1), True
-    return resize(ctx, npc, count), False
+    npc = npc_named(ctx, name)
+    if npc and count not in (None, npc.count):
+        return resize(ctx, npc, count or 1), False
+    return (npc, False) if npc and may_exist else (add(ctx, name, None, count or 1), True)
 
 
 def resize(ctx: TableContext, npc: Character, count: int) -> Character:
-    """A lone NPC is member 0 and a group counts from 1, so the first one's effects move with the change."""
-    for borne in effects.on_character(ctx.db, ctx.table.id, npc.id):
-        if borne.member > count:
-            effects.delete(ctx.db, [borne])
-        elif borne.member <= 1:
-            effects.update(ctx.db, replace(borne, member=int(count > 1)))
+    """Members who are cut leave no effects or wounds for later ones to inherit."""
+    changes.discard(ctx, (e for e in effects.on_character(ctx.db, ctx.table.id, npc.id) if e.member > count))
+    ledger = Ledger(ctx, npc)
+    for member in range(count + 1, npc.count + 1):
+        ledger.clear(member)
     npc = replace(npc, count=count)
+    _refuse_duplicate(ctx, npc)
     characters.save(ctx.db, ctx.table, npc)
     return npc
 
 
-def use(ctx: TableContext, name: str, player_id: int | None = None) -> Character | None:
+def use(ctx: TableContext, name: str, player_id: int | None = None, *, also: bool = False) -> Character | None:
     """A GM may choose for a player, as when they are away."""
-    character = None if fold(name) == NONE else roster.find(ctx, name)
+    character = None if fold(name) == NONE else names.find(ctx, name)
     player_id = player_id or (character.owner_id if character else None) or ctx.user_id
     if player_id != ctx.user_id:
         ctx.require_gm("choose for someone else")
-    if character and character.owner_id != player_id:
+    if character is None and also:
+        raise UserError("“also” adds a character to the party. To sit out, leave it out.")
+    if character is None:
+        characters.bench(ctx.db, ctx.table.id, player_id, companions_too=True)
+    elif character.owner_id != player_id:
         raise UserError(f"{character.name} isn't theirs to play. To roll for them, name them in “who”.")
-    characters.set_active(ctx.db, ctx.table.id, player_id, character.id if character else None)
+    else:
+        seat(ctx, character, also=also)
     return character
 
 
 def rename(ctx: TableContext, name: str | None, new_name: str) -> tuple[Character, Character]:
-    old = _own_or_at_this_table(ctx, name)
+    old = names.find(ctx, name, in_full=True)
     new = replace(old, name=checked_name(new_name))
     _refuse_duplicate(ctx, new)
     characters.save(ctx.db, ctx.table, new)
+    tell_owner(ctx, old, f"renamed {old.name} to {new.name}")
     return old, new
 
 
+def give(ctx: TableContext, name: str, player_id: int) -> Character:
+    """Hand a character, or a lone NPC, to a player. It joins the party here."""
+    old = names.find(ctx, name, in_full=True)
+    if old.owner_id == player_id:
+        raise UserError(f"{old.name} is theirs already.")
+    if old.count > 1:
+        raise UserError(f"{old.name} is a group. Only a lone NPC can become a player's character.")
+    _refuse_if_played_elsewhere(ctx, old)
+    new = replace(old, owner_id=player_id)
+    characters.bench_everywhere(ctx.db, new.id)
+    _admit(ctx, new)
+    seat(ctx, new, also=True)
+    tell_owner(ctx, old, f"gave {old.name} to another player")
+    tell_owner(ctx, new, f"gave {new.name} to you")
+    return new
+
+
 def delete(ctx: TableContext, name: str, *, npc: bool = False) -> Character:
-    character = _npc(ctx, name) if npc else _own_or_at_this_table(ctx, name)
+    character = _npc(ctx, name) if npc else names.find(ctx, name, in_full=True)
+    _refuse_if_played_elsewhere(ctx, character)
     most = _limit(character) * _DELETED_KEPT_FACTOR
     if characters.count_like(ctx.db, ctx.table, character, deleted=True) >= most:
         raise UserError(f"The limit is {most:,} deleted characters. Rename this one and use it again instead.")
     characters.delete(ctx.db, character.id)
+    tell_owner(ctx, character, f"deleted {character.name}. /character restore brings them back")
     return character
 
 
 def restore(ctx: TableContext, name: str | None) -> Character:
-    key = roster.without_table(ctx, name or "")
-    deleted = roster.matching(ctx, key, deleted=True, most=25)
-    place = roster.best_match(key, (character.name for character in deleted)) if name else 0
+    key = names.key_of(ctx, name or "")
+    deleted = names.matching(ctx, key.removesuffix(" (pc)").removesuffix(" (npc)"), deleted=True, most=25)
+    if kind := next((kind for kind in ("pc", "npc") if key.endswith(f" ({kind})")), None):
+        key, deleted = key.rpartition(" ")[0], [each for each in deleted if each.is_npc == (kind == "npc")]
+    place = names.best_match(key, (character.name for character in deleted)) if name else 0
     if place is None or not deleted:
         raise UserError("You have no deleted character by that name." if name else "Nothing of yours is deleted.")
     if not name and len(deleted) > 1:
@@ -102,21 +152,26 @@ def restore(ctx: TableContext, name: str | None) -> Character:
     character = deleted[place]
     _admit(ctx, character)
     if character.owner_id and not characters.active(ctx.db, ctx.table.id, character.owner_id):
-        characters.set_active(ctx.db, ctx.table.id, character.owner_id, character.id)
+        seat(ctx, character)
+    tell_owner(ctx, character, f"restored {character.name}")
     return character
 
 
 def listed(ctx: TableContext, *, npcs: bool) -> list[Entry]:
-    """A player's own characters; for a GM, the party as well."""
+    """A player's own characters; for a GM, all that have been brought to the table as well."""
     if npcs:
         ctx.require_gm("list NPCs")
     party = characters.party(ctx.db, ctx.table.id)
-    if npcs:
-        shown = characters.npcs_of(ctx.db, ctx.table)
-    else:
-        own = characters.containing(ctx.db, ctx.table, "", npcs=False, owner_id=ctx.user_id)
-        shown = list(dict.fromkeys([*own, *(party if ctx.is_gm else ())]))
-    return [Entry(each, each in party, list(characters.sheets(ctx.db, each.id))) for each in shown]
+    shown = characters.npcs_of(ctx.db, ctx.table) if npcs else [e for e in names.matching(ctx, "") if not e.is_npc]
+    return [
+        Entry(each, each in party, list(characters.sheets(ctx.db, each.id)), each.count - len(who.standing(ctx, who.members(each))))
+        for each in shown
+    ]
+
+
+def tell_owner(ctx: TableContext, character: Character, what: str) -> None:
+    """A player hears of whatever someone else does to their character."""
+    outbox.tell_player(ctx, character.owner_id, Text(f"{ctx.invoker.name} {what}."))
 
 
 def checked_name(name: str) -> str:
@@ -125,23 +180,21 @@ def checked_name(name: str) -> str:
         raise UserError("A name needs something that can be seen.")
     if len(name) > MAX_NAME:
         raise UserError(f"That name is too long: the limit is {MAX_NAME} characters.")
-    if fold(name) in (roster.PARTY, NONE) or not fold(name).strip(", "):
+    if fold(name) in (who.PARTY, who.FAILED, NONE) or not fold(name).strip(", ") or re.fullmatch(r"<@!?\d+>", name):
         raise UserError(f"“{name}” means something else in commands. Choose another name.")
     return name
 
 
-def _own_or_at_this_table(ctx: TableContext, name: str | None) -> Character:
-    character = roster.find(ctx, name)
-    playing_at = characters.tables_played_at(ctx.db, character.id)
+def _refuse_if_played_elsewhere(ctx: TableContext, character: Character) -> None:
+    playing_at = [table_id for table_id, place in characters.places(ctx.db, character.id).items() if place]
     if character.owner_id != ctx.user_id and playing_at and ctx.table.id not in playing_at:
         raise UserError(f"{character.name} plays at another table. Ask their player, or that table's GM.")
-    return character
 
 
 def _npc(ctx: TableContext, name: str) -> Character:
     ctx.require_gm("remove NPCs")
     npcs = characters.npcs_of(ctx.db, ctx.table)
-    place = roster.best_match(roster.without_table(ctx, name), (each.name for each in npcs))
+    place = names.whole_match(names.key_of(ctx, name), (each.name for each in npcs))
     if place is None:
         raise UserError(f"There is no NPC called “{name}”. See /npc list.")
     return npcs[place]
@@ -153,6 +206,8 @@ def _admit(ctx: TableContext, character: Character) -> None:
         whose = "NPCs at a table" if character.is_npc else "characters for each player"
         raise UserError(f"The limit is {_limit(character)} {whose}. Delete one first.")
     characters.save(ctx.db, ctx.table, character)
+    if character.owner_id:
+        characters.bring(ctx.db, ctx.table.id, character.id)
 
 
 def _limit(character: Character) -> int:
@@ -160,9 +215,16 @@ def _limit(character: Character) -> int:
 
 
 def _refuse_duplicate(ctx: TableContext, character: Character) -> None:
-    # NPCs are looked at only for a GM: to a player, a refusal would show that one exists.
-    for other in characters.named(ctx.db, ctx.table, fold(character.name), npcs=ctx.is_gm):
+    """NPCs are looked at only for a GM: to a player, a refusal would show that one exists."""
+    key = fold(character.name)
+    others = characters.named(ctx.db, ctx.table, key, npcs=ctx.is_gm)
+    if ctx.is_gm and (member := _MEMBER.fullmatch(key)):
+        group = npc_named(ctx, member[1])
+        if group and group.count > 1 and group.id != character.id and 1 <= int(member[2]) <= group.count:
+            raise UserError(f"The group {group.name} has a member called that. Choose another name.")
+    if character.count > 1:
+        taken = {fold(pick.name) for pick in who.members(character)}
+        others += [each for each in names.matching(ctx, f"{key} ") if fold(each.name) in taken]
+    for other in others:
         if other.id != character.id:
-            raise UserError(
-                f"There is already a character called {other.name}. Choose another name, or rename that one."
-            )
+            raise UserError(f"There is already a character called {other.name}. Choose another name, or rename that one.")

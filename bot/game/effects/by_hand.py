@@ -1,235 +1,214 @@
-"""Effects that people add, list, change and remove."""
+"""Effects that people add, change, reveal and remove."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.dice import parse_bonus
+from bot.rules.matching import entries, keywords
 from bot.errors import UserError
+from bot.game import loose_dice, outbox
 from bot.game.context import TableContext
-from bot.game.effects import earned as earning
-from bot.game.roster import picks as roster
-from bot.game.roster.picks import Pick
-from bot.rules.effects import EVERYONE, Effect, read_duration, standing
+from bot.game.effects import changes, listing
+from bot.game.effects.reading import Wanted, effect_of, what_it_counts_against
+from bot.game.effects.standing import identity, namesake, new_key, standing, table_knows
+from bot.game.notices import EffectsChanged
+from bot.game.outbox import Replies
+from bot.game.roster import who
+from bot.game.roster.ledger import Ledgers
+from bot.game.roster.who import Pick, Picked
+from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, is_hidden
+from bot.rules.durations import parse_duration
+from bot.rules.effects import Effect
 from bot.rules.ruleset import Ruleset
 from bot.store import characters, effects
-from bot.store.records import AppliedEffect, Character
-from bot.text import fold
+from bot.store.records import EVERYONE, AppliedEffect, Character, Destination, Kind
 
 MAX_EFFECTS = 50
 
 
-class EffectView(Struct, frozen=True):
-    bearer: str
-    effect: Effect
-    seconds_left: int | None
-
-
-class Change(Struct, frozen=True):
-    """Something that happened to effects, as the table may hear of it and as the asker may."""
-
-    public: list[EffectView]
-    own: list[EffectView]
-    channel_id: int | None  # For a plain message, when the command's reply can't be the public one.
-
-
-def made_by_hand(
-    name: str, bonus: str | None, against: str | None, immune: bool, duration: str | None, reminder: str | None
-) -> Effect:
-    if immune and (bonus or not against):
-        raise UserError("An immunity needs “against”, to say what it stops, and takes no “bonus”.")
-    if bonus:
-        parse_bonus(bonus)
-    effect = Effect(name, bonus=bonus, against=against and against.lstrip("@"), immune=immune, reminder=reminder)
-    if duration and fold(duration).removeprefix("this ").removeprefix("the ") in ("encounter", "battle", "fight"):
-        return replace(effect, after_encounter=0)
-    return replace(effect, seconds=read_duration(duration)) if duration else effect
-
-
-def add(ctx: TableContext, who: str | None, effect: Effect, hidden: bool = False) -> Change:
-    """Adding an effect again renews it."""
-    if hidden or effect.reminder:
+def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
+    """Adding an effect again renews it. A player may put a visible one on anybody at the table."""
+    if wanted.hidden or wanted.reminder:
         ctx.require_gm("add a hidden effect or a reminder")
-    state, picks, added = ctx.table.state, roster.pick_some(ctx, who), []
-    # A player's slot is apart from the GM's, so that they can't shed a curse by renewing it.
-    slot = effect.slot or f"{'by gm' if ctx.is_gm else 'by owner'} {fold(effect.name)}"
-    effect = replace(earning.timed(ctx, effect, state.clock, state.encounter), slot=slot)
-    for character, group in groupby(picks, lambda pick: pick.character):
-        known_to = () if hidden or character.is_npc else (EVERYONE,)
-        borne = effects.on_character(ctx.db, ctx.table.id, character.id)
-        for pick in group:
-            peers = [e for e in borne if e.member == pick.member and not e.cause and e.effect.hidden == (not known_to)]
-            renewed = [each for each in peers if each.effect.slot == slot]
-            if len(peers) - len(renewed) >= MAX_EFFECTS:
-                raise UserError(f"{pick.name} has reached the limit of {MAX_EFFECTS} effects. Remove one first.")
-            effects.delete(ctx.db, renewed)
-            added.append(
-                AppliedEffect(
-                    character.id, replace(effect, known_to=known_to, added_by_owner=not ctx.is_gm), pick.member
-                )
-            )
-            effects.add(ctx.db, ctx.table.id, added[-1])
-    return _change(ctx, added, discreet=any(e.effect.hidden or e.effect.reminder for e in added))
+    picked = who.pick_some(ctx, whose, anyones=True)
+    effect, working = effect_of(ctx, wanted, picked.picks), ""
+    if wanted.duration and (duration := parse_duration(wanted.duration)).until_encounter_ends:
+        effect = replace(effect, after_encounter=0)
+    elif wanted.duration:
+        unseen = wanted.hidden or picked.secret or all(pick.character.is_npc for pick in picked.picks)
+        seconds, working = loose_dice.seconds_of(ctx, duration, hidden=unseen)
+        effect = replace(effect, seconds=seconds)
+    added = _put_on(ctx, picked, effect, hidden=wanted.hidden, reminder=wanted.reminder)
+    if effect.against and not any(e.effect.bonus or e.effect.immune or e.effect.defence for e in added):
+        raise UserError("“against” limits a “bonus”, a “defence” or “immune”. Give one of those too.")
+    seen = next(filter(table_knows, added), added[0])
+    remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working)))
+    discreet = bool(wanted.reminder or wanted.hidden or picked.names_npcs or picked.secret)
+    return _report(ctx, "Effect added", added, remark=remark, discreet=discreet)
 
 
-def listed(ctx: TableContext, who: str | None) -> list[EffectView]:
-    if who is None:
-        return _views(ctx, _visible(ctx, effects.at_table(ctx.db, ctx.table.id)))
-    picks = roster.pick(ctx, who) if ctx.is_gm else [Pick(roster.find(ctx, who, anyones=True))]
-    return _views(ctx, _visible(ctx, _borne_by(ctx, picks)))
+def declare(ctx: TableContext, whose: str | None, ruleset: Ruleset, effect: Effect, title: str) -> Replies:
+    """Put one of a ruleset's own effects on someone."""
+    picked = who.pick_some(ctx, whose)
+    return _report(ctx, title, _put_on(ctx, picked, effect, ruleset=ruleset), discreet=picked.names_npcs or picked.secret)
 
 
-def known_on(ctx: TableContext, character: Character) -> list[Effect]:
-    return [each.effect for each in _visible(ctx, _borne_by(ctx, [Pick(character)]))]
-
-
-def remove(ctx: TableContext, who: str | None, name: str) -> Change:
-    chosen = _named(ctx, who, name)
+def remove(ctx: TableContext, whose: str | None, name: str) -> Replies:
+    chosen, secret = _named(ctx, whose, name, in_full=True)
     if not ctx.is_gm:
-        chosen = [each for each in chosen if each.effect.added_by_owner]
+        own = {each.id for each in characters.containing(ctx.db, ctx.table, "", npcs=False, user_id=ctx.user_id, others=False)}
+        chosen = [e for e in chosen if e.player_id and (e.player_id == ctx.user_id or e.character_id in own)]
         if not chosen:
             ctx.require_gm("remove that effect")
-    _delete_with_superseded(ctx, chosen)
-    return _change(ctx, chosen)
+    for each in chosen:
+        changes.end(ctx, each, GMS_ONLY if secret else each.known_to)
+    ended = [replace(each, known_to=GMS_ONLY) for each in chosen] if secret else chosen
+    return _report(ctx, "Effect removed", ended, in_force=False)
 
 
-def reveal(ctx: TableContext, who: str | None, name: str, user_id: int | None) -> Change:
+def reveal(ctx: TableContext, whose: str | None, name: str, user_id: int | None) -> Replies:
+    """Make an effect known, with the damage that it has done, to the table or to one player."""
     ctx.require_gm("reveal an effect")
-    chosen = [each for each in _named(ctx, who, name) if each.effect.hidden]
+    chosen = [each for each in _named(ctx, whose, name, in_full=False)[0] if is_hidden(each.known_to)]
     if not chosen:
         raise UserError("That effect isn't hidden.")
-    earning.make_known(ctx, chosen, user_id or EVERYONE)
-    if user_id:
-        own = _views(ctx, chosen)
-        return Change([_for_players(seen) for seen in own], own, None)
-    return _change(ctx, chosen)
+    changes.make_known(ctx, chosen, user_id or EVERYONE)
+    ledgers = Ledgers(ctx)
+    for each in chosen:
+        if character := characters.get(ctx.db, ctx.table, each.character_id):
+            ledgers[character].make_known(each.member, user_id or EVERYONE, effect_key=each.effect.key)
+    if not user_id:
+        return _report(ctx, "Revealed", chosen)
+    shown = EffectsChanged("Revealed to you", tuple(listing.views(ctx, chosen, for_gm=False)))
+    outbox.owe(ctx, Destination(Kind.PLAYER, user_id), shown)
+    return outbox.say("It is now in their /effect list, and I am sending it by DM.")
 
 
 def rewrite(
-    ctx: TableContext, ruleset: Ruleset, who: str | None, rule: Callable[[Effect], list[Effect] | None]
-) -> Change:
-    """Replace each of a ruleset's effects with what `rule` makes of it, as hidden as it was."""
+    ctx: TableContext,
+    ruleset: Ruleset,
+    whose: str | None,
+    rule: Callable[[Effect], Sequence[Effect] | None],
+    title: str,
+) -> Replies:
+    """Replace each of a ruleset's effects with what `rule` makes of it, as hidden as it was. Empty if none changed."""
     ctx.require_gm("do that")
-    state = ctx.table.state
-    borne = _borne_by(ctx, roster.pick(ctx, who or roster.PARTY))
-    shown = _visible(ctx, borne)
+    present = listing.on(ctx, who.pick_openly(ctx, whose, fallen=True).picks) if whose else listing.at_table(ctx)
+    shown = {each.id for each in listing.known(ctx, present)}
     reported = []
-    for each in borne:
-        old = each.effect
-        successors = rule(old) if old.ruleset == ruleset.name else None
-        if successors is None:
+    for old in [each for each in present if each.ruleset == ruleset.name]:
+        if (successors := rule(old.effect)) is None:
             continue
-        effects.delete(ctx.db, [each])
-        keeps = {
-            "ruleset": old.ruleset,
-            "known_to": old.known_to,
-            "order": old.order,
-            "origin": old.origin,
-            "root": old.root,
-        }
-        timed = (earning.timed(ctx, effect, state.clock, state.encounter) for effect in successors)
-        new = [replace(each, effect=replace(effect, **keeps)) for effect in timed]
-        for successor in new:
-            effects.add(ctx.db, ctx.table.id, successor)
-        if each in shown:
-            reported += new or [
-                replace(each, effect=replace(old, note="Over.", bonus=None, ends_at=None, after_encounter=None))
-            ]
-    if not reported:
-        raise UserError("Nobody there has a reaction that this would change. See /effect list.")
-    return _change(ctx, reported)
+        changes.discard(ctx, [old], present)
+        new = [replace(old, effect=effect, due_at=None) for effect in successors]
+        for each in new:
+            changes.land(ctx, each, present)
+        if old.id in shown:
+            over = replace(old, effect=Effect(old.effect.name, note="Over."))
+            reported += [each for each in new if each.effect.name] or [over]
+    return _report(ctx, title, reported) if reported else []
 
 
-def forget_loss(ctx: TableContext, ruleset: Ruleset, character: Character, gear_key: str) -> None:
-    """A piece that is taken off the sheet stops being marked destroyed, so a new one can have its name."""
-    borne = _visible(ctx, _borne_by(ctx, roster.members(character)))
-    _delete_with_superseded(
-        ctx, [e for e in borne if (e.effect.ruleset, e.effect.disables) == (ruleset.name, gear_key)]
-    )
+def mend_gear(ctx: TableContext, ruleset: Ruleset, character: Character, gear_key: str) -> None:
+    """A piece that is taken off the sheet, or added anew, stops being marked destroyed."""
+    for each in listing.known(ctx, listing.on(ctx, who.members(character))):
+        if (each.ruleset, each.effect.disables) == (ruleset.name, gear_key):
+            changes.end(ctx, each, each.known_to)
 
 
-def _delete_with_superseded(ctx: TableContext, chosen: list[AppliedEffect]) -> None:
-    """Or one of those would take its place."""
-
-    def slot(borne: AppliedEffect) -> object:
-        return borne.character_id, borne.member, borne.effect.slot, borne.effect.known_to
-
-    slots = set(map(slot, chosen))
-    effects.delete(ctx.db, (e for e in effects.at_table(ctx.db, ctx.table.id) if slot(e) in slots))
-
-
-def _change(ctx: TableContext, borne: list[AppliedEffect], *, discreet: bool = True) -> Change:
-    """A GM is answered in private even when nothing hidden was touched: otherwise the form would tell."""
-    own = _views(ctx, borne)
-    public = [_for_players(seen) for seen in own if not seen.effect.hidden]
-    discreet = ctx.in_dm or (discreet and ctx.is_gm)
-    return Change(public, own, ctx.public_channel() if public and discreet else None)
-
-
-def for_the_table(ctx: TableContext, borne: list[AppliedEffect]) -> list[EffectView]:
-    return [_for_players(seen) for seen in _views(ctx, _standing(borne, lambda effect: not effect.hidden))]
-
-
-def for_the_gm(ctx: TableContext, borne: list[AppliedEffect]) -> list[EffectView]:
-    return _views(ctx, _standing(borne, lambda effect: True))
-
-
-def _named(ctx: TableContext, who: str | None, name: str) -> list[AppliedEffect]:
-    everyone = who is None and ctx.is_gm
-    borne = effects.at_table(ctx.db, ctx.table.id) if everyone else _borne_by(ctx, roster.pick_some(ctx, who))
-    visible = _visible(ctx, borne)
-    place = roster.best_match(roster.without_table(ctx, name), (each.effect.name for each in visible))
-    if place is None:
-        raise UserError(f"I can't find an effect called “{name}”. See /effect list.")
-    chosen = [each for each in visible if fold(each.effect.name) == fold(visible[place].effect.name)]
-    if everyone and len({each.character_id for each in chosen}) > 1:
-        raise UserError(f"Several characters have {visible[place].effect.name}. Say which in “who”, or say party.")
-    return chosen
+def _put_on(
+    ctx: TableContext,
+    picked: Picked,
+    effect: Effect,
+    *,
+    hidden: bool = False,
+    reminder: str | None = None,
+    ruleset: Ruleset | None = None,
+) -> list[AppliedEffect]:
+    added = []
+    for character, group in groupby(picked.picks, lambda pick: pick.character):
+        known_to = GMS_ONLY if hidden or picked.secret or character.is_npc else TABLE
+        present = effects.on_character(ctx.db, ctx.table.id, character.id)
+        order = changes.next_order(ctx, present)
+        for pick in group:
+            own = [each for each in present if each.member == pick.member]
+            ctx.budget.spend(steps=20 + len(own))
+            new = AppliedEffect(*pick.bearer, effect, known_to, order, ruleset and ruleset.name, reminder=reminder)
+            new = new if ctx.is_gm else replace(new, player_id=ctx.user_id, by_gm=False)
+            new = new if effect.key else _merged(ctx, pick, new, own)
+            peers = [each for each in own if not each.cause and table_knows(each) == table_knows(new)]
+            renewed = [each for each in peers if identity(each) == identity(new)]
+            if len(peers) - len(renewed) >= MAX_EFFECTS:
+                raise UserError(f"{pick.name} has reached the limit of {MAX_EFFECTS} effects. Remove one first.")
+            changes.discard(ctx, renewed)
+            changes.land(ctx, new, own)
+            added.append(new)
+    return added
 
 
-def _borne_by(ctx: TableContext, picks: Iterable[Pick]) -> list[AppliedEffect]:
-    found = []
-    for character, group in groupby(picks, lambda pick: pick.character):
-        members = {pick.member for pick in group}
-        found += [e for e in effects.on_character(ctx.db, ctx.table.id, character.id) if e.member in members]
-    return found
+def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[AppliedEffect]) -> AppliedEffect:
+    """A new effect takes the place of one of its name, and keeps whatever of that it doesn't speak of."""
+    clock, effect = ctx.table.state.clock, new.effect
+    # Nothing passes from a hidden effect to a visible one.
+    old = namesake(standing(present, clock, table_knows if table_knows(new) else lambda each: True), effect.name)
+    says_more = bool(effect.bonus or effect.immune or effect.defence)
+    if old is None:
+        hidden = namesake(standing(present, clock), effect.name) if ctx.is_gm and says_more else None
+        return replace(new, effect=replace(effect, key=hidden.effect.key if hidden else new_key(effect.name, new.order)))
+    was = old.effect
+    if not says_more:
+        against = effect.against or was.against
+        effect = replace(effect, bonus=was.bonus, immune=was.immune, defence=was.defence, against=against)
+    effect = replace(effect, name=was.name, key=was.key, ongoing=effect.ongoing or was.ongoing, repeat=was.repeat)
+    new = replace(new, effect=effect, reminder=new.reminder or old.reminder)
+    new.due_at, new.origin, new.root = old.due_at, old.origin, old.root
+    return new if ctx.is_gm or old.player_id else _no_weaker(ctx, pick, new, old)
 
 
-def _visible(ctx: TableContext, borne: list[AppliedEffect]) -> list[AppliedEffect]:
-    """For a GM this includes reminders that have come due, and what players still believe to be in force."""
-    clock = ctx.table.state.clock
-    if not ctx.is_gm:
-        return _standing(borne, lambda effect: ctx.knows_of(effect) and earning.in_force(effect, clock))
-    shown = [*_standing(borne, lambda effect: True), *_standing(borne, lambda effect: not effect.hidden)]
-    ids = {each.effect.id for each in shown}
-    return [each for each in borne if each.effect.id in ids]
+def _no_weaker(ctx: TableContext, pick: Pick, new: AppliedEffect, old: AppliedEffect) -> AppliedEffect:
+    """A player can make an effect last longer, but it stays the GM's."""
+    effect, was = new.effect, old.effect
+    if _mechanics(effect) != _mechanics(was):
+        raise UserError(f"{pick.name} already has {was.name}, which only a GM can change. Give yours another name.")
+    if was.ends_at is None or effect.after_encounter is not None or (effect.seconds or 0) < was.ends_at - ctx.table.state.clock:
+        effect = was
+    return replace(new, effect=effect, player_id=None, by_gm=old.by_gm)
 
 
-def _standing(borne: Iterable[AppliedEffect], counts: Callable[[Effect], bool]) -> list[AppliedEffect]:
-    by_bearer: dict[tuple[int, int], list[AppliedEffect]] = {}
-    for each in borne:
-        if counts(each.effect):
-            by_bearer.setdefault((each.character_id, each.member), []).append(each)
-    kept = []
-    for group in by_bearer.values():
-        winners = {effect.id for effect in standing(each.effect for each in group)}
-        kept += [each for each in group if each.effect.id in winners]
-    return kept
+def _mechanics(effect: Effect) -> tuple[object, ...]:
+    """What an effect does, however it was spelt."""
+    bonus = parse_bonus(effect.bonus) if effect.bonus else None
+    adds = bonus and (bonus.dice and bonus.dice.root, bonus.advantage, bonus.disadvantage)
+    return adds, effect.immune, effect.defence, keywords(entries(effect.against or "")), effect.ongoing
 
 
-def _views(ctx: TableContext, borne: list[AppliedEffect]) -> list[EffectView]:
-    bearers = {key: characters.get(ctx.db, ctx.table, key) for key in {each.character_id for each in borne}}
-    views = []
-    for each in borne:
-        if character := bearers[each.character_id]:
-            ends_at = each.effect.ends_at
-            left = None if ends_at is None else ends_at - ctx.table.state.clock
-            seen = EffectView(Pick(character, each.member).name, each.effect, left)
-            views.append(seen if ctx.is_gm else _for_players(seen))
-    return sorted(views, key=lambda seen: (fold(seen.bearer.rstrip("0123456789")), len(seen.bearer), seen.bearer))
+def _named(ctx: TableContext, whose: str | None, name: str, *, in_full: bool) -> tuple[list[AppliedEffect], bool]:
+    """Also says whether `whose` holds a secret. A GM needn't say whose, if only one character has it."""
+    if whose is None and ctx.is_gm:
+        chosen = listing.named(ctx, listing.at_table(ctx), name, in_full=in_full)
+        if len({each.character_id for each in chosen}) > 1:
+            raise UserError(f"Several characters have {chosen[0].effect.name}. Say which in “who”, or say party.")
+        return chosen, False
+    picked = who.pick_some(ctx, whose, anyones=True, fallen=True)
+    return listing.named(ctx, listing.on(ctx, picked.picks), name, in_full=in_full), picked.secret
 
 
-def _for_players(seen: EffectView) -> EffectView:
-    return replace(seen, effect=replace(seen.effect, reminder=None, known_to=(EVERYONE,)))
+def _report(
+    ctx: TableContext,
+    title: str,
+    applied: Iterable[AppliedEffect],
+    *,
+    in_force: bool = True,
+    remark: str = "",
+    discreet: bool = True,
+) -> Replies:
+    """With `discreet`, a GM is answered in private even if nothing hidden was touched, or the form would tell."""
+    applied = list(applied)
+    visible = tuple(listing.views(ctx, filter(table_knows, applied), for_gm=False))
+    public = EffectsChanged(title, visible, in_force, remark) if visible else None
+    if public and not ctx.backstage and not (discreet and ctx.is_gm):
+        return outbox.announce(ctx, public)
+    own = EffectsChanged(title, tuple(listing.views(ctx, applied, for_gm=ctx.is_gm)), in_force, remark)
+    return outbox.announce_apart(ctx, own, public)

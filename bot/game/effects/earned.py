@@ -1,111 +1,83 @@
-"""What rolls do to a character: the effects that they earn and the points that they spend."""
+"""The effects that rolls earn, and what rulings and reveals do to them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.secrecy.views import who_may_know
+from bot.game.effects import changes
+from bot.game.effects.standing import is_named
+from bot.game.secrecy import policy
+from bot.game.secrecy.knowledge import KnownTo
 from bot.rules.effects import Effect
-from bot.store import characters, effects, tables
-from bot.store.records import AppliedEffect, Roll, RollSet
-
-# Effects that have been superseded are kept for rulings to fall back on, but not without end.
-_KEPT_IN_A_SLOT = 5
-MAX_EARNED = 200
+from bot.store import effects
+from bot.store.records import EVERYONE, AppliedEffect, Roll, RollSet
 
 
-def in_force(effect: Effect, clock: int) -> bool:
-    return effect.ends_at is None or effect.ends_at > clock
-
-
-def relevant(
-    borne: Iterable[AppliedEffect], member: int, clock: int, ruleset: str, tags: Collection[str]
-) -> tuple[Effect, ...]:
-    """Leaves out those that belong to another ruleset, or to another spell or scene."""
-    return tuple(
-        effect
-        for effect in (each.effect for each in borne if each.member == member)
-        if in_force(effect, clock)
-        and effect.ruleset in (None, ruleset)
-        and (effect.against in tags or not (effect.against or "").startswith("@"))
-    )
-
-
-def timed(ctx: TableContext, effect: Effect, clock: int, encounter: int) -> Effect:
-    """The effect as it stands now, had it begun at that time and in that encounter."""
-    ends = [] if effect.seconds is None else [clock + effect.seconds]
-    if effect.after_encounter is not None and encounter < ctx.table.state.encounter:
-        ended = tables.encounter_end(ctx.db, ctx.table.id, encounter) or 0
-        ends.append(ended + effect.after_encounter)
-        effect = replace(effect, after_encounter=None)
-    return replace(effect, ends_at=min(ends, default=None))
-
-
-def settle(ctx: TableContext, challenge: RollSet, roll: Roll, earned: tuple[Effect, ...]) -> None:
-    """Make the roll's effects those in `earned`.
+def apply(
+    ctx: TableContext, roll_set: RollSet, roll: Roll, earned: Sequence[Effect], continued: AppliedEffect | None = None
+) -> list[Effect]:
+    """Make a roll's effects those in `earned`, and give those that it no longer earns.
 
     One that it had earned already keeps whatever has become of it since: it may have been revealed, changed or
-    removed. One that it no longer earns goes, together with those that carried it on.
+    removed. One that it no longer earns goes, together with the versions that carried it on.
     """
-    before, roll.earned = {effect.slot: effect for effect in roll.earned}, earned
-    if roll.character_id is None or not characters.exists(ctx.db, roll.character_id):
-        return
-    cause = challenge.reference(roll)
-    borne = effects.on_character(ctx.db, ctx.table.id, roll.character_id)
-    kept = {e.slot: e for e in earned if e.slot in before and before[e.slot].name == e.name}
-    for each in borne:
-        if cause not in (each.cause, each.effect.root):
+    assert roll.character_id is not None
+    cause = roll_set.cause(roll)
+    before = {_mark(effect): effect for effect in roll.earned}
+    roll.earned = tuple(effect if effect.key else replace(effect, key=cause) for effect in earned)
+    now = {_mark(effect): effect for effect in roll.earned}
+    dropped = [effect for mark, effect in before.items() if mark not in now]
+    present = effects.on_character(ctx.db, ctx.table.id, roll.character_id)
+    own = [each for each in present if cause in (each.cause, each.root)]
+    changes.discard(ctx, (each for each in own if each.effect.key in {effect.key for effect in dropped}), present)
+    for mark, effect in now.items():
+        if mark in before and all(other.key != effect.key for other in dropped):
+            versions = (e for e in own if (e.effect.key, e.effect.tells_margin) == (effect.key, effect.tells_margin))
+            for each in versions if before[mark] != effect else ():
+                changes.amend(ctx, each, _corrected(each.effect, before[mark], effect))
             continue
-        slot = each.effect.slot
-        if slot in kept:
-            _correct(ctx, each, before[slot], kept[slot])
-        elif len(kept) < len(before):
-            effects.delete(ctx.db, [each])
-    for effect in earned:
-        if effect.slot in kept:
-            continue
-        effect = replace(
-            timed(ctx, effect, roll.clock, roll.encounter),
-            ruleset=challenge.ruleset,
-            known_to=who_may_know(challenge, roll, effect),
-            order=challenge.id,
-            root=effect.root or cause,
-            origin=challenge.secrecy.value,
+        new = AppliedEffect(
+            roll.character_id,
+            roll.member,
+            effect,
+            _who_knows(roll_set, roll, effect, continued),
+            roll.order,
+            None if is_named(effect) else roll_set.ruleset,
+            cause,
+            (continued and continued.root) or cause,
+            policy.NOTHING_HIDDEN if EVERYONE in roll.known_to else roll_set.secrecy,
+            by_gm=roll_set.by_gm,
         )
-        if in_force(effect, ctx.table.state.clock):
-            _make_room(ctx, [each for each in borne if each.member == roll.member], effect)
-            effects.add(ctx.db, ctx.table.id, AppliedEffect(roll.character_id, effect, roll.member, cause))
+        changes.land(ctx, new, present, (roll.clock, roll.encounter))
+    return dropped
 
 
-def _correct(ctx: TableContext, borne: AppliedEffect, was: Effect, now: Effect) -> None:
-    changed = {name: getattr(now, name) for name in ("note", "bonus") if getattr(now, name) != getattr(was, name)}
-    data = {key: value for key, value in now.data.items() if was.data.get(key) != value and key in borne.effect.data}
-    borne.effect = replace(borne.effect, data=borne.effect.data | data, **changed)
-    effects.update(ctx.db, borne)
+def reveal(ctx: TableContext, roll_set: RollSet, roll: Roll, user_id: int) -> None:
+    """Make known what a roll earned, and what has become of that."""
+    cause = roll_set.cause(roll)
+    present = effects.on_character(ctx.db, ctx.table.id, roll.character_id or 0)
+    own = [each for each in present if cause in (each.cause, each.root)]
+    for each in own:
+        if user_id == EVERYONE:  # Its target is no secret now, so later saves against it needn't hide that.
+            each.origin = policy.NOTHING_HIDDEN
+    changes.make_known(ctx, own, user_id)
 
 
-def make_known(ctx: TableContext, borne: Iterable[AppliedEffect], to: int) -> None:
-    for each in borne:
-        each.effect = each.effect.made_known(to)
-        effects.update(ctx.db, each)
+def _mark(effect: Effect) -> tuple[str, str, bool]:
+    return effect.key, effect.name, effect.tells_margin
 
 
-def _make_room(ctx: TableContext, borne: list[AppliedEffect], new: Effect) -> None:
-    # Only among those known to the same people: a hidden effect must never push out a visible one.
-    peers = [each for each in borne if each.cause and each.effect.known_to == new.known_to]
-    rivals = sorted((each for each in peers if each.effect.slot == new.slot), key=lambda each: each.effect.rank)
-    effects.delete(ctx.db, rivals[: 1 - _KEPT_IN_A_SLOT] or peers[: 1 - MAX_EARNED])
+def _who_knows(roll_set: RollSet, roll: Roll, effect: Effect, continued: AppliedEffect | None) -> KnownTo:
+    """An effect is known to those who saw enough of its save to work it out."""
+    if continued and roll_set.is_repeat:  # Whoever knows of a condition sees it end.
+        return continued.known_to
+    return policy.who_saw(roll_set, roll, the_numbers=effect.tells_margin or (roll.npc and not is_named(effect)))
 
 
-def adjust(ctx: TableContext, roll: Roll, ruleset: str, stat: str, by: int) -> None:
-    """Spend or refund points. That isn't an edit, so the next card doesn't flag the sheet as changed."""
-    if roll.character_id is None or not characters.exists(ctx.db, roll.character_id):
-        return
-    sheet, _ = characters.sheet(ctx.db, roll.character_id, ruleset)
-    left = int(sheet.stats.get(stat, 0)) + by
-    if left < 0:
-        raise UserError(f"{roll.name} has no {stat} left. Roll without, or add some on the sheet.")
-    sheet = replace(sheet, stats=sheet.stats | {stat: left})
-    characters.save_sheet(ctx.db, roll.character_id, ruleset, sheet, edit=False)
+def _corrected(current: Effect, was: Effect, now: Effect) -> Effect:
+    """A stored effect, with only what a ruling has changed."""
+    fields = ("note", "bonus", "repeat")
+    changed = {name: getattr(now, name) for name in fields if getattr(current, name) == getattr(was, name)}
+    state = {key: value for key, value in now.state.items() if was.state.get(key) != value and key in current.state}
+    return replace(current, state=current.state | state, **changed)

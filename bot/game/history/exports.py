@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain
 from typing import Any, Literal
@@ -24,12 +24,13 @@ from bot.store.records import Table
 Format = Literal["json", "csv"]
 Row = dict[str, Any]
 
-FACE_LISTS = ("faces", "attack_faces", "damage_faces")
+FACE_LISTS = ("faces", "attack_faces", "damage_faces", "duration_faces")
 LARGEST_FILE = 9_000_000  # Discord takes 10 MiB.
 _MOST_PARTS = 10
 _CSV_COLUMNS = (
     *("id", "time", "ruleset", "character", "item", "save", "against", "faces", "total", "target", "outcome"),
     *("success", "damage", "chance", "secrecy", "typed", "ruling"),
+    *("damage_types", "conditions", "hit_points", "fell"),
 )
 
 
@@ -67,7 +68,8 @@ def rows(ctx: TableContext, query: history.Query) -> Iterator[Row]:
 
 def row_for(seen: View, roll: RollView, seeds: Seeds) -> Row:
     assert roll.result is not None
-    informed = roll.sight >= Visibility.OUTCOME
+    informed = roll.visibility >= Visibility.OUTCOME
+    durations = tuple(throw for condition in seen.conditions for throw in condition.duration_dice)
     return {
         "id": roll.reference,
         "time": datetime.fromtimestamp(roll.time, UTC).isoformat(),
@@ -76,16 +78,20 @@ def row_for(seen: View, roll: RollView, seeds: Seeds) -> Row:
         "item": roll.part or None,
         "save": seen.subject if informed else None,
         "against": seen.label if informed else None,
-        "secrecy": seen.secrecy.value,
+        "secrecy": seen.secrecy,
         "call": seen.is_call,
-        **_result(roll.result, seen.damage if informed else None, seeds),
-        "earlier": [_result(result, None, seeds) for result in roll.earlier],
+        "repeat": seen.is_repeat if informed else None,
+        **_result(roll.result, (roll.own_damage or seen.damage, durations) if informed else ((), ()), seeds),
+        "hit_points": roll.hit_points and roll.hit_points[0],
+        "fell": roll.fell if informed else None,
+        "earlier": [_result(result, ((), ()), seeds) for result in roll.earlier],
     }
 
 
-def _result(result: Result, damage: Throw | None, seeds: Seeds) -> Row:
+def _result(result: Result, shared: tuple[Sequence[Throw], Sequence[Throw]], seeds: Seeds) -> Row:
+    """`shared` holds the dice of the damage and of any duration."""
     informed, target = result.grade is not None, result.target
-    lists = dict(zip(FACE_LISTS, (result.throws, [target] if target else [], [damage] if damage else []), strict=True))
+    lists = dict(zip(FACE_LISTS, (result.throws, [target] if target else [], *shared), strict=True))
     proofs, faces = [], dict[str, list[int] | None]()
     for name, throws in lists.items():
         listed: list[int] = []
@@ -113,6 +119,9 @@ def _result(result: Result, damage: Throw | None, seeds: Seeds) -> Row:
         "outcome": result.grade and result.grade.name,
         "success": result.grade and result.grade.success,
         "damage": result.damage,
+        "damage_types": {part.type: part.amount for part in result.taken if part.type} or None,
+        "defences": list(dict.fromkeys(reason for part in result.taken for reason in part.reasons)) or None,
+        "conditions": list(result.conditions) or None,
         "chance": result.chance,
         "notes": [*result.notes, *result.details] if informed else None,
         "typed": any(throw.typed for throw in result.throws) if informed or result.throws else None,
@@ -122,6 +131,8 @@ def _result(result: Result, damage: Throw | None, seeds: Seeds) -> Row:
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, dict):
+        return ", ".join(f"{amount} {name}" for name, amount in value.items())
     return " ".join(map(str, value)) if isinstance(value, list) else value
 
 

@@ -11,15 +11,11 @@ from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.history import exports
 from bot.game.history import lists as history
+from bot.game import outbox
+from bot.game.notices import SeedStatus
+from bot.game.outbox import Replies
 from bot.store import tables
 from bot.text import plural
-
-
-class Status(Struct, frozen=True):
-    hash: str
-    rolls: int
-    revealed: str | None  # The seed before this one.
-    channel_id: int | None = None
 
 
 class Proof(Struct, frozen=True):
@@ -39,6 +35,7 @@ class _Checkable(Struct, frozen=True):
     faces: list[int] | None = None
     attack_faces: list[int] | None = None
     damage_faces: list[int] | None = None
+    duration_faces: list[int] | None = None
     proofs: list[Proof] = field(default_factory=list)
     earlier: list["_Checkable"] = field(default_factory=list)
     id: str = ""
@@ -58,21 +55,24 @@ class Verification(Struct):
         if self.unrevealed:
             lines.append(f"{self.unrevealed:,} can't be checked until /fairness rotate reveals the seed.")
         if self.unprovable:
-            lines.append(f"{self.unprovable:,} came from no seed: typed in, hidden, or set by a ruling.")
+            lines.append(f"{self.unprovable:,} came from no seed: typed in, hidden, set by a ruling, or an NPC's that could have advantage.")
         return "\n".join(lines)
 
 
-def status(ctx: TableContext) -> Status:
+def status(ctx: TableContext) -> Replies:
     table = ctx.table
     revealed = tables.revealed_seeds(ctx.db, table.id).get(table.seed_number - 1)
-    return Status(commitment(table.seed), table.draws, revealed)
+    notice = SeedStatus("Verifiable dice", commitment(table.seed), table.draws, revealed)
+    return [outbox.Reply(notice)] if ctx.backstage else outbox.announce(ctx, notice)
 
 
-def rotate(ctx: TableContext) -> Status:
+def rotate(ctx: TableContext) -> Replies:
     ctx.require_gm("rotate the seed")
+    if ctx.backstage:
+        ctx.public_channel()
     seed = ctx.world.randomness.seed()
     tables.rotate_seed(ctx.db, ctx.table.id, seed)
-    return Status(commitment(seed), 0, ctx.table.seed, ctx.public_channel() if ctx.in_dm else None)
+    return outbox.announce(ctx, SeedStatus("Seed revealed", commitment(seed), 0, ctx.table.seed))
 
 
 def verify_table(ctx: TableContext, file: bytes | None) -> Verification:

@@ -7,15 +7,14 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.errors import UserError
+from bot.game import dispatch
 from bot.game.context import TableContext
-from bot.game.outbox import audience
-from bot.game.roster import picks as roster
+from bot.game.roster import names
+from bot.game.secrecy import policy
 from bot.game.secrecy.views import RollView, View, view
 from bot.rules.check import Purpose
-from bot.store import roll_sets as challenges
+from bot.store import roll_sets
 from bot.store.records import Exposure, RollSet
-from bot.text import clip, fold
 
 PAGE = 8
 LUCK_WINDOW = 2_000
@@ -28,7 +27,7 @@ class Query(Struct, frozen=True):
 
 
 class Page(Struct, frozen=True):
-    views: list[View]
+    entries: list[tuple[View, str | None]]  # Each with the address of its card.
     older: int | None  # Where the next page starts. It stays in the bot: it would show gaps.
 
 
@@ -39,38 +38,16 @@ class Luck(Struct, frozen=True):
     faces: dict[int, Counter[int]]  # By number of sides, the commonest die first.
 
 
-def reference_in(text: str) -> str:
-    """The id at the start of what was typed or pasted."""
-    return (fold(text).lstrip("#").split() or [""])[0]
-
-
-def load(ctx: TableContext, code: str) -> RollSet:
-    challenge = challenges.by_code(ctx.db, ctx.table.id, code)
-    if challenge is None:
-        raise unknown(code)
-    return challenge
-
-
-def unknown(code: str) -> UserError:
-    return UserError(f"I can't find a save “{clip(code, 20)}” at this table. Pick one from the suggestions.")
-
-
 def page(ctx: TableContext, query: Query, before: int | None = None) -> Page:
     if query.inbox:
         ctx.require_gm("read the inbox")
     found = list(islice(_search(ctx, query, before=before), PAGE + 1))
-    return Page([seen for _, seen in found[:PAGE]], found[PAGE - 1][0] if len(found) > PAGE else None)
+    entries = [(seen, dispatch.link_to(ctx, roll_set.id)) for roll_set, seen in found[:PAGE]]
+    return Page(entries, found[PAGE - 1][0].id if len(found) > PAGE else None)
 
 
 def views(ctx: TableContext, query: Query, *, oldest_first: bool = False) -> Iterator[View]:
     return (seen for _, seen in _search(ctx, query, oldest_first=oldest_first))
-
-
-def started_by(ctx: TableContext) -> Iterator[RollSet]:
-    """The user's own commands, newest first. Those made as a GM are lost to them once they aren't one."""
-    only = challenges.Filter(author_id=ctx.user_id)
-    found = challenges.search(ctx.db, ctx.table.id, only)
-    return (challenge for challenge in found if ctx.is_gm or not challenge.by_gm)
 
 
 def luck(ctx: TableContext, query: Query) -> Luck:
@@ -86,7 +63,7 @@ def luck(ctx: TableContext, query: Query) -> Luck:
         if first.grade and first.chance is not None:
             saves, successes, expected = (saves + 1, successes + bool(first.grade.success), expected + first.chance)
         for throw in first.throws:
-            if throw.role in (Purpose.MAIN, Purpose.PRELUDE):
+            if throw.purpose in (Purpose.MAIN, Purpose.PRELUDE, Purpose.SPARE):
                 for sides, face in zip(throw.sides, throw.faces, strict=True):
                     faces.setdefault(sides, Counter())[face] += 1
     return Luck(saves, successes, expected, dict(sorted(faces.items(), key=lambda die: -die[1].total())))
@@ -94,18 +71,18 @@ def luck(ctx: TableContext, query: Query) -> Luck:
 
 def _search(
     ctx: TableContext, query: Query, *, before: int | None = None, oldest_first: bool = False
-) -> Iterator[tuple[int, View]]:
-    character = roster.find(ctx, query.who, anyones=True) if query.who else None
-    only = challenges.Filter(
-        Exposure.NOTHING if ctx.is_gm else Exposure.EXISTENCE,
+) -> Iterator[tuple[RollSet, View]]:
+    character = names.find(ctx, query.who, anyones=True) if query.who else None
+    only = roll_sets.Filter(
+        policy.searchable(ctx, Exposure.EXISTENCE),
         query.ruleset and ctx.world.ruleset(query.ruleset).name,
         character.id if character else None,
         inbox=query.inbox,
     )
-    asker = audience(ctx)
-    for challenge in challenges.search(ctx.db, ctx.table.id, only, before=before, oldest_first=oldest_first):
-        seen = view(challenge, asker)
+    asker = policy.asker(ctx)
+    for roll_set in roll_sets.search(ctx.db, ctx.table.id, only, before=before, oldest_first=oldest_first):
+        seen = view(roll_set, asker)
         if seen and character:
             seen = replace(seen, rolls=tuple(roll for roll in seen.rolls if roll.character_id == character.id))
         if seen and seen.rolls and only.ruleset in (None, seen.ruleset):
-            yield challenge.id, seen
+            yield roll_set, seen

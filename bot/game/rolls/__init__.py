@@ -1,1 +1,1 @@
-"""Saves, calls, rulings, presets and odds."""
+"""Making, resolving and overruling roll sets."""

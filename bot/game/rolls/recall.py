@@ -1,79 +1,70 @@
-"""What a new challenge takes from earlier ones: remembered options, and enough secrecy not to give them away."""
+"""What a table remembers about a topic, such as a scene, from its earlier rolls."""
 
+from collections.abc import Iterator
 from itertools import islice
 
-from msgspec.structs import replace
+from msgspec import Struct
 
-from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.rolls.request import Request
-from bot.game.rolls.resolver import Resolver
-from bot.game.secrecy.views import exposure
-from bot.rules.effects import standing
-from bot.rules.plain import PLAIN
-from bot.store import roll_sets as challenges
-from bot.store.records import Exposure, Secrecy
+from bot.game.secrecy import policy
+from bot.rules.roll_type import Memory, RollType
+from bot.rules.ruleset import Ruleset
+from bot.rules.sheet import Stats
+from bot.store import roll_sets
+from bot.store.records import Exposure, RollSet, Secrecy
+from bot.text import listing
+
+_LOOKED_AT = 50
 
 
-def recall(ctx: TableContext, request: Request) -> Request:
-    """Fill in what the table remembers about the topic. Players recall only what the channel saw."""
-    topic = request.trial.topic()
-    if not topic:
-        return request
-    least = Exposure.NOTHING if ctx.is_gm else Exposure.TARGET
-    only = challenges.Filter(least, request.ruleset.name, topic=topic)
-    earlier = None
-    for candidate in islice(challenges.search(ctx.db, ctx.table.id, only), 50):
-        if all(roll.is_void for roll in candidate.rolls):
-            continue
-        if earlier is None or candidate.by_gm:  # The GM's word outlasts a player's.
-            earlier = candidate
-        if candidate.by_gm:
-            break
+class Recalled(Struct, frozen=True):
+    options: Stats = {}
+    secrecy: Secrecy = policy.NOTHING_HIDDEN  # Enough not to give the earlier roll away.
+    remark: str = ""
+
+
+def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
+    """Players recall only topics that the channel has seen named. A GM's word outlasts a player's."""
+    if not (topic := kind.topic()):
+        return Recalled()
+    found = [each for each in _on_topic(ctx, ruleset, topic) if not all(roll.is_void for roll in each.rolls)]
+    earlier = next((each for each in found if each.by_gm), found[0] if found else None)
     if earlier is None:
-        return request
-    trial = request.trial.recall(Resolver(ctx, earlier).trial, earlier.amended_target)
-    if trial == request.trial or exposure(earlier) is Exposure.TARGET:
-        return replace(request, trial=trial)
-    # A difficulty that was hidden stays hidden when it is remembered, unless the GM says otherwise.
-    return replace(
-        request, trial=trial, inherited=Secrecy.HIDDEN_DC if earlier.secrecy is Secrecy.OPEN else earlier.secrecy
+        return Recalled(kind.recall(None, ctx.is_gm))
+    amended = earlier.rolls[0].amended_target if len(earlier.rolls) == 1 else None
+    memory = Memory(
+        ruleset.roll_type(earlier.roll_type, earlier.current_options),
+        earlier.amended_target if amended is None else amended,
+        earlier.by_gm,
     )
+    options, typed, secrecy = kind.recall(memory, ctx.is_gm), kind.options(), policy.for_recalling(earlier)
+    given = [name for name in options if name in typed]
+    if ctx.is_gm:
+        uses_it = any(name not in typed and not isinstance(value, bool) for name, value in options.items())
+        return Recalled(options, secrecy if uses_it else policy.NOTHING_HIDDEN)
+    # Where the GM's numbers are hidden, saying whether the player's differed would let them find those out.
+    unused = [name for name in given if typed[name] != options[name] or not policy.hides_nothing(secrecy)]
+    quoted = listing([f"“{name}”" for name in unused])
+    return Recalled(options, secrecy, f"The GM has set {topic}, so their {quoted} counted, not yours." if unused else "")
 
 
-def _inherited_secrecy(ctx: TableContext, resolver: Resolver, inherited: Secrecy) -> Secrecy:
-    """That of the most hidden save that any of the savers is carrying on from."""
-    for roll in resolver.challenge.rolls:
-        known = standing(filter(ctx.knows_of, roll.effects))
-        cause = known and resolver.trial.continues(resolver.saver(roll, known))
-        if cause and cause.hidden and ctx.is_gm:  # Even who rolls would show who is affected.
-            return Secrecy.SECRET
-        if cause and cause.origin:
-            inherited = _most_secret(inherited, Secrecy(cause.origin))
-    return inherited
+def remember(ctx: TableContext, ruleset: Ruleset, topic: str, options: Stats) -> bool:
+    """Change what later rolls on a topic, and rulings on earlier ones, will use. False if there is no such topic."""
+    found = list(_on_topic(ctx, ruleset, topic))
+    for roll_set in found:
+        roll_set.recalled = roll_set.recalled | options
+        roll_sets.update(ctx.db, roll_set, policy.findable(roll_set))
+    return bool(found)
 
 
-def _most_secret(first: Secrecy, second: Secrecy) -> Secrecy:
-    if first is second:
-        return first
-    if {first, second} == {Secrecy.HIDDEN_DC, Secrecy.PRIVATE}:  # Each shows something that the other hides.
-        return Secrecy.BLIND
-    return max(first, second, key=list(Secrecy).index)
+def latest_topic(ctx: TableContext, ruleset: Ruleset, unless: str) -> str | None:
+    """The newest topic whose last roll didn't have that switch on."""
+    for topic in roll_sets.topics(ctx.db, ctx.table.id, policy.searchable(ctx, Exposure.LABEL), ""):
+        if any(not each.current_options.get(unless) for each in islice(_on_topic(ctx, ruleset, topic), 1)):
+            return topic
+    return None
 
 
-def choose_secrecy(ctx: TableContext, request: Request, resolver: Resolver) -> Secrecy:
-    table, inherited = ctx.table, _inherited_secrecy(ctx, resolver, request.inherited)
-    if request.secrecy is Secrecy.SECRET and request.is_call:
-        raise UserError("A call asks players in public, so it can't be secret. Use blind, or roll a save.")
-    usual = Secrecy.OPEN if request.ruleset is PLAIN else table.state.secrecy
-    usual = Secrecy.SECRET if ctx.in_dm and not request.is_call else usual
-    secrecy = request.secrecy or usual
-    if not (request.secrecy and ctx.is_gm):
-        secrecy = _most_secret(secrecy, inherited)
-    if secrecy is Secrecy.SECRET and (request.is_call or not ctx.is_gm):
-        secrecy = Secrecy.BLIND  # The nearest thing, for a save that its player knows about.
-    if request.ruleset.veil and secrecy is not Secrecy.SECRET:
-        return Secrecy.DIE_ONLY
-    if secrecy is not Secrecy.OPEN and not (table.gm_users or table.gm_roles):
-        raise UserError("A hidden save needs a GM to see it, and this table has none. Appoint one with /gm add.")
-    return secrecy
+def _on_topic(ctx: TableContext, ruleset: Ruleset, topic: str) -> Iterator[RollSet]:
+    only = roll_sets.Filter(policy.searchable(ctx, Exposure.LABEL), ruleset.name, topic=topic)
+    return islice(roll_sets.search(ctx.db, ctx.table.id, only), _LOOKED_AT)

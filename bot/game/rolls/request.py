@@ -1,21 +1,54 @@
-"""What a command asks for."""
+"""What a command asks to be rolled."""
+
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from bot.game.roster.picks import Pick
+from bot.game.roster.who import Pick
+from bot.game.secrecy.policy import NOTHING_HIDDEN
 from bot.rules.roll_type import RollType
 from bot.rules.ruleset import Ruleset
-from bot.store.records import Secrecy
+from bot.rules.sheet import Stats
+from bot.store.records import Named, Secrecy
+
+__all__ = ["Secrecy"]
+
+
+class Place(Struct, frozen=True):
+    """A roller who is known already, with what carries over from an earlier roll."""
+
+    pick: Pick
+    amended_target: int | None = None
+    supplied: Stats = {}
+    repeats: str | None = None
 
 
 class Request(Struct, frozen=True):
     ruleset: Ruleset
-    trial: RollType
+    roll_type: str
+    options: Stats
+    # Who rolls is the first of these that is given, or else the party for a call and the active character for a save.
+    places: Sequence[Place] | None = None
     who: str | None = None
+    named: tuple[Named, ...] = ()
     secrecy: Secrecy | None = None
     rolled: str | None = None
     is_call: bool = False
-    picks: list[Pick] | None = None  # In place of `who`, for a repeat.
+    deadline: int | None = None  # In seconds from now.
+    alternatives: tuple[Stats, ...] = ()
+    source_id: int | None = None
     amended_target: int | None = None
-    inherited: Secrecy = Secrecy.OPEN  # From an earlier save that this one would give away.
+    inherited: Secrecy = NOTHING_HIDDEN  # From an earlier save that this one would give away.
     discreet: bool = False  # The command's own options mustn't be seen.
+    repeat_of: str | None = None  # The name of the effect whose save a round is asking for.
+
+
+def roll_types(
+    ruleset: Ruleset, name: str, options: Mapping[str, object], alternatives: Sequence[Stats], has_source: bool
+) -> list[RollType]:
+    """One for each alternative. A source is kept by its id, so its option gets a stand-in for the name."""
+    source_option = ruleset.roll_types[name].source_option
+    shared = {**options, source_option: "the source"} if has_source and source_option else options
+    if not alternatives:
+        return [ruleset.roll_type(name, shared)]
+    return [ruleset.roll_type(name, {**shared, **alternative}) for alternative in alternatives]

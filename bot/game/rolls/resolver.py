@@ -1,195 +1,245 @@
-"""Plays a challenge's rolls through its ruleset, for the first time or again under a ruling."""
+"""Plays a roll set through its ruleset, for the first time or again under a ruling."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property, partial
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.effects import earned as earning
+from bot.game.effects.reading import ongoing_damage
+from bot.game.effects.standing import standing, table_knows
+from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, forfeiting, reusing
-from bot.game.secrecy.views import channel_roles, effects_that_count, owner_sees_outcome
+from bot.game.rolls.request import roll_types
+from bot.game.rolls.rollers import Rollers
+from bot.game.secrecy import policy
+from bot.game.secrecy.knowledge import is_known
 from bot.rules.check import IMMUNE, Purpose, Term, Throw
-from bot.rules.effects import Effect, standing
-from bot.rules.resolution import Result, Source, Thrown, judge, throw_dice, value_of
-from bot.rules.roll_type import RollType, Setup, assemble
-from bot.rules.roller import Roller
-from bot.rules.sheet import Sheet
-from bot.store import characters, effects
-from bot.store.records import AppliedEffect, HiddenOutcome, Roll, RollSet, Secrecy
+from bot.rules.damage_notation import DamagePart
+from bot.rules.inflicts import Inflicts
+from bot.rules.matching import applies
+from bot.rules.odds import QUICK, success_chance
+from bot.rules.resolution import Prepared, Result, Ruling, Source, Thrown, judge, throw_dice, value_of
+from bot.rules.roll_type import RollType, assemble
+from bot.store import characters
+from bot.store.records import AppliedEffect, Condition, HiddenOutcome, Roll, RollSet
 from bot.text import fold
 
 _SPARE_FACES = 3
-
-
-class Prepared(Struct, frozen=True):
-    roll: Roll
-    trial: RollType
-    saver: Roller
-    setup: Setup
+Counts = Callable[[AppliedEffect], bool]
 
 
 class Resolver:
-    def __init__(self, ctx: TableContext, challenge: RollSet, trial: RollType | None = None) -> None:
-        self.session = ctx
-        self.challenge = challenge
-        self.ruleset = ctx.world.ruleset(challenge.ruleset)
-        self.trial = trial or self.ruleset.trial(challenge.trial, challenge.amended_options)
-        self.house = self.ruleset.house.defaults | challenge.house
-        self._sheets: dict[int, tuple[Sheet, bool | None]] = {}
-        self._borne: dict[int, list[AppliedEffect]] = {}
-        source = None
-        if challenge.source is not None:
-            stats = self.ruleset.sheet.defaults | challenge.source.stats
-            source = Roller(self.trial.source_name() or "", self.ruleset.name, self.house, challenge.source_id, stats)
-        self.target = self.trial.target(source)
+    def __init__(
+        self, ctx: TableContext, roll_set: RollSet, rollers: Rollers | None = None, kinds: list[RollType] | None = None
+    ) -> None:
+        self.ctx, self.roll_set = ctx, roll_set
+        self.ruleset = ctx.world.ruleset(roll_set.ruleset)
+        has_source = roll_set.source_id is not None
+        self.kinds = kinds or roll_types(
+            self.ruleset, roll_set.roll_type, roll_set.current_options, roll_set.alternatives, has_source
+        )
+        self.kind = self.kinds[0]
+        self.rollers = rollers or Rollers(ctx, self.ruleset, roll_set.house)
+        # Every other table waits while a card's chances are counted, so a roll set's rolls share one budget.
+        self._odds_budget = QUICK // (len(roll_set.rolls) * len(self.kinds) or 1)
 
-    def load(self, roll: Roll) -> None:
-        """Copy the saver's sheet and effects into the roll as they are now, so that it can be replayed."""
-        ctx, character_id = self.session, roll.character_id
-        state = ctx.table.state
-        roll.time, roll.clock, roll.encounter = int(ctx.world.clock()), state.clock, state.encounter
-        if character_id is None:
-            return
-        if character_id not in self._sheets:
-            self._sheets[character_id] = characters.sheet(ctx.db, character_id, self.ruleset.name)
-            self._borne[character_id] = effects.on_character(ctx.db, ctx.table.id, character_id)
-        roll.sheet, edited = self._sheets[character_id]
-        roll.sheet_changed = bool(edited)
-        if borne := self._borne[character_id]:
-            roll.effects = earning.relevant(borne, roll.member, state.clock, self.ruleset.name, self.trial.tags())
+    @cached_property
+    def aftermath(self) -> Aftermath:
+        return Aftermath(self.ctx, self.roll_set)
 
-    def saver(self, roll: Roll, counted: tuple[Effect, ...]) -> Roller:
-        bonus = self.trial.bonus if roll.amended_bonus is None else roll.amended_bonus
-        bonuses = (("bonus", bonus), ("own bonus", roll.own_bonus))
-        terms = tuple([Term.read(name, text) for name, text in bonuses if text])
-        if roll.sheet is None:
-            return Roller(roll.name, self.ruleset.name, self.house, bonuses=terms, part=roll.part)
-        stats = self.ruleset.sheet.defaults | roll.sheet.stats
-        name = roll.name.removesuffix(f" {roll.member}") if roll.member else roll.name  # A group shares one sheet.
-        who = Roller(name, self.ruleset.name, self.house, roll.character_id, stats, roll.sheet.gear, counted, terms)
-        return replace(who, part=roll.part, has_spent=bool(roll.spent)) if roll.part or roll.spent else who
+    @cached_property
+    def target(self) -> Term | None:
+        roll_set = self.roll_set
+        if roll_set.source_id is None:
+            return self.kind.target(None)
+        source = characters.get(self.ctx.db, self.ctx.table, roll_set.source_id)
+        name = source.name if source else "The source"
+        return self.kind.target(self.rollers.source(name, roll_set.source_id, roll_set.source_sheet_id, roll_set.source_supplied))
 
     def lasting_amendment(self) -> int | None:
-        """The amended target that a repeat should keep. An attack is rolled afresh instead."""
-        return None if self.target and not isinstance(self.target.amount, int) else self.challenge.amended_target
+        """The amended target that Again or a preset should keep. An attack is rolled afresh instead."""
+        if self.target and not isinstance(self.target.amount, int):
+            return None
+        own = {roll.amended_target for roll in self.roll_set.rolls if not roll.is_void}
+        return own.pop() if len(own) == 1 and None not in own else self.roll_set.amended_target
+
+    def load(self, roll: Roll) -> None:
+        self.rollers.load(roll, self.kinds)
 
     def prepare(self, roll: Roll) -> Prepared:
         """Whatever a ruleset does, only what a player knows of decides whether their roll is refused."""
-        counted = effects_that_count(self.challenge.secrecy, roll)
-        if not roll.effects or roll.npc or not owner_is_blind(self.challenge):
-            return self.prepare_with(roll, counted)
-        known = standing(effect for effect in roll.effects if effect.is_known_to(roll.owner_id))
-        as_known = None if self.session.is_gm else self.prepare_with(roll, known)
+        secrecy = self.roll_set.secrecy
+        counts = partial(policy.counts_in, secrecy, roll)
+        if not roll.effects or roll.npc or not policy.owner_is_blind(secrecy):
+            return self.prepare_with(roll, counts)
+
+        def owner_knows(applied: AppliedEffect) -> bool:
+            return is_known(applied.known_to, roll.owner_id)
+
+        as_known = None if self.ctx.is_gm else self.prepare_with(roll, owner_knows)
         try:
-            return self.prepare_with(roll, counted)
+            return self.prepare_with(roll, counts)
         except UserError:
-            return as_known or self.prepare_with(roll, known)
+            return as_known or self.prepare_with(roll, owner_knows)
 
-    def prepare_with(self, roll: Roll, counted: tuple[Effect, ...]) -> Prepared:
-        trial = replace(self.trial, **roll.own_options) if roll.own_options else self.trial
-        saver = self.saver(roll, counted)
-        amended = self.challenge.amended_target if roll.amended_target is None else roll.amended_target
-        return Prepared(roll, trial, saver, assemble(trial, saver, self.target, amended))
+    def prepare_with(self, roll: Roll, counts: Counts) -> Prepared:
+        """Of several alternatives, the one that gives this roller the best chance."""
+        roll_set = self.roll_set
+        bonus = self.kind.bonus if roll.amended_bonus is None else roll.amended_bonus
+        unseen = [each for each in roll.effects if policy.counts_unseen(roll_set.secrecy, roll, each)]
+        roller = self.rollers.roller(roll, counts, bonus, unseen)
+        amended = roll_set.amended_target if roll.amended_target is None else roll.amended_target
+        choices = []
+        for kind in self.kinds:
+            kind = replace(kind, **roll.own_options) if roll.own_options else kind
+            setup = assemble(kind, roller, self.target, amended)
+            self.ctx.budget.spend(steps=len(setup.modifiers) if self.ctx.is_gm else 0)
+            choices.append(Prepared(kind, roller, setup, self.ruleset.damage))
+        return choices[0] if len(choices) == 1 else max(choices, key=self._merit)
 
-    def play(self, rolls: Sequence[Prepared], cup: DiceSource) -> None:
-        """Roll for the first time. Typed faces go to the savers first, then to the attack, then to damage."""
-        thrown = [self._throw(prepared, self._source(prepared.roll, cup)) for prepared in rolls]
-        self._throw_shared(cup)
-        if cup.typed:  # Someone may have thrown real dice for a roll that turned out to need none.
-            cup.typed.expect_none_left(_SPARE_FACES * sum(dice.reading is None for dice in thrown))
-        for prepared, dice in zip(rolls, thrown, strict=True):
-            roll = prepared.roll
-            self._spend(prepared)
-            self._judge(prepared, dice, None)
-            seen = self.challenge.secrecy is Secrecy.OPEN and not roll.npc
-            if seen and roll.character_id and self._sheets[roll.character_id][1] is not False:
-                characters.mark_sheet_seen(self.session.db, roll.character_id, self.ruleset.name)
+    def play(self, rolls: Sequence[tuple[Roll, Prepared]], dice: DiceSource) -> None:
+        """Roll for the first time. Typed faces go to the rollers, then the attack, the damage and any duration."""
+        thrown = [self._throw(roll, prepared, self._source(roll, dice)) for roll, prepared in rolls]
+        self._throw_shared(dice)
+        if dice.typed:  # Someone may have thrown real dice for a roll that turned out to need none.
+            dice.typed.expect_none_left(_SPARE_FACES * sum(each.reading is None for each in thrown))
+        for (roll, prepared), faces in zip(rolls, thrown, strict=True):
+            self._spend(roll, prepared)
+            self._judge(roll, prepared, faces, None)
+            if roll.character_id and not roll.npc and policy.hides_nothing(self.roll_set.secrecy):
+                self.rollers.mark_sheet_seen(roll.character_id)
 
-    def replay(self, roll: Roll, cup: DiceSource, ruling: str, keep: Iterable[Throw]) -> None:
+    def replay(self, roll: Roll, dice: DiceSource, ruling: Ruling, keep: Iterable[Throw]) -> None:
         """Resolve a roll again as it now stands, with the dice in `keep` and fresh ones for the rest."""
+        self.ctx.budget.spend(steps=40 + 3 * len(roll.effects))
         prepared = self.prepare(roll)
-        check, source = prepared.setup.check, reusing(keep, self._source(roll, cup))
+        check, source = prepared.setup.check, reusing(keep, self._source(roll, dice))
         if roll.forfeit is None:
-            dice = self._throw(prepared, source)
+            thrown = self._throw(roll, prepared, source)
         elif (reading := check.forfeit_reading(roll.forfeit)) is None:
-            dice = self._throw(prepared, forfeiting(roll.forfeit, roll_under=check.roll_under))
+            thrown = self._throw(roll, prepared, forfeiting(roll.forfeit, roll_under=check.roll_under))
         else:
             worst = forfeiting(0, roll_under=check.roll_under)
-            dice = self._throw(prepared, lambda term, role: (worst if role is Purpose.MODIFIER else source)(term, role))
-            dice = replace(dice, reading=reading)
+            thrown = self._throw(roll, prepared, lambda term, why: (worst if why is Purpose.MODIFIER else source)(term, why))
+            thrown = replace(thrown, reading=reading)
         if not roll.spent:  # A void roll that is brought back pays again.
-            self._spend(prepared)
-        self._judge(prepared, dice, ruling)
+            self._spend(roll, prepared)
+        self._judge(roll, prepared, thrown, ruling)
 
-    def _source(self, roll: Roll, cup: DiceSource) -> Source:
-        return cup.source(channel_roles(self.challenge.secrecy, roll.npc))
+    def throw_damage(self, parts: Iterable[DamagePart], dice: DiceSource, keep: Iterable[Throw] = ()) -> tuple[Throw, ...]:
+        source = reusing(keep, self._shared_source(dice))
+        return tuple(value_of(Term.of(part.type, part.dice), Purpose.DAMAGE, source) for part in parts)
 
-    def _throw(self, prepared: Prepared, source: Source) -> Thrown:
-        settled = prepared.setup.settled
+    def _merit(self, prepared: Prepared) -> tuple[Fraction, int]:
+        setup = prepared.setup
+        flat = sum(term.amount for term in setup.modifiers if isinstance(term.amount, int))
+        return success_chance(setup, self._odds_budget) or Fraction(0), flat
+
+    def _source(self, roll: Roll, dice: DiceSource) -> Source:
+        public = policy.public_dice(self.roll_set.secrecy, roll.npc)
+        return dice.source(public, provable=not (roll.npc and self.kind.has_advantage))
+
+    def _shared_source(self, dice: DiceSource) -> Source:
+        return dice.source(policy.public_dice(self.roll_set.secrecy, all(roll.npc for roll in self.roll_set.rolls)))
+
+    def _throw(self, roll: Roll, prepared: Prepared, source: Source) -> Thrown:
+        automatic, secrecy = prepared.setup.automatic, self.roll_set.secrecy
         # If no die were asked for or shown, that would give away an immunity.
-        must_seem_usual = settled == IMMUNE and not prepared.roll.npc and owner_is_blind(self.challenge)
-        if settled and not must_seem_usual and self.challenge.secrecy is not Secrecy.DIE_ONLY:
+        must_seem_usual = automatic == IMMUNE and not roll.npc and policy.owner_is_blind(secrecy)
+        if automatic and not must_seem_usual and not policy.always_shows_a_die(secrecy):
             return Thrown()
         return throw_dice(prepared.setup, source)
 
-    def _throw_shared(self, cup: DiceSource) -> None:
-        challenge, damage = self.challenge, self.trial.damage_dice()
-        source = cup.source(channel_roles(challenge.secrecy, all(roll.npc for roll in challenge.rolls)))
-        if self.target and not challenge.target:
-            amended = challenge.amended_target
-            challenge.target = value_of(self.target if amended is None else Term("", amended), Purpose.TARGET, source)
-        if damage and not challenge.damage:
-            challenge.damage = value_of(Term.read("", damage), Purpose.DAMAGE, source)
+    def _throw_shared(self, dice: DiceSource) -> None:
+        roll_set, target = self.roll_set, self.target
+        if target and not roll_set.target:
+            if roll_set.amended_target is not None:
+                target = Term(target.name if isinstance(target.amount, int) else "", roll_set.amended_target)
+            roll_set.target = value_of(target, Purpose.TARGET, self._shared_source(dice))
+        if not roll_set.damage and (parts := self.kind.damage_parts()):
+            roll_set.damage = self.throw_damage(parts, dice)
+        if not roll_set.conditions and not roll_set.is_repeat and (conditions := self.kind.conditions()):
+            roll_set.conditions = tuple(self._condition(each, dice) for each in conditions)
 
-    def _spend(self, prepared: Prepared) -> None:
-        roll, stat = prepared.roll, prepared.setup.spends
+    def _condition(self, inflicts: Inflicts, dice: DiceSource) -> Condition:
+        duration, typed = inflicts.duration, self.kind.inflicted()
+        condition = Condition(
+            inflicts.name,
+            inflicts.bonus,
+            inflicts.ongoing and ongoing_damage(inflicts.ongoing, inflicts.name),
+            inflicts.save_ends,
+            until_encounter_ends=bool(duration and duration.until_encounter_ends),
+            typed=bool(typed and typed.name == inflicts.name),
+        )
+        if not duration or duration.until_encounter_ends:
+            return condition
+        throws = tuple(self._shared_source(dice)(Term("", each), Purpose.DURATION) for each in duration.dice)
+        seconds = duration.seconds(self.roll_set.round_seconds, [math.floor(each.exact) for each in throws])
+        return replace(condition, seconds=seconds, duration_dice=throws)
+
+    def _spend(self, roll: Roll, prepared: Prepared) -> None:
+        stat, secrecy = prepared.setup.spends, self.roll_set.secrecy
         if not stat or roll.character_id is None:
             return
-        if self.challenge.secrecy is Secrecy.SECRET:
+        if not policy.is_posted(secrecy):
             raise UserError(f"Nobody can spend {stat} on a save that they don't know about. Leave that out.")
-        if not prepared.setup.settled or owner_is_blind(self.challenge):
-            earning.adjust(self.session, roll, self.ruleset.name, stat, -1)
+        if not prepared.setup.automatic or policy.owner_is_blind(secrecy):
+            self.aftermath.adjust(roll, stat, -1)
             roll.spent = stat
 
-    def _judge(self, prepared: Prepared, dice: Thrown, ruling: str | None) -> None:
-        roll, challenge = prepared.roll, self.challenge
-        result, earned = judge(prepared.trial, prepared.saver, prepared.setup, dice, challenge.target, challenge.damage)
+    def _judge(self, roll: Roll, prepared: Prepared, thrown: Thrown, ruling: Ruling | None) -> None:
+        damage = self.roll_set.damage if roll.amended_damage is None else roll.amended_damage
+        verdict = partial(
+            judge,
+            attack=self.roll_set.target,
+            damage=damage,
+            odds_budget=self._odds_budget,
+            ruled_a_success=roll.ruled_a_success,
+        )
+        result, follows = verdict(prepared, thrown)
+        roll.hidden_outcome = None
+        if not all(map(table_knows, roll.effects)) and roll.forfeit is None:
+            roll.hidden_outcome = self._hidden_outcome(roll, prepared, result, lambda *args: verdict(*args)[0])
+        if ruling or roll.own_options:
+            own = (name.replace("_", " ") for name in roll.own_options)
+            result = replace(result, ruling=ruling, extras=tuple(dict.fromkeys((*result.extras, *own))))
         if roll.result:
             roll.earlier += (roll.result,)
-        roll.result = replace(result, ruling=ruling) if ruling else result
-        roll.missed = self._missed(prepared, result) if roll.effects else None
-        if earned or roll.earned:
-            earning.settle(self.session, challenge, roll, earned)
+        if damage or follows.effects or roll.earned or roll.repeats or roll.hit_points or self.roll_set.conditions:
+            result = self.aftermath.apply(roll, prepared, result, follows)
+        roll.result = result
 
-    def _missed(self, prepared: Prepared, actual: Result) -> HiddenOutcome | None:
-        """Whether hidden effects that didn't count would have changed the outcome."""
-        roll = prepared.roll
-        everything = standing(roll.effects)
-        if everything == prepared.saver.effects or roll.forfeit is not None:
+    def _hidden_outcome(
+        self, roll: Roll, prepared: Prepared, actual: Result, judged: Callable[[Prepared, Thrown], Result]
+    ) -> HiddenOutcome | None:
+        """What the roll would have come to if hidden effects had counted, where that differs."""
+        if tuple(each.effect for each in standing(roll.effects, roll.clock)) == prepared.roller.effects:
             return None
         try:
-            shadow = self.prepare_with(roll, everything)
+            shadow = self.prepare_with(roll, lambda applied: True)
         except UserError:
             return None
-        dice = self._throw(shadow, reusing(actual.throws, DiceSource(self.session).source(frozenset())))
-        result, _ = judge(shadow.trial, shadow.saver, shadow.setup, dice, self.challenge.target, self.challenge.damage)
+        result = judged(shadow, self._throw(roll, shadow, reusing(actual.throws, DiceSource(self.ctx).source(frozenset()))))
         if (result.grade, result.damage, result.notes) == (actual.grade, actual.damage, actual.notes):
             return None
-        return HiddenOutcome(_responsible(prepared, shadow), result)
+        return HiddenOutcome(_responsible(roll, prepared, shadow), result)
 
 
-def _responsible(actual: Prepared, shadow: Prepared) -> tuple[Effect, ...]:
+def _responsible(roll: Roll, actual: Prepared, shadow: Prepared) -> tuple[AppliedEffect, ...]:
     """The uncounted effects that bear on a roll, so that revealing them reveals nothing else."""
-    counted, everything = actual.saver.effects, shadow.saver.effects
-    applying = [effect for effect in shadow.saver.effects_on(shadow.trial.tags()) if effect.bonus or effect.immune]
-    displaced = {effect.slot for effect in counted if effect not in everything}
+    counted, tags = actual.roller.effects, shadow.roll_type.tags()
+    displaced = {effect.key for effect in counted if effect not in shadow.roller.effects}
     worn = {fold(term.name) for term in actual.setup.modifiers}
-    uncounted = [effect for effect in actual.roll.effects if effect.hidden and effect not in counted]
-    bearing = [e for e in uncounted if e in applying or e.slot in displaced or e.disables in worn]
-    return tuple(bearing or uncounted)
+    uncounted = [each for each in roll.effects if not table_knows(each) and each.effect not in counted]
 
+    def bears(applied: AppliedEffect) -> bool:
+        effect = applied.effect
+        acts = effect.bonus or effect.immune or (effect.defence and actual.roll_type.damage_text())
+        counts = effect in shadow.roller.effects and acts and (applies(effect, tags) or not (effect.against or effect.bonus))
+        return bool(counts) or effect.key in displaced or effect.disables in worn
 
-def owner_is_blind(challenge: RollSet) -> bool:
-    return not owner_sees_outcome(challenge.secrecy)
+    return tuple([each for each in uncounted if bears(each)] or uncounted)

@@ -1,159 +1,149 @@
-"""The GM's prerogative: rulings on a roll or a whole call, and showing what was hidden."""
+"""The GM's prerogative: rulings on a roll or a whole call."""
 
 from typing import Literal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.effects import earned as earning
-from bot.game.history import lists as history
-from bot.game.outbox import Notice, Post, Receipt, Revision
-from bot.game.rolls import saves
+from bot.game.outbox import Replies
+from bot.game.rolls import drafts, publishing
 from bot.game.rolls.dice_source import DiceSource
+from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
-from bot.game.secrecy.views import GM, Secrecy, View, view
+from bot.game.secrecy.policy import GM
+from bot.game.secrecy.views import View, view
 from bot.rules.check import Grade, Purpose, Throw
-from bot.rules.effects import EVERYONE
-from bot.rules.resolution import Result
-from bot.store import effects
-from bot.store.records import Roll, RollSet
+from bot.rules.resolution import Result, Ruling
+from bot.rules.roll_type import check_bonus
+from bot.store.records import Original, Roll, RollSet
 
-Action = Literal["inspect", "forfeit", "next-worst", "reroll", "amend", "void"]
+Action = Literal["inspect", Ruling]
 VOID = Grade("Void", None)
 MAX_RULINGS = 20
+_FORFEITS = {"forfeit": 0, "next-worst": 1}
+
+
+class Amendment(Struct, frozen=True):
+    target: int | None = None
+    bonus: str | None = None
+    damage: str | None = None
+
+
+NO_AMENDMENT = Amendment()
+
+
+def select(ctx: TableContext, reference: str, to: str) -> tuple[RollSet, list[Roll]]:
+    ctx.require_gm(to)
+    code, number = publishing.reference_in(ctx, reference)
+    roll_set = publishing.load(ctx, code)
+    rolls = [roll for roll in roll_set.rolls if number in ("", roll.number or "1")]
+    if number and not rolls:
+        raise UserError(f"{code} has no roll numbered {number}. Pick one from the suggestions.")
+    return roll_set, rolls
 
 
 def inspect(ctx: TableContext, reference: str) -> View:
-    challenge, rolls = _select(ctx, reference, "inspect a roll")
-    seen = view(challenge, GM)
+    roll_set, rolls = select(ctx, reference, "use a GM's tools")
+    seen = view(roll_set, GM)
     assert seen is not None
-    chosen = {challenge.reference(roll) for roll in rolls}
+    chosen = {roll_set.reference(roll) for roll in rolls}
     return replace(seen, rolls=tuple(roll for roll in seen.rolls if roll.reference in chosen))
 
 
-def rule(
-    ctx: TableContext, reference: str, action: Action, target: int | None = None, bonus: str | None = None
-) -> Receipt:
-    challenge, rolls = _select(ctx, reference, "make a ruling")
-    if action == "amend" and target is None and bonus is None:
-        raise UserError("To amend, give the right “target” or “bonus”.")
-    if action != "amend" and (target is not None or bonus is not None):
-        raise UserError("Only amend takes “target” and “bonus”. Leave them out.")
-    whole = len(rolls) == len(challenge.rolls)
-    revision = Revision(ctx, challenge)
-    revives = len(rolls) == 1 and action != "void"  # A ruling on a whole call leaves void rolls void.
-    standing = [roll for roll in rolls if roll.result and (revives or not roll.is_void)]
-    waiting = [roll for roll in rolls if roll.waiting]
-    if action in ("forfeit", "next-worst", "reroll"):
-        standing, waiting = [roll for roll in standing if roll.result and roll.result.throws], []
-    if not standing and not waiting:
-        raise UserError("There is no roll there to rule on: it is void, has no dice, or hasn't been made.")
-    if action != "void" and any(len(roll.earlier) >= MAX_RULINGS for roll in standing):
+def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment = NO_AMENDMENT) -> Replies:
+    roll_set, rolls = select(ctx, reference, "make a ruling")
+    if (ruling == "amend") == (amendment == NO_AMENDMENT):
+        raise UserError("Amend takes the right “target”, “bonus” or “damage”, and no other ruling does.")
+    rolled, unrolled = _those_affected(rolls, ruling)
+    if ruling != "void" and any(len(roll.earlier) >= MAX_RULINGS for roll in rolled):
         raise UserError(f"That roll has reached the limit of {MAX_RULINGS} rulings. Void it and roll anew.")
-    if action == "amend":
-        _amend(challenge, rolls, target, bonus, whole=whole)
-    resolver, cup = Resolver(ctx, challenge), DiceSource(ctx)
-    for roll in standing:
-        if action == "void":
-            _void(ctx, challenge, roll)
+    revision, dice = Revision(ctx, roll_set), DiceSource(ctx)
+    if ruling == "amend":
+        _amend(Resolver(ctx, roll_set), rolls, amendment, dice)
+    resolver = Resolver(ctx, roll_set)
+    for roll in rolled:
+        assert roll.result is not None
+        if ruling == "void":
+            _void(resolver, roll, roll.result)
             continue
-        if target is not None and bonus is None:
-            _allow_for_extras(resolver, roll, target)
-        if action != "amend":
-            roll.forfeit = {"forfeit": 0, "next-worst": 1}.get(action)
-        resolver.replay(roll, cup, action, keep=() if action == "reroll" or not roll.result else roll.result.throws)
-    for roll in waiting:
-        roll.excused = action == "void"
-    return revision.commit(standing)
+        if amendment.target is not None and amendment.bonus is None:
+            _allow_for_extras(resolver, roll, amendment.target)
+        if ruling not in ("amend", "restore"):
+            roll.ruled_a_success = ruling == "succeed"
+            roll.forfeit = roll.forfeit if ruling == "succeed" else _FORFEITS.get(ruling)
+        resolver.replay(roll, dice, ruling, keep=() if ruling == "reroll" else roll.result.throws)
+    for roll in unrolled:
+        roll.excused = "void" if ruling == "void" else None
+    replies = revision.commit(rolled)
+    revision.tell_of_new_outcomes()
+    return replies
 
 
-def reveal(ctx: TableContext, reference: str, user_id: int | None) -> Receipt:
-    """Show rolls in full, with the effects that they earned, to one player or to the table."""
-    challenge, rolls = _select(ctx, reference, "reveal a roll")
-    rolls = [roll for roll in rolls if roll.result]
-    if not rolls:
-        raise UserError("Nothing has been rolled there yet.")
-    revision, to = Revision(ctx, challenge), user_id or EVERYONE
-    for roll in rolls:
-        roll.known_to = tuple(dict.fromkeys((*roll.known_to, to)))
-        if roll.character_id and roll.earned:
-            cause = challenge.reference(roll)
-            borne = effects.on_character(ctx.db, ctx.table.id, roll.character_id)
-            earning.make_known(ctx, (each for each in borne if each.cause == cause), to)
-    if user_id:
-        return replace(revision.commit(also=[Post(challenge.id, user_id)]), remark="Shown to them by DM.")
-    receipt = revision.commit(also=[Post(challenge.id, EVERYONE, channel_id=ctx.public_channel())])
-    card = receipt.post
-    notice = Notice("The GM has revealed a roll.", card, ctx.table.guild_id) if card and card.message_id else None
-    return replace(receipt, notice=notice, remark="Shown to the table.")
+def _those_affected(rolls: list[Roll], ruling: Ruling) -> tuple[list[Roll], list[Roll]]:
+    """Those who have rolled, and those who haven't. A ruling on a whole call leaves void rolls void."""
+    if ruling == "restore":
+        rolls = [roll for roll in rolls if roll.is_void]
+    elif ruling == "void" or len(rolls) > 1:
+        rolls = [roll for roll in rolls if not roll.is_void]
+    rolled = [roll for roll in rolls if roll.result]
+    unrolled = [roll for roll in rolls if not roll.result and (roll.is_void or (roll.waiting and ruling in ("void", "amend")))]
+    if ruling == "succeed":
+        rolled = [roll for roll in rolled if roll.result and (roll.result.failed or (roll.is_void and roll.earlier[-1].failed))]
+        if not rolled:
+            raise UserError("There is no failed save there to turn into a success.")
+    elif ruling in (*_FORFEITS, "reroll"):
+        rolled = [roll for roll in rolled if roll.result and roll.result.throws]
+    if not rolled and not unrolled:
+        reason = "nothing there is void" if ruling == "restore" else "it is void, has no dice, or hasn't been made"
+        raise UserError(f"There is no roll there to rule on: {reason}.")
+    return rolled, unrolled
 
 
-def reveal_and_amend(ctx: TableContext, reference: str) -> Receipt:
-    """Count the hidden effects that would have changed an outcome, which means making them known."""
-    challenge, rolls = _select(ctx, reference, "reveal an effect")
-    rolls = [roll for roll in rolls if roll.missed]
-    if not rolls:
-        raise UserError("No hidden effect is left that would change that outcome.")
-    revision, resolver, cup = Revision(ctx, challenge), Resolver(ctx, challenge), DiceSource(ctx)
-    for roll in rolls:
-        assert roll.missed is not None
-        to = roll.owner_id if challenge.secrecy is Secrecy.PRIVATE and roll.owner_id else EVERYONE
-        ids = {effect.id for effect in roll.missed.effects}
-        borne = effects.on_character(ctx.db, ctx.table.id, roll.character_id or 0)
-        earning.make_known(ctx, (each for each in borne if each.effect.id in ids), to)
-        roll.effects = tuple(effect.made_known(to) if effect.id in ids else effect for effect in roll.effects)
-        resolver.replay(roll, cup, "amend", keep=roll.missed.result.throws)
-    return revision.commit(rolls)
-
-
-def _select(ctx: TableContext, reference: str, to: str) -> tuple[RollSet, list[Roll]]:
-    ctx.require_gm(to)
-    code, _, number = history.reference_in(reference).partition("-")
-    challenge = history.load(ctx, code)
-    rolls = [roll for roll in challenge.rolls if number in ("", roll.number)]
-    if not rolls:
-        raise UserError(f"{code} has no roll numbered {number}. Pick one from the suggestions.")
-    return challenge, rolls
-
-
-def _amend(challenge: RollSet, rolls: list[Roll], target: int | None, bonus: str | None, *, whole: bool) -> None:
-    if target is not None:
-        if all(roll.result and not roll.result.target and not challenge.target for roll in rolls):
+def _amend(resolver: Resolver, rolls: list[Roll], amendment: Amendment, dice: DiceSource) -> None:
+    roll_set = resolver.roll_set
+    whole = len(rolls) == len(roll_set.rolls)
+    if whole and not roll_set.original:
+        roll_set.original = Original(roll_set.target, roll_set.damage, resolver.kind.bonus)
+    if (target := amendment.target) is not None:
+        if all(roll.result and not roll.result.target and not roll.is_void and not roll_set.target for roll in rolls):
             raise UserError("That roll has no target to amend.")
         for roll in rolls:
             roll.amended_target = None if whole else target
         if whole:
-            challenge.amended_target = target
-            challenge.target = challenge.target and Throw(
-                "" if challenge.target.dice else challenge.target.name, target, Purpose.TARGET
-            )
-    if bonus is not None:
-        saves.check_bonus(bonus, len(rolls))
+            roll_set.amended_target, old = target, roll_set.target
+            roll_set.target = old and Throw("" if old.dice else old.name, target, Purpose.TARGET)
+    if (bonus := amendment.bonus) is not None:
+        check_bonus(bonus, resolver.kind.has_advantage)
         for roll in rolls:
             roll.amended_bonus = None if whole else bonus
             # On one roll the new bonus is the whole of it. On a call, players keep what they added.
-            roll.own_bonus = None if len(rolls) == 1 else roll.own_bonus
+            roll.own_bonus = None if len(rolls) == 1 and roll.result else roll.own_bonus
+        roll_set.amended = roll_set.amended | ({"bonus": bonus} if whole else {})
+    if (damage := amendment.damage) is not None:
+        if "damage" not in resolver.kind.__struct_fields__:
+            raise UserError("That roll can't have damage.")
+        kind = replace(resolver.kind, damage=damage)
+        if not roll_set.is_repeat:
+            drafts.validate([kind])
+        thrown = resolver.throw_damage(kind.damage_parts(), dice, keep=roll_set.damage)
+        for roll in rolls:
+            roll.amended_damage = None if whole else thrown
         if whole:
-            challenge.amended_bonus = bonus
+            roll_set.damage, roll_set.amended = thrown, roll_set.amended | {"damage": damage}
 
 
 def _allow_for_extras(resolver: Resolver, roll: Roll, target: int) -> None:
     """A roll-under save's amended number stands in for the sheet's part, so take off what was added to that."""
     if roll.result and roll.result.roll_under:
         prepared = resolver.prepare(roll)
-        extras = len(prepared.saver.extra_terms(prepared.trial.tags()))
+        extras = sum(len(extra.terms()) for extra in prepared.roller.extras(prepared.roll_type.tags()))
         roll.amended_target = target - sum(throw.total for throw in roll.result.throws[::-1][:extras])
 
 
-def _void(ctx: TableContext, challenge: RollSet, roll: Roll) -> None:
-    assert roll.result is not None
-    roll.earlier += (roll.result,)
-    roll.result = Result(
-        VOID, roll.result.throws, roll_under=roll.result.roll_under, total_tells_target=True, ruling="void"
-    )
-    roll.missed = None
-    earning.settle(ctx, challenge, roll, ())
-    if roll.spent:
-        earning.adjust(ctx, roll, challenge.ruleset, roll.spent, +1)
-        roll.spent = None
+def _void(resolver: Resolver, roll: Roll, result: Result) -> None:
+    roll.earlier += (result,)
+    roll.result = Result(VOID, result.throws, roll_under=result.roll_under, total_tells_target=True, ruling="void")
+    roll.hidden_outcome = None
+    resolver.aftermath.take_back(roll)

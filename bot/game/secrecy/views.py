@@ -1,55 +1,31 @@
-"""The one place that decides who sees what. Cards, lists and exports are drawn only from its views."""
+"""A roll set as one audience may see it. Cards, lists and exports are drawn from these and nothing else."""
 
-from enum import IntEnum
 from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.game.secrecy import policy
+from bot.game.secrecy.policy import Audience, Visibility
 from bot.rules.check import Purpose, Throw
-from bot.rules.effects import EVERYONE, Effect, standing
+from bot.rules.damage import Taken
 from bot.rules.resolution import Result
-from bot.store.records import Exposure, HiddenOutcome, Roll, RollSet, Secrecy
+from bot.store.records import Condition, Roll, RollSet, Spell
 
-__all__ = ["Secrecy"]
-
-
-class Visibility(IntEnum):
-    NOTHING = 0
-    WHO = 1
-    DIE = 2
-    OUTCOME = 3
-    ALL = 4
+__all__ = ["Condition", "Spell", "Visibility"]
 
 
-class Audience(Struct, frozen=True):
-    user_id: int | None = None
-    is_gm: bool = False
+class Uncounted(Struct, frozen=True):
+    """For a GM: hidden effects that couldn't count in a roll, and what they would have made of it."""
 
-
-CHANNEL = Audience()
-GM = Audience(is_gm=True)
-
-CHANNEL_SIGHT = {
-    Secrecy.OPEN: Visibility.ALL,
-    Secrecy.HIDDEN_DC: Visibility.OUTCOME,
-    Secrecy.DIE_ONLY: Visibility.DIE,
-    Secrecy.PRIVATE: Visibility.WHO,
-    Secrecy.BLIND: Visibility.WHO,
-    Secrecy.SECRET: Visibility.NOTHING,
-}
-_NPC_ROLES = frozenset({Purpose.MAIN, Purpose.PRELUDE, Purpose.DAMAGE})
-_ROLES = {
-    Visibility.DIE: frozenset({Purpose.MAIN}),
-    Visibility.OUTCOME: _NPC_ROLES | {Purpose.MODIFIER, Purpose.PRELUDE_MODIFIER},
-    Visibility.ALL: frozenset(Purpose),
-}
+    names: tuple[str, ...]
+    result: Result
 
 
 class RollView(Struct, frozen=True):
     reference: str
     name: str
-    sight: Visibility
+    visibility: Visibility
     waiting: bool
     time: int
     character_id: int | None
@@ -57,164 +33,189 @@ class RollView(Struct, frozen=True):
     result: Result | None  # None until it is rolled; empty for those who may see only who saved.
     earlier: tuple[Result, ...] = ()
     part: str = ""
+    voided_unrolled: bool = False
     sheet_changed: bool = False
-    missed: HiddenOutcome | None = None
+    hit_points: tuple[int, int] | None = None  # What is left, and the most.
+    fell: bool = False
+    own_damage: tuple[Throw, ...] = ()  # Set if a ruling gave this roll other damage than the rest.
+    uncounted: Uncounted | None = None
+    at_zero_unseen: bool = False  # For a GM: damage that the table doesn't know of leaves no hit points.
 
 
 class View(Struct, frozen=True):
     code: str
     table_id: int
     ruleset: str | None
-    secrecy: Secrecy
+    secrecy: str
     is_call: bool
     for_gm: bool
     time: int
     rolls: tuple[RollView, ...]
+    deadline: int | None = None
+    is_hidden: bool = False  # Some of it is kept from the table.
+    shows_one_die: bool = False
+
+    # For those who see an outcome.
     unprompted: bool = False
-    trial: str | None = None
+    is_repeat: bool = False
+    roll_type: str | None = None
     subject: str | None = None
     label: str | None = None
-    damage_verb: str = ""
-    damage: Throw | None = None
+    deals_damage: bool = False
+    damage: tuple[Throw, ...] = ()
+    first_damage: tuple[Throw, ...] | None = None  # Each `first_` is set if a ruling has changed it.
+    conditions: tuple[Condition, ...] = ()
+    round_seconds: int = 0
+    spell: Spell | None = None
+
+    # For those who see everything of some roll.
     target: Throw | None = None
+    first_target: Throw | None = None
+    amended_target: int | None = None  # Where each roller has a target of their own.
+    bonus: str | None = None
+    first_bonus: str | None = None
 
     @property
     def is_open(self) -> bool:
-        return any(roll.waiting for roll in self.rolls)
+        return self.spell.state == "waiting" if self.spell else any(roll.waiting for roll in self.rolls)
 
 
-def view(challenge: RollSet, audience: Audience) -> View | None:
+def view(roll_set: RollSet, audience: Audience) -> View | None:
     """Built up from what the audience may see, so that a new field is hidden until it is listed here."""
     rolls: list[RollView] = []
-    best = Visibility.NOTHING
-    for roll in challenge.rolls:
-        seen = sight(challenge, roll, audience)
+    best = Visibility.ALL if roll_set.spell else Visibility.NOTHING
+    for roll in roll_set.rolls:
+        seen = policy.visibility(roll_set, roll, audience)
         # How many items someone carries, or has lost in secret, isn't part of "who saved".
         if seen > Visibility.WHO or (seen is Visibility.WHO and "." not in roll.number):
-            rolls.append(_roll_view(challenge, roll, seen, audience.is_gm))
+            rolls.append(_roll_view(roll_set, roll, seen, audience))
             best = max(best, seen)
-    if not rolls:
+    if not best:
         return None
-    if len(rolls) == 1 and len(challenge.rolls) > 1:  # Its number would show that there were others.
-        rolls = [replace(rolls[0], reference=challenge.code)]
+    if len(rolls) == 1 and len(roll_set.rolls) > 1:  # Its number would show that there were others.
+        rolls = [replace(rolls[0], reference=roll_set.code)]
+    secrecy = roll_set.secrecy
     cut = View(
-        challenge.code,
-        challenge.table_id,
-        challenge.ruleset if best > Visibility.WHO or challenge.secrecy is Secrecy.DIE_ONLY else None,
-        challenge.secrecy,
-        challenge.is_call,
+        roll_set.code,
+        roll_set.table_id,
+        roll_set.ruleset if best > Visibility.WHO else None,
+        secrecy.value,
+        roll_set.is_call,
         audience.is_gm,
-        challenge.time,
+        roll_set.time,
         tuple(rolls),
+        roll_set.deadline if roll_set.deadline and roll_set.is_open else None,
+        not policy.hides_nothing(secrecy),
+        policy.always_shows_a_die(secrecy),
     )
-    if best < Visibility.OUTCOME:
+    if best >= Visibility.OUTCOME:
+        cut = _with_outcome(cut, roll_set)
+    return _with_target(cut, roll_set) if best is Visibility.ALL else cut
+
+
+def shows_more(own: View, public: View | None) -> bool:
+    return public is None or replace(own, for_gm=False) != public
+
+
+def _with_outcome(cut: View, roll_set: RollSet) -> View:
+    original = roll_set.original
+    return replace(
+        cut,
+        unprompted=not roll_set.by_gm,
+        is_repeat=roll_set.is_repeat,
+        roll_type=roll_set.roll_type,
+        subject=roll_set.subject,
+        label=roll_set.label,
+        deals_damage=roll_set.deals_damage,
+        damage=roll_set.damage,
+        first_damage=original.damage if original and original.damage != roll_set.damage else None,
+        conditions=roll_set.conditions,
+        round_seconds=roll_set.round_seconds,
+        spell=roll_set.spell,
+    )
+
+
+def _with_target(cut: View, roll_set: RollSet) -> View:
+    bonus, original = roll_set.amended.get("bonus", roll_set.options.get("bonus")), roll_set.original
+    cut = replace(cut, target=roll_set.target, bonus=None if bonus is None else str(bonus))
+    if not original:
         return cut
     return replace(
         cut,
-        unprompted=not challenge.by_gm,
-        trial=challenge.trial,
-        subject=challenge.subject,
-        label=challenge.label,
-        damage_verb=challenge.damage_verb,
-        damage=challenge.damage,
-        target=challenge.target if best is Visibility.ALL else None,
+        first_target=original.target if original.target != roll_set.target else None,
+        amended_target=None if roll_set.target else roll_set.amended_target,
+        first_bonus=(original.bonus or "0") if original.bonus != bonus else None,
     )
 
 
-def sight(challenge: RollSet, roll: Roll, audience: Audience) -> Visibility:
-    if audience.is_gm or (roll.known_to and (EVERYONE in roll.known_to or audience.user_id in roll.known_to)):
-        return Visibility.ALL
-    if challenge.secrecy is Secrecy.PRIVATE and roll.owner_id and audience.user_id == roll.owner_id:
-        return Visibility.ALL
-    return _channel_sight(challenge.secrecy, roll.npc)
-
-
-def channel_roles(secrecy: Secrecy, npc: bool) -> frozenset[Purpose]:
-    """Which of a roll's dice the channel sees, and can therefore verify."""
-    return _roles(_channel_sight(secrecy, npc), npc)
-
-
-def exposure(challenge: RollSet) -> Exposure:
-    best = max([sight(challenge, roll, CHANNEL) for roll in challenge.rolls])
-    if best >= Visibility.OUTCOME:
-        return Exposure.TARGET if best is Visibility.ALL else Exposure.LABEL
-    return Exposure.EXISTENCE if best or any(roll.known_to for roll in challenge.rolls) else Exposure.NOTHING
-
-
-def owner_sees_outcome(secrecy: Secrecy) -> bool:
-    return secrecy in (Secrecy.OPEN, Secrecy.HIDDEN_DC, Secrecy.PRIVATE)
-
-
-def effects_that_count(secrecy: Secrecy, roll: Roll) -> tuple[Effect, ...]:
-    """An effect counts only where nobody who doesn't know of it could work it out."""
-    if not roll.effects:
-        return ()
-    if roll.npc or not owner_sees_outcome(secrecy):
-        return standing(roll.effects)
-    viewer = roll.owner_id if secrecy is Secrecy.PRIVATE else None
-    return standing(effect for effect in roll.effects if effect.is_known_to(viewer))
-
-
-def who_may_know(challenge: RollSet, roll: Roll, effect: Effect) -> tuple[int, ...]:
-    """An earned effect is known to those who saw enough of its save to deduce it."""
-    needed = Visibility.ALL if effect.tells_margin or roll.npc else Visibility.OUTCOME
-    if sight(challenge, roll, CHANNEL) >= needed:
-        return (EVERYONE,)
-    candidates = dict.fromkeys(user for user in (roll.owner_id, *roll.known_to) if user)
-    return tuple(user for user in candidates if sight(challenge, roll, Audience(user)) >= needed)
-
-
-def _channel_sight(secrecy: Secrecy, npc: bool) -> Visibility:
-    return min(CHANNEL_SIGHT[secrecy], Visibility.OUTCOME) if npc else CHANNEL_SIGHT[secrecy]
-
-
-def _roles(seen: Visibility, npc: bool) -> frozenset[Purpose]:
-    return _NPC_ROLES if npc and seen is Visibility.OUTCOME else _ROLES.get(seen, frozenset())
-
-
-def _roll_view(challenge: RollSet, roll: Roll, seen: Visibility, for_gm: bool) -> RollView:
+def _roll_view(roll_set: RollSet, roll: Roll, seen: Visibility, audience: Audience) -> RollView:
     results = [_cut(result, seen, roll.npc) for result in (*roll.earlier, roll.result) if result]
-    if seen < Visibility.OUTCOME and roll.earlier:
+    sees_outcome = seen >= Visibility.OUTCOME
+    if not sees_outcome and roll.earlier:
         # Of all the rulings, only a new throw of a visible die shows.
         first, *rest = (result for result, _ in groupby(results))
         results = [first, *(replace(result, ruling="reroll") for result in rest)]
-    sees_outcome = seen >= Visibility.OUTCOME
+    points, hidden = roll.hit_points, roll.hidden_outcome if audience.is_gm else None
     return RollView(
-        challenge.reference(roll),
-        roll.name,
+        roll_set.reference(roll),
+        roll.full_name,
         seen,
         roll.waiting,
-        roll.time,
+        roll.time if results else 0,
         roll.character_id,
         roll.owner_id,
         results[-1] if results else None,
         tuple(results[:-1]),
         roll.part if seen is Visibility.ALL or (sees_outcome and not roll.npc) else "",
+        roll.excused == "void",
         roll.sheet_changed and sees_outcome and not roll.npc,
-        roll.missed if for_gm else None,
+        _hit_points(roll_set, roll, audience) if points and sees_outcome else None,
+        roll.fell and sees_outcome,
+        (roll.amended_damage or ()) if sees_outcome else (),
+        hidden and Uncounted(tuple(each.effect.name for each in hidden.effects if each.effect.name), hidden.result),
+        audience.is_gm and points is not None and points.true == 0 < points.table,
     )
+
+
+def _hit_points(roll_set: RollSet, roll: Roll, audience: Audience) -> tuple[int, int] | None:
+    points = roll.hit_points
+    assert points is not None
+    if audience.is_gm:
+        return points.true, points.maximum
+    if roll.npc:
+        return None
+    if policy.visibility(roll_set, roll, policy.CHANNEL) >= Visibility.OUTCOME:
+        return points.table, points.maximum
+    return (points.owner, points.maximum) if audience.user_id == roll.owner_id else None
 
 
 def _cut(result: Result, seen: Visibility, npc: bool) -> Result:
     if seen is Visibility.ALL:
         return result
-    roles = _roles(seen, npc)
-    dice = tuple(_faces_only(throw) for throw in result.throws if throw.faces and throw.role in roles)
+    purposes = policy.dice_seen(seen, npc)
+    dice = tuple(_faces_only(throw) for throw in result.throws if throw.faces and throw.purpose in purposes)
     if seen < Visibility.OUTCOME:
         return Result(throws=dice)
-    outcome = Result(result.grade, dice, damage=result.damage, notes=result.notes, ruling=result.ruling)
+    outcome = Result(
+        result.grade,
+        dice,
+        # An NPC's defences are its GM's secret.
+        taken=tuple(Taken(part.type, part.before, part.before) for part in result.taken) if npc else result.taken,
+        headline=result.headline,
+        notes=result.notes,
+        conditions=result.conditions,
+        ruling=result.ruling,
+    )
     if result.roll_under:  # The total is then only the die.
         return replace(outcome, total=result.total)
     if npc or result.total_tells_target:
         return outcome
-    return replace(outcome, throws=result.throws, opening=result.opening, total=result.total, counted=result.counted)
+    return replace(outcome, throws=result.throws, opening=result.opening, total=result.total, extras=result.extras)
 
 
 def _faces_only(throw: Throw) -> Throw:
     """Without the name, or any number that was written beside the dice."""
-    whole = throw.role in (Purpose.MAIN, Purpose.PRELUDE)
-    shown = (
-        throw.shown if whole else ", ".join(f"d{s} {f}" for s, f in zip(throw.sides[:20], throw.faces, strict=False))
-    )
-    total = throw.total if whole else sum(throw.faces)
-    return Throw("", total, throw.role, "", shown, throw.faces, throw.sides, typed=throw.typed, draw=throw.draw)
+    whole = throw.purpose in (Purpose.MAIN, Purpose.PRELUDE)
+    faces = ", ".join(f"d{sides} {face}" for sides, face in zip(throw.sides[:20], throw.faces, strict=False))
+    shown, total = (throw.shown, throw.total) if whole else (faces, sum(throw.faces))
+    return Throw("", total, throw.purpose, "", shown, throw.faces, throw.sides, typed=throw.typed, draw=throw.draw)

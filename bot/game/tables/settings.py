@@ -4,102 +4,150 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.errors import UserError
-from bot.game.context import TableContext, runs
+from bot.game import outbox
+from bot.game.context import TableContext
+from bot.game.notices import Invitation, TableChanged, TableSummary, Text
+from bot.game.outbox import Replies
+from bot.game.tables.lookup import runs
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheet import Changes, Stats, changed
+from bot.rules.sheet import Changes, Stats, changed, value_text
+from bot.store import outbox as stored
 from bot.store import tables
-from bot.store.records import Secrecy, Table, TableState
+from bot.store.records import Secrecy, Table
 
 MAX_TABLES = 100
+_ABOUT_THE_GM_CHANNEL = "Hidden results now go to the GMs' channel. Administrators can read any channel, that one too."
 
 
-class Summary(Struct, frozen=True):
-    """What anyone at a table may know about it."""
+class Settings(Struct, frozen=True):
+    """What to change. None leaves a setting as it is."""
 
-    guild_id: int
-    place: str
-    state: TableState
-    gm_users: tuple[int, ...]
-    gm_roles: tuple[int, ...]
-    house_settings: dict[str, str]
-
-    @property
-    def has_gm(self) -> bool:
-        return bool(self.gm_users or self.gm_roles)
+    ruleset: str | None = None
+    secrecy: Secrecy | None = None
+    typed_dice: bool | None = None
+    gm_only: bool | None = None
+    home: tuple[int, int | None] | None = None  # A channel, and its category.
+    gm_channel_id: int | None = None  # 0 goes back to DMs.
+    house: Changes = {}  # The house values that rulesets offer as settings.
 
 
-def summary(ctx: TableContext) -> Summary:
-    table = ctx.table
-    settings = {
+def summary(ctx: TableContext) -> TableSummary:
+    table, state = ctx.table, ctx.table.state
+    house = {
         stat.setting: str(ctx.house(ruleset)[stat.name])
         for ruleset in ctx.world.rulesets.values()
         for stat in ruleset.house.stats
-        if stat.setting
+        if stat.setting and ctx.ruleset in (None, ruleset)
     }
-    return Summary(table.guild_id, table.place, table.state, tuple(table.gm_users), tuple(table.gm_roles), settings)
+    return TableSummary(
+        table.id,
+        table.guild_id,
+        table.place,
+        tuple(table.gm_users),
+        tuple(table.gm_roles),
+        ctx.ruleset and ctx.ruleset.name,
+        state.secrecy.value,
+        state.typed_dice,
+        state.gm_only,
+        state.home_id,
+        table.gm_channel_id,
+        house,
+    )
 
 
-def home_elsewhere(ctx: TableContext) -> int | None:
-    """A change is announced in the home channel too, so that none is made where the players can't read it."""
-    home_id = ctx.table.state.home_id
-    return None if home_id == ctx.visitor.channel_id else home_id
+def ruleset_in_play(ctx: TableContext) -> Ruleset:
+    """The table's own. If it has none the asker is asked, and the answer of someone with authority is kept."""
+    rulesets = ctx.world.rulesets
+    if ruleset := ctx.ruleset or (next(iter(rulesets.values())) if len(rulesets) == 1 else None):
+        return ruleset
+    keeps = ctx.has_authority and ctx.writing
+    scope = "It becomes this table's own." if keeps else "A GM can choose for good, in /table settings."
+    ruleset = rulesets[ctx.ask("ruleset", f"Which ruleset? {scope}", {name: name.capitalize() for name in rulesets})]
+    if keeps:
+        ctx.table.state.ruleset = ruleset.name
+        tables.save(ctx.db, ctx.table)
+    return ruleset
 
 
-def create(ctx: TableContext, place_id: int, name: str) -> tuple[Summary, bool, int | None]:
-    """Make a channel or category a table of its own. Also gives whether a removed table came back instead, and
-    the home of the table that it was taken from."""
-    db, visitor, old = ctx.db, ctx.visitor, ctx.table
+def open_for_players(ctx: TableContext, name: str) -> Replies:
+    """Choose the table's ruleset, and invite players to join."""
+    ctx.require_authority("choose the table's ruleset")
+    ctx.table.state.ruleset = ctx.world.ruleset(name).name
+    tables.save(ctx.db, ctx.table)
+    return outbox.announce(ctx, Invitation(ctx.table.id, ctx.table.state.ruleset))
+
+
+def create(ctx: TableContext, place_id: int, name: str) -> Replies:
+    """Make a channel or category a table of its own, or bring back one that was removed."""
+    db, invoker, old = ctx.db, ctx.invoker, ctx.table
     earlier = tables.get(db, place_id)
     if earlier and not earlier.archived:
         raise UserError("That is a table already.")
-    covering = earlier or tables.covering(db, None, visitor.category_id, old.guild_id)
-    if not visitor.manages_server and not (covering and runs(visitor, covering)):
+    if tables.with_gm_channel(db, invoker.parent_id or 0):
+        raise UserError("This is a GMs' channel, so it can't be a table's home. Use this in another channel.")
+    covering = earlier or tables.covering(db, None, invoker.category_id, old.guild_id)
+    if not invoker.manages_server and not (covering and runs(invoker, covering)):
         raise UserError("Only the GM of what is there now, or someone with Manage Server, can do that. Ask them.")
     if len(tables.in_guild(db, old.guild_id)) >= MAX_TABLES:
         raise UserError(f"The limit is {MAX_TABLES} tables on a server. Remove one first.")
-    announce_in = home_elsewhere(ctx)
-    if old.state.home_id == place_id:
-        old.state.home_id = None
+    old_home = old.state.home_id
+    if old_home and old_home == invoker.parent_id and old.id != invoker.parent_id:
+        old.state.home_id, old.state.lent_home = None, (old_home, place_id)
         tables.save(db, old)
+    outbox.tell_gms(ctx, Text(f"{invoker.name} has made {name} a table of its own, with its own GMs."))
     table = earlier or Table(place_id, old.guild_id, old.guild_name, seed=ctx.world.randomness.seed())
-    table.own_name, table.archived, table.state.home_id = name, False, table.state.home_id or visitor.channel_id
+    table.own_name, table.archived, table.state.home_id = name, False, table.state.home_id or invoker.channel_id
     tables.save(db, table)
-    if not earlier and not visitor.manages_server:
-        tables.add_gm(db, table.id, "user", ctx.user_id, ctx.world.clock())
+    if not earlier and not invoker.manages_server:
+        tables.add_gm(db, table.id, "user", ctx.user_id, ctx.now)
     ctx.table = tables.get(db, place_id) or table
-    return summary(ctx), earlier is not None, announce_in
+    return outbox.announce(ctx, TableChanged("This table is back" if earlier else "A new table", summary(ctx)), also_in=[old_home])
 
 
-def remove(ctx: TableContext) -> tuple[str, int | None]:
+def remove(ctx: TableContext) -> Replies:
     """Everything in it is kept, and comes back with `create`."""
     ctx.require_authority("remove a table")
-    if ctx.table.id == ctx.table.guild_id:
+    table = ctx.table
+    if table.id == table.guild_id:
         raise UserError("This is the server's main table, which can't be removed.")
-    ctx.table.archived = True
-    tables.save(ctx.db, ctx.table)
-    return ctx.table.name, home_elsewhere(ctx)
-
-
-def configure(
-    ctx: TableContext,
-    secrecy: Secrecy | None,
-    typed_dice: bool | None,
-    gm_only: bool | None,
-    home: tuple[int, int | None] | None,
-    house: Changes,
-) -> tuple[Summary, int | None]:
-    """`home` is a channel and its category. `house` holds the house values that rulesets offer as settings."""
-    ctx.require_authority("change a table's settings")
-    table, announce_in = ctx.table, home_elsewhere(ctx)
-    if home and (tables.covering(ctx.db, *home, table.guild_id) or table).id != table.id:
-        raise UserError("That channel belongs to another table. Choose one of this table's.")
-    given = {"secrecy": secrecy, "typed_dice": typed_dice, "gm_only": gm_only, "home_id": home and home[0]}
-    table.state = replace(table.state, **{name: value for name, value in given.items() if value is not None})
+    table.archived = True
     tables.save(ctx.db, table)
+    for other in tables.in_guild(ctx.db, table.guild_id):
+        if (lent := other.state.lent_home) and lent[1] == table.id:
+            other.state.home_id, other.state.lent_home = other.state.home_id or lent[0], None
+            tables.save(ctx.db, other)
+    notice = Text(f"{table.name} is no longer a table. /table create in the same place brings it back, whole.")
+    outbox.tell_gms(ctx, notice)
+    return outbox.announce(ctx, notice, also_in=[table.state.home_id])
+
+
+def configure(ctx: TableContext, wanted: Settings) -> Replies:
+    """A change is announced at home too, so that none is made where the players can't read it."""
+    ctx.require_authority("change a table's settings")
+    table, old_home = ctx.table, ctx.table.state.home_id
+    if wanted.home and (tables.covering(ctx.db, *wanted.home, table.guild_id) or table).id != table.id:
+        raise UserError("That channel belongs to another table. Choose one of this table's.")
+    given = {
+        "ruleset": wanted.ruleset and ctx.world.ruleset(wanted.ruleset).name,
+        "secrecy": wanted.secrecy,
+        "typed_dice": wanted.typed_dice,
+        "gm_only": wanted.gm_only,
+        "home_id": wanted.home and wanted.home[0],
+    }
+    table.state = replace(table.state, **{name: value for name, value in given.items() if value is not None})
+    if wanted.gm_channel_id is not None:
+        _set_gm_channel(ctx, wanted.gm_channel_id or None)
+    tables.save(ctx.db, table)
+    if wanted.home and old_home:
+        stored.redirect(ctx.db, table.id, outbox.channel(old_home), outbox.channel(wanted.home[0]))
+        ctx.wake.add(wanted.home[0])
+    if table.state.home_id and tables.with_gm_channel(ctx.db, table.state.home_id):
+        raise UserError("A GMs' channel can't be a home channel, where players' cards go. Choose another.")
     for ruleset in ctx.world.rulesets.values():
-        if own := {stat.name: house[stat.name] for stat in ruleset.house.stats if stat.setting and stat.name in house}:
-            set_house(ctx, ruleset, own)
-    return summary(ctx), announce_in
+        if own := {stat.name: wanted.house[stat.name] for stat in ruleset.house.stats if stat.name in wanted.house}:
+            _set_house(ctx, ruleset, own, reset=False)
+    notice = TableChanged("Settings changed", summary(ctx), _ABOUT_THE_GM_CHANNEL if wanted.gm_channel_id else "")
+    return outbox.announce(ctx, notice, also_in=[old_home])
 
 
 def house_to_edit(ctx: TableContext, ruleset: Ruleset) -> Stats:
@@ -107,12 +155,28 @@ def house_to_edit(ctx: TableContext, ruleset: Ruleset) -> Stats:
     return ctx.house(ruleset)
 
 
-def set_house(ctx: TableContext, ruleset: Ruleset, changes: Changes, reset: bool = False) -> Stats:
-    """Gives the values that now differ from the defaults."""
+def change_house(ctx: TableContext, ruleset: Ruleset, changes: Changes, *, reset: bool) -> Replies:
+    own = _set_house(ctx, ruleset, changes, reset=reset)
+    listed = "; ".join(f"{name}: {value_text(value)}" for name, value in own.items()) or "the defaults"
+    notice = Text(f"House rules for {ruleset.name} are now {listed}. Earlier saves stand.")
+    return outbox.announce(ctx, notice, also_in=[ctx.table.state.home_id])
+
+
+def _set_house(ctx: TableContext, ruleset: Ruleset, changes: Changes, *, reset: bool) -> Stats:
+    """Gives the values that now differ from the defaults. A reset keeps those that are also settings."""
     current, defaults = house_to_edit(ctx, ruleset), ruleset.house.defaults
-    house = defaults | changed({} if reset else current, changes)
+    kept = {stat.name: current[stat.name] for stat in ruleset.house.stats if stat.setting or not reset}
+    house = defaults | changed(kept, changes)
     ruleset.check_house(house)
     own = {name: value for name, value in house.items() if value != defaults[name]}
     ctx.table.state.house = ctx.table.state.house | {ruleset.name: own}
     tables.save(ctx.db, ctx.table)
     return own
+
+
+def _set_gm_channel(ctx: TableContext, channel_id: int | None) -> None:
+    ctx.require_gm("choose the GMs' channel")
+    for other in tables.in_guild(ctx.db, ctx.table.guild_id) if channel_id else ():
+        if other.id != ctx.table.id and channel_id in (other.gm_channel_id, other.state.home_id):
+            raise UserError("Another table uses that channel. Choose one that only this table's GMs can see.")
+    ctx.table.gm_channel_id = channel_id

@@ -2,9 +2,9 @@
 
 from itertools import zip_longest
 
-from bot.errors import MissingStatsError
+from bot.errors import MissingStatsError, UserError
 from bot.rules.roller import Roller
-from bot.rules.ruleset import SAVE, FollowUp, Ruleset, Section
+from bot.rules.ruleset import SAVE, FollowUp, Ruleset, Section, Shorthand
 from bot.rules.sheet import Layout, SheetLayout, Stat, Stats
 from bot.rulesets.percentile.items import POTTERY_CRUSHED, ItemSave, PercentileGear, item_target
 from bot.rulesets.percentile.saves import DISBELIEVE_PER_LEVEL, GRADED, KINDS, RESISTING, PercentileSave, sheet_terms
@@ -17,9 +17,27 @@ from bot.rulesets.percentile.tables import (
     critical_limit,
     grievous_limit,
 )
-from bot.text import listing
+from bot.text import fold, guess_or_choices, listing
 
+# Short enough for three to fit a phone. The text above each table gives the full names.
+_HEADINGS = {
+    "crushing-blow": "blow",
+    "disintegration": "ray",
+    "magical-fire": "magical",
+    "normal-fire": "normal",
+    "lightning": "bolt",
+    "electricity": "shock",
+}
 _STATS = {"CON": "constitution", "MA": "magical aptitude", "WP": "willpower", "Luck": "lk", "PER": "perception"}
+
+
+def _what(text: str) -> Stats:
+    """A kind of save, or the stat that gives it."""
+    name = fold(text).removesuffix(" save")
+    by_stat = {fold(stats[0]): kind for kind, stats in KINDS.items() if len(stats) == 1}
+    if kind := name if name in KINDS else by_stat.get(name):
+        return {"kind": kind}
+    raise UserError(f"“{text}” isn't a kind of save.{guess_or_choices(text, KINDS)}")
 
 
 def _save_numbers(roller: Roller) -> list[Section]:
@@ -71,15 +89,15 @@ def _item_columns(attacks: list[str], house: Stats) -> Section:
     rows = [[name, *(item_target(name, attack, house) or "-" for attack in attacks)] for name in ITEM_SAVES]
     return Section(
         ", ".join(attacks).replace("-", " ").capitalize(),
-        "\n".join(f"{attack}: {ATTACKS[attack]}" for attack in attacks),
-        [["", *(attack[:5] for attack in attacks)], *rows],
+        "\n".join(f"{attack}{f' ({_HEADINGS[attack]})' if attack in _HEADINGS else ''}: {ATTACKS[attack]}" for attack in attacks),
+        [["", *(_HEADINGS.get(attack, attack) for attack in attacks)], *rows],
     )
 
 
 PERCENTILE = Ruleset(
     name="percentile",
     description="Percentile saves: roll a d100 at or under your save",
-    trials={SAVE: PercentileSave, "item": ItemSave},
+    roll_types={SAVE: PercentileSave, "item": ItemSave},
     sheet=SheetLayout(
         (
             *(Stat(name, 1, HIGHEST_STAT, aliases=(other,), is_score=True) for name, other in _STATS.items()),
@@ -97,8 +115,9 @@ PERCENTILE = Ruleset(
         example=f"{POTTERY_CRUSHED}: 18",
     ),
     gear=PercentileGear,
-    sequels=[FollowUp("Items of those who failed", SAVE, "item", ("attack", "fall_feet"), for_failures=True)],
+    follow_ups=[FollowUp("Items of those who failed", SAVE, "item", ("attack", "fall_feet"), for_failures=True)],
     derive=_save_numbers,
     reference=_reference,
     example="chance:60 against:Fireball damage:6d6",
+    shorthand=Shorthand(("kind",), "chance", "what:magic", tuple(KINDS), _what),
 )

@@ -10,13 +10,15 @@ from bot.errors import UserError
 from bot.options import Option
 from bot.rules.check import Check, Grade, Term
 from bot.rules.effects import Effect
-from bot.rules.roll_type import Consequences, RollType, Setup, Verdict
+from bot.rules.matching import Tags
+from bot.rules.roll_type import RollType
+from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rules.roller import Roller
 from bot.rules.ruleset import GearOptions
 from bot.rules.sheet import Gear, Stats
 from bot.rulesets.percentile.saves import Kind
 from bot.rulesets.percentile.tables import ATTACKS, ITEM_SAVES, LIQUIDS
-from bot.text import fold
+from bot.text import fold, listing
 
 # fmt: off
 Solid = Literal[
@@ -82,8 +84,9 @@ class ItemSave(RollType, frozen=True, kw_only=True):
     def label(self) -> str:
         return self.attack.replace("-", " ")
 
-    def tags(self) -> set[str]:
-        return {"item", "items"}  # A bearer's own protection from acid doesn't reach their pack.
+    def tags(self) -> Tags:
+        # A bearer's own protection from acid doesn't reach their pack.
+        return Tags(frozenset({"item", "items"}), is_save=False)
 
     def parts(self, roller: Roller) -> list[str]:
         gear = [self._loose_item()] if self.material else roller.intact_gear()
@@ -93,11 +96,15 @@ class ItemSave(RollType, frozen=True, kw_only=True):
             f"{roller.name} carries nothing with a material. Give “material”, or add gear with /percentile gear."
         )
 
+    def left_out(self, roller: Roller) -> list[str]:
+        names = [] if self.material else [gear.name for gear in roller.intact_gear() if "material" not in gear.traits]
+        return [f"Left out for want of a material: {roller.name}'s {listing(names)}."] if names else []
+
     def prepare(self, roller: Roller) -> Setup:
         gear, material = self._part(roller)
         target = item_target(material, self.attack, roller.house)
         if target is None or (self.fall_feet is not None and self.fall_feet <= _SAFE_FALL):
-            return Setup(_D20, settled=UNAFFECTED)
+            return Setup(_D20, automatic=UNAFFECTED)
         is_container = material != gear.traits["material"]
         modifiers = {
             "power level": 0 if is_container else int(gear.traits.get("power_level", 1)) - 1,
@@ -118,10 +125,10 @@ class ItemSave(RollType, frozen=True, kw_only=True):
         if self.material in LIQUIDS and not self.container:
             notes.append("This covers the liquid. Its container saves by itself.")
         if verdict.grade.success or self.material:
-            return Consequences(tuple(notes))
+            return Consequences(tuple(notes), headline="" if verdict.grade.success else "destroyed")
         key = fold(gear.name)
-        lost = Effect(f"{gear.name} destroyed", f"Lost to {self.label()}.", disables=key, slot=f"lost {key}")
-        return Consequences(tuple(notes), effects=(lost,))
+        lost = Effect(f"{gear.name} destroyed", f"lost {key}", note=f"Lost to {self.label()}.", disables=key)
+        return Consequences(tuple(notes), effects=(lost,), headline="destroyed")
 
     def _loose_item(self) -> Gear:
         traits: Stats = {"material": self.material or "", "container": self.container or ""}

@@ -8,11 +8,14 @@ from bot.dice import parse
 from bot.errors import UserError
 from bot.options import Option
 from bot.rules.check import FAILURE, SUCCESS, Check, Grade, Term
-from bot.rules.effects import ROUND, Effect
-from bot.rules.roll_type import NOTHING_FOLLOWS, ON_SUCCESS, Consequences, Save, Setup, Verdict
+from bot.rules.effects import Effect
+from bot.rules.matching import Tags
+from bot.rules.roll_type import ON_SUCCESS, Save
+from bot.rules.setup import NOTHING_FOLLOWS, Consequences, Setup, Verdict
 from bot.rules.roller import Roller
+from bot.rulesets.percentile.levels import Level, read_levels
 from bot.rulesets.percentile.tables import AUTOMATIC_FAILURE, base_save, critical_limit, grievous_limit
-from bot.text import fold, whole_number
+from bot.text import fold, normal, whole_number
 
 Kind = Literal["normal", "magic", "mental", "luck", "disbelieve"]
 KINDS = {"normal": ("CON",), "magic": ("MA",), "mental": ("WP",), "luck": ("Luck",), "disbelieve": ("MA", "PER")}
@@ -25,9 +28,9 @@ GRADED = {MINUS: "graded minus", PLUS: "graded plus", CRITICAL: "graded critical
 DISBELIEVE_PER_LEVEL = "disbelieve per level"
 _PER_LEVEL = 2
 _HALVED = {SUCCESS: 50, MINUS: 50, PLUS: 50, CRITICAL: 25, GRIEVOUS: 0}
-_SHARES_IN_WORDS = {"full": 100, "half": 50, "quarter": 25, "none": 0}
 _EARNED = {CRITICAL: 10, GRIEVOUS: 25}
-_SINGLE_TARGET = "@single target"
+_EARNED_NAMES = {CRITICAL: "Critical save", GRIEVOUS: "Grievous save"}
+_SINGLE_TARGET = "single target"
 
 RESISTING = Effect(
     "Actively resisting",
@@ -37,9 +40,9 @@ RESISTING = Effect(
         "and roll at +20 for a critical or grievous hit; ranged attacks are at +20."
     ),
     bonus="20",
-    against=_SINGLE_TARGET,
-    slot="resisting",
-    seconds=ROUND,
+    key="resisting",
+    scope=_SINGLE_TARGET,
+    rounds=1,
     after_encounter=0,
 )
 
@@ -47,6 +50,7 @@ RESISTING = Effect(
 class SavingThrow(Check, frozen=True):
     roll_under = True
     total_tells_target = True
+    lowest_success = MINUS
 
     def grade(self, reading: int, lead: int) -> Grade:
         if reading >= AUTOMATIC_FAILURE or reading > lead:
@@ -59,6 +63,8 @@ class SavingThrow(Check, frozen=True):
 
 
 class Disbelief(SavingThrow, frozen=True):
+    lowest_success = SUCCESS
+
     def grade(self, reading: int, lead: int) -> Grade:
         return SUCCESS if reading <= lead else FAILURE
 
@@ -102,8 +108,15 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         return "Disbelieve" if self.kind == "disbelieve" else f"{self.kind or ''} save".strip().capitalize()
 
     def keywords(self) -> list[str | None]:
-        resistible = self.kind in ("normal", "magic", "mental") and not self.area
-        return [self.kind, self._spell_tag(), _SINGLE_TARGET if resistible else None]
+        return [self.kind, *KINDS.get(self.kind or "", ())]
+
+    def scopes(self) -> list[str | None]:
+        resistible = self.kind != "luck" and not self.area
+        return [self._spell_scope(), _SINGLE_TARGET if resistible else None]
+
+    def tags(self) -> Tags:
+        """Disbelieve isn't a saving throw, so only effects that name it count."""
+        return Tags(frozenset({"disbelieve"}), is_save=False) if self.kind == "disbelieve" else super().tags()
 
     def prepare(self, roller: Roller) -> Setup:
         check = _DISBELIEF if self.kind == "disbelieve" else _SAVING_THROW
@@ -115,56 +128,47 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         if not grade.success:
             return Fraction(1)
         if self._mode() == "graded" and grade in GRADED:
-            given, _ = self._levels().get(grade, (None, ""))
-            return Fraction(roller.house_number(GRADED[grade]) if given is None else given, 100)
+            given = self._levels().get(grade, Level()).share
+            return Fraction(roller.house_number(GRADED[grade]), 100) if given is None else given
         return Fraction(_HALVED[grade] if self._mode() == "half" else 0, 100)
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         grade = verdict.grade
         if not grade.success:
-            roll, save = verdict.total or 0, verdict.target or 0
+            roll, save = verdict.reading or 0, verdict.target or 0
             automatic = self.kind != "disbelieve" and AUTOMATIC_FAILURE <= roll <= save
             return Consequences(details=("Natural 96+: that always fails.",) if automatic else ())
         notes = ["Still sees the illusion, but knows it for one."] if self.kind == "disbelieve" else []
-        if text := self._levels().get(grade, (None, ""))[1]:
+        if text := self._levels().get(grade, Level()).words:
             notes.append(text)
         elif not self.damage and self._mode() != "negates":
             share = self.share(grade, roller)
-            notes.append(f"{share * 100}% effect." if share else "No effect.")
+            notes.append(f"{float(share) * 100:.3g}% effect." if share else "No effect.")
         if self._mode() == "negates" and grade in _EARNED:
-            return self._earn(grade)
-        return Consequences(tuple(notes)) if notes else NOTHING_FOLLOWS
+            return self._earn(grade, roller)
+        headline = "" if self.kind == "disbelieve" else notes[-1].rstrip(".") if notes else ""
+        return Consequences(tuple(notes), headline=headline)
 
-    def _earn(self, grade: Grade) -> Consequences:
-        bonus, tag = _EARNED[grade], self._spell_tag()
-        if not tag:
+    def _earn(self, grade: Grade, roller: Roller) -> Consequences:
+        bonus, scope = _EARNED[grade], self._spell_scope()
+        if not scope:
             return Consequences((f"Earns +{bonus} against the same spell. Give “against” to have it tracked.",))
         note = f"+{bonus} against {self.against} until the encounter ends."
-        name = f"{grade.name.split()[0]} save"
-        effect = Effect(name, note, str(bonus), against=tag, slot=tag, rank=bonus, after_encounter=0)
-        return Consequences((note,), effects=(effect,))
+        earned = (Effect(_EARNED_NAMES[grade], scope, bonus, note, str(bonus), scope=scope, after_encounter=0),)
+        higher = next((effect for effect in roller.effects if effect.key == scope and effect.strength > bonus), None)
+        if higher is None:
+            return Consequences((note,), effects=earned, headline=f"earns +{bonus}")
+        stands = (f"The earlier +{higher.strength} against {self.against} stands; they don't add up.",)
+        if roller.is_hidden(higher):
+            return Consequences((note,), stands, earned, f"earns +{bonus}")
+        return Consequences(stands, effects=earned)
 
-    def _spell_tag(self) -> str | None:
-        return f"@spell {fold(self.against)}" if self.against else None
+    def _spell_scope(self) -> str | None:
+        return f"spell {fold(self.against)}" if self.against else None
 
     def _mode(self) -> str:
         halves = self.damage and self.kind != "disbelieve"
         return self.on_success or ("graded" if self.levels else "half" if halves else "negates")
 
-    def _levels(self) -> dict[Grade, tuple[int | None, str]]:
-        """For each grade that `levels` covers: the percentage that it starts with, and the spell's own words."""
-        if not self.levels:
-            return {}
-        separators = ("[;|]", ",", r"(?<=[\d%]) ?/ ?| / ", r"(?<=[\d%]) (?=\d)")
-        separator = next((each for each in separators if re.search(each, self.levels)), ";")
-        parts = [part.strip() for part in re.split(separator, self.levels.rstrip(",;| "))]
-        if len(parts) > len(GRADED):
-            raise UserError("“levels” takes up to three, for Minus, Plus and Critical: 50%; slowed; 10%.")
-        levels = {}
-        for grade, part in zip(GRADED, parts, strict=False):
-            figure = re.match(r"([-+\d.]+) ?(?:%|$)(.*)", part)
-            share = whole_number(figure[1]) if figure else _SHARES_IN_WORDS.get(fold(part))
-            if figure and not (share is not None and 0 <= share <= 100):
-                raise UserError("A percentage in “levels” is a whole number from 0 to 100.")
-            levels[grade] = (share, "" if figure and not figure[2] else part)
-        return levels
+    def _levels(self) -> dict[Grade, Level]:
+        return dict(zip(GRADED, read_levels(self.levels), strict=False)) if self.levels else {}

@@ -4,10 +4,12 @@ from itertools import zip_longest
 
 from bot.errors import MissingStatsError
 from bot.rules.roller import Roller
-from bot.rules.ruleset import SAVE, FollowUp, Ruleset, Section
+from bot.rules.ruleset import SAVE, FollowUp, Ruleset, Section, Shorthand
 from bot.rules.sheet import Stats
 from bot.rulesets.skill.casting import Cast, save_against
-from bot.rulesets.skill.horror import CALM, THREATENING, Horror, Recovery
+from bot.rulesets.skill.horror import Horror, Recovery
+from bot.rulesets.skill.reactions import CALM, RECOVER, THREATENING
+from bot.rules.damage import DamageRules
 from bot.rulesets.skill.levels import (
     CASTING_FAILS,
     CONTROL_BANDS,
@@ -20,7 +22,7 @@ from bot.rulesets.skill.levels import (
     check_house,
     level_modifier,
 )
-from bot.rulesets.skill.saves import COVERS, SkillSave
+from bot.rulesets.skill.saves import COVERS, SkillSave, vulnerabilities
 from bot.text import listing, signed
 
 
@@ -92,15 +94,17 @@ def _reference(house: Stats) -> list[Section]:
 SKILL = Ruleset(
     name="skill",
     description="Skill saves: 2d8 + an attribute + a skill",
-    trials={SAVE: SkillSave, "cast": Cast, "horror": Horror, "recover": Recovery},
+    roll_types={SAVE: SkillSave, "cast": Cast, "horror": Horror, RECOVER: Recovery},
     sheet=SHEET,
     house=HOUSE,
     check_house=check_house,
-    sequels=[
+    follow_ups=[
         FollowUp(
-            "Call for the save", "cast", SAVE, ("kind", "element"), suggests={"kind": "movement"}, options=save_against
+            "Call for the save", "cast", SAVE, ("kind", "element", "on_success", "edge", "no_save"), suggests={"kind": "movement"}, options=save_against
         )
     ],
+    damage=DamageRules(vulnerabilities=vulnerabilities),
+    shorthand=Shorthand(("kind",), "difficulty", "what:movement target:15", tuple(KINDS)),
     derive=_saves,
     reference=_reference,
     example="kind:movement bonus:7 difficulty:15 damage:6d6",

@@ -3,11 +3,16 @@
 from fractions import Fraction
 from typing import Annotated, Literal
 
-from bot.dice import MAX_LENGTH
 from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Term, Throw, sum_text
-from bot.rules.roll_type import Consequences, RollType, Setup, Verdict
+from bot.rules.roll_type import Condition, Damage, RollType
+from bot.rules.setup import Consequences, Setup, Verdict
+from bot.rules.damage_notation import scaled
+from bot.rules.damage_types import type_list_text, type_named_by
+from bot.rules.inflicts import Inflicts, parse_inflicts
+from bot.rules.resolution import Result
+from bot.rulesets.skill.reactions import Fright
 from bot.rules.roller import Roller
 from bot.rules.sheet import Stats
 from bot.rulesets.skill.levels import BASE_DIFFICULTY, CASTING_FAILS, SKILL_CHECK, level_modifier, sheet_terms
@@ -17,12 +22,13 @@ from bot.rulesets.skill.saves import SCHOOL, SPELL_LEVEL
 class Cast(RollType, frozen=True, kw_only=True):
     spell_level: Annotated[int, SPELL_LEVEL]
     school: Annotated[str | None, SCHOOL] = None
-    damage: Annotated[str | None, Option("The spell's damage: 6d6", longest=MAX_LENGTH)] = None
+    damage: Damage = None
     boost: Annotated[Literal["save", "damage"] | None, Option("What the casting's margin changes")] = None
     spell: Annotated[str | None, Option("Its name: Fireball", lookup=Lookup.LABELS)] = None
+    inflicts: Condition = None
 
     is_save = False
-    damage_verb = "Deals"
+    deals_damage = True
 
     def validate(self) -> None:
         if self.boost == "damage" and not self.damage:
@@ -34,7 +40,13 @@ class Cast(RollType, frozen=True, kw_only=True):
     def keywords(self) -> list[str | None]:
         return ["cast", "casting"]
 
-    def damage_dice(self) -> str | None:
+    def usual_damage_type(self) -> str | None:
+        return type_named_by(self.spell) if self.spell else None
+
+    def inflicted(self) -> Inflicts | None:
+        return parse_inflicts(self.inflicts) if self.inflicts else None
+
+    def damage_text(self) -> str | None:
         return self.damage
 
     def target(self, source: Roller | None) -> Term:
@@ -44,7 +56,7 @@ class Cast(RollType, frozen=True, kw_only=True):
         names = ["intelligence", *([self.school] if self.school else [])]
         terms = sheet_terms(roller, *names) if self.uses_sheet(roller) else ()
         # A horror reaction hampers all actions, and not only saves.
-        fear = [Term.read(e.name, e.bonus, e.hidden) for e in roller.effects if e.bonus and "row" in e.data]
+        fear = [Term(e.name, int(e.bonus), roller.is_hidden(e)) for e in roller.effects if e.bonus and e.state_as(Fright)]
         return Setup(SKILL_CHECK, (*terms, *fear))
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
@@ -67,18 +79,22 @@ class Cast(RollType, frozen=True, kw_only=True):
         return max(0, 10 + margin) if self.boost == "damage" else 10
 
 
-def save_against(cast: RollType, margin: int, damage: int | None, house: Stats) -> Stats:
+def save_against(cast: RollType, result: Result, damage: tuple[Throw, ...], house: Stats) -> Stats:
     """The options of the save that a casting forces."""
     assert isinstance(cast, Cast)
+    margin = (result.total or 0) - (result.target.total if result.target else 0)
+    margin = max(0, margin) if result.grade and result.grade.success else margin  # It may have been ruled a success.
     if _fizzles(margin, house):
         raise UserError("That spell did nothing, so there is no save to call for.")
+    rolled = " + ".join(f"{max(0, part.total)} {type_list_text(((part.name, None),)) if part.name else ''}" for part in damage)
     tenths = cast.damage_tenths(margin)
     options = {
         "difficulty": cast.save_difficulty(margin),
         "school": cast.school,
         "against": cast.spell,
+        "inflicts": cast.inflicts,
         # Left as a fraction, so that it is rounded once, after the save.
-        "damage": None if damage is None else str(damage) if tenths == 10 else f"{damage}*{tenths}/10",
+        "damage": (rolled.strip() if tenths == 10 else scaled(rolled, tenths, 10)) if damage else None,
     }
     return {name: value for name, value in options.items() if value is not None}
 

@@ -80,6 +80,8 @@ def level_modifier(margin: int) -> int:
 
 
 class SkillCheck(Check, frozen=True):
+    lowest_success = LEVELS[0]
+
     def grade(self, reading: int, lead: int) -> Grade:
         margin = reading + lead
         return FAILURE if margin < 0 else _GRADES[level_modifier(margin)]

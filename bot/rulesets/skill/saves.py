@@ -1,6 +1,5 @@
 """Skill saves: 2d8 + an attribute + a skill, with cover, schools and the edge of an area."""
 
-import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -11,12 +10,16 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Grade, Purpose, Term, Throw, Thrower, sum_text
-from bot.rules.roll_type import ON_SUCCESS, TARGET_BOUNDS, Consequences, Save, Setup, Verdict
-from bot.rules.roller import ANY_SAVE, Roller
-from bot.rules.sheet import entry
+from bot.rules.roll_type import ON_SUCCESS, TARGET_BOUNDS, Save
+from bot.rules.setup import Consequences, Setup, Verdict
+from bot.rules.damage_types import read_type, type_named_by
+from bot.rules.matching import keywords
+from bot.rules.roller import Roller
+from bot.rules.sheet import Stats, entry
 from bot.rulesets.skill.heroism import HERO_POINT, with_hero_point
 from bot.rulesets.skill.levels import (
     ARMOURED,
+    ATTRIBUTES,
     BASE_DIFFICULTY,
     CONTROL_BANDS,
     DAMAGE_TAKEN,
@@ -49,13 +52,18 @@ COVERS = {
 SPELL_LEVEL = Option("The spell's level: the difficulty is 10 more", (0, 99))
 SCHOOL = Option("The spell's school: levels in it are added", lookup=Lookup.SHEET_ENTRIES, longest=30)
 KIND = Option("A kind of save, or sheet entries: strength + swim", examples=list(KINDS))
-_ELEMENTS = {"fire": r"\b(fire|flame|lava)|fire\b", "cold": r"\b(cold|ice|frost)"}
+_DOUBLED = ("fire", "cold")
 _MOST_ENTRIES = 4
+_SKILLS = [skill for _, skill in KINDS.values()]
 
 
 def cover_bonus(percent: int, prepared: bool) -> int:
     full = 10 if percent > 90 else percent // 10
     return full if prepared else full // 2
+
+
+def vulnerabilities(stats: Stats) -> tuple[str, ...]:
+    return () if stats.get(ARMOURED, True) else _DOUBLED
 
 
 class EdgeCheck(SkillCheck, frozen=True):
@@ -101,22 +109,26 @@ class SkillSave(Save, frozen=True, kw_only=True):
     edge: Annotated[bool, Option("At the area's edge: try to leap clear first")] = False
     hero_point: Annotated[bool | None, HERO_POINT] = None
     element: Annotated[
-        str | None, Option("Fire and cold double on the unarmoured", examples=("fire", "cold", "electricity"))
+        str | None, Option("The type of damage: fire and cold double on the unarmoured", examples=("fire", "cold", "electricity"))
     ] = None
     response_spell: Annotated[bool, Option("A response spell halves the damage")] = False
     no_save: Annotated[bool, Option("Only mages of the school get a save")] = False
     item: Annotated[str | None, Option("A held or worn item, which saves on its bearer's mind")] = None
     on_success: Annotated[Literal["reduces", "control", "negates"] | None, ON_SUCCESS] = None
 
-    personal = ("cover", "prepared", "hero_point", "response_spell")
+    personal = ("cover", "prepared", "edge", "hero_point", "response_spell")
+    not_repeated = (*personal, "no_save")
 
     def validate(self) -> None:
         self.exactly_one("difficulty", "spell_level")
         stats = [SHEET.known(name) for name in (*self._entries(), self.school or "")]
-        if any(stat and stat.name in (HERO_POINTS, ARMOURED) for stat in stats):
-            raise UserError("“kind” and “school” name attributes and skills, and not hero points or armour.")
+        if any(stat and stat.name not in (*ATTRIBUTES, *_SKILLS) for stat in stats):
+            raise UserError("“kind” and “school” name attributes and skills, and not hero points, armour or hit points.")
         if self.item and self._kind() != "mind":
             raise UserError("An item saves on its bearer's mind. Leave out “kind”.")
+        if self.item:
+            self.refuse("inflicts", because="an item takes no conditions")
+        self.usual_damage_type()
         if self._kind() in ("mind", "sensory"):
             self.refuse("cover", "edge", because=f"a {self._kind()} save gets no help from where you stand")
         if self.cover is None:
@@ -131,7 +143,16 @@ class SkillSave(Save, frozen=True, kw_only=True):
         return f"{name} for {self.item}" if self.item else name
 
     def keywords(self) -> list[str | None]:
-        return [self._kind(), *self._entries(), self.school, self.element, self._fire_or_cold()]
+        short = (name[:3] for name in self._entries() if name in ATTRIBUTES)
+        return [self._kind(), *self._entries(), *short, self.school, self.element]
+
+    def usual_damage_type(self) -> str | None:
+        if not self.element:
+            return super().usual_damage_type()
+        return type_named_by(self.element) or read_type(self.element, allow_new=True)
+
+    def harms_roller(self) -> bool:
+        return not self.item
 
     def target(self, source: Roller | None) -> Term:
         return Term("", self._difficulty())
@@ -149,12 +170,13 @@ class SkillSave(Save, frozen=True, kw_only=True):
         if self.cover and self._kind() not in ("mind", "sensory"):
             name = "cover" if self.prepared else "unprepared cover"
             terms += (Term(name, cover_bonus(self.cover, self.prepared)),)
-        settled = NO_SAVE if self.no_save and not is_mage else None
-        check = self._edge_check(roller) if self.edge else SKILL_CHECK
-        return with_hero_point(Setup(check, terms, settled=settled), roller, self.hero_point)
+        automatic = NO_SAVE if self.no_save and not is_mage else None
+        check = self._edge_check(roller) if self.edge and self._kind() not in ("mind", "sensory") else SKILL_CHECK
+        extras = ("response spell",) if self.response_spell else ()
+        return with_hero_point(Setup(check, terms, automatic=automatic, extras=extras), roller, self.hero_point)
 
     def share(self, grade: Grade, roller: Roller) -> Fraction:
-        return self._share_by_level(grade, roller) * (1 + self._doubled(roller)) / (1 + self.response_spell)
+        return self._share_by_level(grade, roller) / (1 + self.response_spell)
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         notes, details = [], []
@@ -164,33 +186,29 @@ class SkillSave(Save, frozen=True, kw_only=True):
             notes.append(CONTROL[level] if grade.success else "Full effect.")
         elif self.on_success == "reduces" and not self.damage:
             notes.append(f"{self._share_by_level(grade, roller) * 100}% effect.")
-        if self._fire_or_cold():
-            details.append("Unarmoured: double damage." if self._doubled(roller) else "Armoured: not doubled.")
+        types = [part.type for part in self.damage_parts()] or [self.usual_damage_type() or ""]
+        if not self.item and not set(types).isdisjoint(_DOUBLED):
+            details.append("Unarmoured: double damage." if vulnerabilities(roller.stats) else "Armoured: not doubled.")
         if self.response_spell:
             details.append("A response spell halves the damage.")
         if self.prepared:
             details.append("Ducking takes a spot roll, and 5 seconds of action or initiative.")
-        return Consequences(tuple(notes), tuple(details))
+        headline = notes[0].split(":")[0].split(",")[0].rstrip(".").lower() if notes else ""
+        return Consequences(tuple(notes), tuple(details), headline=headline)
 
     def _share_by_level(self, grade: Grade, roller: Roller) -> Fraction:
         if grade in DAMAGE_TAKEN and self.on_success in (None, "reduces"):
             return Fraction(roller.house_number(DAMAGE_TAKEN[grade]), 100)
         return Fraction(not grade.success)
 
-    def _fire_or_cold(self) -> str | None:
-        element = fold(self.element) if self.element else ""
-        return next((name for name, words in _ELEMENTS.items() if element and re.search(words, element)), None)
-
-    def _doubled(self, roller: Roller) -> bool:
-        return bool(self._fire_or_cold()) and not roller.stats.get(ARMOURED, True)
-
     def _difficulty(self) -> int:
         return BASE_DIFFICULTY + self.spell_level if self.spell_level is not None else self.difficulty or 0
 
     def _edge_check(self, roller: Roller) -> EdgeCheck:
         leap = sheet_terms(roller, *KINDS["movement"]) if self.uses_sheet(roller) else ()
-        tags = (self.tags() - {self._kind(), *self._entries()}) | {ANY_SAVE, "movement", *KINDS["movement"]}
-        return EdgeCheck(TWO_D8, leap + roller.extra_terms(tags), self._difficulty(), roller.house_number(EDGE_ESCAPE))
+        as_movement = replace(self, kind="movement", school=None)
+        leap += tuple(term for extra in roller.extras(as_movement.tags()) for term in extra.terms())
+        return EdgeCheck(TWO_D8, leap, self._difficulty(), roller.house_number(EDGE_ESCAPE))
 
     def _kind(self) -> str:
         """Entries that add up to one of the four kinds are that kind."""
@@ -203,8 +221,8 @@ class SkillSave(Save, frozen=True, kw_only=True):
 
 @lru_cache(maxsize=256)
 def _entries_in(kind: str) -> tuple[str, ...]:
-    if not kind or fold(kind) in KINDS:
-        return KINDS.get(fold(kind), ())
+    if not kind or (named := fold(kind).removesuffix(" save")) in KINDS:
+        return KINDS[named] if kind else ()
     written = (name.strip() for name in fold(kind).split("+"))
     names = tuple(stat.name if (stat := SHEET.known(name)) else name for name in written)
     if not all(names) or not len(set(names)) == len(names) <= _MOST_ENTRIES:

@@ -1,0 +1,187 @@
+"""Answering a call: by its players, by the GM, or by the passing of time."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.errors import UserError
+from bot.game import outbox
+from bot.game.context import TableContext
+from bot.game.notices import Text
+from bot.game.outbox import Replies
+from bot.game.rolls import publishing, saves
+from bot.game.rolls.dice_source import DiceSource
+from bot.game.rolls.publishing import Revision
+from bot.game.rolls.resolver import Resolver
+from bot.game.secrecy import policy
+from bot.options import Field, fields_of
+from bot.rules.durations import MINUTE
+from bot.rules.resolution import Prepared
+from bot.rules.roll_type import RollType, check_bonus
+from bot.rules.ruleset import SAVE
+from bot.rules.sheet import Stats
+from bot.store import characters
+from bot.store.records import Roll, RollSet
+from bot.text import listing
+
+# A GM who called this recently is watching the card, and needs no second message.
+_STILL_WATCHING = 5 * MINUTE
+
+
+class Choices(Struct, frozen=True):
+    """What **Roll with…** offers one player."""
+
+    name: str
+    fields: tuple[Field, ...]
+    advantage: bool
+    real_dice: bool
+
+
+def choices(ctx: TableContext, code: str) -> Choices:
+    roll_set = publishing.load(ctx, code)
+    roll = _own_rolls(ctx, roll_set)[0]
+    kinds = _kinds_it_could_be(ctx, roll_set, roll)
+    offered = {field.name: field for kind in kinds for field in fields_of(kind) if field.name in kind.personal}
+    fields = tuple(field for name, field in offered.items() if roll_set.options.get(name) is not False)
+    return Choices(roll.name, fields, any(kind.has_advantage for kind in kinds), _may_type(ctx, roll_set))
+
+
+def answer(
+    ctx: TableContext, code: str, own: Stats | None = None, bonus: str | None = None, rolled: str | None = None
+) -> Replies:
+    """Roll for all of the user's waiting characters or, with choices of their own, for the first."""
+    roll_set = publishing.load(ctx, code)
+    rolls = _own_rolls(ctx, roll_set)
+    return roll_for(ctx, roll_set, rolls if own is None else rolls[:1], own, bonus, rolled)
+
+
+def roll_for(
+    ctx: TableContext,
+    roll_set: RollSet,
+    rolls: Sequence[Roll],
+    own: Stats | None = None,
+    bonus: str | None = None,
+    rolled: str | None = None,
+) -> Replies:
+    revision, resolver = Revision(ctx, roll_set), Resolver(ctx, roll_set)
+    for roll in rolls if own is not None else ():
+        _take_choices(resolver, roll, own or {}, bonus)
+    if rolled and not _may_type(ctx, roll_set):
+        raise UserError("Real dice aren't allowed for this call. Press Roll.")
+    dice = DiceSource(ctx, rolled, main_only=not ctx.is_gm and policy.owner_is_blind(roll_set.secrecy))
+    with saves.offering_to_fill_in(ctx, roll_set):
+        resolver.play([(roll, _prepare(resolver, roll)) for roll in rolls], dice)
+    replies = revision.commit(rolls)
+    caller = publishing.calling_gm(ctx, roll_set)
+    if not roll_set.is_open and caller != ctx.user_id and ctx.now - roll_set.time >= _STILL_WATCHING:
+        revision.notify_table(Text("Everyone has rolled.", (caller,) if caller else ()))
+    return replies
+
+
+def roll_the_rest(ctx: TableContext, code: str) -> Replies:
+    roll_set = open_call(ctx, code, "roll for the rest")
+    revision, before = Revision(ctx, roll_set), sum(roll.waiting for roll in roll_set.rolls)
+    rolled, refusals = roll_all_waiting(ctx, roll_set, DiceSource(ctx))
+    if len(refusals) == before:
+        with saves.offering_to_fill_in(ctx, roll_set):
+            raise refusals[0]
+    return outbox.with_remark(revision.commit(rolled), *map(str, refusals[:5]))
+
+
+def roll_all_waiting(ctx: TableContext, roll_set: RollSet, dice: DiceSource) -> tuple[list[Roll], list[UserError]]:
+    """Gives those that were rolled, and why the others can't be. Characters that are gone are left out."""
+    resolver, ready, refusals = Resolver(ctx, roll_set), [], []
+    for roll in [roll for roll in roll_set.rolls if roll.waiting]:
+        if not characters.get(ctx.db, ctx.table, roll.character_id or 0):
+            roll.excused = "closed"
+            continue
+        try:
+            ready.append((roll, _prepare(resolver, roll)))
+        except UserError as refusal:
+            refusals.append(refusal)
+    resolver.play(ready, dice)
+    return [roll for roll, _ in ready], refusals
+
+
+def close(ctx: TableContext, code: str) -> Replies:
+    roll_set = open_call(ctx, code, "close a call")
+    revision = Revision(ctx, roll_set)
+    excuse(roll_set.rolls)
+    return revision.commit()
+
+
+def excuse(rolls: Sequence[Roll]) -> None:
+    for roll in rolls:
+        roll.excused = "closed" if roll.waiting else roll.excused
+
+
+def open_call(ctx: TableContext, code: str, to: str) -> RollSet:
+    ctx.require_gm(to)
+    roll_set = publishing.load(ctx, code)
+    if not roll_set.is_open:
+        raise UserError("This call is over: nobody is left to roll.")
+    return roll_set
+
+
+def is_own(ctx: TableContext, roll: Roll) -> bool:
+    """A character that is waiting may have been given away, or deleted, since the call was made."""
+    if roll.npc or not roll.waiting:
+        return roll.owner_id == ctx.user_id
+    character = characters.get(ctx.db, ctx.table, roll.character_id or 0)
+    return character is not None and character.owner_id == ctx.user_id
+
+
+def _own_rolls(ctx: TableContext, roll_set: RollSet) -> list[Roll]:
+    own = [roll for roll in roll_set.rolls if is_own(ctx, roll)]
+    if waiting := [roll for roll in own if roll.waiting]:
+        return waiting
+    if any(roll.result for roll in own):
+        raise UserError(f"{listing([roll.name for roll in own if roll.result][:5])} already rolled for this call.")
+    if own and own[0].is_void:
+        raise UserError(f"The GM has voided {own[0].name}'s save, so there is nothing to roll.")
+    if own:
+        raise UserError(f"The GM has excused {own[0].name}." if roll_set.is_open else "The GM has closed this call.")
+    hint = "Press Roll the rest to roll for those who are." if ctx.is_gm else "Ask the GM if they should be."
+    raise UserError(f"None of your characters is asked in this call. {hint}")
+
+
+def _kinds_it_could_be(ctx: TableContext, roll_set: RollSet, roll: Roll) -> list[type[RollType]]:
+    """As far as its player knows: a blind call could be a save in any ruleset that they or the table play."""
+    ruleset = ctx.world.ruleset(roll_set.ruleset)
+    if not policy.owner_is_blind(roll_set.secrecy) or ruleset.hidden_die:
+        return [ruleset.roll_types[roll_set.roll_type]]
+    played = {ctx.table.state.ruleset, *characters.sheets(ctx.db, roll.character_id or 0)}
+    return [each.roll_types[SAVE] for name, each in ctx.world.rulesets.items() if name in played]
+
+
+def _may_type(ctx: TableContext, roll_set: RollSet) -> bool:
+    return ctx.is_gm or (ctx.table.state.typed_dice and policy.allows_typed_answers(roll_set.secrecy))
+
+
+def _take_choices(resolver: Resolver, roll: Roll, own: Stats, bonus: str | None) -> None:
+    roll_set, kind = resolver.roll_set, resolver.kind
+    if barred := [name for name in own if roll_set.options.get(name) is False]:
+        raise UserError(f"The GM has barred “{barred[0]}” for this call. Roll without it.")
+    check_bonus(bonus, any(each.has_advantage for each in _kinds_it_could_be(resolver.ctx, roll_set, roll)), lasting=True)
+    roll.own_options, roll.own_bonus = {name: value for name, value in own.items() if name in kind.personal}, bonus
+    if roll.own_options and not policy.owner_is_blind(roll_set.secrecy):
+        replace(kind, **roll.own_options).validate()
+
+
+def _prepare(resolver: Resolver, roll: Roll) -> Prepared:
+    ctx, when_called, supplied = resolver.ctx, roll.sheet_id, roll.supplied
+    if character := characters.get(ctx.db, ctx.table, roll.character_id or 0):
+        roll.name, roll.owner_id = character.name, character.owner_id
+    resolver.load(roll)
+    try:
+        return resolver.prepare(roll)
+    except UserError:
+        if not policy.owner_is_blind(resolver.roll_set.secrecy):
+            raise
+    # The sheet had what the save needs when the call was made. Naming what has since been taken off it
+    # would let a player probe for what the save is.
+    layout, now = resolver.ruleset.sheet, resolver.rollers.sheet(roll.sheet_id).stats
+    roll.sheet_id = when_called
+    roll.supplied = supplied | layout.defaults | {name: value for name, value in now.items() if layout.known(name)}
+    return resolver.prepare(roll)

@@ -1,0 +1,192 @@
+"""Buttons that start one roll set from another: Again, a ruleset's follow-ups, and resolving a player's spell."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.errors import UserError
+from bot.game import outbox
+from bot.game.context import TableContext
+from bot.game.outbox import Replies, Reply
+from bot.game.rolls import publishing, saves
+from bot.game.rolls.publishing import Revision
+from bot.game.rolls.request import Place, Request
+from bot.game.rolls.resolver import Resolver
+from bot.game.roster import who
+from bot.game.roster.who import Pick
+from bot.game.secrecy import policy
+from bot.game.secrecy.views import view
+from bot.options import Field, fields_of
+from bot.rules.ruleset import FollowUp
+from bot.rules.sheet import Stats
+from bot.store import characters
+from bot.store.records import Named, RollSet, Secrecy
+from bot.text import fold, listing
+
+_MOST_TICKED = 25
+_AGAIN, _FAILED, _FOLLOW_UP = "again", "failed", "follow-up"
+
+
+class Question(Struct, frozen=True):
+    """What a GM must be asked before one roll set can follow another."""
+
+    title: str
+    fields: tuple[Field, ...]
+    suggested: dict[str, str]
+    targets: dict[str, Named] | None  # To tick, by name. None if those who failed are the targets.
+    hint: str = ""
+
+
+def again(ctx: TableContext, code: str, *, failures_only: bool) -> Replies:
+    """The same save with fresh damage, for those who are still there."""
+    earlier = _finished(ctx, code)
+    button = _FAILED if failures_only else _AGAIN
+    if done := _already(ctx, earlier, button):
+        return done
+    resolver, secrecy = Resolver(ctx, earlier), policy.for_following(earlier, singles_out=failures_only)
+    places = _places(ctx, earlier, failures_only=failures_only)
+    if resolver.target and not isinstance(resolver.target.amount, int):  # An attack is rolled afresh.
+        places = [replace(place, amended_target=None) for place in places]
+    request = Request(
+        resolver.ruleset,
+        earlier.roll_type,
+        earlier.options | earlier.amended,
+        places,
+        named=earlier.who,
+        secrecy=secrecy,
+        is_call=earlier.is_call and policy.is_posted(secrecy),
+        deadline=earlier.deadline_seconds,
+        alternatives=earlier.alternatives,
+        source_id=earlier.source_id,
+        amended_target=resolver.lasting_amendment() if earlier.amended_target is not None else None,
+    )
+    return _follow(ctx, earlier, button, request)
+
+
+def question(ctx: TableContext, code: str) -> Question:
+    earlier = _finished(ctx, code)
+    if earlier.spell:
+        _check_unresolved(earlier)
+        hint = f"{earlier.spell.caster} said: {earlier.spell.targets}" if earlier.spell.targets else ""
+        return Question(earlier.label or earlier.subject, (), {}, _targets(ctx, earlier.spell.targets), hint)
+    follow_up, ruleset = _follow_up(ctx, earlier), ctx.world.ruleset(earlier.ruleset)
+    fields = {field.name: field for field in fields_of(ruleset.roll_types[follow_up.roll_type])}
+    asked = tuple(fields[name] for name in follow_up.asks)
+    return Question(follow_up.label, asked, dict(follow_up.suggests), None if follow_up.for_failures else _targets(ctx))
+
+
+def follow(
+    ctx: TableContext, code: str, answers: Stats, ticked: Sequence[Named], typed: str | None, secrecy: Secrecy | None
+) -> Replies:
+    """Start what `question` asked about."""
+    earlier = _finished(ctx, code)
+    if done := _already(ctx, earlier, _FOLLOW_UP):
+        return done
+    named = (*ticked, *(who.read(ctx, typed) if typed else ()))
+    if not named and (earlier.spell or not _follow_up(ctx, earlier).for_failures):
+        raise UserError("Tick or type who saves.")
+    if not earlier.spell:
+        return _follow(ctx, earlier, _FOLLOW_UP, _follow_up_request(ctx, earlier, answers, named))
+    _check_unresolved(earlier)
+    ruleset = ctx.world.ruleset(earlier.ruleset)
+    request = Request(ruleset, earlier.roll_type, earlier.options, named=named, secrecy=secrecy, is_call=True)
+    request = replace(request, alternatives=earlier.alternatives, source_id=earlier.source_id, deadline=earlier.deadline_seconds)
+    if who.expand(ctx, named).secret:
+        raise UserError("The last save was hidden, so this would show who failed it. Name them instead.")
+    return _follow(ctx, earlier, _FOLLOW_UP, request)
+
+
+def dismiss(ctx: TableContext, code: str) -> Replies:
+    """Call off a player's spell. Its caster may, or a GM."""
+    roll_set = publishing.load(ctx, code)
+    if roll_set.author_id != ctx.user_id:
+        ctx.require_gm("dismiss someone else's spell")
+    _check_unresolved(roll_set)
+    revision = Revision(ctx, roll_set)
+    roll_set.spell = roll_set.spell and replace(roll_set.spell, state="dismissed")
+    return revision.commit()
+
+
+def _follow(ctx: TableContext, earlier: RollSet, button: str, request: Request) -> Replies:
+    revision = Revision(ctx, earlier)
+    started, replies = saves.start_set(ctx, request)
+    earlier.followed = earlier.followed | {button: started.code}
+    earlier.spell = earlier.spell and replace(earlier.spell, state="resolved")
+    revision.store()
+    return replies
+
+
+def _already(ctx: TableContext, earlier: RollSet, button: str) -> Replies:
+    """A second tap starts nothing, and shows what the first started. Voiding all of that frees the button."""
+    if button not in earlier.followed:
+        return []
+    later = publishing.load(ctx, earlier.followed[button])
+    seen = None if all(roll.is_void for roll in later.rolls) else view(later, policy.GM)
+    return outbox.with_remark([Reply(seen)], "⚠️ That has been done already. Carry on from here.") if seen else []
+
+
+def _follow_up_request(ctx: TableContext, earlier: RollSet, answers: Stats, named: tuple[Named, ...]) -> Request:
+    resolver, follow_up, options = Resolver(ctx, earlier), _follow_up(ctx, earlier), answers
+    if follow_up.options:
+        roll = earlier.rolls[0]
+        if len(earlier.rolls) > 1 or not roll.result or roll.result.total is None:
+            raise UserError("That needs a single roll that still stands. Make the call with its own command.")
+        options = follow_up.options(resolver.kind, roll.result, earlier.damage, resolver.rollers.house) | answers
+    return Request(
+        resolver.ruleset,
+        follow_up.roll_type,
+        options,
+        [Place(place.pick) for place in _places(ctx, earlier, failures_only=True)] if follow_up.for_failures else None,
+        named=named,
+        secrecy=policy.for_following(earlier, singles_out=follow_up.for_failures, uses_numbers=bool(follow_up.options)),
+        is_call=not follow_up.for_failures,
+    )
+
+
+def _follow_up(ctx: TableContext, earlier: RollSet) -> FollowUp:
+    return next(each for each in ctx.world.ruleset(earlier.ruleset).follow_ups if each.after == earlier.roll_type)
+
+
+def _check_unresolved(roll_set: RollSet) -> None:
+    if not roll_set.spell or roll_set.spell.state != "waiting":
+        raise UserError("That spell has been dealt with already.")
+
+
+def _finished(ctx: TableContext, code: str) -> RollSet:
+    ctx.require_gm("do that")
+    roll_set = publishing.load(ctx, code)
+    if waiting := [roll.name for roll in roll_set.rolls if roll.waiting]:
+        raise UserError(f"This call still waits for {listing(waiting[:5])}. Press Roll the rest or Close first.")
+    return roll_set
+
+
+def _places(ctx: TableContext, earlier: RollSet, *, failures_only: bool) -> list[Place]:
+    """Without those who have since been deleted, benched, felled or cut from their group, or whose roll is void."""
+    party, places = characters.party(ctx.db, ctx.table.id), {}
+    for roll in earlier.rolls:
+        character = characters.get(ctx.db, ctx.table, roll.character_id or 0)
+        if not character or roll.is_void or roll.member > character.count or (roll.in_party and character not in party):
+            continue
+        if not failures_only or (roll.result and roll.result.failed):
+            pick = Pick(character, roll.member)
+            places[pick] = Place(pick, roll.amended_target, roll.supplied)
+    if standing := who.standing(ctx, places):
+        return [places[pick] for pick in standing]
+    raise UserError("Nobody who failed is left." if failures_only else "None of those characters is left to roll for.")
+
+
+def _targets(ctx: TableContext, words: str | None = None) -> dict[str, Named]:
+    """Standing NPCs and the party. Those that the player's words mention come first, with a group's members."""
+    said = fold(words or "")
+    npcs = sorted(characters.npcs_of(ctx.db, ctx.table), key=lambda npc: fold(npc.name) not in said)[:_MOST_TICKED]
+    groups = {npc: picks for npc in npcs if (picks := who.standing(ctx, who.members(npc)))}
+    party = characters.party(ctx.db, ctx.table.id)[: _MOST_TICKED // 3]
+    room = _MOST_TICKED - len(party) - min(len(groups), _MOST_TICKED - len(party))
+    targets: dict[str, Named] = {}
+    for npc, picks in list(groups.items())[: _MOST_TICKED - len(party)]:
+        targets[f"{npc.name} (all {len(picks)})" if npc.count > 1 else npc.name] = Named("character", npc.id)
+        if 1 < len(picks) <= room:
+            targets |= {pick.name: Named("character", npc.id, (pick.member, pick.member)) for pick in picks}
+            room -= len(picks)
+    return targets | {each.name if each.name not in targets else f"{each.name} (PC)": Named("character", each.id) for each in party}

@@ -1,0 +1,175 @@
+"""Saves and calls kept under a name. A GM's belong to the table; a player's are their own."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.errors import UserError
+from bot.game.calls import starting
+from bot.game.context import TableContext
+from bot.game.outbox import Replies
+from bot.game.rolls import drafts, publishing
+from bot.game.rolls.request import Request, roll_types
+from bot.game.rolls.resolver import Resolver
+from bot.game.roster import names, who
+from bot.game.secrecy import policy
+from bot.rules.durations import duration_text
+from bot.rules.sheet import Stats
+from bot.store import characters, presets, roll_sets
+from bot.store.records import Preset, RollSet, Secrecy
+from bot.text import fold
+
+MAX_PRESETS = 200
+
+
+class PresetView(Struct, frozen=True):
+    name: str
+    command: str
+    options: Stats
+
+
+def keep(ctx: TableContext, name: str, reference: str | None) -> PresetView:
+    """The asker's last save or call, or the one that they name."""
+    earlier = _chosen(ctx, reference) if reference else next(started_by(ctx), None)
+    if earlier is None:
+        raise UserError("Give “what” and “target”, or make a save first and then keep it with /preset add.")
+    # A ruling on a hidden save isn't the player's to know, so only a GM's preset takes the amendments.
+    preset = Preset(
+        name,
+        earlier.ruleset,
+        earlier.roll_type,
+        earlier.options | earlier.amended if ctx.is_gm else earlier.options,
+        earlier.alternatives,
+        None if earlier.spell else earlier.secrecy,
+        earlier.is_call,
+        earlier.who,
+        earlier.spell and earlier.spell.targets,
+        earlier.source_id,
+        Resolver(ctx, earlier).lasting_amendment() if ctx.is_gm else None,
+        earlier.deadline_seconds,
+    )
+    return _add(ctx, preset)
+
+
+def make(ctx: TableContext, name: str, request: Request) -> PresetView:
+    """A call that isn't made yet or, if it is secret, a save."""
+    kinds = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, bool(request.source_id))
+    drafts.validate(kinds)
+    is_call = request.secrecy is None or policy.is_posted(request.secrecy)
+    if not ctx.is_gm and request.secrecy and not policy.hides_nothing(request.secrecy):
+        ctx.require_gm("keep a call with “secrecy”")
+    if request.deadline and not is_call:
+        raise UserError("A secret save is rolled at once, so it can't have a “deadline”.")
+    preset = Preset(
+        name,
+        request.ruleset.name,
+        request.roll_type,
+        request.options,
+        request.alternatives,
+        request.secrecy,
+        is_call,
+        who.read(ctx, request.who) if request.who and ctx.is_gm else request.named,
+        None if ctx.is_gm else request.who,
+        request.source_id,
+        request.amended_target,
+        request.deadline,
+    )
+    return _add(ctx, preset)
+
+
+def use(ctx: TableContext, name: str, whose: str | None, secrecy: Secrecy | None, bonus: str | None) -> Replies:
+    """What is given takes the place of the preset's own."""
+    _, preset = _find(ctx, name, in_full=False)
+    is_call = preset.is_call and (secrecy is None or policy.is_posted(secrecy))
+    request = request_for(ctx, preset, whose, secrecy, is_call=is_call)
+    return starting.start(ctx, replace(request, options=request.options | ({"bonus": bonus} if bonus else {})))
+
+
+def request_for(ctx: TableContext, preset: Preset, whose: str | None, secrecy: Secrecy | None, *, is_call: bool) -> Request:
+    casts = is_call and not ctx.is_gm
+    return Request(
+        ctx.world.ruleset(preset.ruleset),
+        preset.roll_type,
+        preset.options,
+        who=whose or (preset.targets if casts else None),
+        named=() if casts else preset.who,
+        secrecy=secrecy or (None if casts else policy.for_preset(ctx, preset.secrecy, is_call=is_call)),
+        is_call=is_call,
+        deadline=preset.deadline if is_call else None,
+        alternatives=preset.alternatives,
+        source_id=preset.source_id,
+        amended_target=preset.amended_target,
+        discreet=ctx.is_gm,
+    )
+
+
+def every(ctx: TableContext) -> list[Preset]:
+    return [preset for _, preset in _shelves(ctx)]
+
+
+def listed(ctx: TableContext) -> list[PresetView]:
+    return [_view(ctx, preset) for preset in every(ctx)]
+
+
+def remove(ctx: TableContext, name: str) -> PresetView:
+    owner_id, preset = _find(ctx, name, in_full=True)
+    presets.delete(ctx.db, ctx.table, owner_id, preset.name)
+    return _view(ctx, preset)
+
+
+def started_by(ctx: TableContext) -> Iterator[RollSet]:
+    """The user's own commands, newest first. Those made as a GM are lost to them once they aren't one."""
+    found = roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(author_id=ctx.user_id))
+    return (each for each in found if not each.is_repeat and (ctx.is_gm or not each.by_gm))
+
+
+def _add(ctx: TableContext, preset: Preset) -> PresetView:
+    shelf = presets.of(ctx.db, ctx.table, _owner(ctx))
+    if any(fold(each.name) == fold(preset.name) for each in shelf):
+        raise UserError(f"There is already a preset called {preset.name}. Choose another name, or remove that one.")
+    if len(shelf) >= MAX_PRESETS:
+        raise UserError(f"The limit is {MAX_PRESETS} presets. Remove one first.")
+    presets.save(ctx.db, ctx.table, _owner(ctx), preset)
+    return _view(ctx, preset)
+
+
+def _view(ctx: TableContext, preset: Preset) -> PresetView:
+    source = characters.get(ctx.db, ctx.table, preset.source_id or 0)
+    extra = {
+        "the better of": " or ".join(str(value) for each in preset.alternatives for value in each.values()),
+        "source": source and (ctx.is_gm or not source.is_npc) and source.name,
+        "who": preset.targets or who.describe(ctx, preset.who),
+        "secrecy": preset.secrecy and preset.secrecy.value,
+        "amended to": None if preset.amended_target is None else str(preset.amended_target),
+        "deadline": preset.deadline and duration_text(preset.deadline, ctx.round_seconds()),
+    }
+    command = f"{preset.ruleset} {'call' if preset.is_call else preset.roll_type}"
+    return PresetView(preset.name, command, preset.options | {name: value for name, value in extra.items() if value})
+
+
+def _owner(ctx: TableContext) -> int | None:
+    return None if ctx.is_gm else ctx.user_id
+
+
+def _shelves(ctx: TableContext) -> list[tuple[int | None, Preset]]:
+    owners = dict.fromkeys((_owner(ctx), ctx.user_id))
+    return [(owner, preset) for owner in owners for preset in presets.of(ctx.db, ctx.table, owner)]
+
+
+def _find(ctx: TableContext, name: str, *, in_full: bool) -> tuple[int | None, Preset]:
+    shelves = _shelves(ctx)
+    place = (names.whole_match if in_full else names.best_match)(names.key_of(ctx, name), (each.name for _, each in shelves))
+    if place is None:
+        raise UserError(f"You have no preset called “{name}”. See /preset list.")
+    return shelves[place]
+
+
+def _chosen(ctx: TableContext, reference: str) -> RollSet:
+    code, _ = publishing.reference_in(ctx, reference)
+    found = roll_sets.by_code(ctx.db, ctx.table.id, code)
+    if not found or not (ctx.is_gm or (found.author_id == ctx.user_id and not found.by_gm)):
+        raise publishing.unknown(reference)
+    if found.is_repeat:
+        raise UserError("A round asked for that save. Keep the one that began it instead.")
+    return found

@@ -1,0 +1,107 @@
+"""Turns the short commands' options into a request in the table's own ruleset."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.errors import MissingOptionError, UserError
+from bot.game.calls import presets, starting
+from bot.game.context import TableContext
+from bot.game.rolls.request import Request
+from bot.game.roster import names
+from bot.game.tables import settings
+from bot.options import fields_of
+from bot.rules.ruleset import SAVE, Ruleset
+from bot.rules.sheet import Stats
+from bot.store import characters
+from bot.store.records import Preset, Secrecy
+from bot.text import fold
+
+PRESET_MARK = " (preset)"
+_SAME = ("damage", "against", "bonus", "on_success", "inflicts")  # Every ruleset's save calls these the same.
+
+
+class Short(Struct, frozen=True):
+    """The options of /save, /call and /odds."""
+
+    what: str | None = None
+    target: int | None = None
+    damage: str | None = None
+    against: str | None = None
+    bonus: str | None = None
+    who: str | None = None
+    on_success: str | None = None
+    inflicts: str | None = None
+    secrecy: Secrecy | None = None
+    rolled: str | None = None
+    deadline: int | None = None
+    is_call: bool = False
+
+
+def request_for(ctx: TableContext, short: Short) -> Request:
+    if preset := _preset(ctx, short):
+        request = presets.request_for(ctx, preset, short.who, short.secrecy, is_call=short.is_call)
+        options: Stats = {}
+        # A target that the preset works out some other way is overridden just as a ruling would.
+        if short.target is not None and request.ruleset.shorthand.target in preset.options:
+            request, options = replace(request, amended_target=None), {request.ruleset.shorthand.target: short.target}
+        elif short.target is not None:
+            request = replace(request, amended_target=short.target)
+    else:
+        ruleset = settings.ruleset_in_play(ctx)
+        meanings = [_meaning(ruleset, piece) for piece in _pieces(ctx, ruleset, short.what)]
+        request = Request(ruleset, SAVE, meanings[0] if len(meanings) == 1 else {}, who=short.who, secrecy=short.secrecy)
+        request = replace(request, is_call=short.is_call, alternatives=tuple(meanings) if len(meanings) > 1 else ())
+        options = {} if short.target is None else {ruleset.shorthand.target: short.target}
+    same = {name: value for name in _SAME if (value := getattr(short, name)) is not None}
+    options = request.options | _accepted(request, options | same)
+    return replace(request, options=options, rolled=short.rolled, deadline=short.deadline or request.deadline)
+
+
+@contextmanager
+def in_short_words() -> Iterator[None]:
+    """A ruleset asks for its own options by name, and the short commands don't have those."""
+    try:
+        yield
+    except MissingOptionError as error:
+        needs = "“what” or “target”" if "kind" in error.options else "“target”"
+        raise UserError(f"This needs {needs}. Add it and try again.") from None
+
+
+def own_entries(ctx: TableContext, ruleset: Ruleset) -> list[str]:
+    """The names that people have added to the sheets that the asker may see."""
+    sheets = (characters.sheet(ctx.db, each.id, ruleset.name).sheet for each in names.matching(ctx, "", most=40))
+    return list({fold(name): name for sheet in sheets for name in sheet.stats if not ruleset.sheet.known(name)}.values())
+
+
+def _preset(ctx: TableContext, short: Short) -> Preset | None:
+    """A preset that shares its name with a kind of save gives way when a target is given."""
+    key = names.key_of(ctx, short.what or "")
+    preset = next((each for each in presets.every(ctx) if key in (fold(each.name), fold(each.name + PRESET_MARK))), None) if key else None
+    if preset and key == fold(preset.name) and short.target is not None and (ruleset := ctx.ruleset):
+        kinds = (*(kind.partition(" (")[0] for kind in ruleset.shorthand.kinds), *own_entries(ctx, ruleset))
+        return None if key in map(fold, kinds) else preset
+    return preset
+
+
+def _pieces(ctx: TableContext, ruleset: Ruleset, what: str | None) -> list[str]:
+    pieces = starting.alternatives_in(what) if what else []
+    return [what] if what and len(pieces) > 1 and fold(what) in map(fold, own_entries(ctx, ruleset)) else pieces
+
+
+def _meaning(ruleset: Ruleset, what: str) -> Stats:
+    shorthand = ruleset.shorthand
+    return shorthand.read(what) if shorthand.read else {shorthand.options[0]: what}
+
+
+def _accepted(request: Request, options: Stats) -> Stats:
+    """Held to the ruleset's own ranges and choices."""
+    fields = {field.name: field for field in fields_of(request.ruleset.roll_types[request.roll_type])}
+    if unknown := [name for name in options if name not in fields]:
+        raise UserError(f"That roll takes no “{unknown[0]}”. Leave it out.")
+    try:
+        return {name: fields[name].accept(value) for name, value in options.items()}
+    except UserError as error:
+        raise UserError(str(error).replace(f"“{request.ruleset.shorthand.target}”", "“target”")) from None

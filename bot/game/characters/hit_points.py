@@ -1,0 +1,164 @@
+"""Changing hit points by hand, listing them, and felling and raising NPCs."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from bot.dice import parse
+from bot.errors import UserError
+from bot.game import loose_dice, outbox
+from bot.game.context import TableContext
+from bot.game.effects import changes, listing
+from bot.game.effects.defences import Defender
+from bot.game.notices import HitPointsChanged, HpView, Text
+from bot.game.outbox import Replies
+from bot.game.roster import who
+from bot.game.roster.ledger import Ledger, Ledgers
+from bot.game.roster.who import Pick
+from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo
+from bot.rules.check import Purpose, Throw
+from bot.rules.damage import Taken
+from bot.rules.damage_notation import parse_damage
+from bot.store import characters, hit_points, roll_sets
+from bot.store.records import HpEntry
+from bot.text import fold, normal
+from bot.text import listing as in_words
+
+Change = Literal["damage", "heal", "set"]
+_IN_FULL = ("full", "all", "max")
+_MORE_THAN_ANY = 1_000_000
+
+
+def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, hidden: bool = False) -> Replies:
+    """Dice are rolled once for everyone. Damage that is given a type meets defences."""
+    if hidden:
+        ctx.require_gm("change hit points in secret")
+    picked, ledgers = who.pick_some(ctx, whose, fallen=kind != "damage"), Ledgers(ctx)
+    if lacking := [each.character.name for each in picked.picks if not ledgers[each.character].maximum]:
+        raise UserError(f"{lacking[0]}'s sheet has no hp, so there is nothing to change. Add it, as in: hp 20.")
+    seen = [] if hidden or picked.secret else [each for each in picked.picks if not each.character.is_npc]
+    throws = _throws(ctx, kind, amount, hidden=not seen)
+    taken = {}
+    for pick in picked.picks:
+        ctx.budget.spend(steps=40)
+        taken[pick] = _apply(ctx, kind, pick, ledgers[pick.character], throws, TABLE if pick in seen else GMS_ONLY)
+    title = {"damage": "Damage", "heal": "Healing", "set": "Hit points set"}[kind]
+    thrown = () if throws[0].total == _MORE_THAN_ANY else throws
+
+    def notice(picks: Iterable[Pick], user_id: int | None, *, as_gm: bool) -> HitPointsChanged:
+        totals = tuple(view(ledgers[each.character], each, user_id, as_gm=as_gm, taken=taken[each]) for each in picks)
+        return HitPointsChanged(ctx.table.id, title, totals, thrown, as_gm and any_to_fell(ledgers, picked.picks))
+
+    public, own = notice(seen, None, as_gm=False), notice(picked.picks, ctx.user_id, as_gm=ctx.is_gm)
+    if len(seen) == len(picked.picks) and not (ctx.backstage or picked.names_npcs):
+        return outbox.announce(ctx, public) + (outbox.tell(ctx, own) if own != public else [])
+    return outbox.with_remark(outbox.announce_apart(ctx, own, public if seen else None), picked.left_out)
+
+
+def listed(ctx: TableContext, whose: str | None) -> list[HpView]:
+    """The party and the asker's own characters; for a GM, the NPCs too."""
+    if whose:
+        picks = who.pick(ctx, whose, anyones=True, fallen=True).picks
+    else:
+        npcs = characters.npcs_of(ctx.db, ctx.table) if ctx.is_gm else []
+        picks = [pick for each in (*characters.party(ctx.db, ctx.table.id), *npcs) for pick in who.members(each)]
+    ledgers = Ledgers(ctx)
+    views = [view(ledgers[pick.character], pick, ctx.user_id, as_gm=ctx.is_gm) for pick in picks]
+    return [each for each in views if each.maximum or each.down]
+
+
+def view(ledger: Ledger, pick: Pick, user_id: int | None, *, as_gm: bool, taken: tuple[Taken, ...] = ()) -> HpView:
+    """As a GM knows it, or a player or, with no user, the table."""
+    down, totals = ledger.is_down(pick.member), ledger.totals(pick.member)
+    if totals is None or (pick.character.is_npc and not as_gm):
+        return HpView(pick.name, down=down, taken=taken)
+    return HpView(pick.name, totals.true if as_gm else ledger.known_total(pick.member, user_id), totals.maximum, down, taken)
+
+
+def any_to_fell(ledgers: Ledgers, picks: Iterable[Pick]) -> bool:
+    return any(_at_zero_but_standing(ledgers[pick.character], pick) for pick in picks)
+
+
+def fell(ctx: TableContext, whose: str | None) -> Replies:
+    """With no names, every NPC that damage the table didn't see has left at 0."""
+    ctx.require_gm("fell an NPC")
+    ledgers = Ledgers(ctx)
+    if whose:
+        picks = _npcs(who.pick_openly(ctx, whose).picks)
+    else:
+        wounded = (characters.get(ctx.db, ctx.table, key) for key in hit_points.characters_at(ctx.db, ctx.table.id))
+        picks = [p for each in wounded if each for p in who.members(each) if _at_zero_but_standing(ledgers[each], p)]
+    if not picks:
+        raise UserError("No NPC is at 0 and still standing.")
+    for pick in picks:
+        ledgers[pick.character].add(HpEntry(pick.member, "down", 0, TABLE))
+    return _tell_of(ctx, picks, "down")
+
+
+def revive(ctx: TableContext, whose: str) -> Replies:
+    """Raise NPCs, with all their hit points."""
+    ctx.require_gm("revive an NPC")
+    picks, ledgers = _npcs(who.pick_openly(ctx, whose, fallen=True).picks), Ledgers(ctx)
+    raised = [pick for pick in picks if ledgers[pick.character].is_down(pick.member)]
+    for pick in picks:
+        ledgers[pick.character].clear(pick.member)
+    healed = f"{_listed(picks)} {'has' if len(picks) == 1 else 'have'} full hit points."
+    return outbox.with_remark(_tell_of(ctx, raised, "back up") if raised else [], healed)
+
+
+def _throws(ctx: TableContext, kind: Change, amount: str, *, hidden: bool) -> tuple[Throw, ...]:
+    if kind != "damage" and fold(amount) in _IN_FULL:
+        return (Throw("", _MORE_THAN_ANY, Purpose.DAMAGE),)
+    if normal(amount).lstrip().startswith("-") or (kind == "set" and normal(amount).lstrip().startswith("+")):
+        raise UserError("Give the amount without a sign. /hp damage takes points off, and /hp heal gives them back.")
+    if kind == "damage":
+        return tuple(loose_dice.throw(ctx, part.dice, part.type, hidden=hidden) for part in parse_damage(amount))
+    if kind == "set" and "/" in normal(amount):
+        raise UserError("Give only what is left, as in 12. The most is the sheet's hp.")
+    return (loose_dice.throw(ctx, parse(amount), hidden=hidden),)
+
+
+def _apply(
+    ctx: TableContext, kind: Change, pick: Pick, ledger: Ledger, throws: tuple[Throw, ...], known_to: KnownTo
+) -> tuple[Taken, ...]:
+    maximum, amount = ledger.maximum or 0, max(0, throws[0].total)
+    if kind == "damage":
+        taken = tuple(Taken("", max(0, each.total), max(0, each.total)) for each in throws)
+        if any(each.name for each in throws):
+            taken = Defender(ctx, pick.character).take(pick, throws, listing.on(ctx, [pick]), known_to)
+        ledger.add(HpEntry(pick.member, "damage", sum(each.amount for each in taken), known_to))
+        return taken
+    if kind == "heal":
+        ledger.add(HpEntry(pick.member, "heal", amount, known_to))
+    elif maximum < amount < _MORE_THAN_ANY:
+        raise UserError(f"{pick.character.name} has {maximum} hp at most. To raise that, change hp on the sheet.")
+    else:
+        ledger.set(pick.member, amount, known_to)
+    if amount:
+        changes.end_on_healing(ctx, pick.bearer, known_to)
+    return ()
+
+
+def _at_zero_but_standing(ledger: Ledger, pick: Pick) -> bool:
+    totals = ledger.totals(pick.member) if pick.character.is_npc else None
+    return totals is not None and not totals.true and not ledger.is_down(pick.member)
+
+
+def _npcs(picks: list[Pick]) -> list[Pick]:
+    if players := [pick.name for pick in picks if not pick.character.is_npc]:
+        raise UserError(f"{players[0]} isn't an NPC. For a player's character, use /hp set.")
+    return picks
+
+
+def _tell_of(ctx: TableContext, picks: list[Pick], state: str) -> Replies:
+    """The table hears only of NPCs that it has seen."""
+    seen_ids = {key for key in {p.character.id for p in picks} if roll_sets.has_been_seen(ctx.db, ctx.table.id, key)}
+
+    def notice(some: list[Pick]) -> Text:
+        return Text(f"{_listed(some)} {'is' if len(some) == 1 else 'are'} {state}.")
+
+    seen = [pick for pick in picks if pick.character.id in seen_ids]
+    return outbox.announce_apart(ctx, notice(picks), notice(seen) if seen else None)
+
+
+def _listed(picks: list[Pick]) -> str:
+    return in_words([pick.name for pick in picks], most=12)

@@ -1,0 +1,113 @@
+"""The only ways in which stored effects change."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from bot.game.context import TableContext
+from bot.game.effects.standing import has_run_out, identity, standing
+from bot.game.secrecy.knowledge import KnownTo, asker_knows, is_hidden, made_known
+from bot.rules.effects import Effect, Repeat
+from bot.store import effects, tables
+from bot.store.records import AppliedEffect
+
+# Earlier versions are kept for rulings to fall back on, but not without end.
+_VERSIONS_KEPT = 6
+MAX_EARNED = 200
+
+
+def next_order(ctx: TableContext, present: Iterable[AppliedEffect]) -> int:
+    """The time, in milliseconds, and later than any of these."""
+    return max([int(ctx.world.clock() * 1000), *(each.order for each in present)]) + 1
+
+
+def land(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect], began: tuple[int, int] | None = None) -> None:
+    """Add an effect beside those `present` on its character. `began` is a clock and an encounter, if not now."""
+    clock, encounter = began or (ctx.table.state.clock, ctx.table.state.encounter)
+    new.effect = _timed(ctx, new.effect, clock, encounter)
+    if new.effect.repeat and new.due_at is None:
+        new.due_at = clock + _interval(ctx, new.effect.repeat)
+    # Only those known to the same people make room: a hidden effect must never push out a visible one.
+    peers = [each for each in present if each.cause and (each.bearer, each.known_to) == (new.bearer, new.known_to)]
+    versions = sorted((e for e in peers if identity(e) == identity(new)), key=lambda e: (e.effect.strength, e.order))
+    discard(ctx, versions[: 1 - _VERSIONS_KEPT] or peers[: 1 - MAX_EARNED], present)
+    effects.add(ctx.db, ctx.table.id, new)
+    present.append(new)
+
+
+def discard(ctx: TableContext, gone: Iterable[AppliedEffect], present: list[AppliedEffect] | None = None) -> None:
+    """Delete single versions, so that earlier ones count again."""
+    if gone := list(gone):
+        effects.delete(ctx.db, gone)
+    if gone and present:
+        present[:] = [each for each in present if each.id not in {applied.id for applied in gone}]
+
+
+def end(ctx: TableContext, applied: AppliedEffect, known_to: KnownTo) -> None:
+    """End an effect for those who know that it has ended. For everyone else it goes on."""
+    present = effects.on_character(ctx.db, ctx.table.id, applied.character_id)
+    if is_hidden(known_to) and known_to != applied.known_to:
+        ending = AppliedEffect(*applied.bearer, applied.effect.ending(), known_to, next_order(ctx, present))
+        return land(ctx, replace(ending, ruleset=applied.ruleset, root=applied.root), present)
+    # A player can't shed a version that they don't know of along with the one that they see.
+    versions = (e for e in present if identity(e) == identity(applied) and asker_knows(ctx, e.known_to))
+    discard(ctx, (each for each in versions if is_hidden(each.known_to) or not is_hidden(known_to)))
+
+
+def amend(ctx: TableContext, applied: AppliedEffect, effect: Effect) -> None:
+    applied.effect = effect
+    effects.update(ctx.db, applied)
+
+
+def make_known(ctx: TableContext, applied: Iterable[AppliedEffect], user_id: int) -> None:
+    for each in applied:
+        each.known_to = made_known(each.known_to, user_id)
+        effects.update(ctx.db, each)
+
+
+def schedule_next_save(ctx: TableContext, applied: AppliedEffect) -> None:
+    assert applied.effect.repeat is not None
+    applied.due_at = ctx.table.state.clock + _interval(ctx, applied.effect.repeat)
+    effects.update(ctx.db, applied)
+
+
+def end_encounter(ctx: TableContext, applied: Iterable[AppliedEffect]) -> None:
+    """Start the countdown of those that last until some time after it."""
+    for each in applied:
+        if each.effect.after_encounter is not None:
+            amend(ctx, each, _timed(ctx, each.effect, ctx.table.state.clock, ctx.table.state.encounter - 1))
+
+
+def sweep(ctx: TableContext, applied: Iterable[AppliedEffect]) -> None:
+    """Delete effects of which every version is over. A reminder stays until a GM removes it."""
+    clock = ctx.table.state.clock
+    for _, grouped in groupby(sorted(applied, key=lambda each: repr(identity(each))), identity):
+        versions = list(grouped)
+        if all(not e.effect.name or (has_run_out(e.effect, clock) and not e.reminder) for e in versions):
+            discard(ctx, versions)
+
+
+def end_on_healing(ctx: TableContext, bearer: tuple[int, int], known_to: KnownTo) -> None:
+    present = [each for each in effects.on_character(ctx.db, ctx.table.id, bearer[0]) if each.bearer == bearer]
+    for each in present if not is_hidden(known_to) else standing(present, ctx.table.state.clock):
+        if each.effect.ends_on_healing and is_hidden(known_to):
+            end(ctx, each, known_to)
+        elif each.effect.ends_on_healing:
+            discard(ctx, [each])
+
+
+def _interval(ctx: TableContext, repeat: Repeat) -> int:
+    return repeat.rounds * ctx.round_seconds() + repeat.seconds
+
+
+def _timed(ctx: TableContext, effect: Effect, clock: int, encounter: int) -> Effect:
+    """The effect as it stands now, had it begun at that time and in that encounter."""
+    ends = [] if effect.ends_at is None else [effect.ends_at]
+    if effect.rounds is not None or effect.seconds is not None:
+        ends.append(clock + (effect.rounds or 0) * ctx.round_seconds() + (effect.seconds or 0))
+    after = effect.after_encounter
+    if after is not None and encounter < ctx.table.state.encounter:
+        ends.append((tables.encounter_end(ctx.db, ctx.table.id, encounter) or 0) + after)
+        after = None
+    return replace(effect, rounds=None, seconds=None, after_encounter=after, ends_at=min(ends, default=None))

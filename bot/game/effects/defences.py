@@ -1,0 +1,45 @@
+"""Defences against damage that allows no save: each round's, and what is dealt by hand."""
+
+from collections.abc import Callable, Sequence
+
+from bot.game.context import TableContext
+from bot.game.effects.standing import standing
+from bot.game.roster.who import Pick
+from bot.game.secrecy.knowledge import KnownTo, is_hidden, is_known
+from bot.rules.check import Throw
+from bot.rules.damage import DamageRules, Share, Taken, take_all
+from bot.rules.matching import Tags
+from bot.rules.roller import Roller
+from bot.rules.sheet import HP, IMMUNE, RESISTANT, VULNERABLE, Stats
+from bot.store import characters
+from bot.store.records import AppliedEffect, Character
+
+
+class Defender:
+    """A character's defences. With no save to name a ruleset, they come from the sheet that matters most."""
+
+    def __init__(self, ctx: TableContext, character: Character) -> None:
+        self._ctx = ctx
+        sheets = {name: sheet.stats for name, sheet in characters.sheets(ctx.db, character.id).items()}
+
+        def weight(name: str) -> tuple[bool, ...]:
+            defended = not sheets[name].keys().isdisjoint((RESISTANT, IMMUNE, VULNERABLE))
+            return name == ctx.table.state.ruleset, defended, HP in sheets[name]
+
+        chosen = max(sheets, key=weight, default=ctx.table.state.ruleset or "")
+        ruleset = ctx.world.rulesets.get(chosen)
+        self._stats: Stats = sheets.get(chosen, {})
+        self._rules = ruleset.damage if ruleset else DamageRules()
+
+    def take(
+        self, pick: Pick, throws: Sequence[Throw], present: Sequence[AppliedEffect], seen_by: KnownTo, label: str = ""
+    ) -> tuple[Taken, ...]:
+        """An effect counts only if all who see the damage know of it. Nobody sees an NPC's after its defences."""
+        reader = seen_by[0] if is_hidden(seen_by) and len(seen_by) == 1 else None
+
+        def counts(applied: AppliedEffect) -> bool:
+            return pick.character.is_npc or not seen_by or is_known(applied.known_to, reader)
+
+        effects = tuple(each.effect for each in standing(present, self._ctx.table.state.clock, counts))
+        roller = Roller(pick.name, "", {}, pick.character.id, self._stats, effects=effects)
+        return take_all(throws, Share(), roller, Tags(label=label), self._rules)

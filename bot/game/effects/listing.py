@@ -1,0 +1,93 @@
+"""Effects as each reader may see them."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from bot.errors import UserError
+from bot.game.context import TableContext
+from bot.game.effects.standing import identity, is_named, standing, table_knows
+from bot.game.notices import EffectView
+from bot.game.roster import names, who
+from bot.game.roster.who import Pick
+from bot.game.secrecy.knowledge import asker_knows, is_hidden
+from bot.store import characters, effects
+from bot.store.records import AppliedEffect
+from bot.text import did_you_mean, fold
+
+
+def listed(ctx: TableContext, whose: str | None) -> list[EffectView]:
+    applied = on(ctx, who.pick(ctx, whose, anyones=True, fallen=True).picks) if whose else at_table(ctx)
+    return views(ctx, known(ctx, applied), for_gm=ctx.is_gm)
+
+
+def at_table(ctx: TableContext) -> list[AppliedEffect]:
+    return effects.at_table(ctx.db, ctx.table.id)
+
+
+def on(ctx: TableContext, picks: Iterable[Pick]) -> list[AppliedEffect]:
+    found = []
+    for character, group in groupby(picks, lambda pick: pick.character):
+        members = {pick.member for pick in group}
+        found += [each for each in effects.on_character(ctx.db, ctx.table.id, character.id) if each.member in members]
+    return found
+
+
+def known(ctx: TableContext, applied: list[AppliedEffect]) -> list[AppliedEffect]:
+    """Those in force, as the asker knows. A GM also gets reminders that are due, and what players still believe."""
+    clock = ctx.table.state.clock
+    if not ctx.is_gm:
+        return standing(applied, clock, lambda each: asker_knows(ctx, each.known_to))
+    ids = {each.id for each in (*standing(applied, clock, with_reminders=True), *standing(applied, clock, table_knows))}
+    return [each for each in applied if each.id in ids]
+
+
+def named(ctx: TableContext, applied: list[AppliedEffect], name: str, *, in_full: bool) -> list[AppliedEffect]:
+    """Those of that name. Where a bearer has several different ones, the asker chooses."""
+    candidates = known(ctx, applied)
+    every = [each.effect.name for each in candidates]
+    place = (names.whole_match if in_full else names.best_match)(names.key_of(ctx, name), every)
+    if place is None:
+        raise UserError(f"I can't find an effect called “{name}”.{did_you_mean(name, every) or ' See /effect list.'}")
+    chosen = [each for each in candidates if fold(each.effect.name) == fold(every[place])]
+    if len({identity(each) for each in chosen}) == len({each.bearer for each in chosen}):
+        return chosen
+    labels = {_description(each): None for each in chosen}
+    if len(labels) == 1:
+        return chosen
+    answer = ctx.ask("effect", f"Which {every[place]}?", {label: label for label in labels} | {"": "All of them"})
+    return [each for each in chosen if answer in ("", _description(each))]
+
+
+def views(ctx: TableContext, applied: Iterable[AppliedEffect], *, for_gm: bool) -> list[EffectView]:
+    """In order of their bearers. The caller has chosen those that the reader knows of."""
+    applied = list(applied)
+    bearers = {key: characters.get(ctx.db, ctx.table, key) for key in {each.character_id for each in applied}}
+    picks = [(Pick(character, each.member), each) for each in applied if (character := bearers[each.character_id])]
+    picks.sort(key=lambda pair: (fold(pair[0].character.name), pair[0].member))
+    return [_view(ctx, pick.name, each, for_gm) for pick, each in picks]
+
+
+def _view(ctx: TableContext, bearer: str, applied: AppliedEffect, for_gm: bool) -> EffectView:
+    effect = applied.effect
+    return EffectView(
+        bearer,
+        effect.name,
+        effect.note,
+        effect.bonus,
+        effect.immune,
+        effect.defence,
+        effect.against,
+        effect.ongoing,
+        effect.repeat is not None and is_named(effect),
+        None if effect.ends_at is None else effect.ends_at - ctx.table.state.clock,
+        effect.after_encounter,
+        ctx.round_seconds(),
+        for_gm and is_hidden(applied.known_to),
+        applied.reminder if for_gm else None,
+    )
+
+
+def _description(applied: AppliedEffect) -> str:
+    effect = applied.effect
+    does = " ".join(filter(None, (effect.bonus, effect.defence, effect.against, effect.ongoing)))
+    return effect.note or f"{effect.name} {does}{'' if applied.by_gm else ' (the player’s)'}".strip()

@@ -1,0 +1,117 @@
+"""Reads the options of /effect add, and says what the effect will count against."""
+
+import re
+
+from msgspec import Struct
+
+from bot.dice import parse_bonus
+from bot.errors import UserError
+from bot.game.context import TableContext
+from bot.game.roster.who import Pick
+from bot.game.secrecy import policy
+from bot.rules.damage_notation import damage_text, parse_damage
+from bot.rules.damage_types import TYPES, known_type, type_named_by
+from bot.rules.effects import Defence, Effect
+from bot.rules.matching import entries, keyword, keywords
+from bot.store import characters, roll_sets
+from bot.store.records import Exposure
+from bot.text import fold, listing, misspelling_of, normal
+
+MAX_ONGOING_COST = 100
+_NOTATION = re.compile(r"(?:^|[\s(,:])([+-] ?\d*d?\d+|\d*d\d+|(?:dis)?advantage|adv|dis)(?![\w'])", re.IGNORECASE)
+_DURATION = re.compile(r"\b\d+ ?(?:rounds?|minutes?|mins?|hours?|turns?|days?)\b", re.IGNORECASE)
+_EVERYTHING = ("all", "all saves", "any", "everything", "saves", "every save")
+
+
+class Wanted(Struct, frozen=True):
+    """The options of /effect add."""
+
+    name: str
+    bonus: str | None = None
+    against: str | None = None
+    immune: bool = False
+    defence: Defence | None = None
+    ongoing: str | None = None
+    duration: str | None = None
+    hidden: bool = False
+    reminder: str | None = None
+
+
+def effect_of(ctx: TableContext, wanted: Wanted, picks: list[Pick]) -> Effect:
+    """The effect, apart from its duration."""
+    against = None if fold(wanted.against or "") in _EVERYTHING else wanted.against
+    if wanted.immune and (wanted.bonus or wanted.defence or not against):
+        raise UserError("An immunity needs “against”, to say what it stops, and takes no “bonus” or “defence”.")
+    if wanted.bonus:
+        _check_bonus(ctx, wanted.bonus, picks)
+    if against:
+        _check_spelling(ctx, against, picks)
+    name = _checked_name(wanted)
+    defence = wanted.defence
+    if defence in ("resistant", "vulnerable") and not wanted.against:  # Fire Shield doesn't guard against everything.
+        against = type_named_by(name)
+    ongoing = wanted.ongoing and ongoing_damage(wanted.ongoing, name)
+    return Effect(name, bonus=wanted.bonus, immune=wanted.immune, defence=defence, against=against, ongoing=ongoing)
+
+
+def ongoing_damage(text: str, name: str) -> str:
+    """As it is stored: with its type, which the effect's name may give."""
+    parts = parse_damage(text)
+    if sum(part.dice.cost for part in parts) > MAX_ONGOING_COST:
+        raise UserError(f"That is too many dice for each round: the limit is {MAX_ONGOING_COST}.")
+    usual = type_named_by(name) or ""
+    return damage_text(tuple(part if part.type else type(part)(part.dice, usual) for part in parts))
+
+
+def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
+    if not (effect.bonus or effect.immune or effect.defence):
+        return ""
+    if not effect.against:
+        return "It counts in every save." if effect.bonus else "It counts against all damage."
+    kinds = _kinds(ctx)
+
+    def meaning(entry: str) -> str:
+        if found := known_type(keyword(entry)):
+            return found
+        return f"{entry} saves".replace("save saves", "saves") if keyword(entry) in kinds else f"saves that name “{entry}”"
+
+    return f"It counts against {listing([meaning(entry.strip(chr(34))) for entry in entries(effect.against)])}."
+
+
+def _checked_name(wanted: Wanted) -> str:
+    name = normal(wanted.name)
+    if len(name) > 2 and name[0] == name[-1] == '"':
+        return wanted.name[1:-1].strip()
+    insist = f'If it is only a name, put it in quotes: "{wanted.name}".'
+    if (found := _NOTATION.search(name)) and not (wanted.bonus or wanted.ongoing):
+        raise UserError(f"A name does nothing by itself. Give {found[1]} as “bonus”, or as “ongoing” damage. {insist}")
+    if (found := _DURATION.search(name)) and not wanted.duration:
+        raise UserError(f"A name does nothing by itself. Give {found[0]} as “duration”. {insist}")
+    return wanted.name
+
+
+def _check_bonus(ctx: TableContext, bonus: str, picks: list[Pick]) -> None:
+    """Advantage is refused where the bearer is unlikely ever to roll with it."""
+    read = parse_bonus(bonus, lasting=True)
+    having = {name for name, ruleset in ctx.world.rulesets.items() if ruleset.has_advantage}
+    if not (read.advantage or read.disadvantage) or ctx.table.state.ruleset in having:
+        return
+    played = {name for pick in picks for name in characters.sheets(ctx.db, pick.character.id)}
+    if not having or (having.isdisjoint(played) and (played or ctx.ruleset)):
+        raise UserError("This ruleset has no advantage or disadvantage. Give a number or dice as the bonus.")
+
+
+def _check_spelling(ctx: TableContext, against: str, picks: list[Pick]) -> None:
+    labels = roll_sets.recent_labels(ctx.db, ctx.table.id, policy.searchable(ctx, Exposure.LABEL))
+    own = {pick.character.id for pick in picks if ctx.is_gm or pick.character.owner_id == ctx.user_id}
+    stats = [name for each in own for sheet in characters.sheets(ctx.db, each).values() for name in sheet.stats]
+    known = {*TYPES, *_kinds(ctx), *keywords([*labels, *stats, *(word for label in labels for word in label.split())])}
+    for entry in entries(against)[:10]:
+        if '"' not in entry and keyword(entry) not in known and (guess := misspelling_of(keyword(entry), sorted(known))):
+            raise UserError(f'Did you mean {guess}? If “{entry}” is right, put it in quotes: "{entry}".')
+
+
+def _kinds(ctx: TableContext) -> frozenset[str]:
+    rulesets = ctx.world.rulesets.values()
+    stats = (name for ruleset in rulesets for stat in ruleset.sheet.stats for name in (stat.name, *stat.aliases))
+    return keywords([*stats, *(kind.partition(" (")[0] for ruleset in rulesets for kind in ruleset.shorthand.kinds)])

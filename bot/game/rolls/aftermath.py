@@ -1,0 +1,136 @@
+"""What a judged roll does to its character: conditions, effects, hit points and points spent."""
+
+from msgspec.structs import replace
+
+from bot.errors import UserError
+from bot.game.context import TableContext
+from bot.game.effects import earned
+from bot.game.effects.standing import namesake, new_key, standing, table_knows
+from bot.game.rolls.rollers import continued_effect
+from bot.game.roster.ledger import Ledger, Ledgers
+from bot.game.secrecy import policy
+from bot.game.secrecy.knowledge import is_known
+from bot.rules.effects import Effect, Repeat
+from bot.rules.resolution import Prepared, Result
+from bot.rules.roll_type import RollType
+from bot.rules.setup import Consequences
+from bot.store import characters
+from bot.store.records import EVERYONE, AppliedEffect, Condition, HpEntry, Roll, RollSet
+
+_NOT_REPEATED = ("damage", "inflicts")
+
+
+class Aftermath:
+    def __init__(self, ctx: TableContext, roll_set: RollSet) -> None:
+        self._ctx, self._set = ctx, roll_set
+        self._ledgers = Ledgers(ctx)
+
+    def apply(self, roll: Roll, prepared: Prepared, result: Result, follows: Consequences) -> Result:
+        """Gives the result with what it says of conditions."""
+        effects, continued = list(follows.effects), continued_effect(roll, prepared.roll_type, prepared.roller)
+        grade = result.grade
+        if self._set.conditions and grade and not grade.success and prepared.roll_type.harms_roller():
+            result = self._inflict(roll, prepared.roll_type, result, effects)
+        if continued and continued.effect.key == roll.repeats and not prepared.roll_type.continues(prepared.roller):
+            note = f"{'No longer' if grade and grade.success else 'Still'} {continued.effect.name}."
+            result = replace(result, notes=(note,), headline="ends it" if grade and grade.success else "")
+            effects += [continued.effect.ending()] if grade and grade.success else []
+        damage = result.damage if prepared.roll_type.harms_roller() else None
+        self._store(roll, effects, continued, damage, follows.heals)
+        return result
+
+    def take_back(self, roll: Roll) -> None:
+        self._store(roll, [], None, None, 0)
+        if roll.spent:
+            self.adjust(roll, roll.spent, +1)
+            roll.spent = None
+
+    def reveal(self, roll: Roll, user_id: int) -> None:
+        if roll.earned:
+            earned.reveal(self._ctx, self._set, roll, user_id)
+        if ledger := self._ledger(roll):
+            ledger.make_known(roll.member, user_id, cause=self._set.cause(roll))
+            # The table's card must not change because one player was shown something.
+            if roll.hit_points and user_id == EVERYONE:
+                self._note_totals(roll, ledger)
+            elif roll.hit_points and user_id == roll.owner_id:
+                roll.hit_points = replace(roll.hit_points, owner=ledger.known_total(roll.member, user_id))
+
+    def adjust(self, roll: Roll, stat: str, by: int) -> None:
+        """Spend or refund points. That isn't an edit, so the next card doesn't flag the sheet as changed."""
+        db, ruleset = self._ctx.db, self._set.ruleset
+        if roll.character_id is None or not characters.exists(db, roll.character_id):
+            return
+        sheet = characters.sheet(db, roll.character_id, ruleset).sheet
+        left = int(sheet.stats.get(stat, 0)) + by
+        if left < 0:
+            raise UserError(f"{roll.name} has no {stat} left. Roll without, or add some on the sheet.")
+        characters.save_sheet(db, roll.character_id, ruleset, replace(sheet, stats=sheet.stats | {stat: left}), edit=False)
+
+    def _store(
+        self, roll: Roll, effects: list[Effect], continued: AppliedEffect | None, damage: int | None, heals: int
+    ) -> None:
+        ctx, dropped = self._ctx, []
+        if (effects or roll.earned) and roll.character_id and characters.exists(ctx.db, roll.character_id):
+            dropped = earned.apply(ctx, self._set, roll, effects, continued)
+        if (damage is None and not heals and not roll.hit_points and not dropped) or not (ledger := self._ledger(roll)):
+            return
+        cause = self._set.cause(roll)
+        for effect in dropped:
+            ledger.take_back_ticks(roll.member, cause, effect.key)
+        known_to = policy.who_saw(self._set, roll)
+        entry = HpEntry(roll.member, "heal" if heals else "damage", heals or damage or 0, known_to, cause)
+        if roll.hit_points:
+            ledger.correct(entry)
+        elif ledger.maximum and (heals or damage is not None):
+            ledger.add(entry)
+        else:
+            return
+        self._note_totals(roll, ledger)
+        roll.fell = roll.fell and entry.amount > 0
+
+    def _note_totals(self, roll: Roll, ledger: Ledger) -> None:
+        roll.hit_points = ledger.totals(roll.member) or roll.hit_points
+        roll.fell = is_known(policy.who_saw(self._set, roll), None) and ledger.is_down(roll.member)
+
+    def _ledger(self, roll: Roll) -> Ledger | None:
+        character = roll.character_id and characters.get(self._ctx.db, self._ctx.table, roll.character_id, deleted=True)
+        return self._ledgers[character] if character else None
+
+    def _inflict(self, roll: Roll, kind: RollType, result: Result, effects: list[Effect]) -> Result:
+        roll_set, landed, notes = self._set, [], []
+
+        def author_knows(applied: AppliedEffect) -> bool:
+            return roll_set.by_gm or is_known(applied.known_to, roll_set.author_id)
+
+        for condition in roll_set.conditions:
+            old = namesake(standing(roll.effects, roll.clock, table_knows), condition.name)
+            old = old or namesake(standing(roll.effects, roll.clock, author_knows), condition.name)
+            if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
+                notes.append(f"Already {old.effect.name}.")
+                continue
+            key = old.effect.key if old else new_key(condition.name, roll_set.cause(roll))
+            effects.append(self._effect(roll, kind, condition, key))
+            landed += [condition.name] if condition.typed else []
+        return replace(result, conditions=tuple(landed), notes=(*result.notes, *notes))
+
+    def _effect(self, roll: Roll, kind: RollType, condition: Condition, key: str) -> Effect:
+        return Effect(
+            condition.name,
+            key,
+            bonus=condition.bonus,
+            ongoing=condition.ongoing,
+            repeat=self._repeat(roll, kind, condition.name) if condition.save_ends else None,
+            seconds=condition.seconds,
+            after_encounter=0 if condition.until_encounter_ends else None,
+        )
+
+    def _repeat(self, roll: Roll, kind: RollType, name: str) -> Repeat:
+        """The same save at the same target, without its damage or its conditions."""
+        roll_set, gone = self._set, (*_NOT_REPEATED, *kind.not_repeated)
+        options = {option: value for option, value in roll_set.current_options.items() if option not in gone}
+        options |= {} if roll.amended_bonus is None else {"bonus": roll.amended_bonus}
+        options |= {} if "against" in options else {"against": name}  # So that an effect against it still counts.
+        targets = (roll.amended_target, roll_set.amended_target, roll_set.target and roll_set.target.total)
+        target = next((each for each in targets if each is not None), None)
+        return Repeat(roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied)

@@ -1,0 +1,241 @@
+"""Builds a roll set from a request: who rolls, what for, and how secretly."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial, reduce
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.errors import MissingStatsError, UserError
+from bot.game import outbox
+from bot.game.context import TableContext
+from bot.game.effects.standing import table_knows
+from bot.game.outbox import Replies
+from bot.game.rolls import publishing, recall
+from bot.game.rolls.dice_source import DiceSource
+from bot.game.rolls.request import Place, Request, roll_types
+from bot.game.rolls.resolver import Resolver
+from bot.game.rolls.rollers import Rollers, continued_effect
+from bot.game.roster import names, who
+from bot.game.roster.who import Picked
+from bot.game.secrecy import policy
+from bot.game.secrecy.knowledge import asker_knows
+from bot.options import fields_of
+from bot.rules.plain import PLAIN
+from bot.rules.roll_type import RollType, Save, check_bonus
+from bot.rules.sheet import Stats
+from bot.store import characters, roll_sets
+from bot.store.records import AppliedEffect, Character, Roll, RollSet, Secrecy
+from bot.text import listing
+
+
+_SECRET_FOR_FAILED = "The last save was hidden, so this one is rolled in secret."
+
+
+class Draft(Struct, frozen=True):
+    """A roll set with a place for each roller, and nothing rolled."""
+
+    resolver: Resolver
+    names_npcs: bool
+    remarks: list[str]
+
+
+def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Draft:
+    ruleset, house = request.ruleset, ctx.table.state.house.get(request.ruleset.name, {})
+    options, source = take_source(ctx, request)
+    options = _left_to_players(ruleset.roll_types[request.roll_type], options) if request.is_call else options
+    build = partial(roll_types, ruleset, request.roll_type, alternatives=request.alternatives, has_source=bool(source))
+    kinds = build(options)
+    recalled = recall.recall(ctx, ruleset, kinds[0])
+    kinds = build(options | recalled.options) if recalled.options else kinds
+    if not request.repeat_of:
+        validate(kinds)
+    picked, rolls = _rolls(ctx, request)
+    rollers = Rollers(ctx, ruleset, house)
+    for roll in rolls:
+        rollers.load(roll, kinds)
+    secrecy, remarks = policy.NOTHING_HIDDEN, [recalled.remark, picked.left_out]
+    if not for_odds:
+        carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])
+        inherited = reduce(policy.stricter, (request.inherited, recalled.secrecy, carried))
+        asked, is_call = (policy.ALL_HIDDEN, False) if picked.secret else (request.secrecy, request.is_call)
+        secrecy = policy.choose(ctx, ruleset, asked, inherited, is_call=is_call)
+        remarks.append(_SECRET_FOR_FAILED if picked.secret else policy.why_not_as_asked(request.secrecy, secrecy))
+        who.refuse_unseen(ctx, picked.guessed if policy.is_posted(secrecy) else ())
+        rolls = _split_into_parts(ctx, rollers, rolls, kinds[0], secrecy, remarks)
+    shared = new_set(ctx, request, kinds, options, secrecy, source, rollers)
+    roll_set = replace(shared, recalled=recalled.options, who=picked.named, rolls=rolls)
+    names_npcs = picked.names_npcs or bool(source and source.is_npc) or any(roll.npc for roll in rolls)
+    return Draft(Resolver(ctx, roll_set, rollers, kinds), names_npcs, remarks)
+
+
+def new_set(
+    ctx: TableContext,
+    request: Request,
+    kinds: Sequence[RollType],
+    options: Stats,
+    secrecy: Secrecy,
+    source: Character | None,
+    rollers: Rollers,
+
+) -> RollSet:
+    """What a roll set's rolls share."""
+    kind, is_call = kinds[0], request.is_call and policy.is_posted(secrecy)
+    while roll_sets.is_taken(ctx.db, code := ctx.world.randomness.code()):
+        pass
+    subject = kind.subject() if len(kinds) == 1 else _either([each.subject() for each in kinds])
+    return RollSet(
+        code,
+        ctx.table.id,
+        request.ruleset.name,
+        ctx.user_id or None,
+        None if request.repeat_of and kind.label() == request.repeat_of else kind.label(),
+        request.roll_type,
+        options,
+        secrecy,
+        f"{subject} to end {request.repeat_of}" if request.repeat_of and isinstance(kind, Save) else subject,
+        ctx.now,
+        by_gm=ctx.is_gm,
+        is_call=is_call,
+        is_save=kind.is_save,
+        is_repeat=request.repeat_of is not None,
+        deals_damage=kind.deals_damage,
+        topic=kind.topic(),
+        alternatives=request.alternatives,
+        amended_target=request.amended_target,
+        house=ctx.table.state.house.get(request.ruleset.name, {}),
+        round_seconds=ctx.round_seconds(),
+        source_id=source.id if source else None,
+        source_sheet_id=rollers.sheet_id(source.id) if source else 0,
+        source_supplied=ctx.invoker.answers.stats.get(source.id, {}) if source else {},
+        deadline=ctx.now + request.deadline if request.deadline and is_call and ctx.is_gm else None,
+        deadline_seconds=request.deadline,
+    )
+
+
+def take_source(ctx: TableContext, request: Request) -> tuple[Stats, Character | None]:
+    """The options without the name of their source, and that character."""
+    option = request.ruleset.roll_types[request.roll_type].source_option
+    if option in request.options:
+        options = dict(request.options)
+        return options, names.find(ctx, str(options.pop(option)), anyones=True)
+    source = characters.get(ctx.db, ctx.table, request.source_id) if request.source_id else None
+    if request.source_id and not source:
+        raise UserError("The source of that save has been deleted. /character restore brings them back.")
+    return request.options, source
+
+
+def validate(kinds: Sequence[RollType]) -> None:
+    for kind in kinds:
+        kind.validate()
+    first = kinds[0]
+    check_bonus(first.bonus, first.has_advantage)
+    parts, inflicted = first.damage_parts(), first.inflicted()
+    if inflicted:
+        check_bonus(inflicted.bonus, first.has_advantage, lasting=True)
+        if inflicted.save_ends and not first.needs_dice():
+            raise UserError("That allows no save, so no save can end it. Leave out “save ends”.")
+    shared = (parts, first.conditions(), first.label(), first.target(None))
+    if any((kind.damage_parts(), kind.conditions(), kind.label(), kind.target(None)) != shared for kind in kinds[1:]):
+        raise UserError("Those differ in more than what is added to the roll, so I can't choose between them.")
+
+
+def roll_for(place: Place, party: Sequence[Character] = ()) -> Roll:
+    character = place.pick.character
+    return Roll(
+        "",
+        character.name,
+        character.id,
+        character.owner_id,
+        character.is_npc,
+        place.pick.member,
+        in_group=character.count > 1,
+        in_party=character in party,
+        repeats=place.repeats,
+        supplied=place.supplied,
+        amended_target=place.amended_target,
+    )
+
+
+def _rolls(ctx: TableContext, request: Request) -> tuple[Picked, list[Roll]]:
+    if request.places is not None:
+        picked = Picked([place.pick for place in request.places], request.named)
+    elif request.who is None and (request.named or request.is_call):
+        picked = who.expand(ctx, request.named or who.THE_PARTY)
+    else:
+        picked = who.pick(ctx, request.who)
+    for pick in picked.picks if picked.named and ctx.writing else ():
+        if pick.character.owner_id == ctx.user_id:
+            characters.bring(ctx.db, ctx.table.id, pick.character.id)
+    party = characters.party(ctx.db, ctx.table.id) if picked.named or request.places else ()
+    rolls = [roll_for(place, party) for place in request.places or map(Place, picked.picks)]
+    return picked, rolls or [Roll("", ctx.invoker.name, owner_id=ctx.user_id)]
+
+
+def _carried_secrecy(ctx: TableContext, rollers: Rollers, rolls: list[Roll], kind: RollType) -> Secrecy:
+    """That of the most hidden save that any of the rollers is carrying on from."""
+    secrecy = policy.NOTHING_HIDDEN
+    for roll in rolls if type(kind).continues is not RollType.continues else ():
+        roller = rollers.roller(roll, lambda applied: asker_knows(ctx, applied.known_to))
+        if not roll.repeats and (cause := continued_effect(roll, kind, roller)):
+            secrecy = policy.stricter(secrecy, policy.for_continuing(cause, by_gm=ctx.is_gm))
+    return secrecy
+
+
+def _split_into_parts(
+    ctx: TableContext, rollers: Rollers, rolls: list[Roll], kind: RollType, secrecy: Secrecy, remarks: list[str]
+) -> list[Roll]:
+    """Give each roller a roll for each of their parts, and number the rolls."""
+    split, refusals, seat = [], [], 0
+    for roll in rolls:
+        try:
+            parts = _parts(ctx, rollers, roll, kind, secrecy, remarks)
+        except UserError as refusal:
+            refusals.append(refusal)
+            continue
+        seat += 1
+        if len(parts) == len(rolls) == 1:
+            roll.part = parts[0]
+            return rolls
+        numbers = [str(seat), *(f"{seat}.{place}" for place in range(2, len(parts) + 1))]
+        split += [replace(roll, number=number, part=part) for number, part in zip(numbers, parts, strict=True)]
+        who.check_size(len(split))
+    if not split:
+        raise refusals[0]
+    remarks += [str(refusal) for refusal in refusals[:3]]
+    return split
+
+
+def _parts(
+    ctx: TableContext, rollers: Rollers, roll: Roll, kind: RollType, secrecy: Secrecy, remarks: list[str]
+) -> list[str]:
+    """Nobody is left out, or refused, for a reason that the table doesn't know."""
+    if type(kind).parts is RollType.parts:
+        return [""]
+
+    def counts(applied: AppliedEffect) -> bool:
+        return policy.counts_in(secrecy, roll, applied) and asker_knows(ctx, applied.known_to)
+
+    roller = rollers.roller(roll, counts)
+    try:
+        parts = kind.parts(roller)
+    except UserError:
+        if not policy.is_posted(secrecy):
+            raise
+        parts = kind.parts(rollers.roller(roll, table_knows))
+    remarks += [remark for remark in kind.left_out(roller) if remark not in remarks and len(remarks) < 10]
+    return parts
+
+
+def _either(subjects: list[str]) -> str:
+    """`Strength or Dexterity save`."""
+    return " or ".join([*(subject.removesuffix(" save") for subject in subjects[:-1]), subjects[-1]])
+
+
+def _left_to_players(kind: type[RollType], options: Stats) -> Stats:
+    """On a call, a personal switch that is normally unset can only bar: True spends nobody's points."""
+    switches = {field.name for field in fields_of(kind) if field.type is bool and field.default is None}
+    return {name: value for name, value in options.items() if not (value and name in switches and name in kind.personal)}
+
+

@@ -1,0 +1,62 @@
+"""Showing what was hidden."""
+
+from msgspec.structs import replace
+
+from bot.errors import UserError
+from bot.game import outbox
+from bot.game.context import TableContext
+from bot.game.effects import changes
+from bot.game.notices import Text
+from bot.game.outbox import Replies
+from bot.game.rolls.aftermath import Aftermath
+from bot.game.rolls.dice_source import DiceSource
+from bot.game.rolls.publishing import Revision
+from bot.game.rolls.resolver import Resolver
+from bot.game.rolls.rulings import select
+from bot.game.secrecy import policy
+from bot.game.secrecy.knowledge import made_known
+from bot.store import effects
+from bot.store import outbox as stored
+from bot.store.records import EVERYONE, Destination, Kind
+
+
+def reveal(ctx: TableContext, reference: str, user_id: int | None) -> Replies:
+    """Show rolls in full, with their effects and their damage, to one player or to the table."""
+    roll_set, rolls = select(ctx, reference, "reveal a roll")
+    rolls = [roll for roll in rolls if roll.result]
+    if not rolls:
+        raise UserError("Nothing has been rolled there yet.")
+    revision, aftermath = Revision(ctx, roll_set), Aftermath(ctx, roll_set)
+    for roll in rolls:
+        roll.known_to = made_known(roll.known_to, user_id or EVERYONE)
+        aftermath.reveal(roll, user_id or EVERYONE)
+    replies = revision.commit()
+    if user_id:  # A new message, since an edit to an earlier one would alert nobody.
+        destination = Destination(Kind.PLAYER, user_id)
+        stored.forget_card(ctx.db, roll_set.id, destination)
+        outbox.owe(ctx, destination, roll_set_id=roll_set.id)
+        return outbox.with_remark(replies, "It is now in their /history list, and I am sending it by DM.")
+    if revision.table_card:
+        revision.notify_table(Text("The GM has revealed a roll."))
+    else:
+        outbox.owe(ctx, outbox.channel(ctx.public_channel()), roll_set_id=roll_set.id)
+    return outbox.with_remark(replies, "Shown to the table.")
+
+
+def reveal_and_amend(ctx: TableContext, reference: str) -> Replies:
+    """Count the hidden effects that would have changed an outcome, which means making them known."""
+    roll_set, rolls = select(ctx, reference, "reveal an effect")
+    rolls = [roll for roll in rolls if roll.hidden_outcome]
+    if not rolls:
+        raise UserError("No hidden effect is left that would change that outcome.")
+    revision, resolver, dice = Revision(ctx, roll_set), Resolver(ctx, roll_set), DiceSource(ctx)
+    for roll in rolls:
+        assert roll.hidden_outcome is not None
+        to, ids = policy.who_must_know(roll_set, roll), {each.id for each in roll.hidden_outcome.effects}
+        present = effects.on_character(ctx.db, ctx.table.id, roll.character_id or 0)
+        changes.make_known(ctx, (each for each in present if each.id in ids), to)
+        roll.effects = tuple(replace(e, known_to=made_known(e.known_to, to)) if e.id in ids else e for e in roll.effects)
+        resolver.replay(roll, dice, "amend", keep=roll.hidden_outcome.result.throws)
+    replies = revision.commit(rolls)
+    revision.tell_of_new_outcomes()
+    return replies

@@ -1,0 +1,109 @@
+"""Copies what a roll needs of its character into the roll, and turns that into what a ruleset sees."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from bot.game.context import TableContext
+from bot.game.effects.changes import next_order
+from bot.game.effects.standing import standing, table_knows
+from bot.rules.roll_type import RollType
+from bot.rules.roller import Extra, Roller
+from bot.rules.ruleset import Ruleset
+from bot.rules.sheet import Sheet, Stats
+from bot.store import characters, effects
+from bot.store.records import AppliedEffect, Roll
+
+_STEPS_A_ROLL = 40
+
+
+class Rollers:
+    """Reads each sheet, and each character's effects, once."""
+
+    def __init__(self, ctx: TableContext, ruleset: Ruleset, house: Stats) -> None:
+        self._ctx, self._ruleset = ctx, ruleset
+        self.house = ruleset.house.defaults | house
+        self._copies: dict[int, Sheet] = {0: Sheet()}
+        self._current: dict[int, tuple[int, bool | None]] = {}
+        self._effects: dict[int, list[AppliedEffect]] = {}
+
+    def load(self, roll: Roll, kinds: Sequence[RollType]) -> None:
+        """Note the sheet and effects as they are now, so that a ruling can replay the roll."""
+        ctx, character_id, state = self._ctx, roll.character_id, self._ctx.table.state
+        roll.time, roll.clock, roll.encounter = ctx.now, state.clock, state.encounter
+        ctx.budget.spend(steps=_STEPS_A_ROLL * len(kinds))
+        if character_id is None:
+            return
+        roll.sheet_id = self.sheet_id(character_id)
+        roll.sheet_changed = bool(self._current[character_id][1])
+        if supplied := roll.supplied | ctx.invoker.answers.stats.get(character_id, {}):
+            on_sheet = self._copies[roll.sheet_id].stats
+            roll.supplied = {name: value for name, value in supplied.items() if name not in on_sheet}
+        if character_id not in self._effects:
+            self._effects[character_id] = effects.on_character(ctx.db, ctx.table.id, character_id)
+            ctx.budget.spend(steps=len(self._effects[character_id]) // 2)
+        present = [each for each in self._effects[character_id] if each.member == roll.member]
+        roll.order, roll.effects = next_order(ctx, present), ()
+        if present:
+            scopes = {None, *(scope for kind in kinds for scope in kind.scopes())}
+            roll.effects = tuple(e for e in present if e.ruleset in (None, self._ruleset.name) and e.effect.scope in scopes)
+            ctx.budget.spend(steps=3 * len(roll.effects) * len(kinds))
+
+    def sheet_id(self, character_id: int) -> int:
+        """The id of a copy of the sheet as it is now."""
+        if character_id not in self._current:
+            ctx = self._ctx
+            stored = characters.sheet(ctx.db, character_id, self._ruleset.name)
+            copy_id = stored.copy_id
+            if copy_id is None:  # Odds store nothing, so their copy lives only here.
+                args = (ctx.db, ctx.table.guild_id, character_id, self._ruleset.name)
+                copy_id = characters.copy_sheet(*args) if ctx.writing else -character_id
+            self._copies[copy_id], self._current[character_id] = stored.sheet, (copy_id, stored.edited)
+        return self._current[character_id][0]
+
+    def sheet(self, copy_id: int) -> Sheet:
+        if copy_id not in self._copies:
+            self._copies[copy_id] = characters.sheet_copy(self._ctx.db, copy_id)
+        return self._copies[copy_id]
+
+    def mark_sheet_seen(self, character_id: int) -> None:
+        """From here on, a card says if the sheet has changed."""
+        if self._current.get(character_id, (0, False))[1] is not False:
+            characters.mark_sheet_seen(self._ctx.db, character_id, self._ruleset.name)
+
+    def source(self, name: str, character_id: int, copy_id: int, supplied: Stats) -> Roller:
+        stats = self._ruleset.sheet.defaults | self.sheet(copy_id).stats | supplied
+        return Roller(name, self._ruleset.name, self.house, character_id, stats)
+
+    def roller(
+        self,
+        roll: Roll,
+        counts: Callable[[AppliedEffect], bool],
+        bonus: str | None = None,
+        unseen: Iterable[AppliedEffect] = (),
+    ) -> Roller:
+        typed = (("bonus", bonus), ("own bonus", roll.own_bonus))
+        bonuses = tuple([Extra(name, text) for name, text in typed if text])
+        if roll.character_id is None:
+            return Roller(roll.name, self._ruleset.name, self.house, bonuses=bonuses, part=roll.part)
+        sheet, counted = self.sheet(roll.sheet_id), standing(roll.effects, roll.clock, counts) if roll.effects else []
+        return Roller(
+            roll.name,
+            self._ruleset.name,
+            self.house,
+            roll.character_id,
+            self._ruleset.sheet.defaults | sheet.stats | roll.supplied,
+            sheet.gear,
+            tuple([each.effect for each in counted]),
+            bonuses,
+            roll.part,
+            bool(roll.spent),
+            frozenset([each.effect.key for each in counted if not table_knows(each)]),
+            frozenset([each.effect.key for each in unseen if each in counted]),
+        )
+
+
+def continued_effect(roll: Roll, kind: RollType, roller: Roller) -> AppliedEffect | None:
+    """The effect that a roll carries on from: the condition that it repeats, or one that its ruleset names."""
+    if not roller.effects:
+        return None
+    effect = kind.continues(roller) or next((each for each in roller.effects if each.key == roll.repeats), None)
+    return next((each for each in roll.effects if each.effect is effect), None)

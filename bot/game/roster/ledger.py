@@ -1,0 +1,144 @@
+"""Hit points. They are kept as a ledger, and each reader's total is a replay of the entries that they know of."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from bot.game.context import TableContext
+from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, is_hidden, is_known, made_known
+from bot.rules.sheet import HP
+from bot.store import characters, hit_points
+from bot.store.records import Character, HitPoints, HpEntry
+
+# Once a ledger is this long, its older half is folded into its totals, and rulings on those saves no longer move them.
+MOST_ENTRIES = 400
+
+
+class Ledger:
+    """One character's, at one table, with the entries of each member of a group kept apart."""
+
+    def __init__(self, ctx: TableContext, character: Character) -> None:
+        self._ctx, self.character = ctx, character
+        self._entries = hit_points.of(ctx.db, ctx.table.id, character.id)
+        sheets = characters.sheets(ctx.db, character.id)
+        having = {name: int(sheet.stats[HP]) for name, sheet in sheets.items() if HP in sheet.stats}
+        self.maximum = having.get(ctx.table.state.ruleset or "") or next(iter(having.values()), None)
+
+    def entries(self, member: int) -> list[HpEntry]:
+        return self._entries.setdefault(member, [])
+
+    def totals(self, member: int) -> HitPoints | None:
+        return self._totals(self.entries(member)) if self.maximum else None
+
+    def known_total(self, member: int, user_id: int | None) -> int:
+        """As a player knows it."""
+        return self._replay(self.entries(member), lambda entry: is_known(entry.known_to, user_id))
+
+    def is_down(self, member: int) -> bool:
+        """Only NPCs fall."""
+        if not self.character.is_npc or not (entries := self._entries.get(member)):
+            return False
+        return any(entry.kind == "down" for entry in entries) or (bool(self.maximum) and not self._seen_total(entries))
+
+    def add(self, entry: HpEntry) -> None:
+        entries = self.entries(entry.member)
+        hit_points.add(self._ctx.db, self._ctx.table.id, self.character.id, entry)
+        entries.append(entry)
+        if len(entries) > MOST_ENTRIES:
+            self._fold(entry.member)
+
+    def set(self, member: int, total: int, known_to: KnownTo) -> None:
+        """What its author doesn't know of still counts afterwards."""
+        entries, totals = self.entries(member), self.totals(member)
+        entry = HpEntry(member, "set", total, known_to)
+        if not self._ctx.is_gm and totals and totals.owner != totals.true:
+            unseen = tuple(each.id for each in entries if not is_known(each.known_to, self._ctx.user_id))
+            entry = replace(entry, unseen=unseen, unseen_total=totals.owner - totals.true)
+        self.add(entry)
+
+    def correct(self, corrected: HpEntry) -> None:
+        """Change what a roll did, in its old place among the entries."""
+        for entry in self.entries(corrected.member):
+            if entry.cause == corrected.cause and entry.effect_key is None:
+                entry.kind, entry.amount = corrected.kind, corrected.amount
+                hit_points.update(self._ctx.db, entry)
+
+    def make_known(self, member: int, user_id: int, *, cause: str | None = None, effect_key: str | None = None) -> None:
+        """Reveal what a roll did, ticks included, or else what an effect did."""
+        for entry in self.entries(member):
+            if (cause and entry.cause == cause) or (effect_key and entry.effect_key == effect_key):
+                entry.known_to = made_known(entry.known_to, user_id)
+                hit_points.update(self._ctx.db, entry)
+
+    def take_back_ticks(self, member: int, cause: str, effect_key: str) -> None:
+        entries = self.entries(member)
+        gone = [entry for entry in entries if (entry.cause, entry.effect_key) == (cause, effect_key)]
+        hit_points.delete(self._ctx.db, gone)
+        entries[:] = [entry for entry in entries if entry not in gone]
+
+    def clear(self, member: int) -> None:
+        hit_points.delete(self._ctx.db, self._entries.pop(member, ()))
+
+    def _totals(self, entries: list[HpEntry]) -> HitPoints:
+        maximum, true = self.maximum or 0, self._replay(entries, lambda entry: True)
+        if self.character.is_npc:
+            return HitPoints(maximum, self._seen_total(entries), true, true)
+        if not any(is_hidden(entry.known_to) for entry in entries):
+            return HitPoints(maximum, true, true, true)
+        owner_id = self.character.owner_id
+        table = self._replay(entries, lambda entry: not is_hidden(entry.known_to))
+        return HitPoints(maximum, table, self._replay(entries, lambda entry: is_known(entry.known_to, owner_id)), true)
+
+    def _seen_total(self, entries: Iterable[HpEntry]) -> int:
+        """What decides an NPC's fall: the damage that the table saw, and whatever the GM gave back."""
+        total = maximum = self.maximum or 0
+        for entry in entries:
+            changed = _after(entry, total, maximum)
+            total = max(total, changed) if is_hidden(entry.known_to) else changed
+        return total
+
+    def _replay(self, entries: Iterable[HpEntry], is_read: Callable[[HpEntry], bool]) -> int:
+        total = maximum = self.maximum or 0
+        lost: dict[int, int] = {}
+        for entry in filter(is_read, entries):
+            before, total = total, _after(entry, total, maximum)
+            if entry.unseen:
+                kept = sorted((0, sum(lost.get(each, 0) for each in entry.unseen), entry.unseen_total))[1]
+                total = min(max(0, total - kept), maximum)
+            else:
+                lost[entry.id] = entry.amount if entry.kind == "damage" else before - total
+        return total
+
+    def _fold(self, member: int) -> None:
+        """Three entries then stand for the older half: one for each reader, each overriding the last."""
+        entries = self.entries(member)
+        old = [entry for entry in entries[: MOST_ENTRIES // 2] if entry.kind != "down"]
+        totals, owner_id = self._totals(old), self.character.owner_id
+        readers = ((totals.table, TABLE), (totals.owner, (owner_id,) if owner_id else GMS_ONLY), (totals.true, GMS_ONLY))
+        kept = [
+            HpEntry(member, "set", total, known_to, id=entry.id)
+            for entry, (total, known_to) in zip(old, readers, strict=False)
+        ]
+        hit_points.delete(self._ctx.db, old[len(kept) :])
+        for entry in kept:
+            hit_points.update(self._ctx.db, entry)
+        folded = {entry.id for entry in old}
+        entries[:] = [*kept, *(entry for entry in entries if entry.id not in folded)]
+
+
+class Ledgers:
+    """Reads each character's ledger once."""
+
+    def __init__(self, ctx: TableContext) -> None:
+        self._ctx = ctx
+        self._read: dict[int, Ledger] = {}
+
+    def __getitem__(self, character: Character) -> Ledger:
+        if character.id not in self._read:
+            self._read[character.id] = Ledger(self._ctx, character)
+        return self._read[character.id]
+
+
+def _after(entry: HpEntry, total: int, maximum: int) -> int:
+    change = {"damage": -entry.amount, "heal": entry.amount, "set": entry.amount - total, "down": 0}[entry.kind]
+    return min(max(0, total + change), maximum)

@@ -1,0 +1,261 @@
+"""Reads `who` into ids, and turns those into the characters that they mean now."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.errors import UserError
+from bot.game.context import TableContext
+from bot.game.roster import names
+from bot.game.roster.ledger import Ledgers
+from bot.game.secrecy import policy
+from bot.store import characters, roll_sets
+from bot.store.records import Character, Named
+from bot.text import listing, normal
+
+MAX_ROLLS = 150
+PARTY, FAILED = "party", "failed"
+THE_PARTY = (Named("party"),)
+_WORDS = dict.fromkeys((PARTY, "the party"), Named("party")) | dict.fromkeys((FAILED, "those who failed"), Named("failed"))
+_EXCLUDED = re.compile(r"(?:- ?|(?:not|except|but not|but|without) )(.+)")
+_JOINED = re.compile(r" and | & |;| \+ | (?=- ?[^\d ]|(?:except|but not|without) )|(?<=>) ?(?=<@)")
+# A member comes before a count, so that `Lynx 3` is the third Lynx and not three of Lyn.
+_PARTS_OF_A_GROUP = (
+    re.compile(r"(?P<name>.+?) ?#?(?P<first>\d{1,9})(?: ?(?:-|to) ?(?P<last>\d{1,9}))?"),
+    re.compile(r"(?P<name>.+?) ?[x×] ?(?P<count>\d{1,9})"),
+    re.compile(r"(?P<count>\d{1,9}) ?(?:[x×] )?(?P<name>\D.*)"),
+)
+_ROLL_SETS_SEARCHED = 300
+
+
+class Pick(Struct, frozen=True):
+    character: Character
+    member: int = 1
+
+    @property
+    def name(self) -> str:
+        return f"{self.character.name} {self.member}" if self.character.count > 1 else self.character.name
+
+    @property
+    def bearer(self) -> tuple[int, int]:
+        return self.character.id, self.member
+
+
+class Picked(Struct, frozen=True):
+    picks: list[Pick]
+    named: tuple[Named, ...] = ()
+    secret: bool = False  # It says who failed a save whose outcome the table didn't see.
+    names_npcs: bool = False  # So the options mustn't be seen.
+    guessed: tuple[Character, ...] = ()  # NPCs that only part of a name found.
+    left_out: str = ""
+
+
+def members(character: Character) -> list[Pick]:
+    return [Pick(character, member) for member in range(1, character.count + 1)]
+
+
+def pick(ctx: TableContext, who: str | None, *, anyones: bool = False, fallen: bool = False) -> Picked:
+    """By default the user's active character, and nobody if they have none. The fallen are skipped unless wanted."""
+    if who is None:
+        character = names.active(ctx)
+        return Picked([Pick(character)] if character else [])
+    reader = _Reader(ctx, anyones)
+    return replace(expand(ctx, reader.read(who), anyones=anyones, fallen=fallen), guessed=tuple(reader.guessed))
+
+
+def pick_some(ctx: TableContext, who: str | None, *, anyones: bool = False, fallen: bool = False) -> Picked:
+    picked = pick(ctx, who, anyones=anyones, fallen=fallen)
+    return picked if picked.picks else Picked([Pick(names.find(ctx, None))])
+
+
+def pick_openly(ctx: TableContext, who: str | None, *, fallen: bool = False) -> Picked:
+    """For whatever the table is bound to notice."""
+    picked = pick_some(ctx, who, fallen=fallen)
+    if picked.secret:
+        raise UserError("The last save was hidden, so this would show who failed it. Name them instead.")
+    return picked
+
+
+def read(ctx: TableContext, who: str) -> tuple[Named, ...]:
+    """For keeping. Every NPC must be named in full, since it may be rolled for in public."""
+    reader = _Reader(ctx, anyones=False)
+    named = reader.read(who)
+    refuse_unseen(ctx, reader.guessed)
+    return named
+
+
+def refuse_unseen(ctx: TableContext, guessed: Iterable[Character]) -> None:
+    for npc in guessed:
+        if not roll_sets.has_been_seen(ctx.db, ctx.table.id, npc.id):
+            raise UserError(f"Did you mean {npc.name}? The table hasn't seen that NPC, so type its whole name.")
+
+
+def expand(ctx: TableContext, named: tuple[Named, ...], *, anyones: bool = False, fallen: bool = False) -> Picked:
+    picks: dict[Pick, None] = {}
+    excluded: list[tuple[Named, list[Pick]]] = []
+    ledgers, left_out = Ledgers(ctx), []
+    secret = names_npcs = False
+    for item in named:
+        if item.kind == "failed":
+            found, hidden = _failed(ctx)
+            secret |= hidden
+        else:
+            found = _party(ctx, anyones) if item.kind == "party" else _of_character(ctx, item, anyones)
+        if item.kind == "character" and not found:
+            left_out.append("someone who has been deleted")
+        names_npcs |= any(each.character.is_npc for each in found)
+        if item.excluded:
+            excluded.append((item, found[: item.count]))
+            continue
+        standing = [each for each in found if fallen or not _is_down(ledgers, each)]
+        if found and not standing:
+            left_out.append(f"{found[0].name if len(found) == 1 else found[0].character.name} (down)")
+        picks.update(dict.fromkeys(standing[: item.count]))
+        check_size(len(picks))
+    gone = {each for _, found in excluded for each in found}
+    chosen = [each for each in picks if each not in gone]
+    remark = f"Left out: {listing(left_out)}." if left_out else ""
+    if not chosen:
+        raise UserError(f"That leaves nobody. {remark}".strip())
+    if len(chosen) > 1 and not anyones:
+        ctx.require_gm("name several at once")
+    return Picked(chosen, named, secret, names_npcs, left_out=remark)
+
+
+def standing(ctx: TableContext, picks: Iterable[Pick]) -> list[Pick]:
+    ledgers = Ledgers(ctx)
+    return [each for each in picks if not _is_down(ledgers, each)]
+
+
+def describe(ctx: TableContext, named: Iterable[Named]) -> str:
+    """As it would be typed, with the names that characters have now."""
+    pieces = []
+    for item in named:
+        character = characters.get(ctx.db, ctx.table, item.character_id)
+        text = item.kind if item.kind != "character" else character.name if character else "someone deleted"
+        text += f" {'-'.join(map(str, dict.fromkeys(item.members)))}" if item.members else ""
+        pieces.append(f"{'-' * item.excluded}{text}{f' x{item.count}' if item.count else ''}")
+    return ", ".join(pieces)
+
+
+def check_size(count: int) -> None:
+    if count > MAX_ROLLS:
+        raise UserError(f"That is too many at once: the limit is {MAX_ROLLS} rolls.")
+
+
+class _Reader:
+    def __init__(self, ctx: TableContext, anyones: bool) -> None:
+        self._ctx, self._anyones = ctx, anyones
+        self.guessed: list[Character] = []
+
+    def read(self, who: str) -> tuple[Named, ...]:
+        named = tuple(dict.fromkeys(self._item(key) for key in self._keys(names.key_of(self._ctx, who))))
+        if not named:
+            raise UserError("Name someone in “who”, or leave it out.")
+        if all(item.excluded for item in named):
+            raise UserError("Say whom to leave them out of, as in: party, -Tor.")
+        return named
+
+    def _keys(self, text: str) -> Iterator[str]:
+        pieces = text.replace("、", ",").split(",")
+        check_size(len(pieces))
+        while pieces:
+            # A name may hold commas, so the longest run of pieces that is one wins.
+            runs = range(min(len(pieces), 6), 1, -1)
+            length = next((n for n in runs if names.exact(self._ctx, ",".join(pieces[:n]).strip())), 1)
+            key = ",".join(pieces[:length]).strip()
+            del pieces[:length]
+            joined = _JOINED.split(key)
+            check_size(len(joined))
+            whole = len(joined) == 1 or names.matching(self._ctx, key, anyones=self._anyones, most=1)
+            yield from filter(None, [key] if whole else (each.strip().removeprefix("and ") for each in joined))
+
+    def _item(self, key: str) -> Named:
+        ctx = self._ctx
+        if character := names.exact(ctx, key):
+            self._refuse_clash(character, key)
+            return Named("character", character.id)
+        if key in _WORDS:
+            return _WORDS[key]
+        if excluded := _EXCLUDED.fullmatch(key):
+            return replace(self._item(excluded[1]), excluded=True)
+        parts = [part for pattern in _PARTS_OF_A_GROUP if ctx.is_gm and (part := pattern.fullmatch(normal(key)))]
+        for find in (self._whole_name, self._part_of_a_name):
+            for part in parts:
+                if group := find(part["name"].strip()):
+                    return _part_of(group, part.groupdict(), key)
+        character = self._whole_name(key) or self._guess(key)
+        return Named("character", character.id)
+
+    def _refuse_clash(self, character: Character, key: str) -> None:
+        """A player may have given their character the name of a member of a group that they don't know of."""
+        stem, _, number = key.rpartition(" ")
+        group = names.exact(self._ctx, f"{stem} (npc)") if number.isdecimal() and len(number) < 4 else None
+        if group and group.count >= max(2, int(number)):
+            raise UserError(f"That could be two. Say “{character.name} (PC)” or “{group.name} #{number}”.")
+
+    def _whole_name(self, key: str) -> Character | None:
+        """A group answers to its plural too."""
+        found = names.exact(self._ctx, key)
+        if found or not key.endswith("s"):
+            return found
+        singulars = (names.exact(self._ctx, key.removesuffix(ending)) for ending in ("s", "es"))
+        return next((group for group in singulars if group and group.count > 1), None)
+
+    def _part_of_a_name(self, key: str) -> Character | None:
+        return self._guess(key) if names.matching(self._ctx, key, most=1) else None
+
+    def _guess(self, key: str) -> Character:
+        character = names.guess(self._ctx, key, anyones=self._anyones)
+        self.guessed += [character] if character.is_npc else []
+        return character
+
+
+def _part_of(group: Character, part: dict[str, str | None], key: str) -> Named:
+    numbers = [int(number) for name in ("count", "first", "last") if (number := part.get(name))]
+    if not 1 <= numbers[0] <= numbers[-1] <= group.count:
+        hint = " Change that with /npc add." if group.is_npc else ""
+        raise UserError(f"{group.name} numbers {group.count}, so “{key}” can't be right.{hint}")
+    if part.get("count"):
+        return Named("character", group.id, count=numbers[0])
+    return Named("character", group.id, (numbers[0], numbers[-1]))
+
+
+def _is_down(ledgers: Ledgers, each: Pick) -> bool:
+    return each.character.is_npc and ledgers[each.character].is_down(each.member)
+
+
+def _of_character(ctx: TableContext, item: Named, anyones: bool) -> list[Pick]:
+    character = characters.get(ctx.db, ctx.table, item.character_id)
+    if not character or (character.is_npc and not ctx.is_gm):
+        return []
+    first, last = item.members or (1, character.count)
+    return members((names.at_this_table if anyones else names.editable)(ctx, character))[first - 1 : last]
+
+
+def _party(ctx: TableContext, anyones: bool) -> list[Pick]:
+    if not anyones:
+        ctx.require_gm("name the whole party")
+    if party := characters.party(ctx.db, ctx.table.id):
+        return [Pick(character) for character in party]
+    raise UserError("Nobody is in the party yet. Players press Join or use /character create; or name someone in “who”.")
+
+
+def _failed(ctx: TableContext) -> tuple[list[Pick], bool]:
+    """Those who failed the table's last save or call, and whether its outcome was hidden."""
+    ctx.require_gm("name those who failed")
+    recent = islice(roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter()), _ROLL_SETS_SEARCHED)
+    last = next((each for each in recent if each.is_save and each.rolls and not each.is_repeat), None)
+    if last is None:
+        raise UserError("There is no recent save at this table for anyone to have failed.")
+    picks = []
+    for roll in last.rolls:
+        character = characters.get(ctx.db, ctx.table, roll.character_id or 0)
+        if character and roll.result and roll.result.failed and roll.member <= character.count:
+            picks.append(Pick(character, roll.member))
+    if not picks:
+        raise UserError(f"Nobody failed the last save{', so far' if last.is_open else ''}.")
+    return picks, not policy.table_sees_outcome(last.secrecy)

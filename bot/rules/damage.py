@@ -1,0 +1,116 @@
+"""From damage rolled to damage taken: the save's share, and then defences, one type at a time."""
+
+import math
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import Literal
+
+from msgspec import Struct
+
+from bot.dice.expression import Exact
+from bot.rules.check import Throw
+from bot.rules.damage_types import covers, read_type_list
+from bot.rules.matching import Tags, defends
+from bot.rules.roller import Roller
+from bot.rules.sheet import IMMUNE, RESISTANT, VULNERABLE, Stats
+
+Reason = Literal["evasion", "resistant", "vulnerable", "immune"]
+
+
+class DamageRules(Struct, frozen=True):
+    """How a ruleset's damage differs from the usual."""
+
+    rounds_each_step: bool = False  # The usual is to round once for each type.
+    vulnerabilities: Callable[[Stats], Iterable[str]] = lambda stats: ()  # Types that other stats imply.
+
+
+class Share(Struct, frozen=True):
+    """How much of the damage a grade lets through."""
+
+    usual: Fraction = Fraction(1)
+    with_evasion: Fraction | None = None
+    keeps_a_point: bool = False  # Damage that is reduced stays at least 1.
+
+
+class Defences(Struct, frozen=True):
+    """All that one roller has against one type. Two of a kind count once."""
+
+    immune: bool = False
+    halves: bool = False
+    doubles: bool = False
+    less: int = 0
+    more: int = 0
+    evasion: bool = False
+
+
+class Taken(Struct, frozen=True, array_like=True):
+    """One type of damage, for one roller."""
+
+    type: str
+    before: int  # After the save, and before defences.
+    amount: int
+    reasons: tuple[Reason, ...] = ()
+
+
+NO_DEFENCES = Defences()
+
+
+def by_type(throws: Iterable[Throw]) -> dict[str, Exact]:
+    """Each damage throw is named for its type."""
+    totals: dict[str, Exact] = {}
+    for throw in throws:
+        totals[throw.name] = totals.get(throw.name, 0) + throw.exact
+    return totals
+
+
+def defences_of(roller: Roller, tags: Tags, damage_type: str, rules: DamageRules) -> Defences:
+    def listed(entry: str) -> list[int | None]:
+        types = read_type_list(str(roller.stats[entry])) if entry in roller.stats else ()
+        return [amount for name, amount in types if covers(name, damage_type)]
+
+    resistant, vulnerable = listed(RESISTANT), listed(VULNERABLE)
+    granted = {e.defence for e in roller.effects if e.defence and defends(e, tags, damage_type)}
+    return Defences(
+        immune=bool(listed(IMMUNE)),
+        halves=None in resistant or "resistant" in granted,
+        doubles=None in vulnerable or "vulnerable" in granted or damage_type in rules.vulnerabilities(roller.stats),
+        less=max(filter(None, resistant), default=0),
+        more=max(filter(None, vulnerable), default=0),
+        evasion="evasion" in granted,
+    )
+
+
+def take(damage_type: str, rolled: Exact, share: Share, defences: Defences, rules: DamageRules) -> Taken:
+    def step(value: Exact) -> Exact:
+        return math.floor(value) if rules.rounds_each_step else value
+
+    def saved(fraction: Fraction) -> Exact:
+        value = max(0, step(rolled)) * fraction
+        return 1 if share.keeps_a_point and 0 < value < 1 else step(value)
+
+    amount = before = saved(share.usual)
+    reasons: list[Reason] = []
+    if defences.evasion and share.with_evasion is not None and share.with_evasion != share.usual:
+        amount = saved(share.with_evasion)
+        reasons.append("evasion")
+    if amount and defences.immune:
+        amount, reasons = 0, ["immune"]
+    elif amount and defences != NO_DEFENCES:
+        amount = max(0, amount + defences.more - defences.less)
+        amount = step(Fraction(amount, 2)) if defences.halves else amount
+        amount *= 1 + defences.doubles
+        reasons += ["resistant"] if defences.halves or defences.less else []
+        reasons += ["vulnerable"] if defences.doubles or defences.more else []
+    return Taken(damage_type, math.floor(before), math.floor(amount), tuple(reasons))
+
+
+def take_all(
+    throws: Iterable[Throw], share: Share, roller: Roller | None, tags: Tags, rules: DamageRules
+) -> tuple[Taken, ...]:
+    """With no roller, no defences count."""
+    return tuple(
+        take(name, rolled, share, defences_of(roller, tags, name, rules) if roller else NO_DEFENCES, rules)
+        for name, rolled in by_type(throws).items()
+    )
+
+

@@ -1,0 +1,71 @@
+"""Whether an effect counts in a roll."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from msgspec import Struct
+
+from bot.rules.damage_types import PHYSICAL, covers, known_type
+from bot.rules.effects import Effect
+from bot.text import fold, normal
+
+_SEPARATOR = re.compile(r"[,;/&]| or | and ", re.IGNORECASE)
+_FILLER = re.compile(r"^(?:against|vs\.?) | (?:saves?|saving throws?|damage|effects?)$")
+
+
+class Tags(Struct, frozen=True):
+    """What a roll is, as far as effects care."""
+
+    words: frozenset[str] = frozenset()  # Its kind, mechanic and types of damage, as `keyword` gives them.
+    label: str = ""
+    scopes: frozenset[str] = frozenset()
+    is_save: bool = True  # Effects that name nothing in particular count in every save.
+
+
+@lru_cache(maxsize=2048)
+def keyword(text: str) -> str:
+    """The form in which words are matched: `Dexterity save` is `dexterity`, and `Flames` is `fire`."""
+    bare = _FILLER.sub("", fold(normal(text)).strip('"[] '))
+    return known_type(bare) or bare
+
+
+def keywords(words: Iterable[str | None]) -> frozenset[str]:
+    return frozenset(keyword(word) for word in words if word)
+
+
+@lru_cache(maxsize=1024)
+def entries(against: str) -> tuple[str, ...]:
+    """The separate things that an `against` lists."""
+    return tuple(entry for piece in _SEPARATOR.split(normal(against)) if (entry := piece.strip()))
+
+
+def applies(effect: Effect, tags: Tags) -> bool:
+    if effect.scope:
+        return effect.scope in tags.scopes
+    if not effect.against:
+        return tags.is_save
+    return any(_matches(entry, tags) for entry in (effect.against, *entries(effect.against)))
+
+
+def defends(effect: Effect, tags: Tags, damage_type: str) -> bool:
+    """Whether an effect's defence covers one type of a roll's damage. One that names a type covers only that."""
+    if not effect.against:
+        return True
+    for entry in entries(effect.against):
+        named = keyword(entry)
+        if covers(named, damage_type) or (known_type(named) in (None, "magic", "mental", PHYSICAL) and _matches(entry, tags)):
+            return True
+    return False
+
+
+def _matches(entry: str, tags: Tags) -> bool:
+    if keyword(entry) in tags.words:
+        return True
+    wanted = _words(entry)
+    return bool(wanted) and f" {wanted} " in f" {_words(tags.label)} "
+
+
+@lru_cache(maxsize=2048)
+def _words(text: str) -> str:
+    return " ".join(known_type(word) or word for word in re.findall(r"\w+", keyword(text)))

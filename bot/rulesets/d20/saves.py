@@ -1,0 +1,115 @@
+"""A d20 save. Its name says which game's rules apply."""
+
+from fractions import Fraction
+from functools import lru_cache
+from typing import Annotated
+
+from bot.errors import NoCharacterError, UserError
+from bot.options import Option
+from bot.rules.check import Check, Grade, Term
+from bot.rules.damage import Share
+from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
+from bot.rules.roller import Roller
+from bot.rules.setup import Consequences, Setup, Verdict
+from bot.rulesets.d20 import dying
+from bot.rulesets.d20.checks import CRITICAL_FAILURE, CRITICAL_SUCCESS, DEATH_SAVE, DEGREES, HIGHEST, LOWEST, PLAIN
+from bot.rulesets.d20.dying import DEATH_SAVE_DC, DYING
+from bot.rulesets.d20.sheet import ABILITIES, OLD_SCHOOL_SAVES, PATHFINDER_SAVES, PROFICIENCY, PROFICIENT, SHEET
+from bot.text import fold, guess_or_choices
+
+KINDS = (*ABILITIES, DYING, *PATHFINDER_SAVES, *OLD_SCHOOL_SAVES)
+
+
+def ability_terms(roller: Roller, ability: str) -> tuple[Term, ...]:
+    """The save as the sheet lists it, or else the ability's modifier and any proficiency."""
+    if f"{ability} save" in roller.stats:
+        return roller.terms(f"{ability} save")
+    proficient = ability in str(roller.stats.get(PROFICIENT, ""))
+    (_, score), *bonus = roller.need(ability, *([PROFICIENCY] if proficient else []))
+    return (Term(ability, (score - 10) // 2), *(Term(name, value) for name, value in bonus))
+
+
+class D20Save(SimpleSave, frozen=True, kw_only=True):
+    kind: Annotated[str | None, Option("DEX, Dying, Reflex, Breath…", examples=KINDS)] = None
+    dc: Annotated[int | None, Option("The number to meet", TARGET_BOUNDS)] = None
+
+    has_advantage = True
+
+    def validate(self) -> None:
+        kind = self._kind()
+        if kind == DYING:
+            self.refuse("damage", "inflicts", "on_success", because="a death save has rules of its own")
+            if self.dc not in (None, DEATH_SAVE_DC):
+                self.refuse("dc", because=f"a death save is always against {DEATH_SAVE_DC}")
+        elif kind in OLD_SCHOOL_SAVES:
+            self.refuse("dc", because=f"the sheet gives the number needed.{_dying_hint(kind)}".rstrip("."))
+        else:
+            self.exactly_one("dc")
+
+    def subject(self) -> str:
+        kind = self._kind()
+        return "Death save" if kind == DYING else f"{kind} save" if kind else "Save"
+
+    def keywords(self) -> list[str | None]:
+        kind = self._kind()
+        stat = SHEET.known(kind) if kind else None
+        return [kind, *(stat.aliases if stat else ())]
+
+    def target(self, source: Roller | None) -> Term | None:
+        dc = DEATH_SAVE_DC if self._kind() == DYING else self.dc
+        return None if dc is None else Term("DC", dc)
+
+    def prepare(self, roller: Roller) -> Setup:
+        kind = self._kind()
+        if kind is None or kind == DYING:
+            return Setup(DEATH_SAVE if kind else PLAIN)
+        if kind in OLD_SCHOOL_SAVES:
+            return Setup(PLAIN, target=self._number_needed(kind, roller))
+        if kind in PATHFINDER_SAVES:
+            return Setup(DEGREES, roller.terms(kind) if self.uses_sheet(roller) else ())
+        return Setup(PLAIN, ability_terms(roller, kind) if self.uses_sheet(roller) else ())
+
+    def share(self, grade: Grade, roller: Roller) -> Fraction:
+        critical = {CRITICAL_SUCCESS: Fraction(0), CRITICAL_FAILURE: Fraction(2)}
+        return critical[grade] if grade in critical else super().share(grade, roller)
+
+    def full_share(self, grade: Grade, check: Check, roller: Roller) -> Share:
+        share = super().full_share(grade, check, roller)
+        if self._kind() not in PATHFINDER_SAVES:
+            return share
+        with_evasion = None if share.with_evasion is None else Fraction(not grade.success)
+        return Share(share.usual, with_evasion, keeps_a_point=True)
+
+    def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
+        kind = self._kind()
+        if kind == DYING:
+            return dying.count(verdict, roller)
+        if kind in PATHFINDER_SAVES and verdict.reading in (LOWEST, HIGHEST):
+            way = "better" if verdict.reading == HIGHEST else "worse"
+            return Consequences((f"Natural {verdict.reading}: one step {way}.",))
+        return Consequences() if verdict.grade == CRITICAL_SUCCESS else super().conclude(verdict, roller)
+
+    def _number_needed(self, kind: str, roller: Roller) -> Term:
+        if roller.character_id is None:
+            raise NoCharacterError(f"A {kind} save reads its number from a sheet, so it needs a character.{_dying_hint(kind)}")
+        if kind not in roller.stats:
+            raise roller.lacking((kind,), _dying_hint(kind))
+        return roller.terms(kind)[0]
+
+    def _kind(self) -> str | None:
+        return _kind_named(self.kind) if self.kind else None
+
+
+@lru_cache(maxsize=256)
+def _kind_named(text: str) -> str:
+    name = fold(text).removesuffix(" save").removesuffix(" saving throw")
+    if name == fold(DYING):
+        return DYING
+    stat = SHEET.known(name)
+    if stat and stat.name in KINDS:
+        return stat.name
+    raise UserError(f"“{text}” isn't a save that I know.{guess_or_choices(text, KINDS)}")
+
+
+def _dying_hint(kind: str) -> str:
+    return f" For fifth edition's death save, use {DYING}." if kind == OLD_SCHOOL_SAVES[0] else ""

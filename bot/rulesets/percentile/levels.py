@@ -1,0 +1,47 @@
+"""Reads `levels`: what a graded spell does on a Minus, a Plus and a Critical."""
+
+import re
+from fractions import Fraction
+from functools import lru_cache
+
+from msgspec import Struct
+
+from bot.errors import UserError
+from bot.text import fold, normal
+
+_MOST = 3
+_IN_WORDS = {"full": 1, "half": Fraction(1, 2), "quarter": Fraction(1, 4), "none": 0, "no": 0, "nothing": 0}
+_SHARE_IN_WORDS = re.compile(rf"(?:a |one )?({'|'.join(_IN_WORDS)})(?:$| (?:damage|dmg|effect)\b| and\b)")
+_FRACTION = r"(?<![\d/])[1-3] ?/ ?(?:[2-5]|8|10)(?![\d%/])"
+_SHARE = re.compile(rf"({_FRACTION}|\d+(?:\.\d+)?(?= ?%|$)) ?%?")
+_SEPARATORS = ("[;|]", ",", r"(?<=[\d%]) ?/ ?| / ", r"(?<=[\d%]) (?=\d)")
+
+
+class Level(Struct, frozen=True):
+    share: Fraction | None = None  # None leaves it to the house.
+    words: str = ""
+
+
+@lru_cache(maxsize=256)
+def read_levels(text: str) -> tuple[Level, ...]:
+    # A fraction's slash is set aside, so that `1/2` is a half while `50/25/10` is three levels.
+    guarded = re.sub(_FRACTION, lambda found: found[0].replace(" ", "").replace("/", "\0"), normal(text).strip(",;| "))
+    separator = next((each for each in _SEPARATORS if re.search(each, guarded)), ";")
+    parts = [part.strip().replace("\0", "/") for part in re.split(separator, guarded)]
+    if len(parts) > _MOST:
+        raise UserError("“levels” takes up to three, for Minus, Plus and Critical: 50%; slowed; 10%.")
+    return tuple(map(_level, parts))
+
+
+def _level(text: str) -> Level:
+    if worded := _SHARE_IN_WORDS.match(fold(text)):
+        return Level(Fraction(_IN_WORDS[worded[1]]), text)
+    figure = _SHARE.match(text)
+    if not figure:
+        if re.search(rf"%|{_FRACTION}|^[-+.\d]+$|\b(half|quarter) (damage|dmg)", text, re.IGNORECASE):
+            raise UserError("In “levels”, a share comes first, from 0% to 100%, as in: 50% and slowed.")
+        return Level(None, text)
+    share = Fraction(figure[1]) if "/" in figure[1] else Fraction(figure[1]) / 100
+    if share > 1 or ("." in figure[1] and "%" not in figure[0]):
+        raise UserError("A share in “levels” is a percentage from 0% to 100%, or a fraction such as 1/2.")
+    return Level(share, text if text[figure.end() :] else "")
