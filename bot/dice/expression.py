@@ -1,8 +1,8 @@
 """A parsed dice expression."""
 
 import operator
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -79,23 +79,14 @@ class Wrapped(Struct, frozen=True):
 Node = int | Dice | Binary | Wrapped
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, slots=True)
 class Expression:
-    """Compared by identity, which keeps it cheap as a cache key; `parse` reuses instances."""
+    """`text` parses back to the same roll, so it alone is compared. `cost` is the throws to expect, rounded up."""
 
-    root: Node
+    root: Node = field(compare=False)
     text: str
-    dice_count: int
-
-
-def dice_in(node: Node) -> Iterator[Dice]:
-    if isinstance(node, Dice):
-        yield node
-    elif isinstance(node, Binary):
-        yield from dice_in(node.left)
-        yield from dice_in(node.right)
-    elif isinstance(node, Wrapped):
-        yield from dice_in(node.inner)
+    dice_count: int = field(compare=False)
+    cost: int = field(compare=False)
 
 
 def bounds(node: Node) -> tuple[Exact, Exact]:

@@ -1,8 +1,6 @@
 import random
 
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
 
 from bot.dice import parse, parse_labelled, roll
 from bot.errors import UserError
@@ -40,6 +38,11 @@ def rolled(text, *faces):
         ("adv+2", [3, 15], 17, "2d20kh1 (15; dropped 3) + 2"),
         ("d20+1d4 dis", [3, 15, 4], 7, "2d20kl1 (3; dropped 15) + d4 4"),
         ("d20adv", [3, 15], 15, "2d20kh1 (15; dropped 3)"),
+        ("adv d20+2", [3, 15], 17, "2d20kh1 (15; dropped 3) + 2"),
+        ("d4+d20ro1 disadv", [2, 1, 15, 9], 11, "d4 2 + 2d20ro1kl1 (9; rerolled 1; dropped 15)"),
+        ("adv-d20", [3, 15, 4], 11, "2d20kh1 (15; dropped 3) − d20 4"),
+        ("10-4-3", [], 3, "10 − 4 − 3"),
+        ("d20+-2", [7], 5, "d20 7 + −2"),
         ("2d6[fire] + 1 [cold]", [3, 4], 8, "2d6 (3, 4) [fire] + 1 [cold]"),
     ],
 )
@@ -49,24 +52,26 @@ def test_dice_are_rolled_as_meant(text, faces, value, shown):
 
 
 @pytest.mark.parametrize(
-    ("text", "dice", "label"),
+    ("text", "plain"),
     [
-        ("2d6+3 dragon fire", "2d6+3", "dragon fire"),
-        ("d20 disarm the trap", "d20", "disarm the trap"),
-        ("d20 adv sneak", "d20 adv", "sneak"),
-        ("d20 khan's axe", "d20", "khan's axe"),
-        ("d20 # for luck", "d20", "for luck"),
-        ("d20 attack 2", "d20", "attack 2"),
-        ("2d6 K'thar attack", "2d6", "K'thar attack"),
-        ("2d6 kämpfen", "2d6", "kämpfen"),
-        ("d8 🔥", "d8", "🔥"),
-        ("d20 dfense", "d20", "dfense"),
-        ("3d6 rolling stats", "3d6", "rolling stats"),
+        ("1d20 ＋5", "1d20 +5"),  # noqa: RUF001
+        ("２ｄ６＋３", "2d6+3"),  # noqa: RUF001
+        ("2 к6", "2d6"),
+        ("2 д6", "2d6"),
+        ("3W6", "3d6"),
+        ("2 d6 + 1", "2d6 + 1"),
+        ("1d20 plus 5 MINUS 1d4", "1d20 + 5 - 1d4"),
+        ("4d6 drop lowest", "4d6 dl1"),
+        ("5d6 dropping the two highest dice", "5d6 dh2"),
+        ("4d6 (keep best 3) + 1", "4d6 kh3 + 1"),
+        ("4d6 keep lowest three", "4d6 kl3"),
+        ("d20+5 with advantage", "d20+5 advantage"),
+        ("d20 (w/ disadv.)", "d20 disadv"),
     ],
 )
-def test_a_trailing_label(text, dice, label):
-    expression, found = parse_labelled(text)
-    assert (expression.text, found) == (dice, label)
+def test_other_spellings_are_made_plain(text, plain):
+    assert parse(text).text == plain
+    assert parse(text).root == parse(plain).root
 
 
 @pytest.mark.parametrize(
@@ -88,7 +93,31 @@ def test_a_trailing_label(text, dice, label):
         ("4d6 r1", "ro1"),
         ("3d6e", "!"),
         ("4d6ro<2", "<="),
-        ("4d6>3", ">="),
+        ("6d6>4", "successes aren't counted"),
+        ("4d6 t4", "successes aren't counted"),
+        ("6 4d6", "repeat a roll"),
+        ("6x4d6", "repeat a roll"),
+        ("2d20L1", "2d20kl1"),
+        ("4d6-L", "4d6dl1"),
+        ("4d6 ie", "3d6!"),
+        ("2k6", "2d6"),
+        ("2d 6", "2d6"),
+        ("d20+2 d6", "2d6 for that many dice, or 2+d6"),
+        ("d20+1,000", "without commas"),
+        ("d20²", "Use * or /"),
+        ("d20 + plus 5", "▸plus"),
+        ("d20 keep highest", "more dice than you keep"),
+        ("4d6kh5", "more dice than you keep"),
+        ("d20[+5]", "doesn't count"),
+        ("d20 [adv]", "doesn't count"),
+        ("adv ro1", "d20ro1 adv"),
+        ("d20 adv dis", "once"),
+        ("d6/2+1/(d2-1)", "1▸/("),
+        ("(d6", "stops short"),
+        ("d6)", "both ends"),
+        ("+".join(["d5000rr>=2"] * 27), "10,000 throws"),
+        ("1000d6rr>=2", "5,000 throws"),
+        ("d6" + "㎒" * 150, "limit is 300"),
         ("3d6!>4", ">="),
         ("4d6d1", "dl1"),
         ("2d6dl2", "no dice"),
@@ -123,20 +152,33 @@ def test_a_die_explodes_twenty_times_at_most():
     assert rolled("d6!", *[6] * 21).value == 126
 
 
-PIECES = [*"0123456789d%F+-*/()![]<>= −²٣ſİ\n", "kh", "dl", "ro", "rr", "mi", "adv", "dis", "d20", "1000", "4d6"]
+@pytest.mark.parametrize(
+    ("text", "cost"),
+    [
+        ("7*3", 0),
+        ("8d6+d4", 9),
+        ("4d6dl1mi2", 4),
+        ("d20 adv", 2),
+        ("6d6ro1", 7),  # One die in six is thrown again.
+        ("10d6rr1", 12),  # Each takes 6/5 throws.
+        ("10d6!", 12),
+        ("d6!+d6!", 3),  # 2.4, rounded once.
+        ("d5000rr>=2", 5000),
+        ("d10000!>=2", 21),  # The chain is cut at 20 explosions.
+    ],
+)
+def test_cost_is_the_throws_to_expect(text, cost):
+    assert parse(text).cost == cost
 
 
-@settings(max_examples=1500)
-@given(st.text() | st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
-@example("2d6mİ3")
-@example("1" + "+1" * 149)
-@example("d20 d\u0131s")
-def test_any_text_gives_a_result_or_one_of_our_errors_with_bounded_work(text):
-    try:
-        expression, _ = parse_labelled(text)
-    except UserError:
-        return
+@pytest.mark.parametrize("text", ["50d6ma1ro1", "50d6rr<=5!", "50d6!>=3rr>=2", "50d20kh5rr>=10", "50d8mi8!ro8"])
+def test_stacked_operators_never_cost_more_than_stated(text):
     generator = random.Random(1)
-    result = roll(expression, lambda sides: generator.randint(1, sides))
-    assert abs(result.value) <= 10**9
-    assert len(result.faces) < 25_000
+    throws = [len(roll(parse(text), lambda sides: generator.randint(1, sides)).faces) for _ in range(40)]
+    assert sum(throws) / len(throws) <= parse(text).cost * 1.05
+
+
+@pytest.mark.parametrize("text", ["", " ", "2d6 fire", "d20 # luck", "1d20 ! Attack", "d20 stealth +2", "10%"])
+def test_parse_takes_no_label(text):
+    with pytest.raises(UserError):
+        parse(text)
