@@ -26,7 +26,8 @@ _OTHERS = "force mental spirit void vitality bleed precision holy unholy positiv
 TYPES = (*_ELEMENTS, *_WEAPON_TYPES, PHYSICAL, *_OTHERS.split())
 _BY_ELEMENT_WORD = {word: name for name, words in _ELEMENTS.items() for word in (name, *words.split())}
 _BY_WORD = {name: name for name in TYPES} | _BY_ELEMENT_WORD | {"bleeding": "bleed", "magical": "magic"}
-_LONGEST_NAME = 30
+_BARE_NAME = re.compile(r"[^\W\d_][\w' -]{0,30}")
+_MARKED_NAME = re.compile(r'[^\[\]"]{1,50}')
 _LISTED_TYPE = re.compile(
     r"""(\[[^\]]+\]|"[^"]+"|[^\W\d_]+)(?: damage\b)?(?: ?(\d{1,4})(?![\w.]))?(?: and\b|[\s,;/&])*"""
 )
@@ -46,8 +47,8 @@ def read_type(text: str, *, allow_new: bool = False) -> str:
         return found
     if '"' not in key and (guess := closest(name, _BY_WORD, cutoff=0.75)):
         raise UserError(f'Did you mean {_BY_WORD[guess]}? For a type of your own, write ["{clip(name, 40)}"].')
-    name = name.strip('"')
-    if not (marked or allow_new) or not re.fullmatch(rf"[^\W\d_][\w' -]{{0,{_LONGEST_NAME}}}", name):
+    name = name.strip('" ')
+    if not (_MARKED_NAME.fullmatch(name) if marked else allow_new and _BARE_NAME.fullmatch(name)):
         raise UserError(f"“{clip(name, 40)}” isn't a type of damage. Write one such as fire, or your own as [shadow].")
     return name
 
@@ -80,7 +81,12 @@ def read_type_list(text: str) -> tuple[tuple[str, int | None], ...]:
     return tuple(found.items())
 
 
+def type_text(name: str) -> str:
+    """The text that `read_type` reads back."""
+    return name if name in TYPES else f'["{name}"]'
+
+
 def type_list_text(types: tuple[tuple[str, int | None], ...]) -> str:
     """The text that `read_type_list` reads back."""
-    spelt = ((name if name in (*TYPES, ALL) else f'["{name}"]', amount) for name, amount in types)
+    spelt = ((name if name == ALL else type_text(name), amount) for name, amount in types)
     return ", ".join(name if amount is None else f"{name} {amount}" for name, amount in spelt)

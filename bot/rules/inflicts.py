@@ -1,0 +1,135 @@
+"""Reads the condition that a failed save leaves: `Poisoned, 1d4 rounds, -2, 1d6 poison, save ends`."""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.dice import check_lasting, parse_bonus
+from bot.dice.tokens import plain, scan
+from bot.errors import UserError
+from bot.rules.damage_notation import damage_text, parse_damage
+from bot.rules.damage_types import TYPES, known_type
+from bot.rules.durations import UNIT_NAMES, Duration, mentions_time, parse_duration
+from bot.text import clip, did_you_mean, fold, normal, tidy
+
+LONGEST_NAME = 50
+
+_EXAMPLE = "Give a name, and then the rest with commas between: Poisoned, 1d4 rounds, -2, 1d6 poison, save ends."
+_COMMA = re.compile(r"[,;](?![^()\[\]]*[)\]])")  # Outside brackets.
+_SAVE_ENDS = re.compile(r"(?:a )?saves?[ -]ends?|until saved")
+_EACH_ROUND = re.compile(r"\b(?:ongoing|persistent)\b|(?:\b(?:each|per|every) |/ ?)round$", re.I)
+# Where something other than the name may begin, when its comma was left out.
+_DETAIL_START = re.compile(r"(?<= )(?:[-+(\d]|d\d|(?:for|until|till|saves?|ongoing|persistent|with)\b)", re.I)
+# What a name can't hold, since it would be shown and never count. `Frightened 2` holds none of it.
+_DETAIL = re.compile(
+    rf"""[-+(]\ ?\d                                             # A bonus, or an amount in brackets.
+    | \d(?!\d|(?:st|nd|rd|th)\b)[\ ./]?[\w%\[]                  # A number with more after it.
+    | \b(?:for|dc|ongoing|persistent)\ ?\d
+    | \b(?:until|till|ends|saves?\ (?:to\ )?end|encounter|(?:this|the)\ (?:fight|combat|battle))\b
+    | \b(?:{"|".join(UNIT_NAMES)})\b
+    | \b(?:an?|one|next|each|per|every)\ (?:{"|".join(unit[:-1] for unit in UNIT_NAMES)})\b""",
+    re.VERBOSE,
+)
+
+
+class Inflicts(Struct, frozen=True):
+    """A condition. `bonus` is text for `parse_bonus`, and `ongoing`, its damage each round, for `parse_damage`."""
+
+    name: str
+    duration: Duration | None = None
+    bonus: str | None = None
+    ongoing: str | None = None
+    save_ends: bool = False
+
+
+@lru_cache(maxsize=512)
+def parse_inflicts(text: str) -> Inflicts:
+    """A name, and then any of a duration, a signed bonus, damage each round and `save ends`."""
+    line = tidy(plain(text))
+    head = _COMMA.split(line)[0]
+    return _with_details(_named(head, text), line[len(head) :])
+
+
+def _named(head: str, typed: str) -> Inflicts:
+    """What comes before the first comma: the name, and perhaps a detail, as in `Poisoned for 1 minute`."""
+    for detail in _DETAIL_START.finditer(head):
+        with suppress(UserError):
+            name = _name(head[: detail.start()].rstrip(" :.-"), typed)
+            return _with_details(Inflicts(name), head[detail.start() :])
+    return Inflicts(_name(head.strip(), typed))
+
+
+def _name(name: str, typed: str) -> str:
+    """The name in the characters that were typed, once it is known to be only a name."""
+    if len(name) > LONGEST_NAME:
+        raise UserError(f"That name is too long: the limit is {LONGEST_NAME} characters. {_EXAMPLE}")
+    kinds = {token.kind for token in scan(name)}
+    if not kinds & {"word", "other"} or kinds & {"dice", "edge"} or _DETAIL.search(fold(name)):
+        raise UserError(f"“{name}” isn't just a name. {_EXAMPLE}" if name else _EXAMPLE)
+    typed = tidy(typed)
+    beginnings = (typed[:length] for length in range(LONGEST_NAME, 0, -1))
+    return next((beginning for beginning in beginnings if normal(beginning) == name), name)
+
+
+def _with_details(condition: Inflicts, details: str) -> Inflicts:
+    for piece in filter(None, (each.strip().removesuffix(".").strip() for each in _COMMA.split(details))):
+        bracketed = re.fullmatch(r"\(([^()]*)\)", piece)
+        condition = _with_details(condition, bracketed[1]) if bracketed else _with_detail(condition, piece)
+    return condition
+
+
+def _with_detail(condition: Inflicts, piece: str) -> Inflicts:
+    if _SAVE_ENDS.fullmatch(fold(piece)):
+        _refuse_repeat(condition.save_ends, piece, "Say save ends once.")
+        return replace(condition, save_ends=True)
+    tokens = scan(piece)
+    each_round = _EACH_ROUND.search(piece)
+    if not each_round and (tokens[0].kind == "sign" or any(token.kind == "edge" for token in tokens)):
+        return replace(condition, bonus=_bonus(condition.bonus, piece))
+    if each_round or any(t.kind == "tag" or known_type(t.text) or fold(t.text) == "damage" for t in tokens):
+        _refuse_repeat(condition.ongoing, piece, "Join damage with +: 1d6 fire + 1d6 cold.")
+        return replace(condition, ongoing=_ongoing(piece))
+    if mentions_time(piece):
+        duration = parse_duration(piece)
+        _refuse_repeat(condition.duration, piece, "Give one duration, with no comma in it: 1 hour 30 minutes.")
+        return replace(condition, duration=duration)
+    if not any(token.kind in ("word", "other") for token in tokens):
+        raise _unclear(piece)
+    guess = did_you_mean(piece.lstrip("0123456789d+ "), (*TYPES, *UNIT_NAMES, "save ends"), cutoff=0.7)
+    raise UserError(f"I can't read “{clip(piece, 40)}”.{guess} {_EXAMPLE}")
+
+
+def _bonus(earlier: str | None, piece: str) -> str:
+    """`-2` and `disadvantage` may be apart, and make one bonus."""
+    dice = parse_bonus(piece).dice
+    if dice and dice.text[0] not in "+-":
+        raise _unclear(dice.text)
+    _refuse_repeat(dice and earlier and parse_bonus(earlier).dice, piece, "Give one bonus: -1d4-2.")
+    bonus = f"{earlier}, {piece}" if earlier else piece
+    parse_bonus(bonus, lasting=True)
+    return bonus
+
+
+def _ongoing(piece: str) -> str:
+    damage = _EACH_ROUND.sub(" ", piece).strip()
+    if not damage or damage[0] in "+-" or re.search(r"\b(each|per|every|rounds?|turns?)\b", fold(damage)):
+        raise UserError(f"I can't read “{clip(piece, 40)}”. Write damage each round as 1d6 fire, and a bonus as -2.")
+    parts = parse_damage(damage)
+    check_lasting(part.dice for part in parts)
+    return damage_text(parts)
+
+
+def _refuse_repeat(earlier: object, piece: str, advice: str) -> None:
+    if earlier:
+        raise UserError(f"“{clip(piece, 40)}” is the second of its kind. {advice}")
+
+
+def _unclear(amount: str) -> UserError:
+    amount = clip(amount, 20)
+    return UserError(
+        f"What is “{amount}”? Write +{amount} or -{amount} for a bonus, {amount} rounds for a duration, "
+        f"or {amount} each round for damage."
+    )
