@@ -40,7 +40,7 @@ def _split(command: str, text: str, names: Collection[str]) -> dict[str, str]:
         if text:
             raise UserError(f"/{command} has no options.")
         return {}
-    stray, *parts = re.split(rf"(?<=\s)({pattern}):", text, flags=re.IGNORECASE)
+    stray, *parts = re.split(rf"(?<=\s)((?ai:{pattern})):", text)
     if stray.strip():
         spellings = " ".join(f"{name}:" for name in names)
         raise UserError(f"“{stray.strip()}” doesn't start with an option of /{command}, which has {spellings}")

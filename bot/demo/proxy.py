@@ -54,6 +54,7 @@ class Proxy:
         return response
 
     async def _list_seats(self, request: web.Request) -> web.Response:
+        """Any seat's key opens them all, since one visitor plays everyone."""
         viewer = self._seat(request).viewer
         seats = [
             {
@@ -62,7 +63,7 @@ class Proxy:
                 "personId": str(seat.viewer.id),
                 "channel": seat.channel.name,
                 "channelId": str(seat.channel.id),
-                "unread": seat.unread() if seat.channel.guild is None or seat.viewer.id == viewer.id else 0,
+                "unread": seat.unread() if seat.viewer.id == viewer.id else 0,
             }
             for seat in self._stage.seats
         ]
@@ -81,6 +82,7 @@ class Proxy:
             return await self._forward(seat, request)
 
     async def _action(self, request: web.Request) -> web.Response:
+        """Pass on what the visitor did, with a chat message that starts with a slash run as a command."""
         seat = self._seat(request)
         action = await request.json() if request.content_type == "application/json" else {}
         async with self._turn:

@@ -71,7 +71,7 @@ class Stage:
     async def keep_time(self) -> None:
         """simcord's clock stands still unless it is moved, and then no rate limit or deadline would ever pass."""
         before, self._last_step = self._last_step, time.time()
-        await self._env.advance_time(min(abs(self._last_step - before), _MOST_SECONDS_A_STEP))
+        await self._env.advance_time(min(max(self._last_step - before, 0), _MOST_SECONDS_A_STEP))
 
     def clear_channel(self) -> None:
         # No public call deletes an ephemeral message.

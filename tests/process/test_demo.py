@@ -1,41 +1,224 @@
 import asyncio
+import os
+import re
 import shutil
+import socket
 import sys
+from typing import Literal
 
+import aiohttp
+import discord
 import pytest
+from discord import app_commands, ui
 from playwright.async_api import async_playwright, expect
 
 from bench.processes import ROOT
+from bot.app import create_bot
+from bot.demo import scene
+from bot.demo.proxy import listening
+from bot.demo.stage import Stage, staged
+from bot.errors import HostError, UserError
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+GM, PLAYER = scene.PEOPLE[:2]
+
+# Commands with every kind of option and answer that the page must handle, whatever the bot's own are.
+probe = app_commands.Group(name="probe", description="For the tests")
+
+
+class Form(ui.Modal, title="Form"):
+    kind = ui.Label(text="Kind", component=ui.Select(options=[discord.SelectOption(label=x) for x in ("Fire", "Cold")]))
+    half = ui.Label(text="Half", component=ui.Checkbox())
+
+    async def on_submit(self, interaction):
+        await interaction.response.send_message(f"Chose {self.kind.component.values[0]} {self.half.component.value}")
+
+
+@probe.command()
+async def form(interaction):
+    await interaction.response.send_modal(Form())
+
+
+@probe.command()
+async def long(interaction):
+    mentions = f"{interaction.user.mention} in <#{interaction.channel_id}> on <t:86400:D>"
+    await interaction.response.send_message(embed=discord.Embed(title="The top", description=mentions + "\nline" * 60))
+
+
+@probe.command()
+async def tell(interaction, user: discord.User, text: app_commands.Range[str, 1, 200]):
+    await user.send(text)
+    await interaction.response.send_message(f"Told {user.name}")
+
+
+@probe.command()
+async def options(
+    interaction,
+    note: str = "",
+    dc: app_commands.Range[int, 0, 99] = 0,
+    hidden: bool = False,
+    chart: Literal["written", "sealed"] = "written",
+    file: discord.Attachment | None = None,
+):
+    await interaction.response.send_message(repr((note, dc, hidden, chart)))
+
+
+@pytest.fixture
+def demo(monkeypatch, tmp_path):
+    def with_probes(settings):
+        bot = create_bot(settings)
+        bot.tree.add_command(probe)
+        return bot
+
+    monkeypatch.setattr("bot.demo.stage.create_bot", with_probes)
+    return staged(tmp_path / "demo.db")
+
+
+async def test_the_bot_accepts_the_whole_scene_and_its_suggestions(demo, monkeypatch):
+    monkeypatch.setattr(Stage, "clear_channel", lambda self: None)
+    async with demo as stage:
+        await stage.play("\n".join(f"{GM} {line}" for line in re.findall(r"`(/\w.*?)`", scene.TRY_IT)))
+        answers = {each.id: each for person in stage.people.values() for each in stage.channel.history(viewer=person)}
+        assert len(answers) > len((scene.SETUP + scene.OPENING).splitlines())
+        assert not [answer.content for answer in answers.values() if "⚠️" in answer.content]
+
+
+async def test_a_pasted_line_is_understood_or_refused_with_the_right_spelling(demo):
+    understood = {
+        "/probe options": {},
+        "/probe options note:Fire: 2d6, no adc:3 dc:14": {"note": "Fire: 2d6, no adc:3", "dc": 14},
+        " /Probe  options DC: 7\nhidden:true chart:Sealed ": {"dc": 7, "hidden": True, "chart": "sealed"},
+        "/probe options note:a h\N{LATIN SMALL LETTER DOTLESS I}dden:b": {
+            "note": "a h\N{LATIN SMALL LETTER DOTLESS I}dden:b"
+        },
+    }
+    refused = {
+        "/probe optoins dc:1": "Try /probe options",
+        "/probe": "/probe tell",
+        "/probe form now": "has no options",
+        "/probe options 14": "note: dc: hidden:",
+        "/probe options dc:1 dc:2": "dc: once",
+        "/probe options note: dc:2": "note: once, with a value",
+        "/probe options dc:1.5": "whole number",
+        "/probe options dc:100": "at most 99",
+        "/probe options hidden:maybe": "True, False",
+        "/probe options chart:open": "written, sealed",
+        "/probe options file:party.csv": "can't be pasted",
+        "/probe tell text:hello": "needs user:",
+        "/probe tell user:Nobody text:hello": f"{GM}, {PLAYER}",
+        f"/probe tell user:{GM} text:{'a' * 201}": "at most 200 characters",
+    }
+    async with demo as stage:
+        for line, values in understood.items():
+            assert stage.parse(line) == ("probe options", values)
+        player = stage.people[PLAYER]
+        for spelling in f"@{PLAYER}", PLAYER.lower(), player.mention:
+            assert stage.parse(f"/probe tell user:{spelling} text:hi")[1]["user"] is player
+        for line, advice in refused.items():
+            with pytest.raises(UserError, match=re.escape(advice)):
+                stage.parse(line)
+
+
+async def test_a_port_in_use_is_explained(demo):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        async with demo as stage:
+            with pytest.raises(HostError, match="Leave out --port"):
+                async with listening(stage, taken.getsockname()[1]):
+                    pass
+
+
+async def test_the_command_serves_on_loopback_to_whoever_has_its_address(tmp_path):
+    command = (sys.executable, "-m", "bot", "demo", "--no-browser")
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    process = await asyncio.create_subprocess_exec(*command, cwd=ROOT, env=env, stdout=asyncio.subprocess.PIPE)
+    try:
+        origin, key = (await process.stdout.readline()).decode().split()[-1].split("/#")
+        assert origin.startswith("http://127.0.0.1:")
+        async with aiohttp.ClientSession(origin) as session:
+            for given, status in (key, 200), ("wrong", 401):
+                async with session.get("/demo/seats", headers={"X-Simcord-Capability": given}) as reply:
+                    assert reply.status == status
+    finally:
+        process.terminate()
+        await process.wait()
+
+
+class Visitor:
+    def __init__(self, page):
+        self.page = page
+        self.composer = page.locator("#channel-composer-input")
+        self.timeline = page.locator("#channel-timeline")
+        self.newest = page.locator(".channel-message").last
+
+    async def ready(self):
+        await self.page.wait_for_function("() => window.simcordPreview?.ready")
+
+    async def go(self, action):
+        async with self.page.expect_event("load"):
+            await action
+        await self.ready()
+
+    async def paste(self, line):
+        await self.ready()
+        await self.page.evaluate("line => navigator.clipboard.writeText(line)", line)
+        await self.composer.clear()
+        await self.composer.press("ControlOrMeta+v")
+        await self.composer.press("Enter")
+
+    async def sees(self, text):
+        await expect(self.timeline.get_by_text(text).last).to_be_in_viewport()
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
-async def test_the_demo_plays_in_a_real_browser_at_a_phones_width():
-    command = (sys.executable, "-m", "bot", "demo", "--no-browser")
-    demo = await asyncio.create_subprocess_exec(*command, cwd=ROOT, stdout=asyncio.subprocess.PIPE)
-    try:
-        table_url, dms_url = [(await demo.stdout.readline()).decode().split()[-1] for _ in range(2)]
-        async with async_playwright() as playwright:
-            browser = await playwright.chromium.launch(executable_path=CHROMIUM)
-            expect.set_options(timeout=30_000)
-            page = await browser.new_page(viewport={"width": 390, "height": 844})
-            timeline = page.locator("#channel-timeline")
-            await page.goto(table_url)
-            await expect(timeline).to_contain_text("4 waiting")
-            await timeline.get_by_role("button", name="Roll the rest").first.click()
-            await expect(timeline).to_contain_text("Everyone has rolled")
-            await timeline.get_by_role("button", name="Again", exact=True).last.click()
-            await expect(timeline).to_contain_text("4 waiting")
+async def test_a_newcomer_can_play_in_a_real_browser_at_a_phones_width(demo):
+    expect.set_options(timeout=30_000)
+    async with demo as stage, listening(stage, 0) as url, async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM)
+        page = await browser.new_page(viewport={"width": 390, "height": 844}, permissions=["clipboard-write"])
+        visitor = Visitor(page)
+        await page.goto(url)
+        await visitor.sees("Try it")
 
-            await page.locator("#viewer-picker").select_option(label="Johnny")
-            await expect(timeline).not_to_contain_text("GM's copy")
-            await timeline.get_by_role("button", name="Roll", exact=True).click()
-            await expect(timeline).to_contain_text("3 waiting")
+        # A long answer is shown from its top, with names in place of ids, and the next one below it.
+        await visitor.paste("/probe long")
+        await visitor.sees("The top")
+        await expect(visitor.newest).to_contain_text(f"@{GM} in #{scene.CHANNEL} on January 2, 1970")
+        long_answer = stage.channel.last_message
+        await visitor.paste("/probe options dc:lots")
+        await expect(page.locator("#demo-notice")).to_contain_text("dc: is a whole number")
+        await visitor.paste("/probe options note:Dragon fire dc:14 hidden:True")
+        await visitor.sees("('Dragon fire', 14, True, 'written')")
+        await expect(page.locator("#demo-notice")).to_be_hidden()
 
-            await page.goto(dms_url)
-            await expect(timeline).to_contain_text("These are the GM's DMs")
-            await browser.close()
-    finally:
-        demo.terminate()
-        await demo.wait()
+        await visitor.paste("/probe form")
+        await page.get_by_role("combobox", name="Kind").click()
+        await page.get_by_role("option", name="Cold").click()
+        await page.get_by_label("Half").check()
+        await page.get_by_role("button", name="Submit").click()
+        await visitor.sees("Chose Cold True")
+        await visitor.go(page.reload())
+        await visitor.sees("Chose Cold True")
+
+        # The GM picks a player from their own DMs.
+        await visitor.go(page.locator("#demo-dms").click())
+        await visitor.composer.fill("/probe tell")
+        await page.get_by_role("option", name="/probe tell").click()
+        await page.locator(".command-suggestion", has_text=PLAYER).click()
+        await page.get_by_label("text, required").fill(f"Look at {long_answer.jump_url}")
+        await visitor.ready()
+        await page.keyboard.press("Enter")
+        await visitor.sees(f"Told {PLAYER}")
+
+        await visitor.go(page.locator("#demo-viewer").select_option(label=PLAYER))
+        await expect(visitor.timeline).not_to_contain_text("Told")
+        await visitor.go(visitor.newest.get_by_role("link", name=f"#{scene.CHANNEL}").click())
+        await visitor.sees("The top")
+
+        # A line runs as whoever is viewing, and what happens elsewhere arrives unasked.
+        await visitor.paste("/roll dice:2d6+3 dragon fire")
+        await visitor.sees(f"{PLAYER} used /roll")
+        await visitor.paste(f"/probe tell user:@{PLAYER} text:Psst")
+        await expect(page.locator("#demo-dms")).to_have_attribute("data-unread", "1")
+        await stage.channel.last_message.edit(content="Edited since")
+        await visitor.sees("Edited since")
+        await browser.close()

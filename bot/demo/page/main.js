@@ -16,17 +16,17 @@ function tell(text) {
   notice.hidden = !text;
 }
 
-async function poll() {
+async function updateSeats() {
   try {
     seats = await fetchSeats();
   } catch {
+    clearInterval(polling);
     document.getElementById("demo-header").after(notice);
     tell("This page has lost the demo. Open the address that the demo printed when it started.");
     return;
   }
   drawHeader(seats);
   decorate(messages, seats);
-  setTimeout(poll, POLL_MILLISECONDS);
 }
 
 function afterDrawing() {
@@ -35,6 +35,7 @@ function afterDrawing() {
   showLinkedMessage();
   if (!lastAction || lastAction.requestId === lastRequest) return;
   lastRequest = lastAction.requestId;
+  updateSeats();
   const failed = lastAction.settlement !== "settled" || lastAction.acknowledgement === "unacknowledged";
   tell(failed ? lastAction.refusal ?? lastAction.diagnostics[0]?.message ?? "The bot didn't answer." : "");
 }
@@ -57,4 +58,5 @@ messages.addEventListener("click", ({ target }) => {
 });
 new MutationObserver(() => decorate(messages, seats)).observe(messages, { childList: true, subtree: true });
 new MutationObserver(() => app.ariaBusy === "false" && afterDrawing()).observe(app, { attributeFilter: ["aria-busy"] });
-poll();
+const polling = setInterval(updateSeats, POLL_MILLISECONDS);
+updateSeats();
