@@ -4,13 +4,18 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from msgspec import Struct
 
 from bot.errors import UserError
-from bot.text import clip, closest, did_you_mean, fold, listing, normal, tidy, whole_number
+from bot.rules.sheet_text import Splitter
+from bot.rules.stat import SWITCHES, Defence, ListStat
+from bot.rules.stat import Stat as Stat
+from bot.rules.stat import Value as Value
+from bot.rules.stat import entry_key as entry_key
+from bot.text import clip, closest, fold, normal, tidy, whole_number
 
-Value = int | bool | str
 Stats = dict[str, Value]
 Changes = dict[str, Value | None]
 """New values by name. None takes an entry away."""
@@ -18,27 +23,22 @@ Changes = dict[str, Value | None]
 HP, RESISTANT, IMMUNE, VULNERABLE = "hp", "resistant", "immune", "vulnerable"
 MAX_ENTRIES = 100
 MAX_ENTRY_NAME = 30
-_SWITCHES = dict.fromkeys(("yes", "y", "true", "on", "1"), True) | dict.fromkeys(
-    ("no", "n", "none", "false", "off", "0"), False
-)
-_BLANKS = ("", "-", "none", "default")
-_SEPARATOR = re.compile(
-    r"""[;\n|]
-    | ,(?!\d+(?![^\s,;|]))  # Not a decimal comma, which gets its own error.
-    | (?<=\d)\s*(?:/|\sand\s)(?!\s*\d)
-    | (?:(?<=\syes)|(?<=\sno))\s(?=\s*[^\W\d])""",
-    re.VERBOSE | re.IGNORECASE,
-)
-# Without a colon, these could be read in two ways: `Reflex - 13`, `Wits 1d4`, `Charm 13+2`.
-_UNCLEAR = re.compile(r"[^:=]*(?: - \d+|\d ?[d+-] ?\d+| d\d+)", re.IGNORECASE)
-_NUMBER = r"[+-]? ?\d[\d.,]*%?"
-# `CON 14 MA 12` and `CON: 14 MA: 12` are two entries each, and `Tier 2 Armour: 5` is one.
-_RUN_ON = re.compile(r"(\d%?) (?=[^\d +-]\D{0,40}\d)")
-_RUN_ON_WITH_COLONS = re.compile(r"([:=] ?[+-]?\w+%?) (?=[^:=]{1,40}[:=])")
-_ENTRY = (
-    re.compile(r"(.+?)\s*[:=]\s*(.*)"),
-    re.compile(rf"(.*?[^\s\d+-].*?)\s*({_NUMBER})"),
-    re.compile(r"(.+)\s+(\S+)"),
+BLANKS = ("", "-", "none", "default")
+_MARKUP = re.compile(r"[*`]|^[#>_]|_$")
+
+
+def _defence(name: str, *nouns: str, others: tuple[str, ...] = (), takes_amounts: bool = True) -> Defence:
+    aliases = (*nouns, *(f"damage {noun}" for noun in nouns), *others)
+    return Defence(name, aliases=aliases, group=name, takes_amounts=takes_amounts)
+
+
+_HP_NAMES = (HP, "hit points", "hit point", "hitpoints")
+_HP_FORMS = ("{}", "max {}", "maximum {}", "{} max", "{} maximum", "total {}", "max{}")
+ON_EVERY_SHEET = (
+    Stat(HP, 1, 99_999, aliases=tuple(form.format(name) for name in _HP_NAMES for form in _HP_FORMS)),
+    _defence(RESISTANT, "resistance", "resistances", others=("resists",)),
+    _defence(IMMUNE, "immunity", "immunities", takes_amounts=False),
+    _defence(VULNERABLE, "vulnerability", "vulnerabilities", others=("weakness", "weaknesses")),
 )
 
 
@@ -54,41 +54,6 @@ class Sheet(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     gear: tuple[Gear, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Stat:
-    """A whole number, unless it has choices or its default is a switch."""
-
-    name: str
-    low: int = -999
-    high: int = 999
-    default: Value | None = None
-    aliases: tuple[str, ...] = ()
-    choices: tuple[str, ...] = ()
-    is_score: bool = False  # An ability score, which people confuse with its modifier.
-    setting: str = ""  # A house value with this description is also an option of /table settings.
-
-    @property
-    def hint(self) -> str:
-        return f"As on your sheet, from {self.low} to {self.high}" if self.low >= 0 else "As on your sheet"
-
-    def read(self, text: str) -> Value:
-        key = fold(text)
-        value: Value | None
-        if isinstance(self.default, bool):
-            value, wanted = _SWITCHES.get(key), "yes or no"
-        elif self.choices:
-            matches = [choice for choice in self.choices if fold(choice).startswith(key)]
-            value = key if key in self.choices else matches[0] if len(matches) == 1 else None
-            wanted = listing(self.choices, "or")
-        else:
-            value = whole_number(key.removesuffix("%"))
-            value = value if value is not None and self.low <= value <= self.high else None
-            wanted = f"a whole number from {self.low} to {self.high}"
-        if value is None:
-            raise UserError(f"{self.name} takes {wanted}, not “{clip(text, 40)}”.")
-        return value
-
-
 @dataclass(frozen=True)
 class Layout:
     """The entries that a sheet may hold. With `others`, people can add names of their own."""
@@ -102,31 +67,33 @@ class Layout:
         return {stat.name: stat.default for stat in self.stats if stat.default is not None}
 
     @cached_property
-    def _by_key(self) -> dict[str, Stat]:
+    def by_key(self) -> Mapping[str, Stat]:
+        """Each stat, under the `entry_key` of its name and of each alias."""
         return {entry_key(name): stat for stat in self.stats for name in (stat.name, *stat.aliases)}
 
     def known(self, name: str) -> Stat | None:
-        return self._by_key.get(entry_key(name))
+        return self.by_key.get(entry_key(name))
 
-    def stat(self, written: str, existing: Iterable[str] = ()) -> Stat:
-        """The stat that a name means. Quotes insist on a new name that looks like a misspelling."""
+    def stat(self, written: str, existing: Iterable[str] = (), *, is_number: bool = False) -> Stat:
+        """The stat that a name means. Quotes insist on a new name that looks like a misspelling.
+
+        With `is_number`, another name for a list, such as Resistance, is free to be an entry of someone's own.
+        """
         name = tidy(normal(written))
         insisted = len(name) > 2 and name[0] == name[-1] == '"'
         name = name[1:-1].strip() if insisted else name
-        if stat := self.known(name):
+        own = {entry_key(other): other for other in existing}
+        same, stat = own.get(entry_key(name)), self.known(name)
+        is_list_alias = isinstance(stat, ListStat) and entry_key(name) != stat.name
+        if stat and not (self.others and is_list_alias and (same or is_number)):
             return stat
-        names = [stat.name for stat in self.stats]
         if not self.others:
-            hint = did_you_mean(name, names) or f" There are: {', '.join(names)}."
-            raise UserError(f"There is no “{clip(name, 40)}” here.{hint}")
-        if len(name) > MAX_ENTRY_NAME or re.search(r'[,;:=|"]|^[\d\s+-]*$', name):
-            raise UserError(
-                f"“{clip(name, 40)}” can't name an entry: use words, up to the limit of "
-                f'{MAX_ENTRY_NAME} characters, without , ; : = | or ".'
-            )
-        same = next((other for other in existing if entry_key(other) == entry_key(name)), None)
-        if not same and not insisted and (guess := self._misspelling_of(name)):
-            raise UserError(f'Did you mean {guess}? If “{name}” is right, put it in quotes: "{name}".')
+            names = [stat.name for stat in self.stats]
+            guess = closest(name, self.by_key)
+            hint = f"Did you mean {self.by_key[guess].name}?" if guess else f"There are: {', '.join(names)}."
+            raise UserError(f"There is no “{clip(name, 40)}” here. {hint}")
+        if not same:
+            self._check_new(name, own.values(), insisted, is_number)
         return Stat(same or name, self.others.low, self.others.high)
 
     def resembles(self, name: str) -> bool:
@@ -134,50 +101,90 @@ class Layout:
 
     def spelling(self, name: str) -> str:
         """A name as it must be written to be read back onto an empty sheet."""
-        return f'"{name}"' if not self.known(name) and self._misspelling_of(name) else name
+        try:
+            self.stat(name, is_number=True)
+        except UserError:
+            return f'"{name}"'
+        return name
 
     def read(self, text: str, existing: Iterable[str] = ()) -> Changes:
         """Entries as people type them: `CON 14, ma: 12; Level=3`, or one to a line."""
-        pieces = (" ".join(piece.split()).removeprefix("- ").lstrip("•* ") for piece in _SEPARATOR.split(normal(text)))
-        split = ((_RUN_ON_WITH_COLONS if re.search("[:=]", p) else _RUN_ON).sub(r"\1;", p) for p in pieces)
-        entries = [entry for piece in split for entry in piece.split(";") if entry]
-        if len(entries) > MAX_ENTRIES + len(self.stats):
+        most = MAX_ENTRIES + len(self.stats)
+        pairs = list(islice(Splitter(self.known, bool(self.others), self.example).pairs(text), most + 1))
+        if len(pairs) > most:
             raise UserError(f"That is too many entries: the limit is {MAX_ENTRIES}.")
-        return self.read_pairs(map(self._split, entries), existing)
+        # `write` puts the defaults on lines of their own, so there they give way as its blanks do.
+        return self._changes(pairs, existing, self.defaults if "\n" in text else {})
 
     def read_pairs(self, pairs: Iterable[tuple[str, str]], existing: Iterable[str] = ()) -> Changes:
-        changes: Changes = {}
-        for name, text in pairs:
-            stat = self.stat(name, (*existing, *changes))
-            is_switch = isinstance(stat.default, bool) and fold(text) in _SWITCHES
-            value = None if fold(text) in _BLANKS and not is_switch else stat.read(text)
-            if changes.setdefault(stat.name, value) != value:
-                raise UserError(f"{stat.name} is given twice, with different values. Keep one.")
-        return changes
+        return self._changes(pairs, existing, {})
 
     def write(self, stats: Mapping[str, Value]) -> str:
-        """One entry to a line, with a blank for each stat still to fill in."""
-        entries = dict.fromkeys((stat.name for stat in self.stats), "") | self.defaults | dict(stats)
+        """One entry to a line, with a blank for each stat that is worth filling in."""
+        in_use = {stat.group for stat in self.stats if stat.name in stats and stat not in ON_EVERY_SHEET}
+        shown = {"", *(in_use or [stat.group for stat in self.stats[:1]])}
+        names = (stat.name for stat in self.stats if stat.group in shown or stat.name in stats)
+        entries = {name: self.defaults.get(name, "") for name in names} | dict(stats)
         return "\n".join(f"{name}: {value_text(value)}" for name, value in entries.items())
+
+    def _changes(self, pairs: Iterable[tuple[str, str]], existing: Iterable[str], prefilled: Stats) -> Changes:
+        changes: Changes = {}
+        firm: set[str] = set()
+        existing = tuple(existing)
+        for name, text in pairs:
+            stat = self.stat(name, (*changes, *existing), is_number=whole_number(text) is not None)
+            value = _value(stat, text)
+            if not text.strip() or (value is not None and value == prefilled.get(stat.name)):
+                if changes.get(stat.name) is None and stat.name not in firm:
+                    changes[stat.name] = value
+            elif stat.name in firm and changes[stat.name] != value:
+                raise UserError(f"{stat.name} is given twice, with different values. Keep one.")
+            else:
+                changes[stat.name] = value
+                firm.add(stat.name)
+        return changes
+
+    def _check_new(self, name: str, existing: Iterable[str], insisted: bool, is_number: bool) -> None:
+        unusable = len(name) > MAX_ENTRY_NAME or re.search(r'[,;:=|"]|^[\d\s+-]*$', name)
+        if unusable or (_MARKUP.search(name) and not insisted):
+            raise UserError(
+                f"“{clip(name, 40)}” can't name an entry: use words, up to the limit of "
+                f'{MAX_ENTRY_NAME} characters, without , ; : = | * or ".'
+            )
+        if insisted:
+            return
+        if " " in name and all(self.known(word) for word in name.split()):
+            raise UserError(f"Give each of “{name}” its own number, as in: {self.example}")
+        # `Tier 2` is no misspelling of `Tier 1`.
+        rivals = (other for other in existing if re.findall(r"\d+", other) == re.findall(r"\d+", name))
+        meant_list = None if is_number and " " not in name else self._misspelt_list(name)
+        if guess := self._misspelling_of(name) or meant_list or closest(name, rivals, cutoff=0.82):
+            raise UserError(f'Did you mean {guess}? If “{name}” is right, put it in quotes: "{name}".')
 
     def _misspelling_of(self, name: str) -> str | None:
         return _closest_stat(name, self.stats)
 
-    def _split(self, entry: str) -> tuple[str, str]:
-        if len(entry) <= 4 * MAX_ENTRY_NAME and not self.known(entry) and not _UNCLEAR.fullmatch(entry):
-            for pattern in _ENTRY:
-                if match := pattern.fullmatch(entry):
-                    return match[1], match[2]
-        raise UserError(f"“{clip(entry, 40)}” needs a name and one whole number, as in: {self.example}")
+    def _misspelt_list(self, name: str) -> str | None:
+        """`resistent fire 5` arrives as the name `resistent fire`."""
+        first, *rest = name.split()
+        lists = (stat.name for stat in self.stats if isinstance(stat, ListStat) and all(map(stat.holds, rest)))
+        return closest(first, lists, cutoff=0.75)
 
 
 @dataclass(frozen=True)
 class SheetLayout(Layout):
-    """The layout of a character's sheet."""
+    """The layout of a character's sheet, whose `stats` end with hit points and defences."""
+
+    def __post_init__(self) -> None:
+        own = (stat for stat in self.stats if stat not in ON_EVERY_SHEET)
+        object.__setattr__(self, "stats", (*own, *ON_EVERY_SHEET))
 
 
 def changed(stats: Stats, changes: Changes) -> Stats:
-    result = {name: value for name, value in (stats | changes).items() if value is not None}
+    """A change replaces its entry, however that was spelt."""
+    keys = {entry_key(name) for name in changes}
+    kept = {name: value for name, value in stats.items() if name in changes or entry_key(name) not in keys}
+    result = {name: value for name, value in (kept | changes).items() if value is not None}
     if len(result) > MAX_ENTRIES:
         raise UserError(f"That is too many entries: the limit is {MAX_ENTRIES} on a sheet.")
     return result
@@ -195,11 +202,12 @@ def value_text(value: Value) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
+def _value(stat: Stat, text: str) -> Value | None:
+    key = fold(text)
+    is_switch = isinstance(stat.default, bool) and key in SWITCHES
+    return None if key in BLANKS and not is_switch else stat.read(text)
+
+
 @lru_cache(maxsize=4096)
 def _closest_stat(name: str, stats: tuple[Stat, ...]) -> str | None:
-    return closest(name, (stat.name for stat in stats), cutoff=0.8)
-
-
-@lru_cache(maxsize=4096)
-def entry_key(name: str) -> str:
-    return fold(name).replace("_", " ").replace("-", " ")
+    return closest(name, (stat.name for stat in stats if not isinstance(stat, ListStat)), cutoff=0.8)

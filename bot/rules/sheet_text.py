@@ -1,0 +1,138 @@
+"""Typed entries, such as `CON 14, ma: 12; resistant fire, cold`, split into names and values."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from bot.errors import UserError
+from bot.rules.stat import LONGEST_LIST, Defence, ListStat, Stat
+from bot.text import clip, normal
+
+_LONGEST_ENTRY = 120
+_MOST_WORDS_IN_A_NAME = 5
+_SEPARATOR = re.compile(
+    r""",(?!\d+(?![^\s,]))  # Not a comma inside a number.
+    | (?<=[\d)])\ ?(?:/|\ and\ |\.)(?!\ ?\d)
+    | (?<=\d)\.(?=\ )
+    | (?:(?<=\ yes)|(?<=\ no))\ (?=[^\W\d])""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# `CON 14 MA 12` and `CON: 14 MA: 12` are two entries each, and `Tier 2 Armour: 5` is one.
+_RUN_ON = re.compile(r"(\d[%)]?) (?=[^\d (+-]\D{0,40}\d)")
+_RUN_ON_WITH_COLONS = re.compile(r"([:=] ?[+-]?\w+%?(?: ?\([+-]?\d+\))?) (?=[^:=(]{1,40}[:=])")
+_WITH_COLON = re.compile(r"(.+?) ?[:=] ?(.*)")
+_WITHOUT_COLON = (
+    re.compile(r"(.*?[^\s\d+-].*?) ?([+-]? ?\d[\d.,]*%?(?: ?\( ?[+-]? ?\d+ ?\))?)"),
+    re.compile(r"(.+) (\S+)"),
+)
+# Without a colon, these could be read in two ways: `Wits 1d4`, `Charm 13+2`, `spells 1 5`, `Grit 3/5`.
+_UNCLEAR = re.compile(r"\d ?[d+/-] ?\d+$| d\d+$| [+-]?\d+[.,]? [+-]?\d", re.IGNORECASE)
+_DASHED = re.compile(r"(.*[^\s\d(-])(?:- ?| - )(\d+)")
+_ENTRY_START = re.compile(r"(?:^[-•* ]*|, ?|[\d%)][./]? (?:and )?|\b(?:yes|no) )(?=[^\W\d])", re.IGNORECASE)
+_AFTER_LIST_NAME = re.compile(r" ?([:=])? ?(?:(?:to|in) )?", re.IGNORECASE)
+_WORD = re.compile(r"""\[[^\]]{1,40}\]|"[^"]{1,40}"|[^\W\d][\w']*""")
+_NAME_WORD = re.compile(r"[ /-]?[^\W\d]+")
+_NUMBER_NEXT = re.compile(r" ?[+-]? ?\d")
+_COLON_NEXT = re.compile(r" ?[:=]")
+_VALUE_AHEAD = re.compile(r"[^,]*?[\d:=]")
+
+
+@dataclass(frozen=True)
+class Splitter:
+    known: Callable[[str], Stat | None]
+    takes_own_names: bool
+    example: str
+
+    def pairs(self, text: str) -> Iterator[tuple[str, str]]:
+        for line in re.split(r"[;\r\n|]", normal(text)):
+            rest = " ".join(line.split())
+            while found := self._first_list(rest):
+                start, name_end, value_start, end = found
+                yield from self._single_values(rest[:start].removesuffix(" and "))
+                yield rest[start:name_end], rest[value_start:end].rstrip(" ,.").removesuffix(" and")
+                rest = rest[end:]
+            yield from self._single_values(rest)
+
+    def _single_values(self, text: str) -> Iterator[tuple[str, str]]:
+        for piece in _SEPARATOR.split(text):
+            piece = re.sub(r"^(?:- |• ?|\* ?(?!.*\*))", "", piece.strip())
+            run_on = _RUN_ON_WITH_COLONS if re.search("[:=]", piece) else _RUN_ON
+            for entry in filter(None, run_on.sub(r"\1;", piece).split(";")):
+                yield from self._entry(entry)
+
+    def _entry(self, entry: str) -> Iterator[tuple[str, str]]:
+        short = len(entry) <= _LONGEST_ENTRY
+        if short and (match := _WITH_COLON.fullmatch(entry)):
+            name, value = match.groups()
+            # Someone typed the next entry on a blank line of the Edit box.
+            inner = self._name_at(value, 0)
+            if inner and self.known(name) and _VALUE_AHEAD.match(value, inner[1]):
+                yield name, ""
+                yield from self._single_values(value)
+            else:
+                yield name, value
+            return
+        if short and (match := _DASHED.fullmatch(entry)):
+            name, number = match.groups()
+            raise UserError(f"“{entry}” could be read in two ways. Write {name} {number}, or {name} -{number}.")
+        if short and not self.known(entry) and not _UNCLEAR.search(entry):
+            for pattern in _WITHOUT_COLON:
+                if match := pattern.fullmatch(entry):
+                    yield match[1], match[2]
+                    return
+        raise UserError(f"“{clip(entry, 40)}” needs a name and one whole number, as in: {self.example}")
+
+    def _name_at(self, text: str, position: int) -> tuple[Stat, int] | None:
+        """The stat with the longest name that starts here, and where that name ends."""
+        found, end = None, position
+        for _ in range(_MOST_WORDS_IN_A_NAME):
+            if not (word := _NAME_WORD.match(text, end)):
+                break
+            end = word.end()
+            if stat := self.known(text[position:end]):
+                found = stat, end
+        return found
+
+    def _first_list(self, line: str) -> tuple[int, int, int, int] | None:
+        """Where the name of the line's first list starts and ends, and where its value does."""
+        for before in _ENTRY_START.finditer(line):
+            stat, name_end = self._name_at(line, before.end()) or (None, 0)
+            if not isinstance(stat, ListStat) or not (gap := _AFTER_LIST_NAME.match(line, name_end)):
+                continue
+            first, has_colon = _WORD.match(line, gap.end()), bool(gap[1])
+            # `Resistance 5` and `Immune System: 3` are entries of someone's own.
+            if first and (has_colon or not _COLON_NEXT.match(line, first.end())):
+                return before.end(), name_end, gap.end(), self._list_end(stat, line, gap.end(), has_colon)
+        return None
+
+    def _list_end(self, stat: ListStat, line: str, start: int, has_colon: bool) -> int:
+        """A list runs past commas, up to the name of the next entry."""
+        takes_amounts = isinstance(stat, Defence) and stat.takes_amounts
+        for word in _WORD.finditer(line, start, start + LONGEST_LIST):
+            at, before = word.start(), line[start : word.start()].rstrip()
+            if word[0].lower() in ("and", "damage") and not self._name_at(line, at):
+                continue
+            other, name_end = self._name_at(line, at) or (None, word.end())
+            if name_end > word.end() or not stat.holds(word[0]):
+                if other or (before and _VALUE_AHEAD.match(line, at)):
+                    return at
+                continue
+            has_number = _NUMBER_NEXT.match(line, name_end)
+            could_be_entry = bool(before) and (other is not None or self.takes_own_names)
+            if _COLON_NEXT.match(line, name_end) or (has_number and could_be_entry and not takes_amounts):
+                return at
+            if could_be_entry and before.endswith(",") and not has_colon:
+                starts_a_name = self.takes_own_names and self._own_name_follows(stat, line, name_end)
+                if starts_a_name or (has_number and not before[-2:-1].isdigit()):
+                    raise UserError(
+                        f"“{word[0]}” could be part of {stat.name}, or start another entry. "
+                        f"Write “{stat.name}:” with a colon, and end its list with a semicolon."
+                    )
+        return len(line)
+
+    def _own_name_follows(self, stat: ListStat, line: str, position: int) -> bool:
+        """Whether a listed word may be the first of a name such as `Fire Lore 3`."""
+        word = _WORD.match(line, position + 1) if line[position : position + 1] == " " else None
+        if not word or stat.holds(word[0]) or word[0].lower() in ("and", "damage"):
+            return False
+        return not self._name_at(line, word.start()) and bool(_VALUE_AHEAD.match(line, position))

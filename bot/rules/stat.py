@@ -1,0 +1,113 @@
+"""One entry of a sheet or of house rules, and the values that it takes."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from bot.errors import UserError
+from bot.rules.damage_types import ALL, known_type, read_type_list, type_list_text
+from bot.text import clip, fold, guess_or_choices, listing, normal, whole_number
+
+Value = int | bool | str
+LONGEST_LIST = 400
+SWITCHES = dict.fromkeys(("yes", "y", "true", "on", "1"), True) | dict.fromkeys(
+    ("no", "n", "none", "false", "off", "0"), False
+)
+_WITH_MODIFIER = re.compile(r"(\d+) ?\( ?(?:[+-] ?\d+|0) ?\)")
+_THOUSANDS = re.compile(r"\d{1,3},\d{3}")
+
+
+@dataclass(frozen=True, eq=False)
+class Stat:
+    """A whole number, unless it has choices or its default is a switch."""
+
+    name: str
+    low: int = -999
+    high: int = 999
+    default: Value | None = None
+    aliases: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()
+    is_score: bool = False  # An ability score, which people confuse with its modifier.
+    setting: str = ""  # A house value with this description is also an option of /table settings.
+    group: str = ""  # The Edit box leaves out a group of stats until one of them is set.
+
+    @property
+    def hint(self) -> str:
+        if self.is_score:
+            return f"The score, from {self.low} to {self.high}, and not its modifier"
+        return f"As on your sheet, from {self.low} to {self.high}" if self.low >= 0 else "As on your sheet"
+
+    @property
+    def is_number(self) -> bool:
+        return not (self.choices or isinstance(self.default, bool) or isinstance(self, ListStat))
+
+    def read(self, text: str) -> Value:
+        key = fold(normal(text))
+        value: Value | None
+        if isinstance(self.default, bool):
+            value, wanted = SWITCHES.get(key), "yes or no"
+        elif self.choices:
+            value, wanted = self._choice(key), listing(self.choices, "or")
+        else:
+            value, wanted = self._number(key), f"a whole number from {self.low:,} to {self.high:,}"
+        if value is None:
+            raise UserError(f"{self.name} takes {wanted}, not “{clip(text, 40)}”.")
+        return value
+
+    def _choice(self, key: str) -> str | None:
+        matches = [choice for choice in self.choices if fold(choice).startswith(key)]
+        return key if key in self.choices else matches[0] if len(matches) == 1 else None
+
+    def _number(self, key: str) -> int | None:
+        if self.is_score and key.startswith(("+", "-")):
+            raise UserError(
+                f"“{clip(key, 40)}” looks like a modifier. {self.name} takes the score itself, "
+                f"from {self.low} to {self.high}, with no sign."
+            )
+        if self.is_score and (both := _WITH_MODIFIER.fullmatch(key)):
+            key = both[1]
+        if self.high >= 1_000 and _THOUSANDS.fullmatch(key):
+            key = key.replace(",", "")
+        number = whole_number(key.removesuffix("%"))
+        return number if number is not None and self.low <= number <= self.high else None
+
+
+@dataclass(frozen=True, eq=False)
+class ListStat(Stat):
+    """Any of its choices, kept in their order as `Dexterity, Constitution`."""
+
+    def holds(self, word: str) -> bool:
+        return len(word) > 2 and self._choice(fold(word)) is not None
+
+    def read(self, text: str) -> str:
+        words = [word for word in re.findall(r"[^\s,;/&.]+", fold(normal(text))) if word != "and"]
+        for word in words or [text]:
+            if not self.holds(word):
+                raise UserError(f"{self.name} can't list “{clip(word, 40)}”.{guess_or_choices(word, self.choices)}")
+        chosen = {self._choice(word) for word in words}
+        return ", ".join(choice for choice in self.choices if choice in chosen)
+
+
+@dataclass(frozen=True, eq=False)
+class Defence(ListStat):
+    """Types of damage, kept as `type_list_text` writes them."""
+
+    takes_amounts: bool = True
+
+    def holds(self, word: str) -> bool:
+        return word.startswith(("[", '"')) or fold(word) == ALL or known_type(word) is not None
+
+    def read(self, text: str) -> str:
+        types = read_type_list(text) if len(text) <= LONGEST_LIST else ()
+        written = type_list_text(types)
+        if not 0 < len(written) <= LONGEST_LIST:
+            raise UserError(f"{self.name} takes types of damage, up to the limit of {LONGEST_LIST} characters.")
+        for name, amount in types:
+            if amount is not None and not (amount and self.takes_amounts):
+                raise UserError(f"“{name} {amount}” means nothing here. Write: {self.name} {name}")
+        return written
+
+
+@lru_cache(maxsize=4096)
+def entry_key(name: str) -> str:
+    return fold(name).replace("_", " ").replace("-", " ")

@@ -1,0 +1,1 @@
+"""Saves for fifth edition, Pathfinder 2e and old-school games."""
