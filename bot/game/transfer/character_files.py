@@ -1,31 +1,34 @@
-"""Characters as JSON and as CSV: writing them, and reading and checking them. See docs/files.md."""
+"""Our own JSON and CSV: writing them, and reading them back. See docs/files.md."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct, field
 
 from bot.errors import UserError
 from bot.game import spreadsheet
-from bot.game.characters import lifecycle as characters
-from bot.game.characters import sheets
-from bot.game.context import World
-from bot.game.history.exports import File, Format
+from bot.game.transfer.mapping import Mapper
+from bot.game.transfer.records import (
+    MAX_FILE,
+    MAX_IMPORTED,
+    NPC_COUNT,
+    RULESET,
+    Incoming,
+    Pair,
+    Record,
+    check_count,
+    checked_name,
+)
 from bot.options import fields_of
+from bot.rules.gear import MAX_GEAR, checked_gear, gear_options
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheet import Gear, Layout, Sheet, Stat, Stats, Value, changed, value_text
-from bot.store.records import Character
-from bot.text import fold
+from bot.rules.sheet import Gear, Sheet, Stats, Value, value_text
+from bot.text import clip, fold, listing
 
-MAX_FILE = 2_000_000
-MAX_IMPORTED = 700
-_OWN_COLUMNS = _NAME, _RULESET, _NPC = "name", "ruleset", "npc count"
+_OWN_COLUMNS = _NAME, _RULESET, _NPC = "name", RULESET, NPC_COUNT.name
 _NO_RULESET = "none"
-_MOST_COLUMNS = 1_000
-_GROUP = Stat(_NPC, 1, characters.MAX_GROUP)
 
 
 class _SheetEntry(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -39,148 +42,136 @@ class Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
     sheets: dict[str, _SheetEntry] = field(default_factory=dict)
 
 
-class Incoming(Struct):
-    name: str
-    npc_count: int | None
-    has_gear: bool  # A CSV file has none, so it leaves the gear that is there.
-    sheets: dict[Ruleset, Sheet] = field(default_factory=dict)
+def as_entry(name: str, npc_count: int | None, sheets: dict[str, Sheet]) -> Entry:
+    written = {
+        ruleset: _SheetEntry(dict(sheet.stats), [gear_options(piece) for piece in sheet.gear])
+        for ruleset, sheet in sheets.items()
+    }
+    return Entry(name, npc_count, written)
 
 
-class Reading(Struct, frozen=True):
-    characters: list[Incoming]
-    ignored_columns: list[str]
-
-
-def write(world: World, entries: list[Entry], file_format: Format) -> File:
-    content = (
-        _csv(world, entries) if file_format == "csv" else msgspec.json.format(msgspec.json.encode(entries)) + b"\n"
-    )
+def write(rulesets: Sequence[Ruleset], entries: list[Entry], file_format: Literal["json", "csv"]) -> bytes:
+    is_csv = file_format == "csv"
+    content = _csv(rulesets, entries) if is_csv else msgspec.json.format(msgspec.json.encode(entries)) + b"\n"
     if len(content) > MAX_FILE or len(entries) > MAX_IMPORTED:
         raise UserError("That is more than one file can import again. Export a few at a time, with “who”.")
-    return File(f"characters.{file_format}", content)
+    return content
 
 
-def as_entry(character: Character, its_sheets: dict[str, Sheet]) -> Entry:
-    return Entry(
-        character.name,
-        character.count if character.is_npc else None,
-        {
-            ruleset: _SheetEntry(dict(sheet.stats), [sheets.gear_options(piece) for piece in sheet.gear])
-            for ruleset, sheet in its_sheets.items()
-        },
-    )
-
-
-def read(world: World, data: bytes) -> Reading:
-    """Parse and check a file. It needs no database, so it can run where it holds up nobody."""
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise UserError("That is a workbook. Save it as CSV, and import that.")
-    try:
-        text = spreadsheet.decode(data).lstrip("\ufeff")
-    except UnicodeError:
-        raise UserError("I can't read that file as text. Save it as CSV in UTF-8.") from None
-    is_json = text.lstrip()[:1] == "{" or text.lstrip().replace("[", "", 1).lstrip()[:1] in ("{", "]")
-    reading = Reading(_read_json(world, text), []) if is_json else _read_csv(world, text)
-    if not reading.characters:
-        raise UserError("That file has no characters in it.")
-    return reading
-
-
-def _csv(world: World, entries: list[Entry]) -> bytes:
+def _csv(rulesets: Sequence[Ruleset], entries: list[Entry]) -> bytes:
+    layouts = {ruleset.name: ruleset.sheet for ruleset in rulesets}
     columns = {name: name for name in (_NAME, _RULESET, *([_NPC] if any(e.npc_count for e in entries) else []))}
+    headings: dict[tuple[str, str], str] = {}
     rows: list[dict[str, Any]] = []
     for entry in entries:
         for ruleset, sheet in (entry.sheets or {_NO_RULESET: _SheetEntry()}).items():
             rows.append({_NAME: entry.name, _RULESET: ruleset, _NPC: entry.npc_count})
             for name, value in sheet.stats.items():
-                heading = f'"{name}"' if fold(name) in _OWN_COLUMNS else world.ruleset(ruleset).sheet.spelling(name)
-                cell = value_text(value) if isinstance(value, bool) else value
-                rows[-1][columns.setdefault(fold(heading), heading)] = cell
-    if len(columns) > _MOST_COLUMNS:
-        raise UserError(f"That would pass the limit of {_MOST_COLUMNS:,} columns. Export it as JSON.")
+                if (ruleset, name) not in headings:
+                    # Quotes are always safe, so they serve for a ruleset that isn't loaded.
+                    is_plain = ruleset in layouts and fold(name) not in _OWN_COLUMNS
+                    heading = layouts[ruleset].spelling(name) if is_plain else f'"{name}"'
+                    headings[ruleset, name] = columns.setdefault(fold(heading), heading)
+                rows[-1][headings[ruleset, name]] = value_text(value) if isinstance(value, bool) else value
+    if len(columns) > spreadsheet.MOST_COLUMNS or len(columns) + sum(map(len, rows)) > spreadsheet.MOST_CELLS:
+        raise UserError("That would have more columns or cells than a CSV file can import again. Export it as JSON.")
     lines = [columns.values(), *([row.get(heading) for heading in columns.values()] for row in rows)]
     return spreadsheet.BYTE_ORDER_MARK + b"".join(map(spreadsheet.line, lines))
 
 
-def _remarks(world: World, rows: list[tuple[int, list[tuple[str, str]]]]) -> list[str]:
-    """Columns of people's own, such as Player or Notes: no stat has a name like theirs, and they hold no number."""
-    cells = [cell for _, row in rows for cell in row]
-    headings = dict.fromkeys(heading for heading, _ in cells if fold(heading) not in _OWN_COLUMNS)
-    if len(headings) > _MOST_COLUMNS:
-        raise UserError(f"That file has too many columns: the limit is {_MOST_COLUMNS:,}.")
-    numeric = {heading for heading, cell in cells if re.fullmatch(r"[\W\d]*\d\W*", cell)}
-    layouts = [ruleset.sheet for ruleset in world.rulesets.values()]
-    return [each for each in headings if each not in numeric and not any(layout.resembles(each) for layout in layouts)]
+def is_own_json(items: list[dict[str, Any]]) -> bool:
+    return any("sheets" in item for item in items) or all(item.keys() <= {"name", "npc_count"} for item in items)
 
 
-def _read_csv(world: World, text: str) -> Reading:
-    found: dict[tuple[str, bool], Incoming] = {}
-    rows = list(spreadsheet.records(text, (_NAME, _RULESET)))
-    remarks = dict.fromkeys(_remarks(world, rows))
-    for number, cells in rows:
-        own = {fold(heading): cell for heading, cell in cells if fold(heading) in _OWN_COLUMNS}
-        stats = [(heading, cell) for heading, cell in cells if fold(heading) not in own and heading not in remarks]
-        with _at(f"Row {number}, column {_NPC}"):
-            count = int(_GROUP.read(own[_NPC])) if _NPC in own else None
-        with _at(f"Row {number}, column {_NAME}"):
-            name = characters.checked_name(own.get(_NAME, ""))
-            incoming = found.setdefault((fold(name), bool(count)), Incoming(name, count, has_gear=False))
-        _check_count(len(found))
-        if fold(own.get(_RULESET, "")) == _NO_RULESET and not stats:
-            continue
-        with _at(f"Row {number}, column {_RULESET}"):
-            ruleset = _ruleset(world, own.get(_RULESET, ""), incoming)
-        incoming.sheets[ruleset] = Sheet(_stats(ruleset.sheet, stats, f"Row {number}, column"))
-    return Reading(list(found.values()), list(remarks))
+class OwnFile:
+    """The characters of one file. A sheet with anything wrong in it is left out whole, and costs no other."""
+
+    def __init__(self, rulesets: Sequence[Ruleset], chosen: Ruleset | None) -> None:
+        self._mappers = {ruleset: Mapper(ruleset.sheet, exact=True) for ruleset in rulesets}
+        self._chosen = chosen
+        self._remarks: dict[str, None] = {}
+        self.found: dict[tuple[str, bool], Incoming] = {}
+        self.left_out: list[str] = []
+
+    def read_json(self, items: list[dict[str, Any]]) -> None:
+        for number, item in enumerate(items, start=1):
+            with self._or_left_out(f"Character {number}"):
+                entry = msgspec.convert(item, Entry, strict=False)
+                incoming = _incoming(entry.name, "" if entry.npc_count is None else str(entry.npc_count), True)
+                if _key(incoming) in self.found:
+                    raise UserError(f"{incoming.name} is in the file twice.")
+                for name, sheet in entry.sheets.items():
+                    with self._or_left_out(f"{incoming.name}, {clip(name, 40)}"):
+                        # These names were accepted once already, so none is taken for a misspelling.
+                        pairs = [(f'"{stat}"', str(value)) for stat, value in sheet.stats.items() if value is not None]
+                        self._add_sheet(incoming, name, pairs, sheet.gear)
+                if incoming.sheets or not entry.sheets:
+                    self.found[_key(incoming)] = incoming
+        self._name_remarks()
+
+    def read_table(self, records: list[Record]) -> None:
+        for record in records:
+            own = {fold(label): text for label, text in record.pairs if fold(label) in _OWN_COLUMNS}
+            pairs = [pair for pair in record.pairs if fold(pair[0]) not in _OWN_COLUMNS]
+            with self._or_left_out(record.title):
+                if record.flaw or record.left_out:
+                    raise UserError(record.flaw or record.left_out[0])
+                incoming = _incoming(record.name, own.get(_NPC, ""), False)
+                incoming = self.found.get(_key(incoming), incoming)
+                if fold(own.get(_RULESET, "")) != _NO_RULESET or any(text[-1].isdigit() for _, text in pairs):
+                    self._add_sheet(incoming, own.get(_RULESET, ""), pairs, [])
+                else:
+                    self._remarks |= dict.fromkeys(label for label, _ in pairs)
+                self.found[_key(incoming)] = incoming
+            check_count(len(self.found))
+        self._name_remarks()
+
+    def _add_sheet(self, incoming: Incoming, ruleset_name: str, pairs: list[Pair], gear: list[Stats]) -> None:
+        ruleset = self._ruleset(ruleset_name)
+        if ruleset in incoming.sheets:
+            raise UserError(f"{incoming.name} has two {ruleset.name} sheets.")
+        mapped = self._mappers[ruleset].map(pairs)
+        if mapped.errors:
+            raise UserError(mapped.errors[0])
+        incoming.sheets[ruleset] = Sheet(mapped.stats, _gear(ruleset, gear))
+        self.left_out += [f"{incoming.name}: {reason}" for reason in mapped.left_out]
+        self._remarks |= dict.fromkeys(label for label, _ in mapped.unplaced)
+
+    def _ruleset(self, name: str) -> Ruleset:
+        ruleset = next((each for each in self._mappers if each.name == fold(name)), None) if name else self._chosen
+        if ruleset is None:
+            wrong = f"“{clip(name, 40)}” isn't a ruleset here" if name else "It names no ruleset"
+            raise UserError(f"{wrong}. Use {listing([each.name for each in self._mappers], 'or')}.")
+        if self._chosen not in (None, ruleset):
+            raise UserError(f"It is a {ruleset.name} sheet, and another ruleset was asked for.")
+        return ruleset
+
+    def _name_remarks(self) -> None:
+        if self._remarks:
+            self.left_out.append(f"These hold no stats: {clip(listing(list(self._remarks)), 300)}.")
+
+    @contextmanager
+    def _or_left_out(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            self.left_out.append(f"{where}: {error}")
+        except msgspec.ValidationError as error:
+            self.left_out.append(f"{where}: That isn't as /character export writes it: {clip(str(error), 120)}.")
 
 
-def _read_json(world: World, text: str) -> list[Incoming]:
-    try:
-        parsed = msgspec.json.decode(text, type=list[Entry] | Entry, strict=False)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise UserError(f"That isn't JSON as /character export writes it: {error}.") from None
-    files: list[Entry] = parsed if isinstance(parsed, list) else [parsed]
-    _check_count(len(files))
-    found: dict[tuple[str, bool], Incoming] = {}
-    for number, file in enumerate(files, start=1):
-        with _at(f"Character {number}"):
-            count = None if file.npc_count is None else int(_GROUP.read(str(file.npc_count)))
-            incoming = Incoming(characters.checked_name(file.name), count, has_gear=True)
-            if found.setdefault((fold(incoming.name), bool(count)), incoming) is not incoming:
-                raise UserError(f"{incoming.name} is in the file twice. Keep one.")
-        for name, sheet in file.sheets.items():
-            with _at(incoming.name):
-                ruleset = _ruleset(world, name, incoming)
-            # These names were accepted once already, so none is taken for a misspelling.
-            pairs = [(f'"{stat}"', str(value)) for stat, value in sheet.stats.items() if value is not None]
-            stats = _stats(ruleset.sheet, pairs, f"{incoming.name}, {ruleset.name},")
-            with _at(f"{incoming.name}, {ruleset.name}, gear"):
-                incoming.sheets[ruleset] = Sheet(stats, _gear(ruleset, sheet.gear))
-    return list(found.values())
+def _incoming(name: str, npc_count: str, complete: bool) -> Incoming:
+    count = int(NPC_COUNT.read(npc_count)) if npc_count else None
+    return Incoming(checked_name(name), count, is_monster=count is not None, complete=complete)
 
 
-def _ruleset(world: World, name: str, incoming: Incoming) -> Ruleset:
-    ruleset = world.rulesets.get(fold(name))
-    if ruleset is None:
-        wrong = f"“{name[:40]}” isn't a ruleset" if name else "It is empty"
-        raise UserError(f"{wrong}. Use one of {', '.join(world.rulesets)}, or delete the row.")
-    if ruleset in incoming.sheets:
-        raise UserError(f"{incoming.name} has two {ruleset.name} sheets. Keep one.")
-    return ruleset
-
-
-def _stats(layout: Layout, pairs: list[tuple[str, str]], where: str) -> Stats:
-    stats: Stats = {}
-    for name, text in pairs:
-        with _at(f"{where} {name[:40]}"):
-            for stat, value in layout.read_pairs([(name, text)], stats).items():
-                if value is not None and stats.get(stat, value) != value:
-                    raise UserError(f"{stat} is given twice, with different values. Keep one.")
-                stats = stats if value is None else changed(stats, {stat: value})
-    return stats
+def _key(incoming: Incoming) -> tuple[str, bool]:
+    return fold(incoming.name), incoming.is_monster
 
 
 def _gear(ruleset: Ruleset, pieces: list[Stats]) -> tuple[Gear, ...]:
+    if len(pieces) > MAX_GEAR:
+        raise UserError(f"The limit is {MAX_GEAR} pieces of gear on a sheet.")
     fields = {field.name: field for field in fields_of(ruleset.gear)} if ruleset.gear else {}
     gear: dict[str, Gear] = {}
     for piece in pieces:
@@ -189,20 +180,7 @@ def _gear(ruleset: Ruleset, pieces: list[Stats]) -> tuple[Gear, ...]:
             if name not in fields or type(value) is not fields[name].type:
                 raise UserError(f"“{name[:40]}” isn't something that gear has, or its value is of the wrong type.")
         accepted = {name: fields[name].accept(value) for name, value in piece.items()}
-        checked = sheets.checked_gear(ruleset, {name: value for name, value in accepted.items() if value is not None})
+        checked = checked_gear(ruleset, {name: value for name, value in accepted.items() if value is not None})
         if not checked.name or gear.setdefault(fold(checked.name), checked) is not checked:
-            raise UserError("Each piece needs a name of its own.")
+            raise UserError("Each piece of gear needs a name of its own.")
     return tuple(gear.values())
-
-
-def _check_count(count: int) -> None:
-    if count > MAX_IMPORTED:
-        raise UserError(f"That is too many characters: the limit is {MAX_IMPORTED} in a file.")
-
-
-@contextmanager
-def _at(where: str) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        raise UserError(f"{where}: {error} Nothing was imported.") from None

@@ -33,10 +33,7 @@ def _as_saves(*names: str) -> tuple[str, ...]:
 
 SHEET = SheetLayout(
     (
-        *(
-            Stat(name, 1, 30, aliases=(name[:3].upper(), f"{name} score"), is_score=True, group=_FIFTH_EDITION)
-            for name in ABILITIES
-        ),
+        *(Stat(name, 1, 30, aliases=(name[:3].upper(),), is_score=True, group=_FIFTH_EDITION) for name in ABILITIES),
         Stat(PROFICIENCY, 0, 20, aliases=("proficiency bonus", "prof", "prof bonus", "PB"), group=_FIFTH_EDITION),
         ListStat(
             PROFICIENT,

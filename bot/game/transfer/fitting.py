@@ -1,0 +1,73 @@
+"""Choosing the ruleset for a file that doesn't name one."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bot.game.transfer.mapping import Mapper, is_numeric
+from bot.game.transfer.readers.labels import is_incidental, label_key
+from bot.game.transfer.records import Pair, Record
+from bot.rules.ruleset import Ruleset
+from bot.rules.sheet import ON_EVERY_SHEET
+from bot.text import clip
+
+_SAMPLE = 2_000
+_ENOUGH_TO_RECOGNISE = 3
+_LOWEST_USUAL_SCORE = 8
+
+
+def choose(records: list[Record], rulesets: Sequence[Ruleset], preferred: Ruleset | None) -> tuple[Ruleset, str]:
+    """The preferred ruleset if it fits. Otherwise the best fit, with a sentence on why it was needed."""
+    pairs = list(dict.fromkeys(pair for record in records for pair in record.pairs if not is_incidental(pair[0])))
+    mappers = {ruleset: Mapper(ruleset.sheet) for ruleset in (*rulesets, *filter(None, [preferred]))}
+    sample = pairs[:_SAMPLE]
+    known_to = Counter(
+        key for key in {label_key(label) for label, _ in sample} for ruleset in mappers if ruleset.sheet.known(key)
+    )
+    best = max(mappers, key=lambda ruleset: _fit(mappers[ruleset], sample, known_to, ruleset is preferred))
+    if not preferred or best is preferred:
+        return best, ""
+    lack = _lack(mappers[preferred], mappers[best], pairs)
+    if not lack:
+        return preferred, ""
+    return best, f"The {preferred.name} sheet can't hold {lack}, so {best.name} is used. To insist, give “ruleset”."
+
+
+def _fit(mapper: Mapper, pairs: list[Pair], known_to: Counter[str], is_preferred: bool) -> tuple[float, ...]:
+    """A sheet that recognises the labels beats one that takes any name, and a label that few know counts most."""
+    layout = mapper.layout
+    recognised: set[str] = set()
+    taken = dropped = scores = 0
+    for label, text in pairs:
+        cell = mapper.cell(label, text)
+        if cell.stat in ON_EVERY_SHEET:
+            continue
+        if cell.value is None or not cell.stat:
+            dropped += not cell.stat and is_numeric(text)
+            continue
+        taken += 1
+        scores += cell.stat.is_score and int(cell.value) >= _LOWEST_USUAL_SCORE
+        if cell.stat in layout.stats:
+            recognised.add(label_key(label))
+    is_recognised = len(recognised) >= (_ENOUGH_TO_RECOGNISE if dropped or layout.others else 1)
+    weight = sum(1 / known_to[key] for key in sorted(recognised)) if is_recognised else 0
+    # Between equals, the roomiest sheet is the least likely to refuse what comes later.
+    room = layout.others.high - layout.others.low if layout.others and taken else 0
+    return weight, scores if is_recognised else 0, taken, is_preferred, len(recognised), room, len(layout.stats)
+
+
+def _lack(mapper: Mapper, rival: Mapper, pairs: list[Pair]) -> str:
+    """Something that only the rival's sheet can hold."""
+    scores_lost = set()
+    for label, text in pairs:
+        theirs = rival.cell(label, text)
+        if theirs.value is None or not theirs.stat:
+            continue
+        ours = mapper.cell(label, text)
+        if ours.value is None or not ours.stat:
+            return f"{theirs.stat.name} {clip(text, 20)}"
+        if theirs.stat.is_score and not ours.stat.is_score:
+            scores_lost.add(theirs.stat)
+    # A game's whole set of scores would be wrong as numbers to add to a roll.
+    if scores_lost and len(scores_lost) == sum(stat.is_score for stat in rival.layout.stats):
+        return "ability scores"
+    return ""

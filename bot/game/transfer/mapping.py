@@ -1,0 +1,129 @@
+"""Labels and values from any source, mapped onto any ruleset's sheet."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import Struct, field
+
+from bot.errors import UserError
+from bot.game.transfer.defences import sorted_defences
+from bot.game.transfer.readers.labels import NEVER_ROLLED, label_key, shown
+from bot.game.transfer.records import Pair
+from bot.rules.sheet import BLANKS, HP, MAX_ENTRIES, Layout, Stats, entry_key
+from bot.rules.stat import Defence, Stat, Value
+from bot.text import fold, normal, whole_number
+
+_HIGHEST_MODIFIER = 10
+_NUMERIC = re.compile(r"[\W\d]*\d\W*")
+# Each finds the number that counts in `+3 (16)`, `7 (2d6)`, `2d6 (7)`, `12/20`, `+9 (+11 vs. fear)`.
+_SCORES = (re.compile(r"[+-]\d+ ?\((\d+)\)"), re.compile(r"(\d+) ?/? ?[+-]\d+"))
+_HIT_POINTS = (
+    re.compile(r"([\d,]+) ?(?:\(.*|hp)"),
+    re.compile(r"\d+d\d+[ \d+-]*\((\d+)\)"),
+    re.compile(r"\d+ ?/ ?(\d+)"),
+)
+_OTHER_NUMBERS = (re.compile(r"([+-]?\d+) ?\([^()]*[a-z]{2}[^()]*\)"),)
+
+
+class Cell(Struct, frozen=True):
+    """What one label and value mean on a sheet. With no stat, the sheet has no place for them."""
+
+    stat: Stat | None = None
+    value: Value | None = None
+    error: str = ""
+    left_out: tuple[str, ...] = ()
+
+
+class Mapped(Struct):
+    stats: Stats = field(default_factory=dict)
+    errors: list[str] = field(default_factory=list)  # Values that their stats refuse.
+    left_out: list[str] = field(default_factory=list)  # Parts of values that were otherwise read.
+    unplaced: list[Pair] = field(default_factory=list)
+
+
+class Mapper:
+    """Remembers each label and value, since the rows of a file repeat them.
+
+    `exact` is for our own formats, whose labels are taken as written and whose numbers must all have a place.
+    """
+
+    def __init__(self, layout: Layout, existing: Iterable[str] = (), *, exact: bool = False) -> None:
+        self.layout, self._existing, self._exact = layout, tuple(existing), exact
+        self._stats: dict[tuple[str, bool], Stat | str | None] = {}
+        self._cells: dict[Pair, Cell] = {}
+
+    def map(self, pairs: Iterable[Pair]) -> Mapped:
+        mapped = Mapped()
+        seen: dict[str, tuple[str, Value]] = {}
+        for label, text in pairs:
+            cell = self.cell(label, text)
+            mapped.left_out += cell.left_out
+            if cell.error:
+                mapped.errors.append(cell.error)
+            elif not cell.stat:
+                mapped.unplaced.append((label, text))
+            elif cell.value is not None:
+                name = cell.stat.name
+                first_label, first = seen.setdefault(entry_key(name), (label, cell.value))
+                if first == cell.value or (name == HP and "max" in fold(label) and "max" not in fold(first_label)):
+                    mapped.stats[name] = cell.value
+                elif name != HP or "max" not in fold(first_label):
+                    mapped.errors.append(f"{name} is given twice, as {first} and then as {cell.value}.")
+        if len(mapped.stats) > MAX_ENTRIES:
+            return Mapped(errors=[f"That is too many entries: the limit is {MAX_ENTRIES} on a sheet."])
+        return mapped
+
+    def cell(self, label: str, text: str) -> Cell:
+        if (cell := self._cells.get((label, text))) is None:
+            cell = self._cells[label, text] = self._read(label, fold(normal(text)))
+        return cell
+
+    def _read(self, label: str, text: str) -> Cell:
+        kind = label, is_numeric(text)
+        if kind not in self._stats:
+            self._stats[kind] = self._stat(*kind)
+        stat = self._stats[kind]
+        if not isinstance(stat, Stat):
+            return Cell(error=stat or "")
+        if text in (*BLANKS, "n/a") and not (text == "none" and isinstance(stat.default, bool)):
+            return Cell(stat)
+        left_out: list[str] = []
+        if isinstance(stat, Defence) and not is_numeric(text):
+            types, reasons = sorted_defences(text)
+            text, left_out = ", ".join(types), [f"{stat.name} {reason}" for reason in reasons]
+        try:
+            return Cell(stat, stat.read(_plain(stat, text)) if text else None, left_out=tuple(left_out))
+        except UserError as error:
+            return Cell(stat, error=str(error))
+
+    def _stat(self, label: str, is_number: bool) -> Stat | str | None:
+        """The stat, or why there is none, or None for a remark."""
+        layout = self.layout
+        if not self._exact:
+            stat = layout.known(label_key(label))
+            if stat and not (is_number and isinstance(stat, Defence)):
+                return stat
+            if label_key(label) in NEVER_ROLLED:
+                return None
+            label = f'"{shown(label)}"'
+        if not is_number and not (self._exact and layout.resembles(label.strip('"'))):
+            return None
+        try:
+            return layout.stat(label, self._existing, is_number=is_number)
+        except UserError as error:
+            return str(error) if self._exact else None
+
+
+def is_numeric(text: str) -> bool:
+    return len(text) < 20 and _NUMERIC.fullmatch(text) is not None
+
+
+def _plain(stat: Stat, text: str) -> str:
+    """A value without the remarks that files put around it."""
+    if not stat.is_number:
+        return text
+    # No modifier is this high, so a spreadsheet's `+13` can only be a score.
+    if stat.is_score and (whole_number(text) or 0) > _HIGHEST_MODIFIER:
+        return text.lstrip("+ ")
+    patterns = _SCORES if stat.is_score else _HIT_POINTS if stat.name == HP else _OTHER_NUMBERS
+    return next((match[1] for pattern in patterns if (match := pattern.fullmatch(text))), text)

@@ -1,0 +1,81 @@
+"""What published games mean by their shorthand, whichever format it comes in."""
+
+import re
+
+from bot.game.transfer.readers import markup
+from bot.game.transfer.readers.fields import Scanner
+from bot.game.transfer.readers.labels import (
+    ABILITIES,
+    ANY_ABILITY,
+    CONDITION_IMMUNITIES,
+    MODIFIER_SAVES,
+    MONSTER_MARKS,
+    OLD_SCHOOL_SAVES,
+    SAVES,
+    Labels,
+    label_key,
+    modifier,
+)
+from bot.game.transfer.records import Pair, Record
+from bot.rules.sheet import HP
+from bot.text import clip, whole_number
+
+FIVE_SAVES = re.compile(
+    r"\b" + r"[,/| ]{0,3}".join(rf"[{c}]:? ?(\d\d?)" for c in ("D", "WR", "PH", "B", "S")) + r"\b", re.I
+)
+_FIVE_LETTERS = re.compile(r"\bD[| ]+W[| ]+P[| ]+B[| ]+S\b")
+_HIT_POINTS_IN_BRACKETS = re.compile(r"\((\d+) ?hp\)|\(hp (\d+)\)", re.IGNORECASE)
+_SIX_SCORES = re.compile(r"\bstats: ?\[(?=(?:\d+, ?){5}\d+\])")
+_HIGHEST_MODIFIER = 7
+
+
+def settled(record: Record, labels: Labels) -> Record:
+    """Apply what stat blocks mean by their labels, to a record from any source."""
+    keys = [label_key(label) for label, _ in record.pairs]
+    has_five_letters = OLD_SCHOOL_SAVES.keys() <= set(keys)
+    pairs: list[Pair] = []
+    for key, (label, text) in zip(keys, record.pairs, strict=True):
+        if key in SAVES:
+            inside = Scanner(spelt_out(markup.plain_text(f"Saves {text}")), labels).fields()
+            pairs += [(field.label, field.value) for field in inside if field.value] or [(label, text)]
+        elif key == CONDITION_IMMUNITIES:
+            record.left_out.append(f"Condition immunities ({clip(text, 120)}) aren't types of damage.")
+        elif key not in ("creature", "ml"):
+            pairs.append((OLD_SCHOOL_SAVES.get(key, label) if has_five_letters else label, text))
+    abilities = [pair for pair in pairs if label_key(pair[0]) in ANY_ABILITY]
+    if abilities and len(MODIFIER_SAVES.intersection(keys)) > 2 and all(map(_is_modifier, abilities)):
+        pairs = [pair for pair in pairs if label_key(pair[0]) not in ANY_ABILITY]
+        record.left_out.append("The abilities are modifiers and not scores, and the saves include them.")
+    record.pairs = pairs
+    has_hit_dice = any(label_key(label) in (HP, "hit points") and re.search(r"\(\d+d\d", text) for label, text in pairs)
+    record.is_monster = record.is_monster or has_hit_dice or not MONSTER_MARKS.isdisjoint(keys)
+    return record
+
+
+def _is_modifier(pair: Pair) -> bool:
+    return pair[1].startswith("+") or (whole_number(pair[1].partition("(")[0]) or 0) <= _HIGHEST_MODIFIER
+
+
+def without_plain_saves(record: Record) -> Record:
+    """A table of abilities repeats each modifier as a save, and those would outlast a change of score."""
+    numbers = {label_key(label): whole_number(text.partition("(")[0]) for label, text in reversed(record.pairs)}
+    scores = {key[:3]: number for key, number in numbers.items() if key in ANY_ABILITY and number is not None}
+    plain = {
+        key
+        for key, number in numbers.items()
+        if key.endswith(" save") and key[:3] in scores and number == modifier(scores[key[:3]])
+    }
+    if "proficient" not in numbers:
+        record.pairs = [pair for pair in record.pairs if label_key(pair[0]) not in plain]
+    return record
+
+
+def spelt_out(text: str) -> str:
+    """Give shorthand its labels: `D12 W13 P14 B15 S16`, `HD 1 (4hp)` and `stats: [8, 14, 10, 10, 8, 8]`."""
+    saves = OLD_SCHOOL_SAVES.values()
+    text = FIVE_SAVES.sub(
+        lambda match: "".join(f"|{a} {b}" for a, b in zip(saves, match.groups(), strict=True)) + "|", text
+    )
+    text = _FIVE_LETTERS.sub("|".join(saves), text)
+    text = _HIT_POINTS_IN_BRACKETS.sub(r"|HP \1\2|", text)
+    return _SIX_SCORES.sub("|" + "|".join(ABILITIES) + "|", text)

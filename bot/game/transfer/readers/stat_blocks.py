@@ -1,0 +1,110 @@
+"""Stat blocks, plain or Markdown, one or many: where each starts, and whose it is."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from bot.errors import UserError
+from bot.game.transfer.readers import markup
+from bot.game.transfer.readers.conventions import FIVE_SAVES, settled, spelt_out, without_plain_saves
+from bot.game.transfer.readers.fields import Field, Scanner
+from bot.game.transfer.readers.labels import (
+    ANY_ABILITY,
+    ARMOUR_CLASS,
+    BLOCK_MARKS,
+    MODIFIER_SAVES,
+    Labels,
+    label_key,
+)
+from bot.game.transfer.readers.names import Clue, possible_names
+from bot.game.transfer.records import Record, check_count
+from bot.rules.sheet import HP
+from bot.text import fold, normal
+
+LONGEST_TEXT = 1_000_000
+_MOST_LINES = 50_000
+_OWN_ENTRY = re.compile(
+    r"(?:^|(?<=[,;|])) ?([^\W\d_][^\W\d]*(?:[ '-][^\W\d]+){0,2})(?: ?[:=|] ?| )([+-]?\d{1,3}) ?(?=$|[,;|])",
+    re.MULTILINE,
+)
+_IN_BRACKETS = re.compile(r"\([^()\n]{0,200}\)")
+_OF_AN_ATTACK = re.compile(r"\b(?:attack|dc|damage|hit|range|reach|recharge)\b", re.IGNORECASE)
+_MARKS = re.compile(
+    r"""\*\*\w|__\w|(?:^|\s)\#+\ \w|\|\ ?:?--|^---|<t[dr]|\t[^\t\n]+\t
+    | \(\d+d\d+|\(\d+\ ?hp\)|non-?magical|\d\ ?(?:ft|feet)\b
+    | \b(?:saving\ throws|condition\ immunities|skills)\s+[^\W\d]|\barmou?r\ class\b
+    | (?:^|[\n|])\s*(?:character\ )?name\ ?[:,;|\t]\s*["']?[^\W\d]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# `DEX CON 14 10`, or `16 +3`.
+_VALUES_IN_A_ROW = re.compile(r"[^\W\d][\s|,]+[^\W\d]+[\s|]+\d+(?: ?\([+-]\d+\))?[\s|,]+\d|\d[\s|]+[+-]\d")
+_ENOUGH_FOR_A_BLOCK = 4
+# Whatever a block has only one of, under each of its labels.
+_ONCE_EACH = (
+    {key: key[:3] for key in (*ANY_ABILITY, *MODIFIER_SAVES, "death")}
+    | dict.fromkeys(ARMOUR_CLASS, "ac")
+    | dict.fromkeys((HP, "hit points", "max hp"), HP)
+)
+
+
+def has_marks(text: str) -> bool:
+    """Whether the text has something that a typed list of entries never has."""
+    return bool(_MARKS.search(text) or FIVE_SAVES.search(text))
+
+
+def is_more_than_a_list(text: str, labels: Labels) -> bool:
+    """For text that fails as a typed list: whether it is a stat block or a table, rather than a mistake."""
+    if has_marks(text):
+        return True
+    record = next(iter(records(text, labels)), Record("", []))
+    keys = {label_key(label) for label, _ in record.pairs} & labels.all
+    if len(keys) > 1 and _VALUES_IN_A_ROW.search(normal(text)):
+        return True
+    has_more = record.name or record.left_out or keys & BLOCK_MARKS - labels.on_sheets
+    return len(keys) >= _ENOUGH_FOR_A_BLOCK and bool(has_more)
+
+
+def records(source: str, labels: Labels) -> list[Record]:
+    if len(source) > LONGEST_TEXT or source.count("\n") > _MOST_LINES:
+        raise UserError(f"That is too much text: the limit is 1 MB, in {_MOST_LINES:,} lines. Import it in parts.")
+    text = spelt_out(markup.plain_text(source))
+    scanner = Scanner(text, labels)
+    found = list(scanner.fields())
+    names = possible_names(text, found, labels)
+    starts = sorted(names)
+    # The fields between one possible name and the next.
+    sections: dict[int, list[Field]] = {}
+    for field in sorted([*found, *_own_entries(text, found, labels)], key=lambda field: field.start):
+        if field.value:
+            sections.setdefault(bisect_right(starts, field.start), []).append(field)
+    blocks: list[tuple[int, Record]] = []
+    seen: set[str] = set()
+    previous = 0
+    for place, fields in sections.items():
+        candidates = [names[start] for start in starts[previous:place]]
+        name, clue = max(reversed(candidates), key=lambda each: each[1], default=("", None))
+        keys = {key for field in fields if (key := _ONCE_EACH.get(label_key(field.label)))}
+        current = blocks[-1][1] if blocks else None
+        if not current or ((keys & seen or clue is Clue.LABEL) and name and fold(name) != fold(current.name)):
+            blocks.append((fields[0].start if blocks else 0, current := Record(name, [])))
+            check_count(len(blocks))
+            seen = set()
+        elif not current.name and not seen:
+            current.name = name
+        current.pairs += [(field.label, field.value) for field in fields]
+        seen, previous = seen | keys, place
+    for position, reason in scanner.left_out if blocks else ():
+        blocks[bisect_right(blocks, position, key=lambda block: block[0]) - 1][1].left_out.append(reason)
+    return [without_plain_saves(settled(record, labels)) for _, record in blocks]
+
+
+def _own_entries(text: str, fields: list[Field], labels: Labels) -> Iterator[Field]:
+    """Other labels with a number each, for a sheet that takes any name."""
+    position = 0
+    for start, end in [*((field.start, field.end) for field in fields), (len(text), len(text))]:
+        between = _IN_BRACKETS.sub(lambda remark: "#" * len(remark[0]), text[position:start])
+        # A label in lower case after a number is prose, as in `regains 10 hit points`.
+        for match in _OWN_ENTRY.finditer(between + "#" * text[start : start + 1].islower()):
+            if not (_OF_AN_ATTACK.search(match[1]) or labels.is_label(match[1])):
+                yield Field(position + match.start(1), position + match.end(), match[1], match[2])
+        position = end

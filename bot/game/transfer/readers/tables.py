@@ -1,0 +1,173 @@
+"""Characters in a grid of cells: a row for each, a column for each, or one with its labels scattered over a page."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from bot.game import spreadsheet
+from bot.game.spreadsheet import Grid
+from bot.game.transfer.readers import conventions, markup, pages, stat_blocks
+from bot.game.transfer.readers.labels import (
+    COLUMNS_OF_A_SCORE,
+    MONSTER_NAMES,
+    NAMES,
+    Labels,
+    label_key,
+    starts_with_number,
+)
+from bot.game.transfer.records import MAX_IMPORTED, RULESET, Record, is_own_table
+from bot.text import fold
+
+_SEPARATORS = ",;\t|"
+_ROWS_SEARCHED = 100
+_SURELY_A_TABLE = 50
+_SUMS = ("total", "totals", "sum", "average", "avg", "mean")
+_UNNAMED_TAB = re.compile(r"[^\W\d]+ ?\d+|sheet|.*character sheet.*", re.IGNORECASE)
+
+
+def in_text(text: str, labels: Labels) -> list[Record]:
+    """From CSV, a Markdown table or stat blocks: whichever way of reading it finds the most."""
+    text = markup.with_line_breaks(text)
+    separator = _separator(text, labels)
+    if not separator:
+        return stat_blocks.records(text, labels)
+    cells = markup.without_rules(text).replace("**", "") if separator == "|" else text
+    return _best(spreadsheet.read_csv(cells, separator), text, labels)
+
+
+def in_workbook(tabs: dict[str, Grid], labels: Labels) -> list[Record]:
+    found = {}
+    for title, grid in tabs.items():
+        text = "\n".join("|".join(filter(None, row)) for row in islice(grid.values(), 10 * _ROWS_SEARCHED))
+        found[title] = _best(grid, text, labels)
+    # Beside tabs that hold known stats, the others are likely to be loot or spells.
+    wanted = [title for title, records in found.items() if _count(records, labels) > 1] or list(found)
+    records = []
+    for title, on_tab in found.items():
+        if title not in wanted:
+            records.append(Record("", [], f"Tab {title}", flaw="It has no stats that I know."))
+            continue
+        for record in on_tab:
+            if not record.name and not record.place and not _UNNAMED_TAB.fullmatch(title):
+                record.name = title
+            if len(tabs) > 1:
+                record.place = f"{record.place} of {title}" if record.place else f"Tab {title}"
+            records.append(record)
+    return records
+
+
+def _separator(text: str, labels: Labels) -> str | None:
+    """The one that sets the most labels apart, if the text is laid out in cells at all."""
+    lines = [line[:20_000] for line in islice(filter(str.strip, text[:200_000].split("\n")), _ROWS_SEARCHED)]
+    scores = {}
+    for separator in _SEPARATORS:
+        rows = [[cell.strip('" ') for cell in line.split(separator)] for line in lines if separator in line]
+        is_regular = len(rows) > 1 and len(rows) >= 0.7 * len(lines)
+        if is_regular or any(label_key(cell) in NAMES for row in rows for cell in row):
+            distinct = {cell for row in rows for cell in row}
+            scores[separator] = sum(map(labels.is_label, distinct)), len(rows), sum(map(len, rows))
+    return max(scores, key=lambda separator: scores[separator], default=None)
+
+
+def _best(grid: Grid, text: str, labels: Labels) -> list[Record]:
+    by_rows = _table(grid, "Row", labels)
+    if is_own_table(by_rows):
+        return by_rows
+    ways = [by_rows, _table(_transposed(grid), "Column", labels)]
+    is_sure = any(_count(way, labels) >= _SURELY_A_TABLE for way in ways)
+    if not is_sure:
+        ways.append([conventions.without_plain_saves(each) for each in pages.records(grid, labels)])
+    ways = [[conventions.settled(record, labels) for record in way] for way in ways]
+    if not is_sure and (len(text) <= stat_blocks.LONGEST_TEXT or not by_rows):
+        ways.append(stat_blocks.records(text, labels))
+    return max(ways, key=lambda way: (_count(way, labels), bool(way), any(record.name for record in way)))
+
+
+def _count(records: list[Record], labels: Labels) -> int:
+    """The known labels that have values, of each character that has a name or is the only one."""
+    return sum(labels.count(dict(record.pairs).items()) for record in records if record.name or len(records) == 1)
+
+
+def _transposed(grid: Grid) -> Grid:
+    width, height = max(map(len, grid.values()), default=0), max(grid, default=0)
+    if height > spreadsheet.MOST_COLUMNS or width > MAX_IMPORTED + _ROWS_SEARCHED:
+        return {}
+    rows = [grid.get(number, []) for number in range(1, height + 1)]
+    columns = ([row[place] if place < len(row) else "" for row in rows] for place in range(width))
+    return {number: column for number, column in enumerate(columns, start=1) if any(column)}
+
+
+def _table(grid: Grid, unit: str, labels: Labels) -> list[Record]:
+    first = _header_row(grid, labels)
+    if first is None:
+        return []
+    records = list(_records(grid, first, unit))
+    if _names_rulesets(grid[first]):
+        return records
+    # Names such as Class, STR or Score show that this is not the way to read the grid. One Will may be a person.
+    keys = {label_key(record.name) for record in records if record.name} - set(_SUMS)
+    labelled = len(keys & labels.all)
+    return [] if keys & COLUMNS_OF_A_SCORE or (labelled > 1 and 2 * labelled >= len(keys)) else records
+
+
+def _names_rulesets(headings: Iterable[str]) -> bool:
+    """Whether this is our own format, in which every row is a character and every heading is as written."""
+    return any(fold(heading) == RULESET for heading in headings)
+
+
+def _header_row(grid: Grid, labels: Labels) -> int | None:
+    """Of the rows with more words than numbers, the first that heads names, or else the one with most labels."""
+    scores = {}
+    for number, row in islice(grid.items(), _ROWS_SEARCHED):
+        words = [cell for cell in row if cell and not starts_with_number(cell)]
+        if 2 * len(words) > sum(map(bool, row)) and len(row) > 1:
+            keys = {label_key(cell) for cell in words}
+            has_name = len(words) > 1 and not keys.isdisjoint(NAMES)
+            scores[number] = has_name, (0 if has_name else len(keys & labels.all)), (has_name or len(words) > 1)
+    return max(scores, key=lambda number: scores[number], default=None)
+
+
+def _name_column(header: list[str], below: list[list[str]]) -> int | None:
+    """The column that is headed as names, or else the first that holds words."""
+    keys = ["" if heading.startswith('"') else label_key(heading) for heading in header]
+    if name := next((name for name in NAMES if name in keys), None):
+        return keys.index(name)
+    for place in range(min(len(header), 3)):
+        cells = [row[place] for row in below if place < len(row) and row[place]]
+        if cells and 2 * sum(map(starts_with_number, cells)) < len(cells):
+            return place
+    return None
+
+
+def _records(grid: Grid, first: int, unit: str) -> Iterator[Record]:
+    header = grid[first]
+    rows = [(number, row) for number, row in grid.items() if number > first]
+    names = _name_column(header, [row for _, row in rows[:_ROWS_SEARCHED]])
+    if names is None:
+        return
+    for number, row in rows:
+        if _is_another_header(row, header, names):
+            header = row
+            continue
+        name = row[names] if names < len(row) else ""
+        record = Record(name, [], f"{unit} {number}", is_monster=label_key(header[names]) in MONSTER_NAMES)
+        for place, cell in enumerate(row):
+            if not cell or place == names:
+                continue
+            if place >= len(header):
+                record.flaw = "It has more cells than the header, so they may be in the wrong columns."
+            elif header[place]:
+                record.pairs.append((header[place], cell))
+            elif not record.left_out:
+                record.left_out.append(f"“{cell[:40]}” has no heading.")
+        if fold(name) in _SUMS and not _names_rulesets(header):
+            record.flaw = "That is a sum, and not a character."
+        yield record
+
+
+def _is_another_header(row: list[str], header: list[str], names: int) -> bool:
+    """A header may be repeated, or start a second table below the first."""
+    if names >= len(row) or label_key(row[names]) not in (*NAMES, label_key(header[names])):
+        return False
+    shared = {fold(cell) for cell in row} & {fold(cell) for cell in header} - {"", fold(row[names])}
+    return bool(shared) and not any(map(starts_with_number, row))

@@ -1,0 +1,97 @@
+"""The tabs of an .xlsx workbook as grids, within a cap on time and memory."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+
+from bot.errors import UserError
+from bot.game import spreadsheet
+from bot.game.spreadsheet import Grid
+
+_MOST_PARTS = 1_000
+_MOST_UNPACKED = 8_000_000
+_MOST_TAGS = 150_000
+_MOST_ATTRIBUTES = 400_000
+_MOST_TAGS_OVER_TABS = 1_500_000
+_MOST_CELLS = 1_500_000  # Counting the blanks before and between those that are filled.
+_NEEDLESS = ("xl/drawings/", "xl/charts/", "xl/chartsheets/", "xl/theme/", "xl/calcChain", "xl/pivot", "xl/external")
+_TOO_LARGE = "That workbook is too large once it is unpacked. Save the tab with the stats as CSV, and import that."
+_UNREADABLE = "That isn't an .xlsx workbook, or it is damaged. Save it again as .xlsx or CSV, and import that."
+
+
+def grids(data: bytes) -> dict[str, Grid]:
+    """Each visible tab that holds anything, by its title. A formula gives the value that was last saved for it."""
+    import openpyxl  # Most runs never need the memory that it takes.
+
+    # It warns of each feature that it would lose on saving, and nothing is saved.
+    warnings.filterwarnings("ignore", module="openpyxl")
+    tabs, budget = {}, _Budget()
+    try:
+        book = openpyxl.load_workbook(_repacked(data), read_only=True, data_only=True, keep_links=False)
+        for tab in book.worksheets:
+            if tab.sheet_state == "visible":
+                tab.reset_dimensions()
+                tabs[tab.title[:40]] = budget.padded(spreadsheet.grid(budget.rows(tab.iter_rows(values_only=True))))
+    except UserError:
+        raise
+    except Exception as error:  # A damaged workbook can raise almost anything, from the zip, the XML or their use.
+        raise UserError(_UNREADABLE) from error
+    return {title: grid for title, grid in tabs.items() if grid}
+
+
+class _Budget:
+    def __init__(self) -> None:
+        self._left = _MOST_CELLS
+
+    def rows(self, rows: Iterable[tuple[object, ...]]) -> Iterator[list[str]]:
+        for row in rows:
+            self._spend(len(row) or 1)
+            yield ["" if cell is None else str(cell) for cell in row]
+
+    def padded(self, grid: Grid) -> Grid:
+        """A workbook leaves off the blanks that end a row, which CSV would have."""
+        width = max(map(len, grid.values()), default=0)
+        self._spend(width * len(grid))
+        return {number: row + [""] * (width - len(row)) for number, row in grid.items()}
+
+    def _spend(self, cells: int) -> None:
+        self._left -= cells
+        if self._left < 0:
+            raise UserError(_TOO_LARGE)
+
+
+def _repacked(data: bytes) -> io.BytesIO:
+    """The XML that holds cells, measured as it is unpacked, since a zip file can lie about its sizes."""
+    parts, room = {}, _MOST_UNPACKED
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if len(archive.filelist) > _MOST_PARTS:
+            raise UserError(_TOO_LARGE)
+        for part in archive.filelist:
+            if not part.filename.endswith((".xml", ".rels")) or part.filename.startswith(_NEEDLESS):
+                continue
+            if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise UserError(_UNREADABLE)
+            with archive.open(part) as source:
+                xml = parts[part.filename] = source.read(room + 1)
+            room -= len(xml)
+            if room < 0:
+                raise UserError(_TOO_LARGE)
+    _check_xml(list(parts.values()))
+    repacked = io.BytesIO()
+    with zipfile.ZipFile(repacked, "w") as archive:
+        for name, xml in parts.items():
+            archive.writestr(name, xml)
+    return repacked
+
+
+def _check_xml(parts: list[bytes]) -> None:
+    # A document type can define entities that expand without end, and UTF-16 would hide one.
+    if any(b"<!DOCTYPE" in xml or b"\0" in xml for xml in parts):
+        raise UserError(_UNREADABLE)
+    tags = [xml.count(b"<") - xml.count(b"</") for xml in parts]
+    # Any number of tabs can point at the same part.
+    over_tabs = max(tags, default=0) * sum(xml.count(b"sheetId") for xml in parts)
+    attributes = sum(xml.count(b"=") for xml in parts)
+    if sum(tags) > _MOST_TAGS or attributes > _MOST_ATTRIBUTES or over_tabs > _MOST_TAGS_OVER_TABS:
+        raise UserError(_TOO_LARGE)

@@ -1,0 +1,228 @@
+"""Characters from a file, and stats from pasted text. Neither needs a database, so both can run in a thread."""
+
+import codecs
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from bot.errors import UserError
+from bot.game.spreadsheet import check_cells
+from bot.game.transfer import fitting
+from bot.game.transfer.character_files import OwnFile, is_own_json
+from bot.game.transfer.mapping import Mapped, Mapper, is_numeric
+from bot.game.transfer.readers import conventions, json_sources, stat_blocks, tables, workbooks
+from bot.game.transfer.readers.labels import Labels, shown
+from bot.game.transfer.records import (
+    LONGEST_NAME,
+    MAX_FILE,
+    NPC_COUNT,
+    Incoming,
+    Record,
+    check_count,
+    checked_name,
+    is_own_table,
+)
+from bot.rules.ruleset import Ruleset
+from bot.rules.sheet import Changes, Sheet, entry, entry_key
+from bot.text import clip, fold, listing, plural, tidy
+
+CODE_PAGES = {
+    "Windows-1252": "Western European",
+    "Windows-1250": "Central European",
+    "Windows-1251": "Cyrillic",
+    "Windows-1253": "Greek",
+    "Windows-1254": "Turkish",
+    "Windows-1255": "Hebrew",
+    "Windows-1256": "Arabic",
+    "Windows-1257": "Baltic",
+    "CP932": "Japanese",
+    "GBK": "Simplified Chinese",
+    "Big5": "Traditional Chinese",
+    "CP949": "Korean",
+    "Macintosh": "Western European, from a Mac",
+    "CP850": "Western European, from MS-DOS",
+}
+"""The choices for a file that isn't Unicode, with what each is for. The first is the default."""
+
+_MOST_LEFT_OUT = 1_000
+_NOT_TEXT = {
+    b"\xd0\xcf\x11\xe0": "That is an old or password-protected Office file. Save it as .xlsx or CSV, and import that.",
+    b"%PDF": "I can't read a PDF. Copy the stats out of it, and paste them into a sheet.",
+}
+_NOTHING = (
+    "I found no stats in that. A spreadsheet needs a header row such as “name, STR, DEX, hp”, "
+    "and text needs labels with their values, such as “STR 16”."
+)
+
+
+class Reading(Struct, frozen=True):
+    characters: list[Incoming]
+    left_out: list[str]
+    needs_preview: bool
+    code_pages: tuple[str, ...] = ()
+
+
+class Pasted(Struct, frozen=True):
+    changes: Changes
+    name: str | None = None
+    left_out: list[str] = []
+    needs_preview: bool = False
+
+
+def read_file(
+    data: bytes,
+    rulesets: Sequence[Ruleset],
+    *,
+    chosen: Ruleset | None = None,
+    preferred: Ruleset | None = None,
+    code_page: str | None = None,
+) -> Reading:
+    """`chosen` is used whatever it leaves out, and `preferred` if it fits. `code_page` is one of `CODE_PAGES`."""
+    if len(data) > MAX_FILE:
+        raise UserError(f"That file is too large: the limit is {MAX_FILE // 1_000_000} MB.")
+    labels, own, is_unicode = Labels.of(rulesets), OwnFile(rulesets, chosen), True
+    if data.startswith(b"PK\x03\x04"):
+        records = tables.in_workbook(workbooks.grids(data), labels)
+    else:
+        text, is_unicode = _decoded(data, code_page)
+        records = _records(text, labels, own)
+    if is_own_table(records):
+        own.read_table(records)
+    if is_own := bool(own.found or own.left_out):
+        characters, left_out = list(own.found.values()), own.left_out
+    else:
+        characters, left_out = _characters(records, rulesets, chosen, preferred)
+    if not characters:
+        raise UserError(f"Nothing in that file can be imported. {' '.join(left_out[:3])}" if left_out else _NOTHING)
+    if len(left_out) > _MOST_LEFT_OUT:
+        left_out[_MOST_LEFT_OUT:] = [f"And {len(left_out) - _MOST_LEFT_OUT:,} more."]
+    is_clean = is_own and is_unicode and not left_out
+    return Reading(characters, left_out, not is_clean, () if is_unicode else tuple(CODE_PAGES))
+
+
+def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str]) -> Pasted:
+    """Typed entries are read strictly. From anything else, the stats that the sheet knows are picked out."""
+    layout, existing = ruleset.sheet, tuple(existing)
+    labels = Labels.of([ruleset], existing)
+    try:
+        changes = layout.read(text, existing)
+    except UserError:
+        if not (json_sources.is_json(text) or stat_blocks.is_more_than_a_list(text, labels)):
+            raise
+    else:
+        # A sheet that takes any name can make entries of a stat block's words.
+        has_new_names = any(not layout.known(name) and name not in existing for name in changes)
+        if not (has_new_names and stat_blocks.has_marks(text)):
+            return Pasted(changes)
+    own = OwnFile([ruleset], ruleset)
+    records = _records(text, labels, own)
+    if is_own_table(records):
+        own.read_table(records)
+    if own.found or own.left_out:
+        return _pasted_export(own, ruleset, existing)
+    if not records:
+        raise UserError(f"I found no stats in that. Write labels with their values, as in: {layout.example}")
+    first = records[0]
+    mapped = Mapper(layout, existing).map([] if first.flaw else first.pairs)
+    left_out = [*filter(None, [first.flaw]), *_reasons(first, mapped), *_no_place(ruleset, [mapped])]
+    return _pasted(dict(mapped.stats), first.name, left_out, len(records), ruleset)
+
+
+def _pasted_export(own: OwnFile, ruleset: Ruleset, existing: tuple[str, ...]) -> Pasted:
+    found = [each for each in own.found.values() if each.sheets]
+    name, sheet = (found[0].name, found[0].sheets[ruleset]) if found else ("", Sheet())
+    spellings = dict.fromkeys(existing, 0)
+    changes: Changes = {(entry(spellings, stat) or (stat,))[0]: value for stat, value in sheet.stats.items()}
+    gear = ["Gear comes only with /character import."] if sheet.gear else []
+    return _pasted(changes, name, [*own.left_out, *gear], len(found), ruleset)
+
+
+def _pasted(changes: Changes, name: str, left_out: list[str], count: int, ruleset: Ruleset) -> Pasted:
+    if not changes:
+        reasons = " ".join(left_out[:3])
+        raise UserError(tidy(f"Nothing in that fits a {ruleset.name} sheet. {reasons} Try: {ruleset.sheet.example}"))
+    if count > 1:
+        left_out.append(f"Only the first of {plural(count, 'character')} is read. /character import takes them all.")
+    return Pasted(changes, clip(tidy(name), LONGEST_NAME) or None, left_out, needs_preview=True)
+
+
+def _decoded(data: bytes, code_page: str | None) -> tuple[str, bool]:
+    """The text, and whether it was Unicode."""
+    for start, advice in _NOT_TEXT.items():
+        if data.startswith(start):
+            raise UserError(advice)
+    is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text, is_unicode = data.decode("utf-16" if is_utf_16 else "utf-8"), True
+    except UnicodeDecodeError:
+        text, is_unicode = data.decode(code_page or next(iter(CODE_PAGES)), errors="replace"), False
+    if "\0" in text:
+        raise UserError("I can't read that file as text. Save it as .xlsx, or as CSV, JSON or text in UTF-8.")
+    return text.lstrip("\ufeff"), is_unicode
+
+
+def _records(text: str, labels: Labels, own: OwnFile) -> list[Record]:
+    """Our own JSON has more than records can hold, so it goes straight to `own`."""
+    if not json_sources.is_json(text):
+        return tables.in_text(text.replace("\r\n", "\n").replace("\r", "\n"), labels)
+    items = json_sources.objects(text)
+    check_count(len(items))
+    if is_own_json(items):
+        own.read_json(items)
+        return []
+    found = (json_sources.record(item, f"Entry {n}" if len(items) > 1 else "") for n, item in enumerate(items, 1))
+    return [conventions.settled(record, labels) for record in found]
+
+
+def _characters(
+    records: list[Record], rulesets: Sequence[Ruleset], chosen: Ruleset | None, preferred: Ruleset | None
+) -> tuple[list[Incoming], list[str]]:
+    check_count(sum(bool(record.name and record.pairs) for record in records))
+    check_cells(sum(len(record.pairs) for record in records))
+    counts = [_take_npc_count(record) for record in records]
+    ruleset, why = (chosen, "") if chosen else fitting.choose(records, rulesets, preferred)
+    mapper, left_out, imported = Mapper(ruleset.sheet), [why] if why else [], []
+    found: dict[str, Incoming] = {}
+    for record, count in zip(records, counts, strict=True):
+        mapped, reasons = mapper.map(record.pairs), []
+        try:
+            incoming = _incoming(record, count, mapped, ruleset)
+            if found.setdefault(fold(incoming.name), incoming) is not incoming:
+                raise UserError("That name is in the file already.")
+            reasons = _reasons(record, mapped)
+            imported.append(mapped)
+        except UserError as error:
+            reasons = [str(error)]
+        left_out += [f"{record.title}: {reason}" if record.title else reason for reason in reasons]
+    return list(found.values()), left_out + _no_place(ruleset, imported)
+
+
+def _take_npc_count(record: Record) -> str:
+    counts = [pair for pair in record.pairs if entry_key(pair[0]) == NPC_COUNT.name]
+    for pair in counts:
+        record.pairs.remove(pair)
+    return counts[0][1] if counts else ""
+
+
+def _incoming(record: Record, npc_count: str, mapped: Mapped, ruleset: Ruleset) -> Incoming:
+    if record.flaw:
+        raise UserError(record.flaw)
+    if not mapped.stats:
+        raise UserError(next(iter(_reasons(record, mapped)), f"It has no stats that a {ruleset.name} sheet holds."))
+    if not record.name and not record.place:
+        raise UserError("It has stats but no name. Add one, as in “Name: Mira”, or paste the stats into a sheet.")
+    count = int(NPC_COUNT.read(npc_count)) if npc_count else None
+    return Incoming(checked_name(record.name), count, record.is_monster or bool(count), {ruleset: Sheet(mapped.stats)})
+
+
+def _reasons(record: Record, mapped: Mapped) -> list[str]:
+    return list(dict.fromkeys([*mapped.errors, *record.left_out, *mapped.left_out]))
+
+
+def _no_place(ruleset: Ruleset, all_mapped: list[Mapped]) -> list[str]:
+    """One sentence for all the labels that were passed over, with those of numbers first."""
+    pairs = sorted(
+        (pair for mapped in all_mapped for pair in mapped.unplaced), key=lambda pair: not is_numeric(pair[1])
+    )
+    names = [shown(label) for label in dict.fromkeys(label for label, _ in pairs)]
+    return [f"A {ruleset.name} sheet has no place for {clip(listing(names, 'or'), 300)}."] if names else []

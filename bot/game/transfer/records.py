@@ -1,0 +1,57 @@
+"""What a reader finds, and what that becomes once it is mapped onto a ruleset's sheet."""
+
+from msgspec import Struct, field
+
+from bot.errors import UserError
+from bot.rules.ruleset import Ruleset
+from bot.rules.sheet import Sheet, Stat
+from bot.text import clip, fold, tidy
+
+MAX_FILE = 2_000_000
+MAX_IMPORTED = 700
+LONGEST_NAME = 50
+RULESET = "ruleset"
+NPC_COUNT = Stat("npc count", 1, 100)
+
+Pair = tuple[str, str]
+"""A label and its value, as the source has them."""
+
+
+class Record(Struct):
+    """One character's labels and values, before any ruleset is chosen."""
+
+    name: str
+    pairs: list[Pair]
+    place: str = ""  # Where to find it in the file, such as `Row 4`.
+    is_monster: bool = False
+    flaw: str = ""  # Why none of it can be trusted.
+    left_out: list[str] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        name = clip(tidy(self.name), LONGEST_NAME)
+        return f"{self.place} ({name})" if self.place and name else self.place or name
+
+
+class Incoming(Struct):
+    name: str
+    npc_count: int | None = None
+    is_monster: bool = False
+    sheets: dict[Ruleset, Sheet] = field(default_factory=dict)
+    complete: bool = False  # Each sheet is whole, with its gear. Otherwise it holds only entries to merge.
+
+
+def is_own_table(records: list[Record]) -> bool:
+    return any(fold(label) == RULESET for record in records for label, _ in record.pairs)
+
+
+def checked_name(name: str) -> str:
+    name = tidy(name)
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise UserError(f"It needs a name, up to the limit of {LONGEST_NAME} characters.")
+    return name
+
+
+def check_count(count: int) -> None:
+    if count > MAX_IMPORTED:
+        raise UserError(f"That is too many characters: the limit is {MAX_IMPORTED} in a file. Import it in parts.")
