@@ -60,7 +60,8 @@ def test_pathbuilder(mods, rune, bonus):
     text = json.dumps({"success": True, "build": build})
     wanted = SCORES | {"Fortitude": 11 + bonus, "Reflex": 14 + bonus, "Will": 14 + bonus, "hp": 75}
     assert stats(read(text, preferred=CODEX)) == {"Vex": wanted}
-    assert read_stats(text, D20, []).changes == wanted
+    for pasted in (text, f"// saved on Monday\n{text}", f"```json\n{text}\n```"):
+        assert read_stats(pasted, D20, []).changes == wanted
 
 
 MONSTER = {

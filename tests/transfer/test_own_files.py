@@ -53,6 +53,7 @@ def test_the_sheet_of_a_ruleset_that_is_not_loaded_is_exported(file_format):
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace(",", "|"),
+        "Player,Ann\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";").replace("14", "14,0"),
         "Our party, spring,,,\n,,,,\n\n" + CLEAN.replace("\r\n", "\r,,,,\r"),
         CLEAN.replace("name,ruleset,CON,level", 'Name, "RULESET" ,con, Level').replace("pool", " Pool"),

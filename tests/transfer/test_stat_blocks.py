@@ -243,3 +243,14 @@ def test_a_plain_list_needs_no_preview(ruleset, text, changes):
 def test_a_mistake_in_a_plain_list_is_refused(ruleset, text, says):
     with pytest.raises(UserError, match=says):
         read_stats(text, ruleset, [])
+
+
+def test_one_bad_cell_of_a_table_costs_no_other():
+    reading = read(MARKDOWN.replace("18 (+4)", "varies").replace("7 (−2)", ""))
+    assert stats(reading)["Bog Wight"] == {k: v for k, v in WIGHT.items() if k not in ("Strength", "Intelligence")}
+    assert "not “varies”" in reading.left_out[0]
+
+
+def test_plain_lists_under_their_names():
+    found = stats(read("Mira\nSTR 8\nhp 9\n\nTor\nSTR 16\nhp 20"))
+    assert found == {"Mira": {"Strength": 8, "hp": 9}, "Tor": {"Strength": 16, "hp": 20}}

@@ -15,6 +15,7 @@ from bot.game.transfer.readers.labels import (
     SAVES,
     Labels,
     label_key,
+    starts_with_number,
 )
 from bot.rules.damage_types import known_type
 from bot.rules.stat import LONGEST_LIST
@@ -25,6 +26,7 @@ _NUMBER = r"(?:[+-] ?)?\d{1,3}(?:,\d{3}|\d{1,3})?(?![\w%]|[./]\w| ?(?:ft|feet)\b
 _GAP = re.compile(r"""\.?[\s|:="'\[]{0,60}""")
 _BETWEEN_LABELS = re.compile(r"\.?[\s|]{1,60}")
 _IN_A_ROW = re.compile(rf"[\s|,]{{0,60}}((?:{_NUMBER})(?: ?\( ?[+-]?\d[^()\n]{{0,20}}\))?|-(?![\w-]))")
+_TABLE_ROW = re.compile(r" ?\| ?\n ?\|(.{1,400})\| ?$", re.MULTILINE)
 _ROW_NAME = re.compile(r"[\s|]{0,60}(scores?|values?|mod(?:ifier)?s?|saves?|saving throws?)\b:?", re.IGNORECASE)
 _SINGLE = re.compile(
     r"(?:\d+d\d+(?: ?[+-] ?\d+)?|\d+ ?/ ?\d+|\d+\.\d+|\d+ \+ \d+|" + _NUMBER + r")(?: ?\([^()\n]{0,80}\))?"
@@ -115,7 +117,7 @@ class Scanner:
             run.append(label)
         if len(run) == 1:
             return []
-        values, end = self._row(run[-1].end)
+        values, end = self._cells_below(run) or self._row(run[-1].end)
         if len(values) == 2 * len(run) and all(value[0] in "+-0" for value in values[1::2]):
             values = values[::2] if all(value[0].isdigit() for value in values[::2]) else values
         if not values or len(values) % len(run):
@@ -132,6 +134,14 @@ class Scanner:
         named = [*zip((label.text for label in run), values, strict=False)]
         named += zip((f"{label.text} save" for label in run), saves, strict=False)
         return [Field(run[0].start, end, label, value) for label, value in named]
+
+    def _cells_below(self, run: list[_Label]) -> tuple[list[str], int] | None:
+        """In a table, the bars match values to labels even where one is missing or isn't a number."""
+        row = _TABLE_ROW.match(self._text, run[-1].end)
+        cells = [cell.strip() or "-" for cell in row[1].split("|")] if row else []
+        if not row or len(cells) != len(run) or _ROW_NAME.match(cells[0]) or not any(map(starts_with_number, cells)):
+            return None
+        return cells, row.end()
 
     def _row(self, position: int) -> tuple[list[str], int]:
         name = _ROW_NAME.match(self._text, position)

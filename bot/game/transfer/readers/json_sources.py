@@ -15,7 +15,10 @@ from bot.text import clip
 
 _MOST_CONTAINERS = 150_000
 _MOST_KEYS = 1_000
-_START = re.compile(r"""\s*+(?:```(?:json)?\s*+)?(?:\{\s*+["}]|\[\s*+(?:[{\]]|\[\s*+[\[{"\d]))""")
+_PREAMBLE = re.compile(
+    r"\s*+(?:(?://|#).*+\s++){0,20}+(?:```(?:json)?\s*+)?"
+)  # Comment lines, or a code block's fence.
+_START = re.compile(_PREAMBLE.pattern + r"""(?:\{\s*+["}]|\[\s*+(?:[{\]]|\[\s*+[\[{"\d]))""")
 _GROUPS_OF_STATS = ("abilities", "ability scores", "stats", "attributes", "ratings", "saves", "saving throws")
 _PATHBUILDER_SAVES = {"Fortitude": "con", "Reflex": "dex", "Will": "wis"}
 _RESILIENT_RUNES = {"resilient": 1, "greaterresilient": 2, "majorresilient": 3}
@@ -54,7 +57,7 @@ def objects(text: str) -> list[dict[str, Any]]:
         raise UserError("That JSON has too many parts. Export fewer characters at a time.")
     try:
         parsed = msgspec.json.decode(
-            text.strip().strip("`").removeprefix("json"), type=list[dict[str, Any]] | dict[str, Any]
+            _PREAMBLE.sub("", text, count=1).rstrip().rstrip("`"), type=list[dict[str, Any]] | dict[str, Any]
         )
     except RecursionError:
         raise UserError("That JSON is nested too deeply to be a character. Export it again.") from None

@@ -80,7 +80,7 @@ def _best(grid: Grid, text: str, labels: Labels) -> list[Record]:
     ways = [[conventions.settled(record, labels) for record in way] for way in ways]
     if not is_sure and (len(text) <= stat_blocks.LONGEST_TEXT or not by_rows):
         ways.append(stat_blocks.records(text, labels))
-    return max(ways, key=lambda way: (_count(way, labels), bool(way), any(record.name for record in way)))
+    return max(ways, key=lambda way: (_count(way, labels), bool(way)))
 
 
 def _count(records: list[Record], labels: Labels) -> int:
@@ -123,7 +123,8 @@ def _header_row(grid: Grid, labels: Labels) -> int | None:
         if 2 * len(words) > sum(map(bool, row)) and len(row) > 1:
             keys = {label_key(cell) for cell in words}
             has_name = len(words) > 1 and not keys.isdisjoint(NAMES)
-            scores[number] = has_name, (0 if has_name else len(keys & labels.all)), (has_name or len(words) > 1)
+            known = len(keys & labels.all)
+            scores[number] = _names_rulesets(words), has_name, min(known, 1) if has_name else known, len(words) > 1
     return max(scores, key=lambda number: scores[number], default=None)
 
 
@@ -134,7 +135,7 @@ def _name_column(header: list[str], below: list[list[str]]) -> int | None:
         return keys.index(name)
     for place in range(min(len(header), 3)):
         cells = [row[place] for row in below if place < len(row) and row[place]]
-        if cells and 2 * sum(map(starts_with_number, cells)) < len(cells):
+        if cells and keys[place] != RULESET and 2 * sum(map(starts_with_number, cells)) < len(cells):
             return place
     return None
 
