@@ -10,14 +10,14 @@ import tempfile
 from pathlib import Path
 
 from bench.payloads import guild_id
-from bench.processes import ROOT, bot_process
+from bench.processes import ROOT, RUN, bot_process
 from bench.stand_in import StandIn
 
 
 async def answers_a_save(requirement: str, folder: Path) -> bool:
     subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
     subprocess.run([folder / "venv/bin/pip", "install", "-q", "--disable-pip-version-check", requirement], check=True)
-    program = (str(folder / "venv/bin/saving-grace"), "run", "--config")
+    program = (str(folder / "venv/bin/saving-grace"), *RUN)
     async with StandIn(1).listening() as stand_in, bot_process(stand_in, folder / "game.db", program, folder=folder):
         answer = await stand_in.command(guild_id(0), 1, "pool save", bonus="13+1d4", difficulty=28)
     return "42.5% chance" in answer.text

@@ -1,29 +1,29 @@
 """Saves a second, and memory, under a steady load."""
 
 import asyncio
-import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from itertools import cycle, islice
-from pathlib import Path
 from statistics import median
+from typing import Any, TypeVar
 
 from bench.payloads import guild_id
-from bench.processes import OUR_BOT, ROOT, bot_process, resident_megabytes
+from bench.processes import ROOT, bot_process, fresh_discord, resident_megabytes
 from bench.report import table
-from bench.stand_in import StandIn
+from bench.stand_in import Answer, StandIn
 
 IN_FLIGHT = 32
+PATIENCE = 600  # Seconds after which whatever hasn't come is taken to be lost, which stops the benchmark.
 REFERENCE_PYTHON = str(ROOT / ".venv-reference" / "bin" / "python")
-_REFERENCE = (REFERENCE_PYTHON, str(ROOT / "bench" / "reference.py"))
+REFERENCE = (REFERENCE_PYTHON, str(ROOT / "bench" / "reference.py"))
 OURS, USUAL = "Saving Grace", "The usual build"
-BOTS = {
-    "The floor, with orjson and uvloop": (*_REFERENCE, "floor", "fast"),
-    USUAL: (*_REFERENCE, "usual"),
-    "The usual build, with orjson and uvloop": (*_REFERENCE, "usual", "fast"),
-    OURS: OUR_BOT,
+REFERENCE_BOTS = {
+    "The floor, with orjson and uvloop": (*REFERENCE, "floor", "fast"),
+    USUAL: (*REFERENCE, "usual"),
+    "The usual build, with orjson and uvloop": (*REFERENCE, "usual", "fast"),
 }
 
+T = TypeVar("T")
 Player = tuple[int, int]
 
 
@@ -31,15 +31,33 @@ def players_on(servers: int, each: int = 4) -> list[Player]:
     return [(guild_id(number), 1_000 + number * each + seat) for seat in range(each) for number in range(servers)]
 
 
-async def make_sheets(stand_in: StandIn, players: Sequence[Player], *, ours: bool = True) -> None:
-    async def work(remaining: Iterator[Player]) -> None:
-        for guild, user in remaining:
-            if ours:
-                await stand_in.command(guild, user, "character create", name=f"Hero {user}")
-            await stand_in.command(guild, user, "codex sheet", stats="STR 12, DEX 15, CON 14, INT 10")
+async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], at_once: int = IN_FLIGHT) -> None:
+    async def take_turns() -> None:
+        for item in remaining:
+            await work(item)
 
-    remaining = iter(players)
-    await asyncio.gather(*(work(remaining) for _ in range(IN_FLIGHT)))
+    remaining = iter(items)
+    await asyncio.gather(*(take_turns() for _ in range(at_once)))
+
+
+def accepted(answer: Answer) -> Answer:
+    """A bot that refuses is quick, so a refusal must stop the benchmark."""
+    if "⚠️" in (answer.body.get("content") or ""):
+        raise RuntimeError(f"The bot refused: {answer.text}")
+    return answer
+
+
+async def run_command(stand_in: StandIn, guild: int, user_id: int, name: str, /, **options: Any) -> Answer:
+    return accepted(await stand_in.command(guild, user_id, name, **options))
+
+
+async def make_sheets(stand_in: StandIn, players: Sequence[Player], *, ours: bool = True) -> None:
+    async def make(player: Player) -> None:
+        if ours:
+            await run_command(stand_in, *player, "character create", name=f"Hero {player[1]}")
+        await run_command(stand_in, *player, "codex sheet", stats="STR 12, DEX 15, CON 14, INT 10")
+
+    await for_each(players, make)
 
 
 async def run_saves(
@@ -61,20 +79,20 @@ async def run_saves(
     return seconds
 
 
-async def saves_a_second(program: Sequence[str], saves: int) -> tuple[float, float]:
+async def saves_a_second(program: Sequence[str], saves: int = 6_000) -> tuple[float, float]:
     """With the median seconds that one took."""
     players = players_on(200)
-    with tempfile.TemporaryDirectory(dir=ROOT) as folder:
-        async with StandIn(200).listening() as stand_in, bot_process(stand_in, Path(folder) / "bench.db", program):
-            await make_sheets(stand_in, players, ours=REFERENCE_PYTHON not in program)
-            await run_saves(stand_in, iter(players))
-            began = time.perf_counter()
-            seconds = await run_saves(stand_in, islice(cycle(players), saves))
-            return saves / (time.perf_counter() - began), median(seconds)
+    async with fresh_discord(200) as (stand_in, database), bot_process(stand_in, database, program):
+        await make_sheets(stand_in, players, ours=REFERENCE_PYTHON not in program)
+        await run_saves(stand_in, iter(players))
+        began = time.perf_counter()
+        seconds = await run_saves(stand_in, islice(cycle(players), saves))
+        return saves / (time.perf_counter() - began), median(seconds)
 
 
-async def throughput() -> str:
-    rounds = [{name: await saves_a_second(program, 6_000) for name, program in BOTS.items()} for _ in range(5)]
+async def throughput(program: Sequence[str]) -> str:
+    bots = REFERENCE_BOTS | {OURS: program}
+    rounds = [{name: await saves_a_second(each) for name, each in bots.items()} for _ in range(5)]
     rows = [
         [
             name,
@@ -82,18 +100,17 @@ async def throughput() -> str:
             f"{median(each[name][0] / each[USUAL][0] for each in rounds):.2f}×",
             f"{median(each[name][1] for each in rounds) * 1000:.1f} ms",
         ]
-        for name in BOTS
+        for name in bots
     ]
     return table(["Bot", "Saves a second", "Against the usual build", "Median wait"], rows)
 
 
-async def memory() -> str:
+async def memory(program: Sequence[str]) -> str:
     players, rows = players_on(2_500), []
-    with tempfile.TemporaryDirectory(dir=ROOT) as folder:
-        async with StandIn(2_500).listening() as stand_in, bot_process(stand_in, Path(folder) / "bench.db") as bot:
-            await make_sheets(stand_in, players)
-            await stand_in.command(*players[0], "codex odds", dc=12, damage="8d6")
-            for done in range(0, 100_001, 25_000):
-                await run_saves(stand_in, islice(cycle(players), 25_000 if done else 0))
-                rows.append([f"{done:,}", f"{resident_megabytes(bot):.1f} MB"])
+    async with fresh_discord(2_500) as (stand_in, database), bot_process(stand_in, database, program) as bot:
+        await make_sheets(stand_in, players)
+        await stand_in.command(*players[0], "codex odds", dc=12, damage="8d6")
+        for done in range(0, 100_001, 25_000):
+            await run_saves(stand_in, islice(cycle(players), 25_000 if done else 0))
+            rows.append([f"{done:,}", f"{resident_megabytes(bot):.1f} MB"])
     return table(["Saves, with 2,500 servers", "Resident memory"], rows)

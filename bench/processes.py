@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import sys
+import tempfile
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -11,7 +12,8 @@ from pathlib import Path
 from bench.stand_in import TOKEN, StandIn, until
 
 ROOT = Path(__file__).parents[1]
-OUR_BOT = (sys.executable, "-m", "bot", "run", "--config")
+RUN = ("run", "--config")
+OUR_BOT = (sys.executable, "-m", "bot", *RUN)
 
 
 def write_config(stand_in: StandIn, database: Path, shard: int = 0, shard_count: int = 1) -> Path:
@@ -45,11 +47,22 @@ async def bot_process(
         if process.returncode is not None:
             raise RuntimeError(f"The bot didn't start:\n{log.read_text()}")
         yield process
+    except TimeoutError as error:
+        error.add_note(f"The bot's log ends:\n{log.read_text()[-3_000:]}")
+        raise
     finally:
         if process.returncode is None:
             process.kill()
         await process.wait()
         await until(lambda: not stand_in.is_connected(shard))
+
+
+@asynccontextmanager
+async def fresh_discord(servers: int) -> AsyncIterator[tuple[StandIn, Path]]:
+    """A stand-in, and where to put a new database: in the checkout, since a temporary folder may be in memory."""
+    with tempfile.TemporaryDirectory(dir=ROOT) as folder:
+        async with StandIn(servers, own_dm_ids=True).listening() as stand_in:
+            yield stand_in, Path(folder) / "bench.db"
 
 
 def resident_megabytes(process: asyncio.subprocess.Process) -> float:

@@ -1,7 +1,8 @@
 """The bots that ours is measured against. They run in an environment of their own, since d20 overwrites lark.
 
 floor: only replies. usual: a sheet look-up, d20 and one default aiosqlite commit for each roll.
-With `fast`, either gets the orjson and uvloop that our bot uses.
+mix: the usual build with damage, effects, groups, DMs and calls, and one commit for each interaction.
+With `fast`, each gets the orjson and uvloop that our bot uses.
 """
 
 import sys
@@ -10,12 +11,14 @@ if "fast" not in sys.argv:
     sys.modules["orjson"] = None
 
 import asyncio
+import logging
 import tomllib
 from pathlib import Path
 
 import aiosqlite
 import d20
 import discord
+import reference_mix
 import uvloop
 import yarl
 from discord import app_commands
@@ -25,7 +28,8 @@ discord.http.Route.BASE = config["api_url"]
 discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(config["gateway_url"])
 client = discord.Client(intents=discord.Intents(guilds=True))
 codex = app_commands.Group(name="codex", description="Saves")
-app_commands.CommandTree(client).add_command(codex)
+tree = app_commands.CommandTree(client)
+tree.add_command(codex)
 
 
 @codex.command()
@@ -51,9 +55,13 @@ async def save(interaction: discord.Interaction, mechanic: str, dc: int):
 
 
 async def main():
+    discord.utils.setup_logging(level=logging.ERROR)
+    if "mix" in sys.argv:
+        reference_mix.install(tree)
     async with aiosqlite.connect(config["database"]) as client.db, client:
         await client.db.execute("CREATE TABLE sheets (guild, user, modifier, PRIMARY KEY (guild, user))")
         await client.db.execute("CREATE TABLE rolls (guild, user, against, total, dc)")
+        await client.db.execute("CREATE TABLE effects (guild, user, bonus, PRIMARY KEY (guild, user))")
         await client.start(config["token"])
 
 

@@ -1,5 +1,6 @@
 """A REST request's way through the network, the token check, the limits and the faults, and the log of it."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,6 +43,12 @@ class Api:
         self.requests: list[Request] = []
         self._conditions, self._routes, self._files = conditions, routes, files
         self._limits = RateLimits(conditions)
+        self._held: set[asyncio.Task[None]] = set()
+
+    def abandon_held(self) -> None:
+        """aiohttp's own clean-up misses a request whose client has gone."""
+        for task in self._held:
+            task.cancel()
 
     async def serve(self, received: web.BaseRequest) -> web.Response:
         body, path = await self._read(received), received.path.removeprefix(self.PATH)
@@ -67,16 +74,22 @@ class Api:
             headers = self._limits.admit(request.method, request.path)
             trouble = next((each for each in self.faults if each.claims(request.route)), None)
             if trouble and not trouble.after:
-                await trouble.strike()
+                await self._suffer(trouble)
             result = self._routes.perform(request.method, request.path, received.query, request.body)
             response = _json(result, 200, headers) if result is not None else web.Response(status=204, headers=headers)
             if trouble and trouble.after:
-                await trouble.strike()
+                await self._suffer(trouble)
         except HttpError as error:
             if isinstance(error, RateLimitError):
                 request.limited_by = error.headers["X-RateLimit-Scope"]
             return _json(error.body, error.status, headers | error.headers)
         return response
+
+    async def _suffer(self, trouble: Trouble) -> None:
+        task = asyncio.create_task(trouble.strike())
+        self._held.add(task)
+        task.add_done_callback(self._held.discard)
+        await task
 
     async def _read(self, received: web.BaseRequest) -> Any:
         """The request's JSON, in which each file that came with it has become an attachment."""

@@ -48,6 +48,7 @@ class StandIn:
         try:
             yield self
         finally:
+            self._api.abandon_held()
             await runner.cleanup()
 
     @property
