@@ -38,7 +38,7 @@ docs: .venv/dev-installed
 bench: .venv/run-installed .venv-reference/installed
 	$(BIN)/python -m bench $(ARGS)
 
-# d20 installs an old lark over the one that the bot needs.
+# The bots that ours is measured against have an environment of their own.
 .venv-reference/installed:
 	$(PYTHON) -m venv .venv-reference
 	.venv-reference/bin/python -m pip install --quiet --disable-pip-version-check 'discord.py>=2.7.1,<2.8' d20 aiosqlite orjson uvloop

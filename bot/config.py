@@ -23,6 +23,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     database: Path = field(default_factory=_default_database)
     shard_count: Annotated[int, Meta(ge=1)] = 1
     shard_ids: Annotated[list[int], Meta(min_length=1)] | None = None
+    requests_per_second: Annotated[int, Meta(ge=10)] = 50
+    rulesets: Annotated[list[str], Meta(min_length=1)] | None = None
     api_url: Annotated[str, Meta(pattern="^https?://.")] | None = None
     gateway_url: Annotated[str, Meta(pattern="^wss?://.")] | None = None
 

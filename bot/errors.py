@@ -4,6 +4,10 @@
 class UserError(Exception):
     """A request that can't be met. Nothing was rolled or changed."""
 
+    # Set if it ended a unit of work.
+    table_id: int | None = None
+    seconds: float = 0
+
 
 class NoCharacterError(UserError):
     """The user needs a character first."""
@@ -36,6 +40,7 @@ class MissingStatsError(UserError):
         super().__init__(message)
         self.stats, self.name, self.ruleset, self.character_id = stats, name, ruleset, character_id
         self.for_this_roll = False  # The sheet must stay as it is, since its player could see the change.
+        self.active_id: int | None = None  # The asker's active character, whom a second try is still about.
 
 
 class StorageError(Exception):

@@ -16,7 +16,7 @@ from bot.app import create_bot, point_at
 from bot.config import Settings
 from bot.errors import HostError, PassingHostError
 from bot.store import files
-from bot.ui.client import PERMISSIONS
+from bot.ui.render.table_cards import invite_url
 
 _WRONG_SHARDS = (4010, 4011)
 _AUTHENTICATION_FAILED = 4004
@@ -72,7 +72,7 @@ async def _check_token(settings: Settings) -> None:
         with _plain_errors():
             await client.login(token)
         print(f"Discord accepts the token, for {client.user}. Invite it with:")
-        print(discord.utils.oauth_url(client.application_id or 0, permissions=PERMISSIONS))
+        print(invite_url(client.application_id or 0))
 
 
 @contextmanager

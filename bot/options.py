@@ -9,7 +9,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from bot.errors import UserError
-from bot.text import listing, tidy, whole_number
+from bot.text import fold, listing, tidy, whole_number
 
 
 class Lookup(Enum):
@@ -57,6 +57,8 @@ class Field:
             return self.default
         if option.bounds and not option.bounds[0] <= value <= option.bounds[1]:
             raise UserError(f"“{self.name}” runs from {option.bounds[0]:,} to {option.bounds[1]:,}.")
+        if self.choices and value not in self.choices and fold(value) in self.choices:
+            return fold(value)
         if self.choices and value not in self.choices:
             raise UserError(f"“{self.name}” is {listing(self.choices, 'or')}.")
         return value

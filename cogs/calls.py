@@ -1,76 +1,130 @@
-"""The buttons on calls, whatever their ruleset."""
+"""The buttons on calls, whatever their ruleset, and /pending."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from typing import Any, get_args
 
 from bot.dice import MAX_LENGTH
-from bot.game.rolls import calls, rulings
-from bot.game.roster.picks import PARTY
-from bot.ui.client import Client
-from bot.ui.interactions import forms, outcomes
+from bot.game.calls import answers, following, managing
+from bot.game.roster.who import PARTY
+from bot.options import Field
+from bot.ui.interactions import forms, paging, prompts
 from bot.ui.interactions.buttons import on_press
-from bot.ui.interactions.commands import Cog
+from bot.ui.interactions.commands import Cog, slash
 from bot.ui.interactions.context import InteractionContext
-from bot.ui.render.cards import card_for
+from bot.ui.interactions.services import Services
+from bot.ui.interactions.shared_options import (
+    SecrecyName,
+    secrecy_of,
+)
+from bot.ui.render.lists import pending_pages
 from bot.ui.render.message import Card, embed
 
 _BONUS = forms.text_box("bonus", "A number or dice of your own: 2, 1d4", longest=MAX_LENGTH)
+_ADVANTAGE = forms.choice("advantage", "Roll two, and keep one", ("advantage", "disadvantage"))
 _REAL_DICE = forms.text_box("real dice", "The faces that you rolled, in order: 13 2")
-_WHO = forms.text_box("who", "Names with commas between, or party", required=True, longest=3_000)
+_WHO = forms.text_box("who", "Names with commas between: Goblin 1-4, party", longest=3_000)
+_SECRECY = forms.choice(
+    "secrecy", "The table's usual if left out", [name for name in get_args(SecrecyName) if name != "secret"]
+)
+_MOST_CHOICES = 25
 
 
 class Calls(Cog):
+    @slash("The calls that wait for you; for a GM, who holds up what")
+    async def pending(self, ctx: InteractionContext) -> None:
+        await paging.show(ctx, lambda each: each.read(managing.pending), partial(pending_pages, world=self.bot.world))
+
     @on_press("roll")
     async def roll(self, ctx: InteractionContext, code: str) -> None:
-        await outcomes.revise(ctx, partial(calls.answer, code=code))
+        await ctx.act(answers.answer, code)
 
     @on_press("with")
     async def roll_with(self, ctx: InteractionContext, code: str) -> None:
-        extras = await ctx.read(calls.extras, code)
+        choices = await ctx.read(answers.choices, code)
 
-        async def submitted(later: InteractionContext, own: forms.Answers) -> None:
-            bonus, rolled = own.pop(_BONUS.name, None), own.pop(_REAL_DICE.name, None)
-            await outcomes.revise(later, partial(calls.answer, code=code, own=own, bonus=bonus, rolled=rolled))
+        async def submitted(later: InteractionContext, own: dict[str, Any]) -> None:
+            bonus = " ".join(filter(None, (own.pop(_BONUS.name, None), own.pop(_ADVANTAGE.name, None))))
+            rolled = own.pop(_REAL_DICE.name, None)
+            await later.act(answers.answer, code, own, bonus or None, rolled)
 
-        fields = [_BONUS, *extras.fields, *([_REAL_DICE] if extras.real_dice else [])]
-        await forms.ask(ctx, f"Roll for {extras.name}", fields, submitted)
+        fields = [_BONUS, *[_ADVANTAGE] * choices.advantage, *choices.fields, *[_REAL_DICE] * choices.real_dice]
+        await prompts.ask(ctx, f"Roll for {choices.name}", fields, submitted)
 
     @on_press("rest")
     async def roll_the_rest(self, ctx: InteractionContext, code: str) -> None:
-        await outcomes.revise(ctx, partial(calls.roll_the_rest, code=code))
+        await ctx.act(answers.roll_the_rest, code)
 
     @on_press("close")
     async def close(self, ctx: InteractionContext, code: str) -> None:
-        await outcomes.revise(ctx, partial(calls.close, code=code))
+        await ctx.act(answers.close, code)
 
-    @on_press("tools")
-    async def tools(self, ctx: InteractionContext, code: str) -> None:
-        await ctx.reply(card_for(await ctx.read(rulings.inspect, code), self.bot.world))
+    @on_press("manage")
+    async def manage(self, ctx: InteractionContext, code: str) -> None:
+        waiting, others = await ctx.read(managing.absentees, code)
+        ids = {pick.name: pick.character.id for pick in [*waiting, *others][:_MOST_CHOICES]}
+        fields = [
+            forms.choice(
+                "action", "With nobody chosen, it is for all who are waiting", get_args(managing.Action), required=True
+            ),
+            *([forms.choice("savers", "Tick any number", list(ids), many=True)] if ids else []),
+            replace(_WHO, option=replace(_WHO.option, description="Or type their names")),
+        ]
+
+        async def submitted(later: InteractionContext, chosen: dict[str, Any]) -> None:
+            ticked = [ids[name] for name in chosen.get("savers", ())]
+            await later.act(managing.manage, code, chosen["action"], ticked, chosen.get(_WHO.name))
+
+        await prompts.ask(ctx, "Manage this call", fields, submitted)
 
     @on_press("again")
     async def again(self, ctx: InteractionContext, code: str) -> None:
-        await outcomes.start(ctx, partial(calls.again, code=code, failures_only=False))
+        await ctx.act(following.again, code, failures_only=False)
 
     @on_press("failed")
     async def again_for_failures(self, ctx: InteractionContext, code: str) -> None:
-        await outcomes.start(ctx, partial(calls.again, code=code, failures_only=True))
+        await ctx.act(following.again, code, failures_only=True)
 
     @on_press("sequel")
-    async def sequel(self, ctx: InteractionContext, code: str) -> None:
-        sequel, fields = await ctx.read(calls.sequel_of, code)
+    async def follow_up(self, ctx: InteractionContext, code: str) -> None:
+        question = await ctx.read(following.question, code)
+        fields = question.fields if question.targets is None else (_WHO, *question.fields)
+        await self._ask_and_follow(ctx, code, question, fields, {_WHO.name: PARTY, **question.suggested})
 
-        async def submitted(later: InteractionContext, answers: forms.Answers) -> None:
-            who = answers.pop(_WHO.name, None)
-            await outcomes.start(later, partial(calls.follow, code=code, answers=answers, who=who))
+    @on_press("resolve")
+    async def resolve(self, ctx: InteractionContext, code: str) -> None:
+        """The targets to tick take the place of a follow-up's further text boxes, since a form holds five."""
+        question = await ctx.read(following.question, code)
+        ticks = [forms.choice("targets", question.hint, list(question.targets), many=True)] if question.targets else []
+        own = [each for each in question.fields if each.name in question.suggested or each.choices or each.type is bool]
+        await self._ask_and_follow(ctx, code, question, [*ticks, _WHO, *(own or [_SECRECY])], question.suggested)
 
-        asked = fields if sequel.for_failures else (_WHO, *fields)
-        await forms.ask(ctx, sequel.label, asked, submitted, {_WHO.name: PARTY, **sequel.suggests})
+    @on_press("dismiss")
+    async def dismiss(self, ctx: InteractionContext, code: str) -> None:
+        await ctx.act(following.dismiss, code)
 
     @on_press("explain")
     async def explain(self, ctx: InteractionContext, ruleset: str) -> None:
-        veil = self.bot.world.ruleset(ruleset).veil
-        assert veil is not None
-        await ctx.reply(Card(embeds=[embed(veil.title, veil.text)]))
+        explanation = self.bot.world.ruleset(ruleset).hidden_die
+        assert explanation is not None
+        await ctx.reply(Card(embeds=[embed(explanation.title, explanation.text)]))
+
+    async def _ask_and_follow(
+        self,
+        ctx: InteractionContext,
+        code: str,
+        question: following.Question,
+        fields: Sequence[Field],
+        filled: dict[str, str],
+    ) -> None:
+        async def submitted(later: InteractionContext, chosen: dict[str, Any]) -> None:
+            ticked = [(question.targets or {})[name] for name in chosen.pop("targets", ())]
+            typed, secrecy = chosen.pop(_WHO.name, None), secrecy_of(chosen.pop(_SECRECY.name, None))
+            await later.act(following.follow, code, chosen, ticked, typed, secrecy)
+
+        await prompts.ask(ctx, question.title, fields, submitted, filled)
 
 
-async def setup(bot: Client) -> None:
+async def setup(bot: Services) -> None:
     await bot.add_cog(Calls(bot))

@@ -1,35 +1,34 @@
 """/character, and the buttons that make a character and edit a sheet."""
 
-import asyncio
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import discord
+from discord import app_commands
 
+from bot.errors import UserError
 from bot.game import suggestions
-from bot.game.characters import lifecycle as characters
-from bot.game.characters import sheets
-from bot.game.history.exports import Format
-from bot.game.transfer import character_files
-from bot.game.transfer import imports as transfer
+from bot.game.characters import lifecycle, sheets, transfer
+from bot.game.files import Format
+from bot.game.transfer.records import MAX_FILE
 from bot.options import Option
-from bot.text import clip, listing
-from bot.ui.client import Client
-from bot.ui.interactions import forms, paging, replies
+from bot.ui import flows, importing
+from bot.ui.interactions import forms, paging, prompts
 from bot.ui.interactions.buttons import on_press
 from bot.ui.interactions.commands import Cog, slash
 from bot.ui.interactions.context import InteractionContext
-from bot.ui.interactions.uploads import read_upload
+from bot.ui.interactions.files import read_upload, send_files
+from bot.ui.interactions.services import Services
+from bot.ui.interactions.shared_options import NewName, Who
 from bot.ui.render.message import say
 from bot.ui.render.sheet_cards import character_pages, sheet_offer
-from bot.ui.ruleset_cog import show_sheet
-from bot.ui.shared_options import NewName, Who
 
 _EXISTING = Option("The character", lookup=suggestions.editable, longest=200)
+_NAME = forms.text_box("name", "", required=True, longest=lifecycle.MAX_NAME)
 
 
 class Characters(Cog):
-    group = ("character", "Make and manage characters")
+    group = app_commands.Group(name="character", description="Make and manage characters")
 
     @slash("Make a character, and play it at this table")
     async def create(
@@ -38,9 +37,12 @@ class Characters(Cog):
         name: NewName,
         owner: Annotated[discord.User | None, Option("For a GM: the player it is for")] = None,
     ) -> None:
-        character = await ctx.write(characters.create, name, owner.id if owner else None)
+        _refuse_bot(owner)
+        character, rulesets = await ctx.write(
+            lambda table: (lifecycle.create(table, name, owner.id if owner else None), table.rulesets)
+        )
         text = f"{character.name} is ready, and active here. Fill in a sheet now, or just roll and I'll ask."
-        await ctx.reply(sheet_offer(text, self.bot.world, ctx.table_id, character))
+        await ctx.reply(sheet_offer(text, rulesets, ctx.table_id, character))
 
     @slash("Choose the character that you play at this table")
     async def use(
@@ -48,26 +50,38 @@ class Characters(Cog):
         ctx: InteractionContext,
         name: Annotated[str, Option("One of yours, or none to sit out", lookup=suggestions.playable, longest=200)],
         player: Annotated[discord.User | None, Option("For a GM: the player who sits out")] = None,
+        also: Annotated[bool, Option("Join the party beside your active character, as a familiar does")] = False,
     ) -> None:
-        character = await ctx.write(characters.use, name, player.id if player else None)
+        character = await ctx.write(lifecycle.use, name, player.id if player else None, also=also)
         out = f"{player.display_name} is out of the party." if player else "You are out of the party."
         await ctx.reply(say(f"{character.name} is now in the party here." if character else out))
+
+    @slash("Hand a character to another player")
+    async def give(
+        self,
+        ctx: InteractionContext,
+        name: Annotated[str, _EXISTING],
+        player: Annotated[discord.User, Option("Their new player")],
+    ) -> None:
+        _refuse_bot(player)
+        character = await ctx.write(lifecycle.give, name, player.id)
+        await ctx.reply(say(f"{character.name} is now {player.display_name}'s, and is in the party here."))
 
     @slash("Your characters; for a GM, the party too")
     async def list_(self, ctx: InteractionContext) -> None:
         draw = partial(character_pages, "Characters", empty="None yet. Make one with `/character create`.")
-        await paging.show(ctx, lambda each: each.read(characters.listed, npcs=False), draw)
+        await paging.show(ctx, lambda each: each.read(lifecycle.listed, npcs=False), draw)
 
     @slash("Give a character or an NPC another name")
     async def rename(
         self, ctx: InteractionContext, new_name: NewName, name: Annotated[str | None, _EXISTING] = None
     ) -> None:
-        old, new = await ctx.write(characters.rename, name, new_name)
+        old, new = await ctx.write(lifecycle.rename, name, new_name)
         await ctx.reply(say(f"{old.name} is now {new.name}."))
 
     @slash("Put a character aside; it can be restored")
     async def delete(self, ctx: InteractionContext, name: Annotated[str, _EXISTING]) -> None:
-        character = await ctx.write(characters.delete, name)
+        character = await ctx.write(lifecycle.delete, name)
         await ctx.reply(say(f"{character.name} is deleted. /character restore brings them back."))
 
     @slash("Bring back a deleted character or NPC, with its sheets")
@@ -76,30 +90,21 @@ class Characters(Cog):
         ctx: InteractionContext,
         name: Annotated[str | None, Option("The deleted character", lookup=suggestions.deleted, longest=200)] = None,
     ) -> None:
-        character = await ctx.write(characters.restore, name)
+        character = await ctx.write(lifecycle.restore, name)
         await ctx.reply(say(f"{character.name} is back."))
 
-    @slash("Add or update characters from a JSON or CSV file")
+    @slash("Add or update characters from a spreadsheet, a stat block or JSON")
     async def import_(
         self,
         ctx: InteractionContext,
-        file: Annotated[discord.Attachment, Option("An export, or a spreadsheet saved as CSV")],
+        file: Annotated[discord.Attachment, Option("CSV, .xlsx, text, or JSON from an export, Foundry or Pathbuilder")],
+        npcs: Annotated[bool | None, Option("For a GM: make them NPCs; monsters are unless you say")] = None,
+        ruleset: Annotated[
+            str | None, Option("Whose sheets they fill; the best fit if left out", lookup=suggestions.rulesets)
+        ] = None,
     ) -> None:
-        data = await read_upload(file, character_files.MAX_FILE)
-        async with self.bot.limiter.slow_job(ctx.interaction.user.id):
-            reading = await asyncio.to_thread(character_files.read, self.bot.world, data)
-
-        async def apply(later: InteractionContext, overwrite: bool = True) -> None:
-            done = await later.write(transfer.apply, reading.characters, overwrite)
-            lists = {"Created": done.created, "Updated": done.updated, "Already the same": done.unchanged}
-            lists["Columns left out, as they hold no stats"] = reading.ignored_columns
-            await later.replace(say("\n".join(f"{what}: {_names(names)}." for what, names in lists.items() if names)))
-
-        try:
-            await apply(ctx, overwrite=False)
-        except transfer.WouldOverwriteError as error:
-            question = f"This would overwrite {_names(error.sheets)}. Nothing has been imported yet."
-            await replies.confirm(ctx, question, "Overwrite", apply)
+        chosen = self.bot.world.ruleset(ruleset) if ruleset else None
+        await importing.begin(ctx, await read_upload(file, MAX_FILE), chosen, npcs)
 
     @slash("Download your characters, and a GM's NPCs")
     async def export(
@@ -109,12 +114,26 @@ class Characters(Cog):
         who: Who = None,
     ) -> None:
         file = await ctx.read_at_length(transfer.export, format, who)
-        await replies.send_files(ctx, "Here they are. /character import reads this file.", [file])
+        await send_files(ctx, "Here they are. /character import reads this file.", [file])
 
     @on_press("make")
     async def make(self, ctx: InteractionContext, _: str) -> None:
-        name = forms.text_box("name", "", required=True, longest=characters.MAX_NAME)
-        await forms.ask(ctx, "Make a character", [name], lambda later, answers: self.create(later, **answers))
+        await prompts.ask(
+            ctx, "Make a character", [_NAME], lambda later, answers: self.create(later, str(answers["name"]))
+        )
+
+    @on_press("join")
+    async def join(self, ctx: InteractionContext, _: str) -> None:
+        ruleset = await ctx.read(lambda table: table.ruleset)
+        hint = f"Type or paste: {ruleset.sheet.example}" if ruleset else "Type or paste them"
+
+        async def submitted(later: InteractionContext, answers: dict[str, Any]) -> None:
+            played, character = await later.write(sheets.join, answers["name"], answers.get("stats"))
+            await flows.show_sheet(later, played, character.id, after_edit=True)
+
+        await prompts.ask(
+            ctx, "Join the party", [_NAME, forms.text_box("stats", hint, longest=4_000, multiline=True)], submitted
+        )
 
     @on_press("edit")
     async def edit(self, ctx: InteractionContext, argument: str) -> None:
@@ -122,25 +141,18 @@ class Characters(Cog):
         ruleset, character_id = self.bot.world.ruleset(ruleset_name), int(number)
         seen = await ctx.read(sheets.show, ruleset, character_id)
 
-        async def submitted(later: InteractionContext, answers: forms.Answers) -> None:
-            await later.write(sheets.edit, ruleset, character_id, seen.sheet.stats, answers.get("stats", ""))
-            await show_sheet(later, ruleset, character_id, in_place=True)
+        async def submitted(later: InteractionContext, text: str) -> None:
+            await later.write(sheets.edit, ruleset, character_id, seen.sheet.stats, text)
+            await flows.show_sheet(later, ruleset, character_id, after_edit=True, in_place=True)
 
-        hint = f"One to a line, or with commas: {ruleset.sheet.example}"
-        await forms.edit_text(
-            ctx,
-            f"{seen.character.name}: {ruleset.name}",
-            "stats",
-            hint,
-            ruleset.sheet.write(seen.sheet.stats),
-            submitted,
-        )
+        hint, text = f"One to a line, or with commas: {ruleset.sheet.example}", ruleset.sheet.write(seen.sheet.stats)
+        await prompts.edit_text(ctx, f"{seen.character.name}: {ruleset.name}", "stats", hint, text, submitted)
 
 
-def _names(names: list[str]) -> str:
-    shown = [clip(name, 40) for name in names[:8]]
-    return listing([*shown, f"{len(names) - 8} more"] if len(names) > 8 else shown)
+def _refuse_bot(player: discord.User | None) -> None:
+    if player and player.bot:
+        raise UserError("A bot can't play a character. Choose a person.")
 
 
-async def setup(bot: Client) -> None:
+async def setup(bot: Services) -> None:
     await bot.add_cog(Characters(bot))

@@ -2,46 +2,43 @@
 
 from typing import Annotated
 
+from discord import app_commands
+
 from bot.game.rounds import clock
-from bot.game.rounds.clock import Tick
 from bot.options import Option
-from bot.rules.effects import ROUND, duration_text, read_duration
-from bot.ui.client import Client
-from bot.ui.interactions import replies
+from bot.ui.interactions.buttons import on_press
 from bot.ui.interactions.commands import Cog, slash
 from bot.ui.interactions.context import InteractionContext
+from bot.ui.interactions.services import Services
 
 _SPANS = ("1 minute", "10 minutes", "1 hour", "8 hours", "1 day", "1 week")
 
 
 class Time(Cog):
-    group = ("time", "Move the table's clock, which ends effects")
+    group = app_commands.Group(
+        name="time", description="Move the table's clock: damage ticks, effects end, saves come round"
+    )
 
-    @slash("A round of 10 seconds goes by")
+    @slash("A round goes by")
     async def round(
         self, ctx: InteractionContext, count: Annotated[int, Option("How many rounds", (1, 1_000))] = 1
     ) -> None:
-        title = "Next round" if count == 1 else f"{count:,} rounds go by"
-        await _tell(ctx, title, await ctx.write(clock.pass_time, count * ROUND))
+        await ctx.act(clock.pass_rounds, count)
+
+    @on_press("round")
+    async def next_round(self, ctx: InteractionContext, expected: str) -> None:
+        await ctx.act(clock.next_round, expected)
 
     @slash("Minutes, hours or days go by")
     async def pass_(
         self, ctx: InteractionContext, duration: Annotated[str, Option("How long: 1h 30m", examples=_SPANS)]
     ) -> None:
-        seconds = read_duration(duration)
-        await _tell(ctx, f"Time passes: {duration_text(seconds)}", await ctx.write(clock.pass_time, seconds))
+        await ctx.act(clock.pass_time, duration)
 
     @slash("The fight is over, or the scene is left behind")
     async def end_encounter(self, ctx: InteractionContext) -> None:
-        await _tell(ctx, "The encounter is over", await ctx.write(clock.end_encounter))
+        await ctx.act(clock.end_encounter)
 
 
-async def _tell(ctx: InteractionContext, title: str, tick: Tick) -> None:
-    title += ", ending:" if tick.ended else ""
-    await replies.announce(ctx, replies.effects_card(title, tick.ended, in_force=False), tick.channel_id)
-    if tick.ended_in_secret:
-        await ctx.reply(replies.effects_card("Ended, for your eyes only", tick.ended_in_secret, in_force=False))
-
-
-async def setup(bot: Client) -> None:
+async def setup(bot: Services) -> None:
     await bot.add_cog(Time(bot))

@@ -1,69 +1,74 @@
 """/gm, and the ruling buttons on a GM's copy of a card."""
 
+from dataclasses import replace
 from functools import partial
-from typing import Annotated, get_args
+from typing import Annotated, Any
 
 import discord
+from discord import app_commands
 
 from bot.dice import MAX_LENGTH
 from bot.errors import UserError
 from bot.game import suggestions
-from bot.game.effects import by_hand as effects
-from bot.game.history import lists as history
-from bot.game.rolls import rulings
-from bot.game.rolls.rulings import Action
-from bot.game.tables import gms
-from bot.game.tables import settings as tables
-from bot.options import Field, Option, fields_of
+from bot.game.effects import by_hand
+from bot.game.history import lists
+from bot.game.outbox import Reply
+from bot.game.rolls import reveals, rulings
+from bot.game.rolls.rulings import Action, Amendment
+from bot.game.secrecy.views import View
+from bot.game.tables import gms, settings
+from bot.options import Option, fields_of
 from bot.rules.roll_type import TARGET_BOUNDS
-from bot.text import clip
-from bot.ui.client import Client
-from bot.ui.interactions import forms, outcomes, paging, replies
+from bot.text import clip, listing
+from bot.ui.interactions import forms, paging, prompts
 from bot.ui.interactions.buttons import on_press
 from bot.ui.interactions.commands import Cog, slash
-from bot.ui.interactions.context import InteractionContext
-from bot.ui.interactions.invokers import membership_of
-from bot.ui.render.cards import RULING_BUTTONS, card_for, what
+from bot.ui.interactions.context import Handler, InteractionContext
+from bot.ui.interactions.services import Services
+from bot.ui.interactions.shared_options import (
+    Who,
+)
+from bot.ui.render import buttons
+from bot.ui.render.cards import card_for, ruleset_of, what
 from bot.ui.render.lists import inspection
 from bot.ui.render.message import Card, pages, say
-from bot.ui.render.table_cards import gm_list, mention
-from bot.ui.shared_options import Who
+from bot.ui.render.table_cards import gm_list
 
 Person = Annotated[discord.User | None, Option("A person")]
 Role = Annotated[discord.Role | None, Option("Or everyone with a role")]
-_SAVE = Option("A save, or a whole call", lookup=suggestions.rolls)
+_SAVE = Option("A save, or a whole call", lookup=suggestions.rolls, longest=200)
 _EVERYONE = "All of them"
+_MOST_LISTED = 24
 
 
 class Gm(Cog):
-    group = ("gm", "Appoint GMs, and use a GM's powers")
+    group = app_commands.Group(name="gm", description="Appoint GMs, and use a GM's powers")
 
     @slash("Make someone a GM of this table")
     async def add(self, ctx: InteractionContext, user: Person = None, role: Role = None) -> None:
         if user and user.bot:
             raise UserError("A bot can't be a GM. Choose a person.")
-        await self._appoint(ctx, *_one_of(user, role))
+        await ctx.act(gms.appoint, *_one_of(user, role))
 
     @on_press("me")
     async def appoint_self(self, ctx: InteractionContext, _: str) -> None:
-        await self._appoint(ctx, ctx.interaction.user.id, False)
+        await ctx.act(gms.appoint, ctx.interaction.user.id, False)
 
     @slash("Stop someone being a GM of this table")
     async def remove(self, ctx: InteractionContext, user: Person = None, role: Role = None) -> None:
-        gm, summary = _one_of(user, role), await ctx.read(tables.summary)
-        also_in = await ctx.write(gms.dismiss, *gm)
-        membership = await membership_of(self.bot, summary.guild_id, user.id) if user and summary.gm_roles else None
-        held = sorted(membership.roles.intersection(summary.gm_roles)) if membership else []
-        news = f"is still a GM through {mention(held[0], True)}" if held else "is no longer a GM of this table"
-        await replies.announce(ctx, Card(f"{mention(*gm)} {news}."), also_in)
+        gm, summary = _one_of(user, role), await ctx.read(settings.summary)
+        membership = await self.bot.members.membership(summary.guild_id, user.id) if user and summary.gm_roles else None
+        await ctx.act(gms.dismiss, *gm, membership.roles if membership else frozenset())
 
     @slash("Who this table's GMs are")
     async def list_(self, ctx: InteractionContext) -> None:
-        await ctx.reply(Card(gm_list(await ctx.read(tables.summary))))
+        summary = await ctx.read(settings.summary)
+        # A private reply pings nobody, and allowing the mentions is what makes a client show their names.
+        await ctx.reply(Card(gm_list(summary), mentions=summary.gm_users))
 
     @slash("Every roll that the channel didn't see in full")
     async def inbox(self, ctx: InteractionContext) -> None:
-        await paging.browse_history(ctx, "Inbox", history.Query(inbox=True))
+        await paging.browse_history(ctx, "Inbox", lists.Query(inbox=True))
 
     @slash("Inspect a roll, or overrule it")
     async def ruling(
@@ -73,14 +78,17 @@ class Gm(Cog):
         action: Annotated[Action, Option("What to do with it")],
         target: Annotated[int | None, Option("For amend: the right difficulty", TARGET_BOUNDS)] = None,
         bonus: Annotated[str | None, Option("For amend: the right bonus", longest=MAX_LENGTH)] = None,
+        damage: Annotated[str | None, Option("For amend: the right damage", longest=MAX_LENGTH)] = None,
     ) -> None:
-        if action != "inspect" or target is not None or bonus:
-            return await outcomes.revise(ctx, lambda session: rulings.rule(session, save, action, target, bonus))
-
+        amendment = Amendment(target, bonus, damage)
+        if action != "inspect":
+            return await ctx.act(rulings.rule, save, action, amendment)
+        if amendment != rulings.NO_AMENDMENT:
+            raise UserError("Only amend takes “target”, “bonus” and “damage”. Leave them out.")
         await paging.show(
             ctx,
             lambda each: each.read(rulings.inspect, save),
-            lambda seen: pages(what(seen), inspection(seen)),
+            lambda seen: pages(what(seen), inspection(seen), "Nothing has been rolled."),
             lambda seen: card_for(seen, self.bot.world).rows,
         )
 
@@ -97,17 +105,9 @@ class Gm(Cog):
     ) -> None:
         if bool(save) == bool(effect) or (who and not effect):
             raise UserError("Give either “save” or “effect”. “who” says whose effect it is.")
-        user_id = user.id if user else None
-        if save:
-            return await outcomes.revise(ctx, partial(rulings.reveal, reference=save, user_id=user_id))
-        change = await ctx.write(effects.reveal, who, effect or "", user_id)
-        if user_id is None:
-            return await replies.report(ctx, "Revealed", change)
-        place = (await ctx.read(tables.summary)).place
-        sent = await self.bot.courier.whisper(
-            user_id, replies.effects_card("Revealed to you", change.public).placed(place)
-        )
-        await ctx.reply(say("Shown to them by DM." if sent else "I couldn't DM them, but it is in their /effect list."))
+        if user and user.bot:
+            raise UserError("A bot can't be shown anything. Choose a person.")
+        await self._reveal(ctx, user.id if user else None, save, effect, who)
 
     @slash("Choose the table that your DMs mean when nothing else says")
     async def table(
@@ -115,16 +115,33 @@ class Gm(Cog):
         ctx: InteractionContext,
         name: Annotated[str | None, Option("One of your tables", lookup=suggestions.own_tables, longest=200)] = None,
     ) -> None:
-        visitor = await ctx.visitor()
         if name is None and not ctx.in_dm:
             chosen = await ctx.write(gms.choose_this)
         else:
-            chosen = await self.bot.database.write(lambda db: gms.choose(db, visitor, name))
+            chosen = await self.bot.database.write(partial(gms.choose, invoker=await ctx.invoker(), name=name))
         await ctx.reply(say(chosen))
+
+    @on_press("tools")
+    async def tools(self, ctx: InteractionContext, code: str) -> None:
+        await ctx.act(lambda table: [Reply(rulings.inspect(table, code))])
+
+    @on_press("rulings")
+    async def ruling_menu(self, ctx: InteractionContext, reference: str) -> None:
+        seen = await ctx.read(rulings.inspect, reference)
+        card = card_for(seen, self.bot.world)
+        await ctx.replace(replace(card, rows=buttons.ruling_menu(seen, ruleset_of(seen, self.bot.world))))
+
+    @on_press("back")
+    async def back(self, ctx: InteractionContext, reference: str) -> None:
+        await ctx.replace(card_for(await ctx.read(rulings.inspect, reference), self.bot.world))
 
     @on_press("count")
     async def reveal_and_amend(self, ctx: InteractionContext, reference: str) -> None:
-        await outcomes.revise(ctx, partial(rulings.reveal_and_amend, reference=reference))
+        await ctx.act(reveals.reveal_and_amend, reference)
+
+    @on_press("uncover")
+    async def reveal_effect(self, ctx: InteractionContext, name: str) -> None:
+        await ctx.act(by_hand.reveal, None, name, None)
 
     @on_press("rule")
     async def rule(self, ctx: InteractionContext, argument: str) -> None:
@@ -135,29 +152,42 @@ class Gm(Cog):
         references = {_EVERYONE: reference}
         if len(seen.rolls) > 1 and action != "inspect":
             names = (clip(f"{n}. {roll.name} {roll.part}".strip(), 100) for n, roll in enumerate(seen.rolls, start=1))
-            references |= dict(zip(names, (roll.reference for roll in seen.rolls[:24]), strict=False))
-            hint = "For those not listed, use /gm ruling" if len(seen.rolls) > 24 else ""
-            fields.insert(0, Field("whose", str, Option(hint), tuple(references), required=True))
+            references |= dict(zip(names, (roll.reference for roll in seen.rolls[:_MOST_LISTED]), strict=False))
+            hint = "For those not listed, use /gm ruling" if len(seen.rolls) > _MOST_LISTED else ""
+            fields.insert(0, forms.choice("whose", hint, list(references), required=True))
 
-        async def act(later: InteractionContext, answers: forms.Answers) -> None:
+        async def act(later: InteractionContext, answers: dict[str, Any]) -> None:
             chosen = references[answers.pop("whose", _EVERYONE)]
-            if action in get_args(Action):
-                await self.ruling(later, chosen, action, **answers)  # type: ignore[arg-type]
-            else:
-                await self.reveal(later, chosen)
+            if action == "reveal":
+                return await self._ask_who_sees(later, await later.read(rulings.inspect, chosen), chosen)
+            await self.ruling(later, chosen, action, **answers)  # type: ignore[arg-type]
 
-        if fields:
-            await forms.ask(ctx, RULING_BUTTONS[action], fields, act)
-        elif action == "reveal":
-            question = "Show this to the whole table? It can't be hidden again. /gm reveal can show one player."
-            await replies.confirm(ctx, question, "Show everyone", partial(act, answers={}))
-        else:
-            await act(ctx, {})
+        await (prompts.ask(ctx, buttons.RULINGS[action], fields, act) if fields else act(ctx, {}))
 
-    async def _appoint(self, ctx: InteractionContext, gm_id: int, is_role: bool) -> None:
-        also_in = await ctx.write(gms.appoint, gm_id, is_role)
-        text = f"{mention(gm_id, is_role)} is now a GM of this table, and sees its hidden rolls."
-        await replies.announce(ctx, Card(text), also_in)
+    async def _ask_who_sees(self, ctx: InteractionContext, seen: View, reference: str) -> None:
+        owners = {roll.owner_id for roll in seen.rolls}
+        choices: dict[str, Handler] = {"Show everyone": partial(self._reveal, user_id=None, save=reference)}
+        if len(owners) == 1 and (owner_id := owners.pop()):
+            choices[f"Show only {clip(seen.rolls[0].name, 50)}'s player"] = partial(
+                self._reveal, user_id=owner_id, save=reference
+            )
+        whose = listing(list(dict.fromkeys(roll.name for roll in seen.rolls)), most=6)
+        question = f"Who should see the roll for {whose}? Everyone means the whole table, and it can't be hidden again."
+        await ctx.reply(prompts.confirmation(ctx, question, choices, style=discord.ButtonStyle.danger))
+
+    async def _reveal(
+        self,
+        ctx: InteractionContext,
+        user_id: int | None,
+        save: str | None,
+        effect: str | None = None,
+        who: str | None = None,
+    ) -> None:
+        if user_id:
+            table = await ctx.read(settings.table_of_a_gm, "reveal anything")
+            if await self.bot.members.membership(table.guild_id, user_id) is None:
+                raise UserError("They aren't in this table's server, so nothing was shown.")
+        await (ctx.act(reveals.reveal, save, user_id) if save else ctx.act(by_hand.reveal, who, effect or "", user_id))
 
 
 def _one_of(user: discord.User | None, role: discord.Role | None) -> tuple[int, bool]:
@@ -167,5 +197,5 @@ def _one_of(user: discord.User | None, role: discord.Role | None) -> tuple[int, 
     return chosen.id, role is not None
 
 
-async def setup(bot: Client) -> None:
+async def setup(bot: Services) -> None:
     await bot.add_cog(Gm(bot))

@@ -1,7 +1,7 @@
 """/mixed"""
 
 from bot.rulesets.mixed import MIXED
-from bot.ui.client import Client
+from bot.ui.interactions.services import Services
 from bot.ui.ruleset_cog import RulesetCog
 
 
@@ -9,5 +9,5 @@ class Mixed(RulesetCog):
     ruleset = MIXED
 
 
-async def setup(bot: Client) -> None:
+async def setup(bot: Services) -> None:
     await bot.add_cog(Mixed(bot))

@@ -3,47 +3,78 @@
 from functools import partial
 from typing import Annotated
 
+from discord import app_commands
+
 from bot.game import suggestions
-from bot.game.characters import lifecycle as characters
+from bot.game.characters import hit_points, lifecycle, sheets
+from bot.game.characters.lifecycle import Character
+from bot.game.context import TableContext
+from bot.game.tables import settings
 from bot.options import Option
-from bot.ui.client import Client
+from bot.rules.ruleset import Ruleset
+from bot.ui import flows
 from bot.ui.interactions import paging
+from bot.ui.interactions.buttons import on_press
 from bot.ui.interactions.commands import Cog, slash
 from bot.ui.interactions.context import InteractionContext
+from bot.ui.interactions.services import Services
+from bot.ui.interactions.shared_options import NewName, StatsText
 from bot.ui.render.message import say
 from bot.ui.render.sheet_cards import character_pages, sheet_offer
-from bot.ui.shared_options import NewName
+
+Which = Annotated[str, Option("NPCs, with commas between: Goblin 1-3, Ogre", lookup=suggestions.rollers, longest=3_000)]
 
 
 class Npcs(Cog):
-    group = ("npc", "The GM's monsters and bystanders")
+    group = app_commands.Group(name="npc", description="The GM's monsters and bystanders")
 
     @slash("Add an NPC or a group, or change a group's size")
     async def add(
         self,
         ctx: InteractionContext,
         name: NewName,
-        count: Annotated[int | None, Option("How many share the sheet", (1, characters.MAX_GROUP))] = None,
+        count: Annotated[int | None, Option("How many share the sheet", (1, lifecycle.MAX_GROUP))] = None,
+        stats: StatsText = None,
     ) -> None:
-        npc, is_new = await ctx.write(characters.add_npc, name, count)
+        def work(table: TableContext) -> tuple[Character, bool, list[Ruleset]]:
+            npc, is_new = lifecycle.add_npc(table, name, count, may_exist=bool(stats))
+            rulesets = [settings.ruleset_in_play(table)] if stats else table.rulesets
+            if stats:
+                sheets.set_stats(table, rulesets[0], npc, stats)
+            return npc, is_new, rulesets
+
+        npc, is_new, rulesets = await ctx.write(work)
+        if stats:
+            return await flows.show_sheet(ctx, rulesets[0], npc.id, after_edit=True)
         added = f"Added {npc.name}{f' ×{npc.count}' if npc.count > 1 else ''}. Only GMs see its sheets."
-        text = added if is_new else f"{npc.name} now numbers {npc.count}."
-        await ctx.reply(sheet_offer(text, self.bot.world, ctx.table_id, npc))
+        await ctx.reply(
+            sheet_offer(added if is_new else f"{npc.name} now numbers {npc.count}.", rulesets, ctx.table_id, npc)
+        )
 
     @slash("This table's NPCs")
     async def list_(self, ctx: InteractionContext) -> None:
         draw = partial(character_pages, "NPCs", empty="None yet. Add one with `/npc add`.")
-        await paging.show(ctx, lambda each: each.read(characters.listed, npcs=True), draw)
+        await paging.show(ctx, lambda each: each.read(lifecycle.listed, npcs=True), draw)
+
+    @slash("Fell NPCs, so that they make no more saves")
+    async def down(self, ctx: InteractionContext, who: Which) -> None:
+        await ctx.act(hit_points.fell, who)
+
+    @on_press("fell")
+    async def fell_those_at_zero(self, ctx: InteractionContext, _: str) -> None:
+        await ctx.act(hit_points.fell, None)
+
+    @slash("Raise NPCs, with all their hit points")
+    async def revive(self, ctx: InteractionContext, who: Which) -> None:
+        await ctx.act(hit_points.revive, who)
 
     @slash("Put an NPC aside; it can be restored")
     async def remove(
-        self,
-        ctx: InteractionContext,
-        name: Annotated[str, Option("The NPC", lookup=suggestions.npcs, longest=200)],
+        self, ctx: InteractionContext, name: Annotated[str, Option("The NPC", lookup=suggestions.npcs, longest=200)]
     ) -> None:
-        npc = await ctx.write(characters.delete, name, npc=True)
+        npc = await ctx.write(lifecycle.delete, name, npc=True)
         await ctx.reply(say(f"{npc.name} is removed. /character restore brings it back."))
 
 
-async def setup(bot: Client) -> None:
+async def setup(bot: Services) -> None:
     await bot.add_cog(Npcs(bot))

@@ -2,46 +2,58 @@
 
 from functools import partial
 
+import discord
+from discord import app_commands
+
 from bot.game.history import privacy
-from bot.ui.client import Client
-from bot.ui.interactions import replies
+from bot.ui.interactions import prompts
 from bot.ui.interactions.commands import Cog, slash
 from bot.ui.interactions.context import InteractionContext
+from bot.ui.interactions.files import send_files
+from bot.ui.interactions.services import Services
 from bot.ui.render.message import say
 
-_ANONYMISED_AT_ONCE = 100
+_ANONYMISED_AT_ONCE = 50
 
 
 class Privacy(Cog):
-    group = ("privacy", "See or erase what is kept about you")
+    group = app_commands.Group(name="privacy", description="See or erase what is kept about you")
 
     @slash("Download your data: this server's or, from a DM, every server's")
     async def export(self, ctx: InteractionContext) -> None:
-        visitor = await ctx.visitor()
-        async with self.bot.limiter.slow_job(visitor.user_id):
-            files = await self.bot.database.read_at_length(partial(privacy.export, visitor=visitor))
-        await replies.send_files(ctx, "This is what I keep about you.", files)
+        invoker = await ctx.invoker()
+        async with self.bot.limiter.slow_job(invoker.user_id):
+            files = await self.bot.database.read_at_length(
+                partial(privacy.export, world=self.bot.world, invoker=invoker)
+            )
+        await send_files(ctx, "This is what I keep about you.", files)
 
     @slash("Erase your data: this server's or, from a DM, every server's")
     async def forget(self, ctx: InteractionContext) -> None:
-        scope = "every" if ctx.in_dm else "this"
         question = (
-            f"This erases your characters, presets and GM posts on {scope} server, "
+            f"This erases your characters, presets and GM posts on {'every' if ctx.in_dm else 'this'} server, "
             "and can't be undone. Your rolls stay in the history, with no name on them."
         )
-        await replies.confirm(ctx, question, "Forget me", self._forget)
+        await ctx.reply(
+            prompts.confirmation(ctx, question, {"Forget me": self._forget}, style=discord.ButtonStyle.danger)
+        )
 
     async def _forget(self, ctx: InteractionContext) -> None:
-        """In small steps, so that others' saves go on. The characters go last: they are how the rolls are found."""
-        visitor, database = await ctx.visitor(), self.bot.database
-        async with self.bot.limiter.slow_job(visitor.user_id):
-            found = await database.read_at_length(partial(privacy.to_anonymise, visitor=visitor))
-            for first in range(0, len(found), _ANONYMISED_AT_ONCE):
-                some = found[first : first + _ANONYMISED_AT_ONCE]
-                await database.write(partial(privacy.anonymise, user_id=visitor.user_id, challenge_ids=some))
-            await database.write(partial(privacy.erase, visitor=visitor))
+        """In small steps, so that others' saves go on."""
+        user_id, guild_id = ctx.interaction.user.id, ctx.interaction.guild_id
+        database, world = self.bot.database, self.bot.world
+        async with self.bot.limiter.slow_job(user_id):
+            database.flush()
+            traces = await database.read_at_length(partial(privacy.traces, user_id=user_id, guild_id=guild_id))
+            for trace in traces:
+                for first in range(0, len(trace.roll_set_ids), _ANONYMISED_AT_ONCE):
+                    some = trace.roll_set_ids[first : first + _ANONYMISED_AT_ONCE]
+                    step = partial(privacy.anonymise, world=world, trace=trace, roll_set_ids=some, route=guild_id or 0)
+                    self.bot.sender.wake(await database.write(step))
+            await database.write(partial(privacy.erase, found=traces, now=int(world.clock())))
+            await database.empty_journal()
         await ctx.replace(say("You are forgotten. Messages already posted in Discord stay where they are."))
 
 
-async def setup(bot: Client) -> None:
+async def setup(bot: Services) -> None:
     await bot.add_cog(Privacy(bot))

@@ -1,18 +1,27 @@
 """/skill"""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from bot.errors import UserError
-from bot.game.effects import by_hand as effects
+from bot.game import outbox, suggestions
+from bot.game.context import TableContext
+from bot.game.effects import by_hand
+from bot.game.outbox import Replies
+from bot.game.rolls import recall
+from bot.game.roster.who import PARTY
 from bot.options import Option
 from bot.rules.roll_type import Bonus
-from bot.rulesets.skill import SKILL, horror
-from bot.ui.client import Client
-from bot.ui.interactions import replies
+from bot.rulesets.skill import SKILL, reactions
 from bot.ui.interactions.commands import Command, slash
 from bot.ui.interactions.context import InteractionContext
+from bot.ui.interactions.services import Services
+from bot.ui.interactions.shared_options import (
+    Rolled,
+    SecrecyOption,
+    Who,
+)
 from bot.ui.ruleset_cog import RulesetCog
-from bot.ui.shared_options import Rolled, SecrecyOption, Who
 
 
 class Skill(RulesetCog):
@@ -20,8 +29,8 @@ class Skill(RulesetCog):
 
     def own_commands(self) -> list[Command]:
         return [
-            self.trial_command("cast", "Cast a spell, and find the difficulty of its save"),
-            self.trial_command("horror", "Save against a horrifying scene", callable_for=True),
+            self.roll_command("cast", "Cast a spell, and find the difficulty of its save"),
+            self.roll_command("horror", "Save against a horrifying scene", callable_for=True),
         ]
 
     @slash("Deal with horror reactions")
@@ -33,18 +42,40 @@ class Skill(RulesetCog):
             Option("The scene turns threatening; a save against shock or rage; or remove fear"),
         ],
         who: Who = None,
+        scene: Annotated[
+            str | None, Option("Which scene; to escalate, the latest calm one", lookup=suggestions.topics)
+        ] = None,
         bonus: Bonus = None,
         secrecy: SecrecyOption = None,
         rolled: Rolled = None,
     ) -> None:
         if action == "recover":
-            return await self.roll(horror.Recovery, ctx, who, secrecy, rolled, bonus=bonus)
+            return await self.roll(reactions.RECOVER, ctx, who, secrecy, rolled, bonus=bonus, scene=scene)
         if bonus or secrecy or rolled:
             raise UserError(f"Only recover rolls dice. For {action}, leave out “bonus”, “secrecy” and “rolled”.")
-        escalating = action == "escalate"
-        change = await ctx.write(effects.rewrite, SKILL, who, horror.escalate if escalating else horror.remove_fear)
-        await replies.report(ctx, "The scene turns threatening" if escalating else "Fear removed", change)
+        await ctx.act(_escalate if action == "escalate" else _remove_fear, who, scene)
 
 
-async def setup(bot: Client) -> None:
+def _escalate(table: TableContext, who: str | None, scene: str | None) -> Replies:
+    table.require_gm("escalate a scene")
+    scene = scene or recall.latest_topic(table, SKILL, unless="threatening")
+    if scene is None:
+        raise UserError("No calm scene is left to turn threatening. To escalate one again, name it in “scene”.")
+    if not recall.remember(table, SKILL, scene, {"threatening": True}):
+        raise UserError(f"Nobody has saved against a scene called “{scene}”. Pick one from the suggestions.")
+    changed = by_hand.rewrite(
+        table, SKILL, who, partial(reactions.escalate, scene=scene), "The scene turns threatening"
+    )
+    return outbox.with_remark(changed, f"{scene} is threatening from now on.")
+
+
+def _remove_fear(table: TableContext, who: str | None, scene: str | None) -> Replies:
+    if changed := by_hand.rewrite(
+        table, SKILL, who or PARTY, partial(reactions.remove_fear, scene=scene), "Fear removed"
+    ):
+        return changed
+    raise UserError("Nobody there has a reaction that this would change. See /effect list.")
+
+
+async def setup(bot: Services) -> None:
     await bot.add_cog(Skill(bot))

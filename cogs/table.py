@@ -1,41 +1,43 @@
 """/table"""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import discord
+from discord import app_commands
 from discord.app_commands import AppCommandChannel
 
 from bot.errors import UserError
 from bot.game import suggestions
-from bot.game.secrecy.views import Secrecy
-from bot.game.tables import settings as tables
+from bot.game.tables import settings
+from bot.game.tables.settings import Settings
 from bot.options import Field, Option, fields_of
-from bot.rules.sheet import value_text
-from bot.ui.client import Client
-from bot.ui.interactions import forms, replies
+from bot.ui.interactions import prompts
+from bot.ui.interactions.buttons import on_press
 from bot.ui.interactions.commands import Cog, Command, build, slash
 from bot.ui.interactions.context import InteractionContext
-from bot.ui.render.message import say
+from bot.ui.interactions.services import Services
+from bot.ui.interactions.shared_options import SecrecyName, secrecy_of
 from bot.ui.render.table_cards import table_card
-from bot.ui.shared_options import SecrecyName
 
-_HOMES = (discord.ChannelType.text, discord.ChannelType.news, discord.ChannelType.voice)
+_PLAIN_CHANNELS = (discord.ChannelType.text, discord.ChannelType.news, discord.ChannelType.voice)
 
 
 class Tables(Cog):
-    group = ("table", "Run several games on one server, each in its own way")
+    group = app_commands.Group(name="table", description="A table's settings, and running several games on one server")
 
     def slash_commands(self) -> list[Command]:
-        offered = [
-            Field(stat.name, str, Option(stat.setting), stat.choices)
-            for ruleset in self.bot.world.rulesets.values()
-            for stat in ruleset.house.stats
-            if stat.setting
+        rulesets = self.bot.world.rulesets
+        own = [
+            Field("ruleset", str, Option("The game that /save, /call, /odds and /sheet follow"), tuple(rulesets)),
+            *fields_of(self.settings),
+            *(
+                Field(stat.name, str, Option(stat.setting), stat.choices)
+                for each in rulesets.values()
+                for stat in each.house.stats
+                if stat.setting
+            ),
         ]
-        settings = build(
-            "settings", "See or change this table's settings", [*fields_of(self.settings), *offered], self.settings
-        )
-        return [*super().slash_commands(), settings]
+        return [*super().slash_commands(), build("settings", "See or change this table's settings", own, self.settings)]
 
     @slash("Make this channel, or its category, a table of its own")
     async def create(
@@ -44,38 +46,48 @@ class Tables(Cog):
         name: Annotated[str | None, Option("What to call it; the channel's name if left out", longest=40)] = None,
         category: Annotated[bool, Option("Take in the whole category")] = False,
     ) -> None:
-        visitor = await ctx.visitor()
-        place_id = visitor.category_id if category else visitor.parent_id
+        invoker = await ctx.invoker()
+        place_id = invoker.category_id if category else invoker.parent_id
         if place_id is None:
             raise UserError("Use this in the server, in the channel or category that is to be the table.")
-        place = self.bot.get_channel(place_id)
-        name = name or getattr(place, "name", "table")[:40]
-        summary, restored, also_in = await ctx.write(tables.create, place_id, name)
-        await replies.announce(ctx, table_card("This table is back" if restored else "A new table", summary), also_in)
+        await ctx.act(settings.create, place_id, name or getattr(self.bot.get_channel(place_id), "name", "table")[:40])
 
     @slash("Hand this table's channels back; its data is kept")
     async def remove(self, ctx: InteractionContext) -> None:
-        name, also_in = await ctx.write(tables.remove)
-        card = say(f"{name} is no longer a table. /table create in the same place brings it back, whole.")
-        await replies.announce(ctx, card, also_in)
+        await ctx.act(settings.remove)
 
     async def settings(
         self,
         ctx: InteractionContext,
+        ruleset: str | None = None,
         secrecy: Annotated[SecrecyName | None, Option("The secrecy of saves that don't say")] = None,
         typed_dice: Annotated[bool | None, Option("Players may type in real dice")] = None,
         gm_only: Annotated[bool | None, Option("Only a GM starts saves")] = None,
         home: Annotated[AppCommandChannel | None, Option("Where calls made from DMs are posted")] = None,
+        gm_channel: Annotated[AppCommandChannel | None, Option("Where hidden results go, in place of DMs")] = None,
+        gm_dms: Annotated[bool, Option("Send hidden results by DM again, and not to a GMs' channel")] = False,
         **house_values: str,
     ) -> None:
-        if home and (home.type not in _HOMES or not home.permissions.send_messages):
-            raise UserError("The home must be a channel that you can write in, and not a category or a forum.")
-        if not house_values and all(value is None for value in (secrecy, typed_dice, gm_only, home)):
-            await ctx.reply(table_card("Settings", await ctx.read(tables.summary)))
-            return
-        level, place = Secrecy(secrecy) if secrecy else None, (home.id, home.category_id) if home else None
-        summary, also_in = await ctx.write(tables.configure, level, typed_dice, gm_only, place, dict(house_values))
-        await replies.announce(ctx, table_card("Settings changed", summary), also_in)
+        for channel in (home, gm_channel):
+            if channel and (channel.type not in _PLAIN_CHANNELS or not channel.permissions.send_messages):
+                raise UserError("Choose a channel that you can write in, and not a thread, a category or a forum.")
+        if gm_channel and gm_dms:
+            raise UserError("Give “gm_channel” or “gm_dms”, not both.")
+        if gm_channel:
+            await self._check_private(ctx, gm_channel.id)
+        place, gm_channel_id = (
+            (home.id, home.category_id) if home else None,
+            gm_channel.id if gm_channel else 0 if gm_dms else None,
+        )
+        wanted = Settings(ruleset, secrecy_of(secrecy), typed_dice, gm_only, place, gm_channel_id, dict(house_values))
+        if wanted == Settings():
+            await ctx.reply(table_card("Settings", await ctx.read(settings.summary)))
+        else:
+            await ctx.act(settings.configure, wanted)
+
+    @on_press("ruleset")
+    async def choose_ruleset(self, ctx: InteractionContext, name: str) -> None:
+        await ctx.act(settings.open_for_players, name)
 
     @slash("Change a ruleset's house numbers")
     async def rules(
@@ -89,22 +101,19 @@ class Tables(Cog):
     ) -> None:
         chosen = self.bot.world.ruleset(ruleset)
 
-        async def change(later: InteractionContext, text: str, reset: bool) -> None:
-            own = await later.write(tables.set_house, chosen, chosen.house.read(text), reset)
-            listed = "; ".join(f"{name}: {value_text(value)}" for name, value in own.items()) or "the defaults"
-            await replies.announce(later, say(f"House rules for {chosen.name} are now {listed}. Earlier saves stand."))
+        async def change(later: InteractionContext, text: str, reset: bool = True) -> None:
+            await later.act(settings.change_house, chosen, chosen.house.read(text), reset=reset)
 
         if values or reset:
             return await change(ctx, values or "", reset)
+        text = chosen.house.write(await ctx.read(settings.house_to_edit, chosen))
+        await prompts.edit_text(ctx, f"House rules: {chosen.name}", "values", "Delete a line to reset it", text, change)
 
-        async def submitted(later: InteractionContext, answers: dict[str, Any]) -> None:
-            await change(later, answers.get("values", ""), reset=True)
-
-        text = chosen.house.write(await ctx.read(tables.house_to_edit, chosen))
-        await forms.edit_text(
-            ctx, f"House rules: {chosen.name}", "values", "Delete a line to reset it", text, submitted
-        )
+    async def _check_private(self, ctx: InteractionContext, channel_id: int) -> None:
+        table = await ctx.read(settings.table_of_a_gm, "choose the GMs' channel")
+        if reason := await self.bot.members.why_not_private(table, channel_id):
+            raise UserError(f"That channel can't hold secrets: {reason} Let only the GMs and me view it.")
 
 
-async def setup(bot: Client) -> None:
+async def setup(bot: Services) -> None:
     await bot.add_cog(Tables(bot))

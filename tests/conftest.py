@@ -3,8 +3,8 @@ import logging
 import pytest
 from hypothesis import HealthCheck, settings
 
-from bot.ui.delivery import sender as courier
-from bot.ui.interactions import context as exchange
+from bot.ui.delivery import sender
+from bot.ui.interactions import responder
 from tests.harness import running
 
 settings.register_profile(
@@ -17,8 +17,8 @@ settings.load_profile("seeded")
 def _steady_surroundings(monkeypatch):
     monkeypatch.delenv("DISCORD_TOKEN", raising=False)
     # So that a busy machine doesn't turn an ordinary reply into a deferred one.
-    monkeypatch.setattr(exchange, "DEFER_AFTER", 15)
-    monkeypatch.setattr(courier, "_PAUSE_BETWEEN_EDITS", 0.01)
+    monkeypatch.setattr(responder, "DEFER_AFTER", 15)
+    monkeypatch.setattr(sender, "QUICK_RETRY", 0.001)
 
 
 @pytest.fixture(autouse=True)

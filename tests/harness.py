@@ -132,6 +132,10 @@ class Person:
         actor = self.user if in_dm else self.member
         return self.answer(await actor.click(seen.handle, label=label), in_dm)
 
+    async def rule(self, copy, label):
+        """Press one of the rulings on a GM's copy, by way of Ruling… if it isn't on the card."""
+        return await self.press(copy if label in copy.buttons else await self.press(copy, "Ruling…"), label)
+
     async def suggestions(self, command, option, typed="", *, in_dm=False, where=None):
         if in_dm:
             choices = await self.user.autocomplete(command, option, typed)
@@ -202,7 +206,7 @@ class Game:
         return [seen for seen in self.public() if seen.stored.embeds][-1]
 
     def counts(self):
-        return len(self.public()), self.sql("SELECT count(*) FROM challenges")
+        return len(self.public()), self.sql("SELECT count(*) FROM roll_sets")
 
     def sql(self, query, *values):
         with closing(sqlite3.connect(self.settings.database)) as db, db:
@@ -224,8 +228,9 @@ class Game:
 
 
 @asynccontextmanager
-async def running(folder, dice=None, extra_cogs=()):
-    settings, dice = Settings(database=folder / "test.db"), dice or LoadedDice()
+async def running(folder, dice=None, extra_cogs=(), **config):
+    settings = Settings(database=folder / "test.db", **{"requests_per_second": 100_000} | config)
+    dice = dice or LoadedDice()
     # Not simcord.run, which must be left in the context it was entered in, and a fixture is not.
     env = simcord.Env(create_bot(settings, dice, extra_cogs), settle_timeout=20)
     await env.start()

@@ -11,7 +11,7 @@ from bot.dice.sources import Randomness
 from bot.errors import ChoiceError, NotInServerError, UserError
 from bot.rules.plain import PLAIN
 from bot.rules.ruleset import ROUND_SECONDS, USUAL_ROUND_SECONDS, Ruleset
-from bot.rules.sheet import Stats
+from bot.rules.sheets.layout import Stats
 from bot.store.database import Db
 from bot.store.records import Membership, Owed, Table
 from bot.text import fold, listing
@@ -115,6 +115,11 @@ class TableContext:
     def ruleset(self) -> Ruleset | None:
         """The table's own, if it has chosen one that this bot loads."""
         return self.world.rulesets.get(self.table.state.ruleset or "")
+
+    @property
+    def rulesets(self) -> list[Ruleset]:
+        """The table's own or, until it has one, all that could be."""
+        return [self.ruleset] if self.ruleset else list(self.world.rulesets.values())
 
     def house(self, ruleset: Ruleset) -> Stats:
         return ruleset.house.defaults | self.table.state.house.get(ruleset.name, {})

@@ -13,7 +13,7 @@ from bot.game.secrecy.views import View, view
 from bot.store import outbox, roll_sets, tables
 from bot.store.database import Db
 from bot.store.outbox import GmCopy
-from bot.store.records import Destination, Kind, Membership, Owed, RollSet, Table
+from bot.store.records import Destination, Kind, Membership, Owed, Table
 
 __all__ = ["Destination", "GmCopy", "Kind", "Membership", "Owed", "Table"]
 
@@ -83,7 +83,7 @@ def next_for(db: Db, world: World, recipient: int, serves: Callable[[int], bool]
     )
 
 
-def note_shown(db: Db, owed: Owed, message_id: int | None, route: int) -> bool:
+def note_shown(db: Db, owed: Owed, message_id: int | None) -> bool:
     """Strike off a message, and remember where a card is. False if the card is owed once more.
 
     That happens when it changed while it was being shown, since two edits may land in either order.
@@ -93,7 +93,7 @@ def note_shown(db: Db, owed: Owed, message_id: int | None, route: int) -> bool:
         outbox.note_card(db, owed.roll_set_id or 0, owed.destination, message_id)
     if outbox.finish(db, owed) or not is_card or not tables.get(db, owed.table_id):
         return True
-    again = outbox.owe(db, owed.table_id, owed.destination, owed.roll_set_id, None, route=route, now=owed.since)
+    again = outbox.owe(db, owed.table_id, owed.destination, owed.roll_set_id, None, route=owed.route, now=owed.since)
     outbox.release(db, again.id, keep_token=False)
     return False
 
@@ -108,7 +108,7 @@ def note_failure(db: Db, dispatch: Dispatch) -> None:
             outbox.alert(db, table.id, gm_id, Problem.CHANNEL if to.kind is Kind.CHANNEL else Problem.PLAYERS_DM)
 
 
-def send_by_dm_instead(db: Db, dispatch: Dispatch, reason: str, route: int) -> list[int]:
+def send_by_dm_instead(db: Db, dispatch: Dispatch, reason: str) -> list[int]:
     """Pass what was owed to the GMs' channel to each GM, with the reason. Gives their ids."""
     owed, table = dispatch.owed, dispatch.table
     outbox.finish(db, owed)
@@ -116,8 +116,8 @@ def send_by_dm_instead(db: Db, dispatch: Dispatch, reason: str, route: int) -> l
     for gm_id in table.known_gms:
         to = Destination(Kind.GM, gm_id)
         if owed.notice or to not in outbox.cards_of(db, owed.roll_set_id or 0):
-            outbox.owe(db, table.id, to, None, why, route=route, now=owed.since)
-        outbox.owe(db, table.id, to, owed.roll_set_id, owed.notice, route=route, now=owed.since)
+            outbox.owe(db, table.id, to, None, why, route=owed.route, now=owed.since)
+        outbox.owe(db, table.id, to, owed.roll_set_id, owed.notice, route=owed.route, now=owed.since)
     return table.known_gms
 
 

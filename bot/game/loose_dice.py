@@ -5,7 +5,7 @@ import math
 from bot.dice import Expression, roll
 from bot.game.context import TableContext
 from bot.rules.check import Purpose, Term, Throw
-from bot.rules.durations import Duration
+from bot.rules.notation.durations import Duration
 from bot.rules.resolution import as_throw
 
 

@@ -12,7 +12,8 @@ from bot.game.roster import names, who
 from bot.game.secrecy import policy
 from bot.game.secrecy.views import View, view
 from bot.game.tables import gms
-from bot.rules.ruleset import Ruleset
+from bot.options import fields_of
+from bot.rules.ruleset import SAVE, Ruleset
 from bot.store import characters, roll_sets
 from bot.store.records import Character, Exposure
 from bot.text import clip, fold
@@ -52,11 +53,27 @@ def targets(ctx: TableContext, typed: str) -> Suggestions:
 
 def whats(ctx: TableContext, typed: str) -> Suggestions:
     """The asker's presets, and the kinds of save in the table's ruleset."""
-    rulesets = [ctx.ruleset] if ctx.ruleset else list(ctx.world.rulesets.values())
-    kinds = [kind for each in rulesets for kind in each.shorthand.kinds or shorthand.own_entries(ctx, each)]
+    kinds = [kind for each in ctx.rulesets for kind in each.shorthand.kinds or shorthand.own_entries(ctx, each)]
     before, either, last = typed.rpartition(" or ")
-    kept = [] if either else [f"{name}{shorthand.PRESET_MARK}" for name in best(last, (p.name for p in presets.every(ctx)))]
-    return _plain([*(_placed(ctx, name) for name in kept[:10]), *(before + either + kind for kind in best(last, dict.fromkeys(kinds)))])
+    kept = (
+        []
+        if either
+        else [f"{name}{shorthand.PRESET_MARK}" for name in best(last, (p.name for p in presets.every(ctx)))]
+    )
+    return _plain(
+        [
+            *(_placed(ctx, name) for name in kept[:10]),
+            *(before + either + kind for kind in best(last, dict.fromkeys(kinds))),
+        ]
+    )
+
+
+def on_success(ctx: TableContext, typed: str) -> Suggestions:
+    saves = (each.roll_types[SAVE] for each in ctx.rulesets)
+    choices = (
+        choice for save in saves for field in fields_of(save) if field.name == "on_success" for choice in field.choices
+    )
+    return _plain(best(typed, dict.fromkeys(choices)))
 
 
 def editable(ctx: TableContext, typed: str) -> Suggestions:
@@ -68,7 +85,9 @@ def anyone(ctx: TableContext, typed: str) -> Suggestions:
 
 
 def playable(ctx: TableContext, typed: str) -> Suggestions:
-    own = characters.containing(ctx.db, ctx.table, fold(typed), npcs=False, user_id=ctx.user_id, others=ctx.is_gm, most=MOST)
+    own = characters.containing(
+        ctx.db, ctx.table, fold(typed), npcs=False, user_id=ctx.user_id, others=ctx.is_gm, most=MOST
+    )
     return _characters(ctx, own) + _plain(best(typed, [NONE]))
 
 
@@ -112,7 +131,7 @@ def sheet_entries(ctx: TableContext, typed: str, ruleset: Ruleset) -> Suggestion
 
 
 def gear(ctx: TableContext, typed: str, ruleset: Ruleset) -> Suggestions:
-    sheets = (characters.sheet(ctx.db, each.id, ruleset.name)[0] for each in names.matching(ctx, "", most=40))
+    sheets = (characters.sheet(ctx.db, each.id, ruleset.name).sheet for each in names.matching(ctx, "", most=40))
     return _plain(best(typed, dict.fromkeys(piece.name for sheet in sheets for piece in sheet.gear)))
 
 
@@ -131,7 +150,11 @@ def own_saves(ctx: TableContext, typed: str) -> Suggestions:
 
 def _references(seen: View) -> Suggestions:
     what = clip(seen.label or seen.subject or "Hidden roll", 25)
-    found = [(f"{f'All {len(seen.rolls)}' if seen.rolls else 'Spell'} · {what} · {seen.code}", seen.code)] if len(seen.rolls) != 1 else []
+    found = (
+        [(f"{f'All {len(seen.rolls)}' if seen.rolls else 'Spell'} · {what} · {seen.code}", seen.code)]
+        if len(seen.rolls) != 1
+        else []
+    )
     for roll in seen.rolls:
         grade = roll.result and roll.result.grade
         outcome = grade.name if grade else "rolled" if roll.result else "not rolled"

@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from bot.dice.expression import Exact
 from bot.rules.check import Throw
-from bot.rules.damage_types import covers, read_type_list
 from bot.rules.matching import Tags, defends
+from bot.rules.notation.damage_types import covers, read_type_list
 from bot.rules.roller import Roller
-from bot.rules.sheet import IMMUNE, RESISTANT, VULNERABLE, Stats
+from bot.rules.sheets.layout import IMMUNE, RESISTANT, VULNERABLE, Stats
 
 Reason = Literal["evasion", "resistant", "vulnerable", "immune"]
 
@@ -65,7 +65,7 @@ def by_type(throws: Iterable[Throw]) -> dict[str, Exact]:
 
 def defences_of(roller: Roller, tags: Tags, damage_type: str, rules: DamageRules) -> Defences:
     def listed(entry: str) -> list[int | None]:
-        types = read_type_list(str(roller.stats[entry])) if entry in roller.stats else ()
+        types = read_type_list(str(roller.stats[entry])) if isinstance(roller.stats.get(entry), str) else ()
         return [amount for name, amount in types if covers(name, damage_type)]
 
     resistant, vulnerable = listed(RESISTANT), listed(VULNERABLE)
@@ -112,5 +112,3 @@ def take_all(
         take(name, rolled, share, defences_of(roller, tags, name, rules) if roller else NO_DEFENCES, rules)
         for name, rolled in by_type(throws).items()
     )
-
-

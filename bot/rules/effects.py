@@ -4,7 +4,7 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct, convert, to_builtins
 
-from bot.rules.sheet import Stats
+from bot.rules.sheets.layout import Stats
 
 Defence = Literal["resistant", "vulnerable", "evasion"]
 

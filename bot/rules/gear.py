@@ -2,10 +2,10 @@
 
 from msgspec import to_builtins
 
-from bot.dice import parse_bonus
 from bot.errors import UserError
+from bot.rules.roll_type import check_bonus
 from bot.rules.ruleset import GearOptions, Ruleset
-from bot.rules.sheet import Gear, Stats
+from bot.rules.sheets.layout import Gear, Stats
 
 MAX_GEAR = 50
 
@@ -17,7 +17,7 @@ def checked_gear(ruleset: Ruleset, given: Stats, old: Gear | None = None) -> Gea
     options = ruleset.gear(**(gear_options(old) if old else {}) | given).settled(given)  # type: ignore[arg-type]
     values: Stats = to_builtins(options)
     if options.bonus:
-        parse_bonus(options.bonus)
+        check_bonus(options.bonus, has_advantage=False, lasting=True)
     traits = {name: value for name, value in values.items() if name not in GearOptions.__struct_fields__}
     bonus = None if options.bonus == "0" else options.bonus
     return Gear(options.name or "", bonus, options.equipped is not False, traits)

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from bot.rules.damage_types import PHYSICAL, covers, known_type
 from bot.rules.effects import Effect
+from bot.rules.notation.damage_types import PHYSICAL, covers, known_type
 from bot.text import fold, normal
 
 _SEPARATOR = re.compile(r"[,;/&]| or | and ", re.IGNORECASE)
@@ -54,7 +54,9 @@ def defends(effect: Effect, tags: Tags, damage_type: str) -> bool:
         return True
     for entry in entries(effect.against):
         named = keyword(entry)
-        if covers(named, damage_type) or (known_type(named) in (None, "magic", "mental", PHYSICAL) and _matches(entry, tags)):
+        if covers(named, damage_type) or (
+            known_type(named) in (None, "magic", "mental", PHYSICAL) and _matches(entry, tags)
+        ):
             return True
     return False
 

@@ -3,10 +3,10 @@
 from bot.dice import parse
 from bot.rules.check import Check, Grade
 from bot.rules.roll_type import RollType
-from bot.rules.setup import Setup
 from bot.rules.roller import Roller
 from bot.rules.ruleset import Ruleset, Shorthand
-from bot.rules.sheet import Layout
+from bot.rules.setup import Setup
+from bot.rules.sheets.layout import Layout
 
 ROLLED = Grade("Rolled", None)
 
@@ -29,4 +29,6 @@ class PlainRoll(RollType, frozen=True, kw_only=True):
         return Setup(_Ungraded(parse(self.dice)))
 
 
-PLAIN = Ruleset("roll", "Any dice", {"roll": PlainRoll}, Layout(), lambda house: (), "", Shorthand((), "", ""), house=Layout())
+PLAIN = Ruleset(
+    "roll", "Any dice", {"roll": PlainRoll}, Layout(), lambda house: (), "", Shorthand((), "", ""), house=Layout()
+)

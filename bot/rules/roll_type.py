@@ -12,14 +12,14 @@ from bot.errors import MissingOptionError, NoCharacterError, UserError
 from bot.options import Lookup, Option
 from bot.rules.check import IMMUNE, Check, Grade, Term
 from bot.rules.damage import Share
-from bot.rules.damage_notation import DamagePart, parse_damage
-from bot.rules.damage_types import type_named_by
 from bot.rules.effects import Effect
-from bot.rules.inflicts import Inflicts, parse_inflicts
 from bot.rules.matching import Tags, keywords
+from bot.rules.notation.damage import DamagePart, parse_damage
+from bot.rules.notation.damage_types import type_named_by
+from bot.rules.notation.inflicts import Inflicts, parse_inflicts
 from bot.rules.roller import Roller
 from bot.rules.setup import NOTHING_FOLLOWS, Consequences, Setup, Verdict
-from bot.rules.sheet import Stats
+from bot.rules.sheets.layout import Stats
 from bot.text import listing
 
 TARGET_BOUNDS = (-999, 9_999)

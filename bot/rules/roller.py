@@ -7,7 +7,7 @@ from bot.errors import MissingStatsError
 from bot.rules.check import Term
 from bot.rules.effects import Effect
 from bot.rules.matching import Tags, applies
-from bot.rules.sheet import Gear, Stats, entry, entry_key
+from bot.rules.sheets.layout import Gear, Stats, entry, entry_key
 from bot.text import did_you_mean, fold, listing
 
 

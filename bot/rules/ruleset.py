@@ -12,7 +12,7 @@ from bot.rules.damage import DamageRules
 from bot.rules.resolution import Result
 from bot.rules.roll_type import DAMAGE_ON_SUCCESS, RollType
 from bot.rules.roller import Roller
-from bot.rules.sheet import Layout, Stat, Stats
+from bot.rules.sheets.layout import Layout, Stat, Stats
 
 SAVE = "save"
 ROUND_SECONDS = "round seconds"

@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from bot.dice import parse
 from bot.errors import MissingStatsError, UserError
 from bot.options import Lookup, Option
-from bot.rules.damage_types import known_type
-from bot.rules.durations import parse_duration
-from bot.rules.inflicts import Inflicts
 from bot.rules.check import Check, Grade, Term
+from bot.rules.notation.damage_types import known_type
+from bot.rules.notation.durations import parse_duration
+from bot.rules.notation.inflicts import Inflicts
 from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
-from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, Ruleset, Section, Shorthand
-from bot.rules.sheet import SheetLayout, Stat, Stats
+from bot.rules.setup import Consequences, Setup, Verdict
+from bot.rules.sheets.layout import SheetLayout, Stat, Stats
 from bot.text import fold, guess_or_choices, listing, signed
 
 D20 = Check(parse("d20"))
@@ -124,7 +124,9 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
             return super().conditions()
         own = Inflicts(mechanic, _ENCOUNTER, None, None, False)
         if inflicted and _mechanic_named(inflicted.name) == mechanic:
-            return (inflicted if inflicted.duration or inflicted.save_ends else replace(inflicted, duration=_ENCOUNTER),)
+            return (
+                inflicted if inflicted.duration or inflicted.save_ends else replace(inflicted, duration=_ENCOUNTER),
+            )
         return (own, *super().conditions())
 
     def wants_source(self) -> bool:

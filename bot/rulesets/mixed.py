@@ -6,16 +6,17 @@ from typing import Annotated, Literal
 from msgspec.structs import replace
 
 from bot.dice import parse
-from bot.rules.matching import entries, keyword, keywords
 from bot.errors import NoCharacterError, UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Purpose, Term, Throw, Thrower
+from bot.rules.matching import entries, keyword, keywords
 from bot.rules.odds import QUICK, percent, success_chance
 from bot.rules.roll_type import SimpleSave
-from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, SIMPLE_HOUSE, Ruleset, Section, Shorthand
-from bot.rules.sheet import Layout, SheetLayout, Stat, entry
+from bot.rules.setup import Consequences, Setup, Verdict
+from bot.rules.sheets.layout import Layout, SheetLayout, Stat, entry
+from bot.text import fold
 
 DICE = {20: parse("d20"), 100: parse("d100")}
 SHEET = SheetLayout(others=Stat("number needed", 1, 999), example="poison 12, spells 15")
@@ -70,7 +71,7 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
         self.at_most_one("need", "chance")
         if not self.kind:
             self.exactly_one("need", "chance", "kind")
-        elif SHEET.known(self.kind):
+        elif fold(self.kind) in (stat.name for stat in SHEET.stats):
             raise UserError(f"“{self.kind}” isn't a number needed. Name one such as poison.")
         if self.chance is not None and self.die == "d20":
             raise UserError("A “chance” is rolled on a d100. Leave out “die”, or give “need” instead.")

@@ -7,11 +7,11 @@ from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Term
 from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
-from bot.rules.setup import Setup
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, GearOptions, Ruleset, Section, Shorthand
-from bot.rules.sheet import SheetLayout, Stat
-from bot.text import signed
+from bot.rules.setup import Setup
+from bot.rules.sheets.layout import HP, SheetLayout, Stat
+from bot.text import fold, signed
 
 D20 = Check(parse("d20"))
 SHEET = SheetLayout(others=Stat("Rating"), example="Reflex 13, Grit 8")
@@ -26,7 +26,7 @@ class PoolSave(SimpleSave, frozen=True, kw_only=True):
         self.exactly_one("difficulty", "attack")
         if self.attack:
             parse(self.attack)
-        if self.rating and SHEET.known(self.rating):
+        if self.rating and fold(self.rating) in (stat.name for stat in SHEET.stats):
             raise UserError(f"“{self.rating}” isn't a Rating. Name one such as Reflex.")
 
     def subject(self) -> str:
@@ -53,7 +53,7 @@ class PoolGear(GearOptions, frozen=True, kw_only=True):
 def _pools(roller: Roller) -> list[Section]:
     lines = []
     for rating, value in roller.stats.items():
-        if SHEET.known(rating):
+        if rating == HP or not isinstance(value, int):
             continue
         gear = [f" + {piece.name} {_amount(piece)}" for piece in roller.gear_terms("rating", rating)]
         lines.append(f"{rating}: d20 {signed(int(value))}{''.join(gear)}")

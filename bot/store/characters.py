@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct, json
 
-from bot.rules.sheet import Sheet
+from bot.rules.sheets.layout import Sheet
 from bot.store.database import Db
 from bot.store.records import Character, Table
 from bot.text import fold
@@ -64,7 +64,8 @@ def containing(
                      NOT (npc_table OR c.id IN ({_BROUGHT} AND place)),
                      key, deleted DESC
             LIMIT :most""",
-        _scope(table, npcs) | {"key": key, "owner": user_id, "others": others, "deleted": deleted, "table": table.id, "most": most},
+        _scope(table, npcs)
+        | {"key": key, "owner": user_id, "others": others, "deleted": deleted, "table": table.id, "most": most},
     )
 
 
@@ -127,8 +128,9 @@ def places(db: Db, character_id: int) -> dict[int, Place]:
 def bring(db: Db, table_id: int, character_id: int, place: Place | None = None) -> None:
     """With no `place`, a character that is there already keeps theirs."""
     db.execute(
-        "INSERT INTO table_characters VALUES (?1, ?2, coalesce(?3, 0)) ON CONFLICT DO UPDATE SET place = ?3 WHERE ?3 NOT NULL",
-        (table_id, character_id, place and int(place)),
+        """INSERT INTO table_characters VALUES (?1, ?2, coalesce(?3, 0))
+           ON CONFLICT DO UPDATE SET place = ?3 WHERE ?3 NOT NULL""",
+        (table_id, character_id, None if place is None else int(place)),
     )
 
 
@@ -161,7 +163,8 @@ def save_sheet(db: Db, character_id: int, ruleset: str, body: Sheet, *, edit: bo
     """Without `edit`, the next card won't say that the sheet changed."""
     db.execute(
         """INSERT INTO sheets VALUES (?1, ?2, ?3, NULL, NULL) ON CONFLICT
-           DO UPDATE SET body = ?3, edited = iif(?4 AND edited IS NOT NULL, 1, edited), copy_id = NULL WHERE body != ?3""",
+           DO UPDATE SET body = ?3, edited = iif(?4 AND edited IS NOT NULL, 1, edited), copy_id = NULL
+           WHERE body != ?3""",
         (character_id, ruleset, json.encode(body), edit),
     )
 
@@ -169,7 +172,9 @@ def save_sheet(db: Db, character_id: int, ruleset: str, body: Sheet, *, edit: bo
 def copy_sheet(db: Db, guild_id: int, character_id: int, ruleset: str) -> int:
     """Keep the sheet as it now is, for the rolls that use it until it next changes."""
     where, key = "WHERE character_id = ? AND ruleset = ?", (character_id, ruleset)
-    copy_id = db.execute(f"INSERT INTO sheet_copies SELECT NULL, ?, body FROM sheets {where}", (guild_id, *key)).lastrowid
+    copy_id = db.execute(
+        f"INSERT INTO sheet_copies SELECT NULL, ?, body FROM sheets {where}", (guild_id, *key)
+    ).lastrowid
     db.execute(f"UPDATE sheets SET copy_id = ? {where}", (copy_id, *key))
     return copy_id or 0
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from bot.store.database import Db
 from bot.store.records import Destination, Kind, Owed
 
-_COLUMNS = "id, table_id, kind, recipient, roll_set_id, notice, version, token, since"
+_COLUMNS = "id, table_id, kind, recipient, roll_set_id, notice, version, token, since, route"
 
 
 class Hold(Struct, frozen=True):
@@ -46,13 +46,13 @@ def owe(
            DO UPDATE SET version = version + 1, route = ?6, held_by = coalesce(?7, held_by) RETURNING id, version""",
         (table_id, int(destination.kind), destination.recipient, roll_set_id, notice, route, run_id, token, now),
     ).fetchall()
-    return Owed(owed_id, table_id, destination, roll_set_id, notice, version, token, now)
+    return Owed(owed_id, table_id, destination, roll_set_id, notice, version, token, now, route)
 
 
 def next_for(db: Db, recipient: int, run_id: int, serves: Callable[[int], bool]) -> Owed | None:
     """The oldest that this run of the bot may send there."""
-    query = f"SELECT route, {_COLUMNS} FROM outbox WHERE recipient = ? AND held_by IS NOT ? ORDER BY id"
-    return next((_owed(row[1:]) for row in db.execute(query, (recipient, run_id)) if serves(row[0])), None)
+    query = f"SELECT {_COLUMNS} FROM outbox WHERE recipient = ? AND held_by IS NOT ? ORDER BY id"
+    return next((_owed(row) for row in db.execute(query, (recipient, run_id)) if serves(row[-1])), None)
 
 
 def recipients(db: Db, run_id: int, serves: Callable[[int], bool]) -> set[int]:
@@ -78,7 +78,8 @@ def redirect(db: Db, table_id: int, old: Destination, new: Destination) -> None:
     db.execute(
         """UPDATE OR REPLACE outbox AS o SET kind = ?, recipient = ? WHERE (table_id, kind, recipient) = (?, ?, ?)
            AND held_by IS NULL AND (notice NOT NULL OR NOT EXISTS (
-               SELECT 1 FROM cards c WHERE (c.roll_set_id, c.kind, c.recipient) = (o.roll_set_id, o.kind, o.recipient)))""",
+               SELECT 1 FROM cards c
+               WHERE (c.roll_set_id, c.kind, c.recipient) = (o.roll_set_id, o.kind, o.recipient)))""",
         (int(new.kind), new.recipient, table_id, int(old.kind), old.recipient),
     )
 

@@ -12,7 +12,7 @@ from msgspec import Struct, field
 from bot.rules.check import Throw
 from bot.rules.effects import Effect
 from bot.rules.resolution import Result
-from bot.rules.sheet import Stats
+from bot.rules.sheets.layout import Stats
 
 EVERYONE = 0
 """Stands for the whole table in a list of user ids."""
@@ -360,3 +360,4 @@ class Owed(Struct, frozen=True):
     version: int
     token: str | None
     since: int
+    route: int

@@ -23,7 +23,9 @@ def _scope(user_id: int, guild_id: int | None) -> dict[str, Any]:
 
 def roll_sets_of(db: Db, user_id: int, guild_id: int | None, names: Collection[str] = ()) -> list[int]:
     """Every roll set that holds the user's id or, in its own text, one of these names. It reads them all."""
-    mentions = "".join(f" OR instr(s.body, :name{n}) OR instr(label, CAST(:name{n} AS TEXT))" for n in range(len(names)))
+    mentions = "".join(
+        f" OR instr(s.body, :name{n}) OR instr(label, CAST(:name{n} AS TEXT))" for n in range(len(names))
+    )
     rows = db.execute(
         f"""SELECT id FROM roll_sets s WHERE table_id IN {_TABLES} AND (
                 author_id = :user OR EXISTS (SELECT 1 FROM rolls r WHERE roll_set_id = s.id AND instr(r.body, :packed))
@@ -68,7 +70,10 @@ def erase_user(db: Db, user_id: int, guild_id: int | None, now: int) -> None:
         f"DELETE FROM gms WHERE {_APPOINTED}",
         f"DELETE FROM gm_copies WHERE user_id = :user AND {in_tables}",
         f"DELETE FROM outbox WHERE recipient = :user AND table_id IN {_TABLES}",
-        *(f"DELETE FROM {name} WHERE user_id = :user AND table_id IN {_TABLES}" for name in ("chosen_tables", "alerts")),
+        *(
+            f"DELETE FROM {name} WHERE user_id = :user AND table_id IN {_TABLES}"
+            for name in ("chosen_tables", "alerts")
+        ),
         "DELETE FROM dm_channels WHERE user_id = :user",
     ):
         db.execute(statement, _scope(user_id, guild_id))

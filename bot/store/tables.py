@@ -71,8 +71,17 @@ def save(db: Db, table: Table) -> None:
     )
     db.execute(
         """INSERT INTO tables (id, guild_id, name, archived, body, seed, gm_channel_id)
-           VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET name = ?3, archived = ?4, body = ?5, gm_channel_id = ?7""",
-        (table.id, table.guild_id, table.own_name, table.archived, json.encode(table.state), table.seed, table.gm_channel_id),
+           VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+           ON CONFLICT DO UPDATE SET name = ?3, archived = ?4, body = ?5, gm_channel_id = ?7""",
+        (
+            table.id,
+            table.guild_id,
+            table.own_name,
+            table.archived,
+            json.encode(table.state),
+            table.seed,
+            table.gm_channel_id,
+        ),
     )
 
 

@@ -1,31 +1,44 @@
-"""The Discord client, and the services that its cogs share."""
+"""The Discord client: it starts the services, loads the cogs, and stops in good order."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import discord
 from discord import app_commands
-from discord.ext import commands
+from discord.ext import commands, tasks
 
-from bot.errors import UserError
+from bot.errors import HostError
 from bot.game.context import World
 from bot.store.database import Database
+from bot.text import listing
+from bot.ui.delivery.members import Members
+from bot.ui.delivery.pacing import Pacer
 from bot.ui.delivery.sender import Sender
-from bot.ui.interactions.buttons import Press, Prompts, Router
+from bot.ui.delivery.transport import Transport
+from bot.ui.interactions.buttons import Router
 from bot.ui.interactions.commands import Cog
-from bot.ui.interactions.limits import Limiter
-from bot.ui.interactions.tree import Tree
+from bot.ui.interactions.services import Services
+from bot.ui.ruleset_cog import RulesetCog
+from bot.ui.syncing import sync_if_changed
+from bot.ui.tree import Tree
 
-PERMISSIONS = discord.Permissions(
-    view_channel=True, send_messages=True, send_messages_in_threads=True, embed_links=True, attach_files=True
-)
-_SECONDS_TO_FINISH = 20
+_SECONDS_TO_FINISH = 15
+_SECONDS_TO_SEND = 5
+_LONGEST_RATE_LIMIT = 30  # The least that discord.py accepts. Past it, a request raises rather than sleeps.
 
 
-class Client(commands.AutoShardedBot):
+class Client(Services):
     def __init__(
-        self, database: Database, world: World, modules: Sequence[str], shard_count: int, shard_ids: list[int] | None
+        self,
+        database: Database,
+        world: World,
+        modules: Sequence[str],
+        *,
+        rulesets: Collection[str] | None,
+        shard_count: int,
+        shard_ids: list[int] | None,
+        requests_per_second: float,
     ) -> None:
         super().__init__(
             commands.when_mentioned,
@@ -36,53 +49,51 @@ class Client(commands.AutoShardedBot):
             allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
             max_messages=None,
+            max_ratelimit_timeout=_LONGEST_RATE_LIMIT,
             shard_count=shard_count,
-            shard_ids=shard_ids,  # type: ignore[arg-type]
+            shard_ids=shard_ids,
         )
-        self.database, self.world, self._modules = database, world, modules
-        self.courier, self.limiter, self.prompts = Sender(self), Limiter(), Prompts()
-        self.presses: dict[str, Press] = {"later": self.prompts.press}
-        self._in_flight = 0
-        self._drained: asyncio.Event | None = None
+        self.database, self.world, self._modules, self._rulesets = database, world, modules, rulesets
+        # Discord's limit is for the whole bot, so each process takes its shards' share.
+        pace = Pacer(requests_per_second * len(shard_ids or range(shard_count)) / shard_count)
+        self.members = Members(self, pace)
+        self.sender = Sender(database, world, Transport(self, world, self.members, pace), self.serves)
 
     async def setup_hook(self) -> None:
         await self.database.open()
         self.add_dynamic_items(Router)
         for module in self._modules:
             await self.load_extension(module)
+        await self._choose_rulesets()
         for cog in self.cogs.values():
             if isinstance(cog, Cog):
                 cog.install()
-        if self.shard_ids is None or 0 in self.shard_ids:
-            await self.tree.sync()
-
-    def serves(self, guild_id: int, shard_id: int | None = None) -> bool:
-        """Whether a server is on that shard or, by default, on any of this process's."""
-        own = (guild_id >> 22) % (self.shard_count or 1)
-        return own == shard_id if shard_id is not None else self.shard_ids is None or own in self.shard_ids
-
-    def admit(self, user_id: int) -> None:
-        if self._drained:
-            raise UserError("I'm restarting, so nothing was done. Try again in a moment.")
-        self.limiter.admit(user_id)
-
-    @contextmanager
-    def working(self) -> Iterator[None]:
-        self._in_flight += 1
-        try:
-            yield
-        finally:
-            self._in_flight -= 1
-            if self._drained and not self._in_flight:
-                self._drained.set()
+        if self.serves(0):
+            self._sync.start()
 
     async def close(self) -> None:
         """Take nothing new, finish what is in flight, and only then hang up."""
-        self._drained = self._drained or asyncio.Event()
-        if self._in_flight:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._drained.wait(), _SECONDS_TO_FINISH)
+        self._sync.cancel()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.finish_work(), _SECONDS_TO_FINISH)
+        await self.sender.close(_SECONDS_TO_SEND)
         try:
             await super().close()
         finally:
             await self.database.close()
+
+    @tasks.loop(minutes=10)
+    async def _sync(self) -> None:
+        if await sync_if_changed(self):
+            self._sync.stop()
+
+    async def _choose_rulesets(self) -> None:
+        found = {cog.ruleset.name: cog for cog in self.cogs.values() if isinstance(cog, RulesetCog)}
+        wanted = [name.casefold() for name in self._rulesets or found]
+        if unknown := [name for name in wanted if name not in found]:
+            raise HostError(
+                f"There is no ruleset called {unknown[0]}, so choose `rulesets` from {listing(list(found))}."
+            )
+        self.world.rulesets.update({name: found[name].ruleset for name in wanted})
+        for name in found.keys() - wanted:
+            await self.remove_cog(found[name].qualified_name)

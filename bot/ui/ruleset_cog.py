@@ -1,66 +1,71 @@
 """What every ruleset's cog shares: `save`, `call`, `odds`, `sheet`, `rules` and, if it has any, `gear`."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, ClassVar
 
-from bot.errors import MissingStatsError
+from discord import app_commands
+
 from bot.game import suggestions
+from bot.game.calls import managing, starting
 from bot.game.characters import sheets
-from bot.game.context import TableContext, tables_run_by
-from bot.game.rolls import odds, saves
+from bot.game.context import TableContext
 from bot.game.rolls.request import Request
-from bot.game.roster import picks as roster
-from bot.game.secrecy.views import Secrecy
+from bot.game.tables.lookup import tables_run_by
 from bot.options import Field, Lookup, Option, fields_of
 from bot.rules.roll_type import RollType, Save
 from bot.rules.ruleset import SAVE, Ruleset
-from bot.rules.sheet import Stats
-from bot.ui.interactions import outcomes, paging
+from bot.rules.sheets.layout import Stats
+from bot.ui import flows
+from bot.ui.interactions import paging
 from bot.ui.interactions.commands import Cog, Command, build, slash
 from bot.ui.interactions.context import InteractionContext
+from bot.ui.interactions.shared_options import (
+    Deadline,
+    Rolled,
+    SecrecyOption,
+    StatsText,
+    Targets,
+    Who,
+    Whose,
+    secrecy_of,
+)
 from bot.ui.render.message import pages
-from bot.ui.render.odds_cards import odds_card
-from bot.ui.render.sheet_cards import edit_button, gear_pages, section_blocks, sheet_pages
-from bot.ui.shared_options import Rolled, SecrecyOption, Who, Whose
+from bot.ui.render.sheet_cards import gear_pages, section_blocks
 
 
 def _shared(
     who: Who = None,
+    targets: Targets = None,
     secrecy: SecrecyOption = None,
     rolled: Rolled = None,
+    deadline: Deadline = None,
     call: Annotated[bool, Option("Ask the players to roll it")] = False,
     remove: Annotated[bool, Option("Take this piece off the sheet")] = False,
 ) -> None:
     """Declares the options that are the game's business and not a ruleset's."""
 
 
-WHO, SECRECY, ROLLED, CALL, REMOVE = fields_of(_shared)
+WHO, _TARGETS, SECRECY, ROLLED, DEADLINE, CALL, REMOVE = fields_of(_shared)
 _LAST = (*Save.__struct_fields__, "on_success")
 
 
 class RulesetCog(Cog):
     ruleset: ClassVar[Ruleset]
 
-    async def cog_load(self) -> None:
-        self.bot.world.rulesets[self.ruleset.name] = self.ruleset
-
-    def heading(self) -> tuple[str, str]:
-        return self.ruleset.name, self.ruleset.description
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        cls.group = app_commands.Group(name=cls.ruleset.name, description=cls.ruleset.description)
 
     def slash_commands(self) -> list[Command]:
-        save = self.ruleset.trials[SAVE]
+        save = self.ruleset.roll_types[SAVE]
+        call = self._fields(save, replace(_TARGETS, name="who"), SECRECY, DEADLINE)
+        odds = [field for field in self._fields(save, WHO) if field.name != "inflicts"]
         made = [
-            self.trial_command(SAVE, "Roll a save now"),
-            build(
-                "call",
-                "Ask for saves, which players roll with one tap",
-                self._fields(save, WHO, SECRECY),
-                partial(self.roll, save, call=True),
-            ),
-            build("odds", "The exact chances, with nothing rolled", self._fields(save, WHO), self._odds),
+            self.roll_command(SAVE, "Roll a save now"),
+            build("call", "Ask for saves, which players roll with one tap", call, partial(self.roll, SAVE, call=True)),
+            build("odds", "The exact chances, with nothing rolled", odds, self._odds),
         ]
         if self.ruleset.gear:
             fields = [*self._fields(self.ruleset.gear), REMOVE, *fields_of(self._gear)]
@@ -70,45 +75,44 @@ class RulesetCog(Cog):
     def own_commands(self) -> Sequence[Command]:
         return ()
 
-    def trial_command(self, name: str, description: str, *, callable_for: bool = False) -> Command:
-        """A command that rolls the ruleset's trial of that name."""
-        trial = self.ruleset.trials[name]
-        fields = self._fields(trial, WHO, SECRECY, ROLLED, *([CALL] if callable_for else []))
-        return build(name, description, fields, partial(self.roll, trial))
+    def roll_command(self, name: str, description: str, *, callable_for: bool = False) -> Command:
+        """A command that rolls the ruleset's roll type of that name."""
+        fields = self._fields(
+            self.ruleset.roll_types[name], WHO, SECRECY, ROLLED, *((CALL, DEADLINE) if callable_for else ())
+        )
+        return build(name, description, fields, partial(self.roll, name))
 
     async def roll(
         self,
-        trial: type[RollType],
+        roll_type: str,
         ctx: InteractionContext,
         who: str | None = None,
         secrecy: str | None = None,
         rolled: str | None = None,
+        deadline: str | None = None,
         call: bool = False,
         **options: Any,
     ) -> None:
-        request = Request(self.ruleset, trial(**options), who, Secrecy(secrecy) if secrecy else None, rolled, call)
-        await outcomes.start(ctx, lambda ctx: saves.start(ctx, request))
+        request = Request(
+            self.ruleset,
+            roll_type,
+            self.ruleset.roll_type(roll_type, options).options(),
+            who=who,
+            secrecy=secrecy_of(secrecy),
+            rolled=rolled,
+            is_call=call,
+            deadline=managing.read_deadline(deadline),
+        )
+        await ctx.act(starting.start, starting.with_alternatives(request))
 
     @slash("See or set a character's stats")
-    async def sheet(
-        self,
-        ctx: InteractionContext,
-        stats: Annotated[
-            str | None, Option("Entries to set, with commas between", longest=4_000, multiline=True)
-        ] = None,
-        who: Whose = None,
-    ) -> None:
-        if stats:
-            character = await ctx.write(sheets.set_stats, self.ruleset, who, stats)
-        else:
-            character = await ctx.read(roster.find, who)
-        await show_sheet(ctx, self.ruleset, character.id)
+    async def sheet(self, ctx: InteractionContext, stats: StatsText = None, who: Whose = None) -> None:
+        await flows.sheet(ctx, lambda table: self.ruleset, stats, who)
 
     @slash("Look up the rules and their tables")
     async def rules(self, ctx: InteractionContext) -> None:
         async def house(each: InteractionContext) -> Stats:
-            visitor = await each.visitor()
-            if each.in_dm and not await self.bot.database.read(partial(tables_run_by, visitor=visitor)):
+            if each.in_dm and not await self.bot.database.read(partial(tables_run_by, invoker=await each.invoker())):
                 return self.ruleset.house.defaults
             return await each.read(TableContext.house, self.ruleset)
 
@@ -116,20 +120,13 @@ class RulesetCog(Cog):
         await paging.show(ctx, house, lambda values: pages(title, section_blocks(reference(values))))
 
     async def _odds(self, ctx: InteractionContext, who: str | None = None, **options: Any) -> None:
-        request = Request(self.ruleset, self.ruleset.trials[SAVE](**options), who)
-        try:
-            report = await ctx.read_at_length(odds.report, request)
-        except MissingStatsError as error:
-            return await outcomes.offer_to_fill_in(ctx, error, partial(self._odds, who=who, **options), "Fill in")
-        await ctx.reply(await asyncio.to_thread(odds_card, report))
+        await flows.odds(ctx, lambda table: starting.with_alternatives(Request(self.ruleset, SAVE, options, who=who)))
 
     async def _gear(self, ctx: InteractionContext, who: Whose = None, remove: bool = False, **options: Any) -> None:
         assert self.ruleset.gear is not None
         character = await ctx.write(sheets.set_gear, self.ruleset, who, self.ruleset.gear(**options), remove)
         await paging.show(
-            ctx,
-            lambda each: each.read(sheets.show, self.ruleset, character.id),
-            partial(gear_pages, self.ruleset),
+            ctx, lambda each: each.read(sheets.show, self.ruleset, character.id), partial(gear_pages, self.ruleset)
         )
 
     def _fields(self, declaration: type, *shared: Field) -> list[Field]:
@@ -151,13 +148,3 @@ class RulesetCog(Cog):
         if not isinstance(lookup, Lookup):
             return field
         return replace(field, option=replace(field.option, lookup=lookups[lookup]))  # type: ignore[arg-type]
-
-
-async def show_sheet(ctx: InteractionContext, ruleset: Ruleset, character_id: int, *, in_place: bool = False) -> None:
-    await paging.show(
-        ctx,
-        lambda each: each.read(sheets.show, ruleset, character_id),
-        partial(sheet_pages, ruleset),
-        lambda _: [[edit_button("Edit", ctx.table_id, ruleset, character_id)]],
-        in_place=in_place,
-    )

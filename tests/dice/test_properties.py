@@ -7,9 +7,9 @@ import pytest
 
 from bot.dice import parse, parse_bonus, parse_labelled, roll
 from bot.errors import UserError
-from bot.rules.damage_notation import damage_text, parse_damage
-from bot.rules.durations import parse_duration
-from bot.rules.inflicts import parse_inflicts
+from bot.rules.notation.damage import damage_text, parse_damage
+from bot.rules.notation.durations import parse_duration
+from bot.rules.notation.inflicts import parse_inflicts
 
 ADDITIONS = (
     "+3|+ 2d6|-1|- d4|−2|\uff0b5|*2|/ 2|x2|×3|1d4|+|-|*|plus 5|minus 1d4|plus|times 2|divided by 2|half|halved|double"

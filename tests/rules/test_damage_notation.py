@@ -4,7 +4,7 @@ import pytest
 
 from bot.dice import roll
 from bot.errors import UserError
-from bot.rules.damage_notation import damage_text, parse_damage, scaled
+from bot.rules.notation.damage import damage_text, parse_damage, scaled
 
 
 def at_most(text):

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.errors import UserError
-from bot.rules.durations import duration_text, parse_duration
+from bot.rules.notation.durations import duration_text, parse_duration
 
 
 @pytest.mark.parametrize(

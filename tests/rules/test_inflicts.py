@@ -3,8 +3,8 @@ from itertools import permutations
 import pytest
 
 from bot.errors import UserError
-from bot.rules.durations import parse_duration
-from bot.rules.inflicts import Inflicts, parse_inflicts
+from bot.rules.notation.durations import parse_duration
+from bot.rules.notation.inflicts import Inflicts, parse_inflicts
 
 MINUTE = parse_duration("1 minute")
 

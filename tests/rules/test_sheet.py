@@ -2,7 +2,7 @@ import pytest
 
 from bot.errors import UserError
 from bot.rules.effects import read_duration
-from bot.rules.sheet import Layout, Stat, changed
+from bot.rules.sheets.layout import Layout, Stat, changed
 from bot.rulesets.codex import CODEX
 from bot.rulesets.d20.sheet import SHEET as D20
 from bot.rulesets.mixed import MIXED

@@ -17,9 +17,13 @@ class TwinDice(Randomness):
     def __init__(self, twin):
         super().__init__(random.Random(f"ids {twin}"))
         self._hidden, self._seeds = random.Random(f"hidden {twin}"), random.Random("seeds")
+        self._shown = random.Random("shown")
 
     def secret_face(self, sides):
         return self._hidden.randint(1, sides)
+
+    def unproven_face(self, sides):
+        return self._shown.randint(1, sides)
 
     def public_face(self, seed, count, interaction, index, sides):
         return super().public_face(seed, count, 0, index, sides)
@@ -70,7 +74,7 @@ class Witness:
                     f"{[hashlib.sha256(file).hexdigest() if file[1:4] == b'PNG' else file.decode() for file in files]}"
                 )
         lines += [extra for person_id, extra in self._extras if person_id == person.id]
-        return _without_what_is_random(lines, [code for (code,) in self.game.sql("SELECT code FROM challenges")])
+        return _without_what_is_random(lines, [code for (code,) in self.game.sql("SELECT code FROM roll_sets")])
 
 
 COMPLETED = [
@@ -100,7 +104,7 @@ def _without_what_is_random(lines, codes):
 @asynccontextmanager
 async def twin(folder, number):
     (folder / str(number)).mkdir()
-    async with running(folder / str(number), TwinDice(number), ["tests.sixth.cog"]) as game:
+    async with running(folder / str(number), TwinDice(number), ["tests.example.cog"]) as game:
         await game.seat()
         yield Witness(game)
 

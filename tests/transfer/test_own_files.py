@@ -5,7 +5,7 @@ import pytest
 from bot.errors import UserError
 from bot.game.transfer.character_files import as_entry, write
 from bot.game.transfer.reading import read_stats
-from bot.rules.sheet import Gear, Sheet
+from bot.rules.sheets.layout import Gear, Sheet
 from tests.transfer.rulesets import PERCENTILE, POOL, RULESETS, read, stats
 
 CLEAN = "name,ruleset,CON,level,Reflex\r\nZoë,percentile,14,3,\r\nZoë,pool,,,13\r\n"

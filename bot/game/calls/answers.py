@@ -16,11 +16,11 @@ from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
 from bot.game.secrecy import policy
 from bot.options import Field, fields_of
-from bot.rules.durations import MINUTE
+from bot.rules.notation.durations import MINUTE
 from bot.rules.resolution import Prepared
 from bot.rules.roll_type import RollType, check_bonus
 from bot.rules.ruleset import SAVE
-from bot.rules.sheet import Stats
+from bot.rules.sheets.layout import Stats
 from bot.store import characters
 from bot.store.records import Roll, RollSet
 from bot.text import listing
@@ -163,7 +163,9 @@ def _take_choices(resolver: Resolver, roll: Roll, own: Stats, bonus: str | None)
     roll_set, kind = resolver.roll_set, resolver.kind
     if barred := [name for name in own if roll_set.options.get(name) is False]:
         raise UserError(f"The GM has barred “{barred[0]}” for this call. Roll without it.")
-    check_bonus(bonus, any(each.has_advantage for each in _kinds_it_could_be(resolver.ctx, roll_set, roll)), lasting=True)
+    check_bonus(
+        bonus, any(each.has_advantage for each in _kinds_it_could_be(resolver.ctx, roll_set, roll)), lasting=True
+    )
     roll.own_options, roll.own_bonus = {name: value for name, value in own.items() if name in kind.personal}, bonus
     if roll.own_options and not policy.owner_is_blind(roll_set.secrecy):
         replace(kind, **roll.own_options).validate()

@@ -19,7 +19,7 @@ from bot.game.secrecy import policy
 from bot.game.secrecy.views import view
 from bot.options import Field, fields_of
 from bot.rules.ruleset import FollowUp
-from bot.rules.sheet import Stats
+from bot.rules.sheets.layout import Stats
 from bot.store import characters
 from bot.store.records import Named, RollSet, Secrecy
 from bot.text import fold, listing
@@ -91,7 +91,9 @@ def follow(
     _check_unresolved(earlier)
     ruleset = ctx.world.ruleset(earlier.ruleset)
     request = Request(ruleset, earlier.roll_type, earlier.options, named=named, secrecy=secrecy, is_call=True)
-    request = replace(request, alternatives=earlier.alternatives, source_id=earlier.source_id, deadline=earlier.deadline_seconds)
+    request = replace(
+        request, alternatives=earlier.alternatives, source_id=earlier.source_id, deadline=earlier.deadline_seconds
+    )
     if who.expand(ctx, named).secret:
         raise UserError("The last save was hidden, so this would show who failed it. Name them instead.")
     return _follow(ctx, earlier, _FOLLOW_UP, request)
@@ -189,4 +191,6 @@ def _targets(ctx: TableContext, words: str | None = None) -> dict[str, Named]:
         if 1 < len(picks) <= room:
             targets |= {pick.name: Named("character", npc.id, (pick.member, pick.member)) for pick in picks}
             room -= len(picks)
-    return targets | {each.name if each.name not in targets else f"{each.name} (PC)": Named("character", each.id) for each in party}
+    return targets | {
+        each.name if each.name not in targets else f"{each.name} (PC)": Named("character", each.id) for each in party
+    }

@@ -19,7 +19,7 @@ from bot.game.roster import who
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.game.secrecy.views import View, view
-from bot.rules.durations import DAY, MINUTE, parse_duration
+from bot.rules.notation.durations import DAY, MINUTE, parse_duration
 from bot.rules.ruleset import SAVE
 from bot.store import characters, roll_sets, tables
 from bot.store.database import Db
@@ -178,7 +178,9 @@ def _add(ctx: TableContext, roll_set: RollSet, picks: list[Pick]) -> Replies:
 
 
 def _calling_on(rolls: Sequence[Roll], sentence: str) -> Text:
-    return Text(sentence.format(_names(rolls)), tuple(dict.fromkeys(roll.owner_id for roll in rolls if roll.owner_id))[:50])
+    return Text(
+        sentence.format(_names(rolls)), tuple(dict.fromkeys(roll.owner_id for roll in rolls if roll.owner_id))[:50]
+    )
 
 
 def _names(rolls: Sequence[Roll]) -> str:

@@ -14,8 +14,8 @@ from bot.game.rolls.request import Request, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.roster import names, who
 from bot.game.secrecy import policy
-from bot.rules.durations import duration_text
-from bot.rules.sheet import Stats
+from bot.rules.notation.durations import duration_text
+from bot.rules.sheets.layout import Stats
 from bot.store import characters, presets, roll_sets
 from bot.store.records import Preset, RollSet, Secrecy
 from bot.text import fold
@@ -44,7 +44,7 @@ def keep(ctx: TableContext, name: str, reference: str | None) -> PresetView:
         None if earlier.spell else earlier.secrecy,
         earlier.is_call,
         earlier.who,
-        earlier.spell and earlier.spell.targets,
+        earlier.spell.targets if earlier.spell else None,
         earlier.source_id,
         Resolver(ctx, earlier).lasting_amendment() if ctx.is_gm else None,
         earlier.deadline_seconds,
@@ -54,7 +54,9 @@ def keep(ctx: TableContext, name: str, reference: str | None) -> PresetView:
 
 def make(ctx: TableContext, name: str, request: Request) -> PresetView:
     """A call that isn't made yet or, if it is secret, a save."""
-    kinds = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, bool(request.source_id))
+    kinds = roll_types(
+        request.ruleset, request.roll_type, request.options, request.alternatives, bool(request.source_id)
+    )
     drafts.validate(kinds)
     is_call = request.secrecy is None or policy.is_posted(request.secrecy)
     if not ctx.is_gm and request.secrecy and not policy.hides_nothing(request.secrecy):
@@ -86,7 +88,9 @@ def use(ctx: TableContext, name: str, whose: str | None, secrecy: Secrecy | None
     return starting.start(ctx, replace(request, options=request.options | ({"bonus": bonus} if bonus else {})))
 
 
-def request_for(ctx: TableContext, preset: Preset, whose: str | None, secrecy: Secrecy | None, *, is_call: bool) -> Request:
+def request_for(
+    ctx: TableContext, preset: Preset, whose: str | None, secrecy: Secrecy | None, *, is_call: bool
+) -> Request:
     casts = is_call and not ctx.is_gm
     return Request(
         ctx.world.ruleset(preset.ruleset),
@@ -159,7 +163,9 @@ def _shelves(ctx: TableContext) -> list[tuple[int | None, Preset]]:
 
 def _find(ctx: TableContext, name: str, *, in_full: bool) -> tuple[int | None, Preset]:
     shelves = _shelves(ctx)
-    place = (names.whole_match if in_full else names.best_match)(names.key_of(ctx, name), (each.name for _, each in shelves))
+    place = (names.whole_match if in_full else names.best_match)(
+        names.key_of(ctx, name), (each.name for _, each in shelves)
+    )
     if place is None:
         raise UserError(f"You have no preset called “{name}”. See /preset list.")
     return shelves[place]

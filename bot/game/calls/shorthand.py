@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from bot.errors import MissingOptionError, UserError
 from bot.game.calls import presets, starting
 from bot.game.context import TableContext
+from bot.game.outbox import Replies
 from bot.game.rolls.request import Request
 from bot.game.roster import names
 from bot.game.tables import settings
 from bot.options import fields_of
 from bot.rules.ruleset import SAVE, Ruleset
-from bot.rules.sheet import Stats
+from bot.rules.sheets.layout import Stats
 from bot.store import characters
 from bot.store.records import Preset, Secrecy
 from bot.text import fold
@@ -40,6 +41,16 @@ class Short(Struct, frozen=True):
     is_call: bool = False
 
 
+def start(ctx: TableContext, short: Short) -> Replies:
+    with in_short_words():
+        return starting.start(ctx, request_for(ctx, short))
+
+
+def make_preset(ctx: TableContext, name: str, short: Short) -> presets.PresetView:
+    with in_short_words():
+        return presets.make(ctx, name, request_for(ctx, replace(short, is_call=True)))
+
+
 def request_for(ctx: TableContext, short: Short) -> Request:
     if preset := _preset(ctx, short):
         request = presets.request_for(ctx, preset, short.who, short.secrecy, is_call=short.is_call)
@@ -52,9 +63,12 @@ def request_for(ctx: TableContext, short: Short) -> Request:
     else:
         ruleset = settings.ruleset_in_play(ctx)
         meanings = [_meaning(ruleset, piece) for piece in _pieces(ctx, ruleset, short.what)]
-        request = Request(ruleset, SAVE, meanings[0] if len(meanings) == 1 else {}, who=short.who, secrecy=short.secrecy)
+        request = Request(
+            ruleset, SAVE, meanings[0] if len(meanings) == 1 else {}, who=short.who, secrecy=short.secrecy
+        )
         request = replace(request, is_call=short.is_call, alternatives=tuple(meanings) if len(meanings) > 1 else ())
-        options = {} if short.target is None else {ruleset.shorthand.target: short.target}
+        options = request.options | ({} if short.target is None else {ruleset.shorthand.target: short.target})
+        request = replace(request, alternatives=tuple(_accepted(request, each) for each in request.alternatives))
     same = {name: value for name in _SAME if (value := getattr(short, name)) is not None}
     options = request.options | _accepted(request, options | same)
     return replace(request, options=options, rolled=short.rolled, deadline=short.deadline or request.deadline)
@@ -72,14 +86,19 @@ def in_short_words() -> Iterator[None]:
 
 def own_entries(ctx: TableContext, ruleset: Ruleset) -> list[str]:
     """The names that people have added to the sheets that the asker may see."""
+    declared = {stat.name for stat in ruleset.sheet.stats}
     sheets = (characters.sheet(ctx.db, each.id, ruleset.name).sheet for each in names.matching(ctx, "", most=40))
-    return list({fold(name): name for sheet in sheets for name in sheet.stats if not ruleset.sheet.known(name)}.values())
+    return list({fold(name): name for sheet in sheets for name in sheet.stats if name not in declared}.values())
 
 
 def _preset(ctx: TableContext, short: Short) -> Preset | None:
     """A preset that shares its name with a kind of save gives way when a target is given."""
     key = names.key_of(ctx, short.what or "")
-    preset = next((each for each in presets.every(ctx) if key in (fold(each.name), fold(each.name + PRESET_MARK))), None) if key else None
+    preset = (
+        next((each for each in presets.every(ctx) if key in (fold(each.name), fold(each.name + PRESET_MARK))), None)
+        if key
+        else None
+    )
     if preset and key == fold(preset.name) and short.target is not None and (ruleset := ctx.ruleset):
         kinds = (*(kind.partition(" (")[0] for kind in ruleset.shorthand.kinds), *own_entries(ctx, ruleset))
         return None if key in map(fold, kinds) else preset

@@ -14,7 +14,7 @@ from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rollers import Rollers
 from bot.game.roster import names
 from bot.game.secrecy import policy
-from bot.rules.damage_notation import damage_text
+from bot.rules.notation.damage import damage_text
 from bot.rules.ruleset import SAVE
 from bot.store.records import Spell
 
@@ -30,7 +30,9 @@ def start(ctx: TableContext, request: Request) -> Replies:
 
 def alternatives_in(text: str) -> list[str]:
     """The pieces of `STR or DEX`. Without an `or`, the text is one name, whatever else it holds."""
-    pieces = list(dict.fromkeys(filter(None, map(str.strip, _EITHER.split(text))))) if " or " in text.lower() else [text]
+    pieces = (
+        list(dict.fromkeys(filter(None, map(str.strip, _EITHER.split(text))))) if " or " in text.lower() else [text]
+    )
     if len(pieces) > MAX_ALTERNATIVES:
         raise UserError(f"That is too many to choose from: the limit is {MAX_ALTERNATIVES}.")
     return pieces
@@ -42,7 +44,9 @@ def with_alternatives(request: Request) -> Request:
     for option, value in request.options.items():
         if isinstance(value, str) and " or " in value.lower() and shorthand.kinds and option in shorthand.options:
             rest = {name: each for name, each in request.options.items() if name != option}
-            return replace(request, options=rest, alternatives=tuple({option: piece} for piece in alternatives_in(value)))
+            return replace(
+                request, options=rest, alternatives=tuple({option: piece} for piece in alternatives_in(value))
+            )
     return request
 
 

@@ -17,7 +17,7 @@ from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo
 from bot.rules.check import Purpose, Throw
 from bot.rules.damage import Taken
-from bot.rules.damage_notation import parse_damage
+from bot.rules.notation.damage import parse_damage
 from bot.store import characters, hit_points, roll_sets
 from bot.store.records import HpEntry
 from bot.text import fold, normal
@@ -71,7 +71,9 @@ def view(ledger: Ledger, pick: Pick, user_id: int | None, *, as_gm: bool, taken:
     down, totals = ledger.is_down(pick.member), ledger.totals(pick.member)
     if totals is None or (pick.character.is_npc and not as_gm):
         return HpView(pick.name, down=down, taken=taken)
-    return HpView(pick.name, totals.true if as_gm else ledger.known_total(pick.member, user_id), totals.maximum, down, taken)
+    return HpView(
+        pick.name, totals.true if as_gm else ledger.known_total(pick.member, user_id), totals.maximum, down, taken
+    )
 
 
 def any_to_fell(ledgers: Ledgers, picks: Iterable[Pick]) -> bool:

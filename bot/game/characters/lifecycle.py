@@ -164,7 +164,12 @@ def listed(ctx: TableContext, *, npcs: bool) -> list[Entry]:
     party = characters.party(ctx.db, ctx.table.id)
     shown = characters.npcs_of(ctx.db, ctx.table) if npcs else [e for e in names.matching(ctx, "") if not e.is_npc]
     return [
-        Entry(each, each in party, list(characters.sheets(ctx.db, each.id)), each.count - len(who.standing(ctx, who.members(each))))
+        Entry(
+            each,
+            each in party,
+            list(characters.sheets(ctx.db, each.id)),
+            each.count - len(who.standing(ctx, who.members(each))),
+        )
         for each in shown
     ]
 
@@ -227,4 +232,6 @@ def _refuse_duplicate(ctx: TableContext, character: Character) -> None:
         others += [each for each in names.matching(ctx, f"{key} ") if fold(each.name) in taken]
     for other in others:
         if other.id != character.id:
-            raise UserError(f"There is already a character called {other.name}. Choose another name, or rename that one.")
+            raise UserError(
+                f"There is already a character called {other.name}. Choose another name, or rename that one."
+            )

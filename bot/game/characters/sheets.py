@@ -3,20 +3,21 @@
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from bot.dice import parse_bonus
 from bot.errors import UserError
+from bot.game.characters import lifecycle
 from bot.game.context import TableContext
-from bot.game.effects import by_hand as effects
-from bot.game.roster import picks as roster
+from bot.game.effects import by_hand, listing
+from bot.game.roster import names, who
+from bot.game.tables import settings
+from bot.game.transfer.reading import Pasted, read_stats
 from bot.options import Lookup, fields_of
+from bot.rules.gear import MAX_GEAR, checked_gear
 from bot.rules.roller import Roller
 from bot.rules.ruleset import GearOptions, Ruleset, Section
-from bot.rules.sheet import Changes, Gear, Sheet, Stats, changed, entry
+from bot.rules.sheets.layout import Changes, Gear, Sheet, Stats, changed, entry, value_text
 from bot.store import characters
 from bot.store.records import Character
-from bot.text import did_you_mean, fold
-
-MAX_GEAR = 50
+from bot.text import clip, did_you_mean, fold
 
 
 class SheetView(Struct, frozen=True):
@@ -27,90 +28,103 @@ class SheetView(Struct, frozen=True):
 
 
 def show(ctx: TableContext, ruleset: Ruleset, character_id: int) -> SheetView:
-    character = roster.by_id(ctx, character_id)
-    sheet = _sheet(ctx, ruleset, character)
-    known = tuple(effect for effect in effects.known_on(ctx, character) if effect.ruleset == ruleset.name)
+    character = names.by_id(ctx, character_id)
+    sheet = sheet_of(ctx, ruleset, character)
+    known = listing.known(ctx, listing.on(ctx, who.members(character)[:1]))
+    effects = tuple(each.effect for each in known if each.ruleset == ruleset.name)
     stats = ruleset.sheet.defaults | sheet.stats
-    saver = Roller(character.name, ruleset.name, ctx.house(ruleset), character.id, stats, sheet.gear, known)
-    intact = saver.intact_gear()
+    roller = Roller(character.name, ruleset.name, ctx.house(ruleset), character.id, stats, sheet.gear, effects)
+    intact = roller.intact_gear()
     destroyed = [piece.name for piece in sheet.gear if piece not in intact]
-    return SheetView(character, sheet, destroyed, list(ruleset.derive(saver)))
+    return SheetView(character, sheet, destroyed, list(ruleset.derive(roller)))
 
 
-def set_stats(ctx: TableContext, ruleset: Ruleset, who: str | None, stats: str) -> Character:
-    character = roster.find(ctx, who)
-    _change(ctx, ruleset, character, ruleset.sheet.read(stats, _sheet(ctx, ruleset, character).stats))
-    return character
+def set_stats(ctx: TableContext, ruleset: Ruleset, character: Character, text: str) -> None:
+    pasted = read_stats(text, ruleset, sheet_of(ctx, ruleset, character).stats)
+    _change(ctx, ruleset, character, _previewed(ctx, pasted, character))
+
+
+def join(ctx: TableContext, name: str, text: str | None) -> tuple[Ruleset, Character]:
+    """Make a character, or bring back one of the user's own, with their stats in the table's ruleset."""
+    ruleset, found = settings.ruleset_in_play(ctx), characters.named(ctx.db, ctx.table, fold(name), npcs=False)
+    character = found[0] if found and found[0].owner_id == ctx.user_id else lifecycle.create(ctx, name)
+    lifecycle.seat(ctx, character)
+    if text:
+        set_stats(ctx, ruleset, character, text)
+    return ruleset, character
 
 
 def edit(ctx: TableContext, ruleset: Ruleset, character_id: int, opened: Stats, text: str) -> None:
     """Apply what was changed in the form, so that a point spent while it was open stays spent."""
-    character = roster.by_id(ctx, character_id)
-    was, now = ruleset.sheet.defaults | opened, ruleset.sheet.read(text, opened)
-    changes = {name: now.get(name) for name in (*was, *now) if now.get(name) != was.get(name)}
-    _change(ctx, ruleset, character, changes)
+    character, pasted = names.by_id(ctx, character_id), read_stats(text, ruleset, opened)
+    if pasted.needs_preview:
+        return _change(ctx, ruleset, character, _previewed(ctx, pasted, character))
+    was, now = ruleset.sheet.defaults | opened, pasted.changes
+    _change(ctx, ruleset, character, {name: now.get(name) for name in (*was, *now) if now.get(name) != was.get(name)})
 
 
-def fill_in(ctx: TableContext, ruleset_name: str, character_id: int, values: dict[str, str]) -> None:
-    ruleset, character = ctx.world.ruleset(ruleset_name), roster.by_id(ctx, character_id)
-    stats = _sheet(ctx, ruleset, character).stats
-    _change(ctx, ruleset, character, ruleset.sheet.read_pairs(values.items(), (*stats, *values)))
+def fill_in(ctx: TableContext, ruleset_name: str, character_id: int, stats: Stats) -> None:
+    _change(ctx, ctx.world.ruleset(ruleset_name), names.by_id(ctx, character_id), dict(stats))
 
 
-def set_gear(ctx: TableContext, ruleset: Ruleset, who: str | None, options: GearOptions, remove: bool) -> Character:
+def set_gear(ctx: TableContext, ruleset: Ruleset, whose: str | None, options: GearOptions, remove: bool) -> Character:
     """Add a piece, change the options given for one that exists, or remove it. With no name, only look."""
-    character = roster.find(ctx, who)
+    character = names.find(ctx, whose)
     given: Stats = to_builtins(options)
     if options.name is None:
         if given or remove:
             raise UserError("Say which piece of gear in “name”.")
         return character
-    sheet = _sheet(ctx, ruleset, character)
+    sheet, key = sheet_of(ctx, ruleset, character), fold(options.name)
     pieces = {fold(piece.name): piece for piece in sheet.gear}
-    key = fold(options.name)
     if remove:
         if len(given) > 1:
             raise UserError("“remove” takes only the piece's “name”.")
         if not pieces.pop(key, None):
-            names = [piece.name for piece in sheet.gear]
-            raise UserError(f"{character.name} has no {options.name}.{did_you_mean(options.name, names)}")
-        effects.forget_loss(ctx, ruleset, character, key)
+            hint = did_you_mean(options.name, (piece.name for piece in sheet.gear))
+            raise UserError(f"{character.name} has no {options.name}.{hint}")
     else:
         pieces[key] = checked_gear(
             ruleset, given | {"name": pieces[key].name} if key in pieces else given, pieces.get(key)
         )
         _check_traits(ruleset, sheet, pieces[key])
+    if given.keys() != {"name", "equipped"}:
+        by_hand.mend_gear(ctx, ruleset, character, key)
     save(ctx, ruleset, character, replace(sheet, gear=tuple(pieces.values())))
     return character
 
 
-def checked_gear(ruleset: Ruleset, given: Stats, old: Gear | None = None) -> Gear:
-    """A piece of gear from its options, over those that it had."""
-    if ruleset.gear is None:
-        raise UserError(f"The {ruleset.name} ruleset has no gear.")
-    options = ruleset.gear(**(gear_options(old) if old else {}) | given).settled(given)  # type: ignore[arg-type]
-    values: Stats = to_builtins(options)
-    if options.bonus:
-        parse_bonus(options.bonus)
-    traits = {name: value for name, value in values.items() if name not in GearOptions.__struct_fields__}
-    return Gear(
-        options.name or "", None if options.bonus == "0" else options.bonus, options.equipped is not False, traits
-    )
-
-
-def gear_options(gear: Gear) -> Stats:
-    return {
-        "name": gear.name,
-        "equipped": gear.equipped,
-        **({"bonus": gear.bonus} if gear.bonus else {}),
-        **gear.traits,
-    }
+def sheet_of(ctx: TableContext, ruleset: Ruleset, character: Character) -> Sheet:
+    return characters.sheet(ctx.db, character.id, ruleset.name).sheet
 
 
 def save(ctx: TableContext, ruleset: Ruleset, character: Character, sheet: Sheet) -> None:
     if len(sheet.gear) > MAX_GEAR:
         raise UserError(f"The limit is {MAX_GEAR} pieces of gear on a sheet. Remove one first.")
+    if character.owner_id not in (None, ctx.user_id) and sheet != (old := sheet_of(ctx, ruleset, character)):
+        lifecycle.tell_owner(
+            ctx, character, f"changed {character.name}'s {ruleset.name} sheet: {_difference(old, sheet)}"
+        )
     characters.save_sheet(ctx.db, character.id, ruleset.name, sheet)
+
+
+def stats_text(stats: Changes | Stats) -> str:
+    return ", ".join(f"{name} {'removed' if value is None else value_text(value)}" for name, value in stats.items())
+
+
+def _previewed(ctx: TableContext, pasted: Pasted, character: Character) -> Changes:
+    if pasted.needs_preview:
+        lines = [f"For {character.name}, I read: {clip(stats_text(pasted.changes), 800)}.", *pasted.left_out[:6]]
+        ctx.ask("preview", "\n".join(clip(line, 900) for line in lines), {"yes": "Import"})
+    return pasted.changes
+
+
+def _difference(old: Sheet, new: Sheet) -> str:
+    stats = {
+        name: new.stats.get(name) for name in (*old.stats, *new.stats) if old.stats.get(name) != new.stats.get(name)
+    }
+    gear = dict.fromkeys(piece.name for piece in (*old.gear, *new.gear) if (piece in old.gear) != (piece in new.gear))
+    return clip(", ".join(filter(None, (stats_text(stats), *gear))), 600)
 
 
 def _check_traits(ruleset: Ruleset, sheet: Sheet, gear: Gear) -> None:
@@ -121,10 +135,6 @@ def _check_traits(ruleset: Ruleset, sheet: Sheet, gear: Gear) -> None:
             raise UserError(f"The sheet has no {value}.{hint} If not, add it to the sheet first.")
 
 
-def _sheet(ctx: TableContext, ruleset: Ruleset, character: Character) -> Sheet:
-    return characters.sheet(ctx.db, character.id, ruleset.name)[0]
-
-
 def _change(ctx: TableContext, ruleset: Ruleset, character: Character, changes: Changes) -> None:
-    sheet = _sheet(ctx, ruleset, character)
+    sheet = sheet_of(ctx, ruleset, character)
     save(ctx, ruleset, character, replace(sheet, stats=changed(sheet.stats, changes)))

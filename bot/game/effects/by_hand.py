@@ -6,7 +6,6 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from bot.dice import parse_bonus
-from bot.rules.matching import entries, keywords
 from bot.errors import UserError
 from bot.game import loose_dice, outbox
 from bot.game.context import TableContext
@@ -19,8 +18,9 @@ from bot.game.roster import who
 from bot.game.roster.ledger import Ledgers
 from bot.game.roster.who import Pick, Picked
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, is_hidden
-from bot.rules.durations import parse_duration
 from bot.rules.effects import Effect
+from bot.rules.matching import entries, keywords
+from bot.rules.notation.durations import parse_duration
 from bot.rules.ruleset import Ruleset
 from bot.store import characters, effects
 from bot.store.records import EVERYONE, AppliedEffect, Character, Destination, Kind
@@ -52,13 +52,18 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
 def declare(ctx: TableContext, whose: str | None, ruleset: Ruleset, effect: Effect, title: str) -> Replies:
     """Put one of a ruleset's own effects on someone."""
     picked = who.pick_some(ctx, whose)
-    return _report(ctx, title, _put_on(ctx, picked, effect, ruleset=ruleset), discreet=picked.names_npcs or picked.secret)
+    return _report(
+        ctx, title, _put_on(ctx, picked, effect, ruleset=ruleset), discreet=picked.names_npcs or picked.secret
+    )
 
 
 def remove(ctx: TableContext, whose: str | None, name: str) -> Replies:
     chosen, secret = _named(ctx, whose, name, in_full=True)
     if not ctx.is_gm:
-        own = {each.id for each in characters.containing(ctx.db, ctx.table, "", npcs=False, user_id=ctx.user_id, others=False)}
+        own = {
+            each.id
+            for each in characters.containing(ctx.db, ctx.table, "", npcs=False, user_id=ctx.user_id, others=False)
+        }
         chosen = [e for e in chosen if e.player_id and (e.player_id == ctx.user_id or e.character_id in own)]
         if not chosen:
             ctx.require_gm("remove that effect")
@@ -135,7 +140,9 @@ def _put_on(
         for pick in group:
             own = [each for each in present if each.member == pick.member]
             ctx.budget.spend(steps=20 + len(own))
-            new = AppliedEffect(*pick.bearer, effect, known_to, order, ruleset and ruleset.name, reminder=reminder)
+            new = AppliedEffect(
+                *pick.bearer, effect, known_to, order, ruleset.name if ruleset else None, reminder=reminder
+            )
             new = new if ctx.is_gm else replace(new, player_id=ctx.user_id, by_gm=False)
             new = new if effect.key else _merged(ctx, pick, new, own)
             peers = [each for each in own if not each.cause and table_knows(each) == table_knows(new)]
@@ -156,7 +163,9 @@ def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[App
     says_more = bool(effect.bonus or effect.immune or effect.defence)
     if old is None:
         hidden = namesake(standing(present, clock), effect.name) if ctx.is_gm and says_more else None
-        return replace(new, effect=replace(effect, key=hidden.effect.key if hidden else new_key(effect.name, new.order)))
+        return replace(
+            new, effect=replace(effect, key=hidden.effect.key if hidden else new_key(effect.name, new.order))
+        )
     was = old.effect
     if not says_more:
         against = effect.against or was.against
@@ -172,7 +181,11 @@ def _no_weaker(ctx: TableContext, pick: Pick, new: AppliedEffect, old: AppliedEf
     effect, was = new.effect, old.effect
     if _mechanics(effect) != _mechanics(was):
         raise UserError(f"{pick.name} already has {was.name}, which only a GM can change. Give yours another name.")
-    if was.ends_at is None or effect.after_encounter is not None or (effect.seconds or 0) < was.ends_at - ctx.table.state.clock:
+    if (
+        was.ends_at is None
+        or effect.after_encounter is not None
+        or (effect.seconds or 0) < was.ends_at - ctx.table.state.clock
+    ):
         effect = was
     return replace(new, effect=effect, player_id=None, by_gm=old.by_gm)
 

@@ -22,7 +22,9 @@ def next_order(ctx: TableContext, present: Iterable[AppliedEffect]) -> int:
     return max([int(ctx.world.clock() * 1000), *(each.order for each in present)]) + 1
 
 
-def land(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect], began: tuple[int, int] | None = None) -> None:
+def land(
+    ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect], began: tuple[int, int] | None = None
+) -> None:
     """Add an effect beside those `present` on its character. `began` is a clock and an encounter, if not now."""
     clock, encounter = began or (ctx.table.state.clock, ctx.table.state.encounter)
     new.effect = _timed(ctx, new.effect, clock, encounter)

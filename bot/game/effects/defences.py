@@ -1,6 +1,6 @@
 """Defences against damage that allows no save: each round's, and what is dealt by hand."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from bot.game.context import TableContext
 from bot.game.effects.standing import standing
@@ -10,7 +10,7 @@ from bot.rules.check import Throw
 from bot.rules.damage import DamageRules, Share, Taken, take_all
 from bot.rules.matching import Tags
 from bot.rules.roller import Roller
-from bot.rules.sheet import HP, IMMUNE, RESISTANT, VULNERABLE, Stats
+from bot.rules.sheets.layout import HP, IMMUNE, RESISTANT, VULNERABLE, Stats
 from bot.store import characters
 from bot.store.records import AppliedEffect, Character
 

@@ -3,23 +3,24 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from bot.dice import parse_bonus
+from bot.dice import check_lasting, parse_bonus
 from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
-from bot.rules.damage_notation import damage_text, parse_damage
-from bot.rules.damage_types import TYPES, known_type, type_named_by
 from bot.rules.effects import Defence, Effect
 from bot.rules.matching import entries, keyword, keywords
+from bot.rules.notation.damage import damage_text, parse_damage
+from bot.rules.notation.damage_types import TYPES, known_type, type_named_by
 from bot.store import characters, roll_sets
 from bot.store.records import Exposure
 from bot.text import fold, listing, misspelling_of, normal
 
-MAX_ONGOING_COST = 100
 _NOTATION = re.compile(r"(?:^|[\s(,:])([+-] ?\d*d?\d+|\d*d\d+|(?:dis)?advantage|adv|dis)(?![\w'])", re.IGNORECASE)
 _DURATION = re.compile(r"\b\d+ ?(?:rounds?|minutes?|mins?|hours?|turns?|days?)\b", re.IGNORECASE)
+_QUOTE = '"'
 _EVERYTHING = ("all", "all saves", "any", "everything", "saves", "every save")
 
 
@@ -57,10 +58,9 @@ def effect_of(ctx: TableContext, wanted: Wanted, picks: list[Pick]) -> Effect:
 def ongoing_damage(text: str, name: str) -> str:
     """As it is stored: with its type, which the effect's name may give."""
     parts = parse_damage(text)
-    if sum(part.dice.cost for part in parts) > MAX_ONGOING_COST:
-        raise UserError(f"That is too many dice for each round: the limit is {MAX_ONGOING_COST}.")
+    check_lasting(part.dice for part in parts)
     usual = type_named_by(name) or ""
-    return damage_text(tuple(part if part.type else type(part)(part.dice, usual) for part in parts))
+    return damage_text(tuple(part if part.type else replace(part, type=usual) for part in parts))
 
 
 def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
@@ -73,9 +73,11 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
     def meaning(entry: str) -> str:
         if found := known_type(keyword(entry)):
             return found
-        return f"{entry} saves".replace("save saves", "saves") if keyword(entry) in kinds else f"saves that name “{entry}”"
+        return (
+            f"{entry} saves".replace("save saves", "saves") if keyword(entry) in kinds else f"saves that name “{entry}”"
+        )
 
-    return f"It counts against {listing([meaning(entry.strip(chr(34))) for entry in entries(effect.against)])}."
+    return f"It counts against {listing([meaning(entry.strip(_QUOTE)) for entry in entries(effect.against)])}."
 
 
 def _checked_name(wanted: Wanted) -> str:
@@ -107,7 +109,11 @@ def _check_spelling(ctx: TableContext, against: str, picks: list[Pick]) -> None:
     stats = [name for each in own for sheet in characters.sheets(ctx.db, each).values() for name in sheet.stats]
     known = {*TYPES, *_kinds(ctx), *keywords([*labels, *stats, *(word for label in labels for word in label.split())])}
     for entry in entries(against)[:10]:
-        if '"' not in entry and keyword(entry) not in known and (guess := misspelling_of(keyword(entry), sorted(known))):
+        if (
+            '"' not in entry
+            and keyword(entry) not in known
+            and (guess := misspelling_of(keyword(entry), sorted(known)))
+        ):
             raise UserError(f'Did you mean {guess}? If “{entry}” is right, put it in quotes: "{entry}".')
 
 

@@ -5,14 +5,15 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain
-from typing import Any, Literal
+from typing import Any
 
-from msgspec import Struct, json
+from msgspec import json
 
 from bot.dice.sources import commitment
 from bot.errors import UserError
 from bot.game import spreadsheet
 from bot.game.context import TableContext
+from bot.game.files import File, Format
 from bot.game.history import lists as history
 from bot.game.secrecy.views import RollView, View, Visibility
 from bot.rules.check import Throw
@@ -21,7 +22,6 @@ from bot.store import tables
 from bot.store.database import Db
 from bot.store.records import Table
 
-Format = Literal["json", "csv"]
 Row = dict[str, Any]
 
 FACE_LISTS = ("faces", "attack_faces", "damage_faces", "duration_faces")
@@ -32,11 +32,6 @@ _CSV_COLUMNS = (
     *("success", "damage", "chance", "secrecy", "typed", "ruling"),
     *("damage_types", "conditions", "hit_points", "fell"),
 )
-
-
-class File(Struct, frozen=True):
-    name: str
-    content: bytes
 
 
 class Seeds:

@@ -8,10 +8,10 @@ from msgspec import Struct, field
 
 from bot.dice.sources import commitment, fair_face
 from bot.errors import UserError
+from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.history import exports
 from bot.game.history import lists as history
-from bot.game import outbox
 from bot.game.notices import SeedStatus
 from bot.game.outbox import Replies
 from bot.store import tables
@@ -55,7 +55,7 @@ class Verification(Struct):
         if self.unrevealed:
             lines.append(f"{self.unrevealed:,} can't be checked until /fairness rotate reveals the seed.")
         if self.unprovable:
-            lines.append(f"{self.unprovable:,} came from no seed: typed in, hidden, set by a ruling, or an NPC's that could have advantage.")
+            lines.append(f"{self.unprovable:,} came from no seed: typed in, hidden, set by a ruling, or an NPC's d20.")
         return "\n".join(lines)
 
 

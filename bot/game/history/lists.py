@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from bot.game import dispatch
 from bot.game.context import TableContext
+from bot.game.rolls import publishing
 from bot.game.roster import names
 from bot.game.secrecy import policy
 from bot.game.secrecy.views import RollView, View, view
@@ -44,6 +45,12 @@ def page(ctx: TableContext, query: Query, before: int | None = None) -> Page:
     found = list(islice(_search(ctx, query, before=before), PAGE + 1))
     entries = [(seen, dispatch.link_to(ctx, roll_set.id)) for roll_set, seen in found[:PAGE]]
     return Page(entries, found[PAGE - 1][0].id if len(found) > PAGE else None)
+
+
+def one(ctx: TableContext, code: str) -> View:
+    if seen := view(publishing.load(ctx, code), policy.asker(ctx)):
+        return seen
+    raise publishing.unknown(code)
 
 
 def views(ctx: TableContext, query: Query, *, oldest_first: bool = False) -> Iterator[View]:

@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from bot.game.context import Invoker, TableContext, World
 from bot.game.characters import hit_points
+from bot.game.context import Invoker, TableContext, World
 from bot.game.effects import listing
+from bot.game.files import File
 from bot.game.history import exports
-from bot.game.history.exports import File, Row
+from bot.game.history.exports import Row
 from bot.game.roster.ledger import Ledger
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import without
 from bot.game.secrecy.policy import Audience
 from bot.game.secrecy.views import view
-from bot.game.transfer.own_formats import as_entry
-from bot.rules.sheet import Stats
+from bot.game.transfer.character_files import as_entry
+from bot.rules.sheets.layout import Stats
 from bot.store import characters, effects, outbox, presets, retention, roll_sets, tables
 from bot.store import hit_points as ledgers
 from bot.store.database import Db
@@ -61,7 +62,10 @@ def export(db: Db, world: World, invoker: Invoker) -> list[File]:
         "presets": retention.presets_of(db, user_id, guild_id),
         "gm_of_tables": [str(table_id) for table_id in retention.appointments_of(db, user_id, guild_id)],
     }
-    return [File("your-data.json", json.format(json.encode(account))), *exports.json_files("your-rolls", _rolls(db, invoker))]
+    return [
+        File("your-data.json", json.format(json.encode(account))),
+        *exports.json_files("your-rolls", _rolls(db, invoker)),
+    ]
 
 
 def traces(db: Db, user_id: int, guild_id: int | None) -> list[Trace]:
@@ -69,9 +73,16 @@ def traces(db: Db, user_id: int, guild_id: int | None) -> list[Trace]:
     names: dict[int, list[str]] = {}
     for guild, _, character in retention.characters_of(db, user_id, guild_id):
         names.setdefault(guild, []).append(character.name)
-    found = [Trace(user_id, guild, tuple(own), retention.roll_sets_of(db, user_id, guild, own)) for guild, own in names.items()]
+    found = [
+        Trace(user_id, guild, tuple(own), retention.roll_sets_of(db, user_id, guild, own))
+        for guild, own in names.items()
+    ]
     done = {roll_set_id for trace in found for roll_set_id in trace.roll_set_ids}
-    rest = [] if guild_id in names else [each for each in retention.roll_sets_of(db, user_id, guild_id) if each not in done]
+    rest = (
+        []
+        if guild_id in names
+        else [each for each in retention.roll_sets_of(db, user_id, guild_id) if each not in done]
+    )
     return [*found, Trace(user_id, guild_id, (), rest)]
 
 
@@ -97,7 +108,9 @@ def erase(db: Db, found: list[Trace], now: int) -> None:
 
         def scrubbed(preset: Preset, trace: Trace = trace) -> Preset:
             targets = preset.targets and trace.scrub(preset.targets)
-            return replace(preset, name=trace.scrub(preset.name), options=trace.scrub_options(preset.options), targets=targets)
+            return replace(
+                preset, name=trace.scrub(preset.name), options=trace.scrub_options(preset.options), targets=targets
+            )
 
         presets.rewrite_all(db, trace.guild_id or 0, scrubbed)
     for table_id in retention.tables_that_mention(db, user_id, guild_id):

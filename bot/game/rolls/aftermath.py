@@ -65,7 +65,9 @@ class Aftermath:
         left = int(sheet.stats.get(stat, 0)) + by
         if left < 0:
             raise UserError(f"{roll.name} has no {stat} left. Roll without, or add some on the sheet.")
-        characters.save_sheet(db, roll.character_id, ruleset, replace(sheet, stats=sheet.stats | {stat: left}), edit=False)
+        characters.save_sheet(
+            db, roll.character_id, ruleset, replace(sheet, stats=sheet.stats | {stat: left}), edit=False
+        )
 
     def _store(
         self, roll: Roll, effects: list[Effect], continued: AppliedEffect | None, damage: int | None, heals: int
@@ -131,6 +133,8 @@ class Aftermath:
         options = {option: value for option, value in roll_set.current_options.items() if option not in gone}
         options |= {} if roll.amended_bonus is None else {"bonus": roll.amended_bonus}
         options |= {} if "against" in options else {"against": name}  # So that an effect against it still counts.
-        targets = (roll.amended_target, roll_set.amended_target, roll_set.target and roll_set.target.total)
+        targets = (roll.amended_target, roll_set.amended_target, roll_set.target.total if roll_set.target else None)
         target = next((each for each in targets if each is not None), None)
-        return Repeat(roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied)
+        return Repeat(
+            roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied
+        )

@@ -57,7 +57,9 @@ class DiceSource:
     def _public_face(self, sides: int) -> int:
         ctx, index = self._ctx, self._drawn
         self._drawn += 1
-        return ctx.world.randomness.public_face(ctx.table.seed, ctx.table.draws, ctx.invoker.interaction_id, index, sides)
+        return ctx.world.randomness.public_face(
+            ctx.table.seed, ctx.table.draws, ctx.invoker.interaction_id, index, sides
+        )
 
 
 def reusing(throws: Iterable[Throw], fresh: Source) -> Source:
@@ -66,7 +68,11 @@ def reusing(throws: Iterable[Throw], fresh: Source) -> Source:
 
     def mark(purpose: Purpose, name: str, dice: str) -> object:
         """Either of two d20s may be the one kept, and damage keeps its dice when its type is corrected."""
-        return Purpose.MAIN if purpose is Purpose.SPARE else purpose, name if purpose is not Purpose.DAMAGE else "", dice
+        return (
+            Purpose.MAIN if purpose is Purpose.SPARE else purpose,
+            name if purpose is not Purpose.DAMAGE else "",
+            dice,
+        )
 
     def throw(term: Term, purpose: Purpose) -> Throw:
         wanted = mark(purpose, term.name, dice_of(term).text)
@@ -83,6 +89,8 @@ def forfeiting(better_by: int, *, roll_under: bool) -> Source:
 
     def throw(term: Term, purpose: Purpose) -> Throw:
         main = purpose in _THE_ROLL
-        return as_throw(term, purpose, roll_extreme(dice_of(term), highest=roll_under and main, better_by=better_by * main))
+        return as_throw(
+            term, purpose, roll_extreme(dice_of(term), highest=roll_under and main, better_by=better_by * main)
+        )
 
     return throw

@@ -1,19 +1,15 @@
 """Builds a roll set from a request: who rolls, what for, and how secretly."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial, reduce
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.errors import MissingStatsError, UserError
-from bot.game import outbox
+from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.effects.standing import table_knows
-from bot.game.outbox import Replies
-from bot.game.rolls import publishing, recall
-from bot.game.rolls.dice_source import DiceSource
+from bot.game.rolls import recall
 from bot.game.rolls.request import Place, Request, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rollers import Rollers, continued_effect
@@ -22,13 +18,10 @@ from bot.game.roster.who import Picked
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import asker_knows
 from bot.options import fields_of
-from bot.rules.plain import PLAIN
 from bot.rules.roll_type import RollType, Save, check_bonus
-from bot.rules.sheet import Stats
+from bot.rules.sheets.layout import Stats
 from bot.store import characters, roll_sets
 from bot.store.records import AppliedEffect, Character, Roll, RollSet, Secrecy
-from bot.text import listing
-
 
 _SECRET_FOR_FAILED = "The last save was hidden, so this one is rolled in secret."
 
@@ -78,7 +71,6 @@ def new_set(
     secrecy: Secrecy,
     source: Character | None,
     rollers: Rollers,
-
 ) -> RollSet:
     """What a roll set's rolls share."""
     kind, is_call = kinds[0], request.is_call and policy.is_posted(secrecy)
@@ -236,6 +228,6 @@ def _either(subjects: list[str]) -> str:
 def _left_to_players(kind: type[RollType], options: Stats) -> Stats:
     """On a call, a personal switch that is normally unset can only bar: True spends nobody's points."""
     switches = {field.name for field in fields_of(kind) if field.type is bool and field.default is None}
-    return {name: value for name, value in options.items() if not (value and name in switches and name in kind.personal)}
-
-
+    return {
+        name: value for name, value in options.items() if not (value and name in switches and name in kind.personal)
+    }

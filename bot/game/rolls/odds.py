@@ -14,7 +14,7 @@ from bot.game.secrecy.knowledge import asker_knows
 from bot.rules import odds
 from bot.rules.check import Grade, Term
 from bot.rules.damage import NO_DEFENCES, DamageRules, Defences, Share, defences_of, take
-from bot.rules.damage_notation import DamagePart
+from bot.rules.notation.damage import DamagePart
 from bot.rules.resolution import Prepared
 from bot.rules.setup import Setup
 
@@ -61,7 +61,9 @@ def report(ctx: TableContext, request: Request) -> Report:
     resolver = drafts.draft(ctx, request, for_odds=True).resolver
     roll_set, parts = resolver.roll_set, resolver.kind.damage_parts()
     with saves.offering_to_fill_in(ctx, roll_set):
-        prepared = [resolver.prepare_with(roll, lambda each: asker_knows(ctx, each.known_to)) for roll in roll_set.rolls]
+        prepared = [
+            resolver.prepare_with(roll, lambda each: asker_knows(ctx, each.known_to)) for roll in roll_set.rolls
+        ]
     setups, damage = [each.setup for each in prepared], _ExpectedDamage(parts, resolver.ruleset.damage)
     return Report(
         roll_set.subject,
@@ -80,7 +82,9 @@ class _ExpectedDamage:
 
     def __init__(self, parts: Sequence[DamagePart], rules: DamageRules) -> None:
         types = dict.fromkeys(part.type for part in parts)
-        self._weights = {name: odds.damage_weights([part.dice for part in parts if part.type == name]) for name in types}
+        self._weights = {
+            name: odds.damage_weights([part.dice for part in parts if part.type == name]) for name in types
+        }
         self._rules, self._cases_left = rules, _MOST_DAMAGE_CASES
         self._means: dict[tuple[str, Share, Defences], Fraction | None] = {}
 

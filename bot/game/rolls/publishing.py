@@ -30,7 +30,9 @@ def unknown(code: str) -> UserError:
 def reference_in(ctx: TableContext, text: str) -> tuple[str, str]:
     """The code and the roll's number in what was typed. A pasted footer or suggestion holds it among other words."""
     words = [word.strip("#`").partition("-") for word in fold(text).replace("·", " ").split()] or [("", "", "")]
-    known = (word for word in reversed(words[-20:]) if len(word[0]) == 8 and roll_sets.by_code(ctx.db, ctx.table.id, word[0]))
+    known = (
+        word for word in reversed(words[-20:]) if len(word[0]) == 8 and roll_sets.by_code(ctx.db, ctx.table.id, word[0])
+    )
     code, _, number = next(known, words[0]) if len(words) > 1 else words[0]
     return code, number
 
@@ -98,7 +100,9 @@ class Revision:
         ctx, roll_set = self._ctx, self._set
         own, public = view(roll_set, policy.asker(ctx)), view(roll_set, policy.CHANNEL)
         assert own is not None
-        pressed = next((to for to, message_id in self._cards.items() if message_id and message_id == ctx.invoker.message_id), None)
+        pressed = next(
+            (to for to, message_id in self._cards.items() if message_id and message_id == ctx.invoker.message_id), None
+        )
         if pressed and pressed.kind is Kind.CHANNEL:
             shown = public if ctx.is_gm or own == public else None
         else:  # The GMs' channel is checked before every edit, so that one is left to the sender.
@@ -106,7 +110,9 @@ class Revision:
         changed = self.store(rolled, but=pressed if shown else None)
         if shown and pressed in changed:
             assert pressed is not None
-            return [Reply(shown, pressed.kind is Kind.CHANNEL, outbox.hold(ctx, pressed, roll_set_id=roll_set.id), True)]
+            return [
+                Reply(shown, pressed.kind is Kind.CHANNEL, outbox.hold(ctx, pressed, roll_set_id=roll_set.id), True)
+            ]
         return [Reply(own, in_place=True)]
 
     def tell_of_new_outcomes(self) -> None:
@@ -115,9 +121,15 @@ class Revision:
             before = self._before[destination]
             if destination.kind in (Kind.CHANNEL, Kind.PLAYER) and before and after:
                 was = {roll.reference: _outcome(roll) for roll in before.rolls}
-                news = [f"{r.name} now {_outcome(r)}" for r in after.rolls if was.get(r.reference, _outcome(r)) != _outcome(r)]
+                news = [
+                    f"{r.name} now {_outcome(r)}"
+                    for r in after.rolls
+                    if was.get(r.reference, _outcome(r)) != _outcome(r)
+                ]
                 if news:
-                    outbox.owe(self._ctx, destination, Text(f"⚖️ The GM has ruled: {listing(news, most=4)}."), self._set.id)
+                    outbox.owe(
+                        self._ctx, destination, Text(f"⚖️ The GM has ruled: {listing(news, most=4)}."), self._set.id
+                    )
 
     def _views(self) -> dict[Destination, View | None]:
         audiences = {destination: audience_of(destination) for destination in self._cards}
@@ -145,7 +157,9 @@ def _private_destinations(ctx: TableContext, roll_set: RollSet, rolled: Sequence
         owners = {roll.owner_id for roll in rolled if roll.owner_id and roll.result} - {ctx.user_id}
         found += [Destination(Kind.PLAYER, owner) for owner in sorted(owners)]
     # A GM who rolls for NPCs has their copy as the reply.
-    concerned = any(policy.concerns_gm(roll) and not (roll.npc and ctx.is_gm and not roll_set.is_repeat) for roll in rolled)
+    concerned = any(
+        policy.concerns_gm(roll) and not (roll.npc and ctx.is_gm and not roll_set.is_repeat) for roll in rolled
+    )
     if concerned or (rolled and not policy.hides_nothing(roll_set.secrecy)):
         if channel_id := ctx.table.gm_channel_id:
             return [*found, Destination(Kind.GM_CHANNEL, channel_id)]

@@ -9,7 +9,7 @@ from bot.game.context import TableContext
 from bot.game.secrecy import policy
 from bot.rules.roll_type import Memory, RollType
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheet import Stats
+from bot.rules.sheets.layout import Stats
 from bot.store import roll_sets
 from bot.store.records import Exposure, RollSet, Secrecy
 from bot.text import listing
@@ -45,7 +45,9 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
     # Where the GM's numbers are hidden, saying whether the player's differed would let them find those out.
     unused = [name for name in given if typed[name] != options[name] or not policy.hides_nothing(secrecy)]
     quoted = listing([f"“{name}”" for name in unused])
-    return Recalled(options, secrecy, f"The GM has set {topic}, so their {quoted} counted, not yours." if unused else "")
+    return Recalled(
+        options, secrecy, f"The GM has set {topic}, so their {quoted} counted, not yours." if unused else ""
+    )
 
 
 def remember(ctx: TableContext, ruleset: Ruleset, topic: str, options: Stats) -> bool:

@@ -8,7 +8,7 @@ from bot.game.roster.who import Pick
 from bot.game.secrecy.policy import NOTHING_HIDDEN
 from bot.rules.roll_type import RollType
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheet import Stats
+from bot.rules.sheets.layout import Stats
 from bot.store.records import Named, Secrecy
 
 __all__ = ["Secrecy"]

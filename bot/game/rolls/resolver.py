@@ -18,9 +18,9 @@ from bot.game.rolls.rollers import Rollers
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import is_known
 from bot.rules.check import IMMUNE, Purpose, Term, Throw
-from bot.rules.damage_notation import DamagePart
-from bot.rules.inflicts import Inflicts
 from bot.rules.matching import applies
+from bot.rules.notation.damage import DamagePart
+from bot.rules.notation.inflicts import Inflicts
 from bot.rules.odds import QUICK, success_chance
 from bot.rules.resolution import Prepared, Result, Ruling, Source, Thrown, judge, throw_dice, value_of
 from bot.rules.roll_type import RollType, assemble
@@ -58,7 +58,9 @@ class Resolver:
             return self.kind.target(None)
         source = characters.get(self.ctx.db, self.ctx.table, roll_set.source_id)
         name = source.name if source else "The source"
-        return self.kind.target(self.rollers.source(name, roll_set.source_id, roll_set.source_sheet_id, roll_set.source_supplied))
+        return self.kind.target(
+            self.rollers.source(name, roll_set.source_id, roll_set.source_sheet_id, roll_set.source_supplied)
+        )
 
     def lasting_amendment(self) -> int | None:
         """The amended target that Again or a preset should keep. An attack is rolled afresh instead."""
@@ -124,13 +126,17 @@ class Resolver:
             thrown = self._throw(roll, prepared, forfeiting(roll.forfeit, roll_under=check.roll_under))
         else:
             worst = forfeiting(0, roll_under=check.roll_under)
-            thrown = self._throw(roll, prepared, lambda term, why: (worst if why is Purpose.MODIFIER else source)(term, why))
+            thrown = self._throw(
+                roll, prepared, lambda term, why: (worst if why is Purpose.MODIFIER else source)(term, why)
+            )
             thrown = replace(thrown, reading=reading)
         if not roll.spent:  # A void roll that is brought back pays again.
             self._spend(roll, prepared)
         self._judge(roll, prepared, thrown, ruling)
 
-    def throw_damage(self, parts: Iterable[DamagePart], dice: DiceSource, keep: Iterable[Throw] = ()) -> tuple[Throw, ...]:
+    def throw_damage(
+        self, parts: Iterable[DamagePart], dice: DiceSource, keep: Iterable[Throw] = ()
+    ) -> tuple[Throw, ...]:
         source = reusing(keep, self._shared_source(dice))
         return tuple(value_of(Term.of(part.type, part.dice), Purpose.DAMAGE, source) for part in parts)
 
@@ -223,7 +229,9 @@ class Resolver:
             shadow = self.prepare_with(roll, lambda applied: True)
         except UserError:
             return None
-        result = judged(shadow, self._throw(roll, shadow, reusing(actual.throws, DiceSource(self.ctx).source(frozenset()))))
+        result = judged(
+            shadow, self._throw(roll, shadow, reusing(actual.throws, DiceSource(self.ctx).source(frozenset())))
+        )
         if (result.grade, result.damage, result.notes) == (actual.grade, actual.damage, actual.notes):
             return None
         return HiddenOutcome(_responsible(roll, prepared, shadow), result)
@@ -239,7 +247,9 @@ def _responsible(roll: Roll, actual: Prepared, shadow: Prepared) -> tuple[Applie
     def bears(applied: AppliedEffect) -> bool:
         effect = applied.effect
         acts = effect.bonus or effect.immune or (effect.defence and actual.roll_type.damage_text())
-        counts = effect in shadow.roller.effects and acts and (applies(effect, tags) or not (effect.against or effect.bonus))
+        counts = (
+            effect in shadow.roller.effects and acts and (applies(effect, tags) or not (effect.against or effect.bonus))
+        )
         return bool(counts) or effect.key in displaced or effect.disables in worn
 
     return tuple([each for each in uncounted if bears(each)] or uncounted)

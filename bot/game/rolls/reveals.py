@@ -55,7 +55,9 @@ def reveal_and_amend(ctx: TableContext, reference: str) -> Replies:
         to, ids = policy.who_must_know(roll_set, roll), {each.id for each in roll.hidden_outcome.effects}
         present = effects.on_character(ctx.db, ctx.table.id, roll.character_id or 0)
         changes.make_known(ctx, (each for each in present if each.id in ids), to)
-        roll.effects = tuple(replace(e, known_to=made_known(e.known_to, to)) if e.id in ids else e for e in roll.effects)
+        roll.effects = tuple(
+            replace(e, known_to=made_known(e.known_to, to)) if e.id in ids else e for e in roll.effects
+        )
         resolver.replay(roll, dice, "amend", keep=roll.hidden_outcome.result.throws)
     replies = revision.commit(rolls)
     revision.tell_of_new_outcomes()

@@ -8,7 +8,7 @@ from bot.game.effects.standing import standing, table_knows
 from bot.rules.roll_type import RollType
 from bot.rules.roller import Extra, Roller
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheet import Sheet, Stats
+from bot.rules.sheets.layout import Sheet, Stats
 from bot.store import characters, effects
 from bot.store.records import AppliedEffect, Roll
 
@@ -44,7 +44,9 @@ class Rollers:
         roll.order, roll.effects = next_order(ctx, present), ()
         if present:
             scopes = {None, *(scope for kind in kinds for scope in kind.scopes())}
-            roll.effects = tuple(e for e in present if e.ruleset in (None, self._ruleset.name) and e.effect.scope in scopes)
+            roll.effects = tuple(
+                e for e in present if e.ruleset in (None, self._ruleset.name) and e.effect.scope in scopes
+            )
             ctx.budget.spend(steps=3 * len(roll.effects) * len(kinds))
 
     def sheet_id(self, character_id: int) -> int:

@@ -88,9 +88,15 @@ def _those_affected(rolls: list[Roll], ruling: Ruling) -> tuple[list[Roll], list
     elif ruling == "void" or len(rolls) > 1:
         rolls = [roll for roll in rolls if not roll.is_void]
     rolled = [roll for roll in rolls if roll.result]
-    unrolled = [roll for roll in rolls if not roll.result and (roll.is_void or (roll.waiting and ruling in ("void", "amend")))]
+    unrolled = [
+        roll for roll in rolls if not roll.result and (roll.is_void or (roll.waiting and ruling in ("void", "amend")))
+    ]
     if ruling == "succeed":
-        rolled = [roll for roll in rolled if roll.result and (roll.result.failed or (roll.is_void and roll.earlier[-1].failed))]
+        rolled = [
+            roll
+            for roll in rolled
+            if roll.result and (roll.result.failed or (roll.is_void and roll.earlier[-1].failed))
+        ]
         if not rolled:
             raise UserError("There is no failed save there to turn into a success.")
     elif ruling in (*_FORFEITS, "reroll"):

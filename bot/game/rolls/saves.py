@@ -2,35 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial, reduce
-
-from msgspec import Struct
-from msgspec.structs import replace
 
 from bot.errors import MissingStatsError, UserError
 from bot.game import outbox
 from bot.game.context import TableContext
-from bot.game.effects.standing import table_knows
 from bot.game.outbox import Replies
-from bot.game.rolls import publishing, recall
+from bot.game.rolls import publishing
 from bot.game.rolls.dice_source import DiceSource
-from bot.game.rolls.request import Place, Request, roll_types
-from bot.game.rolls.resolver import Resolver
-from bot.game.rolls.rollers import Rollers, continued_effect
-from bot.game.roster import names, who
-from bot.game.roster.who import Picked
-from bot.game.secrecy import policy
-from bot.game.secrecy.knowledge import asker_knows
-from bot.options import fields_of
-from bot.rules.plain import PLAIN
-from bot.rules.roll_type import RollType, Save, check_bonus
-from bot.rules.sheet import Stats
-from bot.store import characters, roll_sets
-from bot.store.records import AppliedEffect, Character, Roll, RollSet, Secrecy
-from bot.text import listing
-
-
 from bot.game.rolls.drafts import draft
+from bot.game.rolls.request import Request
+from bot.game.rolls.resolver import Resolver
+from bot.game.roster import names
+from bot.game.secrecy import policy
+from bot.rules.plain import PLAIN
+from bot.store import characters
+from bot.store.records import Roll, RollSet
+from bot.text import listing
 
 
 def start(ctx: TableContext, request: Request) -> Replies:
@@ -72,6 +59,16 @@ def offering_to_fill_in(ctx: TableContext, roll_set: RollSet) -> Iterator[None]:
         character = characters.get(ctx.db, ctx.table, error.character_id or 0)
         if not character or not (ctx.is_gm or character.owner_id == ctx.user_id):
             raise UserError(f"{error.name}'s sheet has no {listing(error.stats, 'or')}. Ask them to add it.") from None
+        layout, sheet = (
+            ctx.world.ruleset(error.ruleset).sheet,
+            characters.sheet(ctx.db, character.id, error.ruleset).sheet,
+        )
+        try:
+            for name in error.stats:
+                layout.stat(name, sheet.stats)
+        except UserError:  # It looks like a misspelling, so filling it in would make a second entry.
+            raise UserError(str(error)) from None
+        error.active_id = active.id if (active := names.active(ctx)) else None
         if policy.owner_is_blind(roll_set.secrecy) and character.owner_id not in (None, ctx.user_id):
             error.for_this_roll = True
             error.args = (f"{error} Its player would see a change to the sheet, so I'll use it for this save alone.",)
@@ -81,6 +78,8 @@ def offering_to_fill_in(ctx: TableContext, roll_set: RollSet) -> Iterator[None]:
 def _check_permission(ctx: TableContext, request: Request) -> None:
     if request.is_call and request.rolled:
         raise UserError("Leave out “rolled”: in a call, players roll for themselves.")
+    if request.deadline and not request.is_call:
+        raise UserError("Leave out “deadline”: it is for a call.")
     if ctx.is_gm:
         return
     state = ctx.table.state

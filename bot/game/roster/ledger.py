@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, is_hidden, is_known, made_known
-from bot.rules.sheet import HP
+from bot.rules.sheets.layout import HP
 from bot.store import characters, hit_points
 from bot.store.records import Character, HitPoints, HpEntry
 
@@ -114,7 +114,11 @@ class Ledger:
         entries = self.entries(member)
         old = [entry for entry in entries[: MOST_ENTRIES // 2] if entry.kind != "down"]
         totals, owner_id = self._totals(old), self.character.owner_id
-        readers = ((totals.table, TABLE), (totals.owner, (owner_id,) if owner_id else GMS_ONLY), (totals.true, GMS_ONLY))
+        readers = (
+            (totals.table, TABLE),
+            (totals.owner, (owner_id,) if owner_id else GMS_ONLY),
+            (totals.true, GMS_ONLY),
+        )
         kept = [
             HpEntry(member, "set", total, known_to, id=entry.id)
             for entry, (total, known_to) in zip(old, readers, strict=False)

@@ -19,7 +19,9 @@ from bot.text import listing, normal
 MAX_ROLLS = 150
 PARTY, FAILED = "party", "failed"
 THE_PARTY = (Named("party"),)
-_WORDS = dict.fromkeys((PARTY, "the party"), Named("party")) | dict.fromkeys((FAILED, "those who failed"), Named("failed"))
+_WORDS = dict.fromkeys((PARTY, "the party"), Named("party")) | dict.fromkeys(
+    (FAILED, "those who failed"), Named("failed")
+)
 _EXCLUDED = re.compile(r"(?:- ?|(?:not|except|but not|but|without) )(.+)")
 _JOINED = re.compile(r" and | & |;| \+ | (?=- ?[^\d ]|(?:except|but not|without) )|(?<=>) ?(?=<@)")
 # A member comes before a count, so that `Lynx 3` is the third Lynx and not three of Lyn.
@@ -241,7 +243,9 @@ def _party(ctx: TableContext, anyones: bool) -> list[Pick]:
         ctx.require_gm("name the whole party")
     if party := characters.party(ctx.db, ctx.table.id):
         return [Pick(character) for character in party]
-    raise UserError("Nobody is in the party yet. Players press Join or use /character create; or name someone in “who”.")
+    raise UserError(
+        "Nobody is in the party yet. Players press Join or use /character create; or name someone in “who”."
+    )
 
 
 def _failed(ctx: TableContext) -> tuple[list[Pick], bool]:

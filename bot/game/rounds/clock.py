@@ -16,7 +16,7 @@ from bot.game.outbox import Replies, Reply
 from bot.game.rounds.repeats import Repeats
 from bot.game.rounds.ticks import Bearers, Ticks
 from bot.game.secrecy.knowledge import is_known
-from bot.rules.durations import duration_text, parse_duration
+from bot.rules.notation.durations import duration_text, parse_duration
 from bot.store import tables
 from bot.store.records import AppliedEffect
 from bot.text import listing as in_words
@@ -95,7 +95,9 @@ def _confirm(ctx: TableContext, seconds: int | None) -> None:
     """Say what will tick, before it is rolled for everyone."""
     present, bearers, clock = listing.at_table(ctx), Bearers(ctx), ctx.table.state.clock
     acting = bearers.acting(present, lambda effect: effect.ongoing or effect.repeat)
-    soon = [(pick, e) for pick, e in acting if e.effect.ongoing or seconds is None or (e.due_at or 0) <= clock + seconds]
+    soon = [
+        (pick, e) for pick, e in acting if e.effect.ongoing or seconds is None or (e.due_at or 0) <= clock + seconds
+    ]
     if soon:
         what = in_words([f"{pick.name}'s {each.effect.name}" for pick, each in soon], most=10)
         ctx.ask("ticks", f"That will roll the damage and the saves of {what}, for everyone.", {"yes": "Roll it all"})
@@ -137,7 +139,9 @@ class _Passage:
         move()
         self._ended |= {(identity(e), table_knows(e)): e for e in running if has_run_out(e.effect, state.clock)}
 
-    def finish(self, title: str, *, next_round: str | None = None, working: str = "") -> tuple[TimePassed, TimePassed | None]:
+    def finish(
+        self, title: str, *, next_round: str | None = None, working: str = ""
+    ) -> tuple[TimePassed, TimePassed | None]:
         """Store the clock, and tell players of what only they know. Gives the table's report, and any for the GM."""
         ctx, ticks, repeats, ended = self._ctx, self._ticks, self.repeats, list(self._ended.values())
         tables.save(ctx.db, ctx.table)
@@ -146,13 +150,25 @@ class _Passage:
         def views(which: Callable[[AppliedEffect], object], *, for_gm: bool = False) -> tuple[EffectView, ...]:
             return tuple(listing.views(ctx, filter(which, ended), for_gm=for_gm))
 
-        for user_id in {user for each in (*listing.at_table(ctx), *ended) if not table_knows(each) for user in each.known_to}:
-            own = tuple(listing.views(ctx, (e for e in ended if not table_knows(e) and is_known(e.known_to, user_id)), for_gm=False))
+        for user_id in {
+            user for each in (*listing.at_table(ctx), *ended) if not table_knows(each) for user in each.known_to
+        }:
+            own = tuple(
+                listing.views(
+                    ctx, (e for e in ended if not table_knows(e) and is_known(e.known_to, user_id)), for_gm=False
+                )
+            )
             report = TimePassed(ctx.table.id, title, ticks.for_reader(user_id), own, repeats.for_reader(user_id))
             if report.ticks or report.ended or report.repeated:
                 outbox.tell_player(ctx, user_id, report)
         public = TimePassed(
-            ctx.table.id, title, ticks.for_reader(None), views(table_knows), repeats.for_reader(None), next_round, working
+            ctx.table.id,
+            title,
+            ticks.for_reader(None),
+            views(table_knows),
+            repeats.for_reader(None),
+            next_round,
+            working,
         )
         nothing = TimePassed(ctx.table.id, "For your eyes only")
         private = TimePassed(

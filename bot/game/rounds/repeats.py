@@ -60,7 +60,9 @@ class Repeats:
         if user_id is None:
             return tuple(count for applied, count in self._rolled.values() if table_knows(applied))
         hidden = ((applied, count) for applied, count in self._rolled.values() if not table_knows(applied))
-        return tuple(replace(c, rolled=0) for applied, c in hidden if c.succeeded and is_known(applied.known_to, user_id))
+        return tuple(
+            replace(c, rolled=0) for applied, c in hidden if c.succeeded and is_known(applied.known_to, user_id)
+        )
 
     def for_gm(self) -> tuple[Repeated, ...]:
         return tuple(count for applied, count in self._rolled.values() if not table_knows(applied))
@@ -89,4 +91,7 @@ class Repeats:
         for pick, applied in group:
             if result := results.get(pick.bearer):
                 before = self._rolled[identity(applied)][1].rolled if identity(applied) in self._rolled else 0
-                self._rolled[identity(applied)] = applied, Repeated(pick.name, applied.effect.name, before + 1, not result.failed)
+                self._rolled[identity(applied)] = (
+                    applied,
+                    Repeated(pick.name, applied.effect.name, before + 1, not result.failed),
+                )

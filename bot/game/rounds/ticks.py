@@ -13,8 +13,8 @@ from bot.game.roster.ledger import Ledgers
 from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import GMS_ONLY, is_known
 from bot.rules.damage import Taken
-from bot.rules.damage_notation import parse_damage
 from bot.rules.effects import Effect
+from bot.rules.notation.damage import parse_damage
 from bot.store import characters
 from bot.store.records import AppliedEffect, Character, HpEntry
 
@@ -33,7 +33,9 @@ class Bearers:
         character = self._characters[applied.character_id]
         return Pick(character, applied.member) if character else None
 
-    def acting(self, present: list[AppliedEffect], does: Callable[[Effect], object]) -> list[tuple[Pick, AppliedEffect]]:
+    def acting(
+        self, present: list[AppliedEffect], does: Callable[[Effect], object]
+    ) -> list[tuple[Pick, AppliedEffect]]:
         """The effects that do something, on those who are standing.
 
         Each acts once, in its most widely known version: if a hidden version stopped a visible one, that would show.
@@ -93,7 +95,9 @@ class Ticks:
         total.times += 1
         for part in taken:
             old = total.by_type.get(part.type, Taken(part.type, 0, 0))
-            total.by_type[part.type] = Taken(part.type, old.before + part.before, old.amount + part.amount, part.reasons or old.reasons)
+            total.by_type[part.type] = Taken(
+                part.type, old.before + part.before, old.amount + part.amount, part.reasons or old.reasons
+            )
 
     def picks(self) -> list[Pick]:
         return [total.pick for total in self._totals.values()]
@@ -109,7 +113,9 @@ class Ticks:
         def differs(total: _Total) -> bool:
             totals = self._bearers.ledgers[total.pick.character].totals(total.pick.member)
             defended = total.pick.character.is_npc and any(part.reasons for part in total.by_type.values())
-            return defended or not table_knows(total.applied) or (totals is not None and totals.true == 0 < totals.table)
+            return (
+                defended or not table_knows(total.applied) or (totals is not None and totals.true == 0 < totals.table)
+            )
 
         return self._views(filter(differs, self._totals.values()), None, as_gm=True)
 

@@ -28,7 +28,11 @@ def appoint(ctx: TableContext, gm_id: int, is_role: bool) -> Replies:
     membership = ctx.invoker.memberships.get(table.guild_id)
     if is_role and membership and gm_id in membership.roles:
         tables.add_gm(ctx.db, table.id, "holder", ctx.user_id, ctx.now)
-    if table.state.home_id is None and not ctx.backstage and not tables.with_gm_channel(ctx.db, ctx.invoker.parent_id or 0):
+    if (
+        table.state.home_id is None
+        and not ctx.backstage
+        and not tables.with_gm_channel(ctx.db, ctx.invoker.parent_id or 0)
+    ):
         table.state.home_id = ctx.invoker.channel_id
         tables.save(ctx.db, table)
     offers = tuple(ctx.world.rulesets) if is_first and not ctx.ruleset else ()

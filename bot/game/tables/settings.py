@@ -10,7 +10,7 @@ from bot.game.notices import Invitation, TableChanged, TableSummary, Text
 from bot.game.outbox import Replies
 from bot.game.tables.lookup import runs
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheet import Changes, Stats, changed, value_text
+from bot.rules.sheets.layout import Changes, Stats, changed, value_text
 from bot.store import outbox as stored
 from bot.store import tables
 from bot.store.records import Secrecy, Table
@@ -45,7 +45,7 @@ def summary(ctx: TableContext) -> TableSummary:
         table.place,
         tuple(table.gm_users),
         tuple(table.gm_roles),
-        ctx.ruleset and ctx.ruleset.name,
+        ctx.ruleset.name if ctx.ruleset else None,
         state.secrecy.value,
         state.typed_dice,
         state.gm_only,
@@ -53,6 +53,12 @@ def summary(ctx: TableContext) -> TableSummary:
         table.gm_channel_id,
         house,
     )
+
+
+def table_of_a_gm(ctx: TableContext, to: str) -> Table:
+    """For a check that has to ask Discord before a unit of work can begin."""
+    ctx.require_gm(to)
+    return ctx.table
 
 
 def ruleset_in_play(ctx: TableContext) -> Ruleset:
@@ -101,7 +107,9 @@ def create(ctx: TableContext, place_id: int, name: str) -> Replies:
     if not earlier and not invoker.manages_server:
         tables.add_gm(db, table.id, "user", ctx.user_id, ctx.now)
     ctx.table = tables.get(db, place_id) or table
-    return outbox.announce(ctx, TableChanged("This table is back" if earlier else "A new table", summary(ctx)), also_in=[old_home])
+    return outbox.announce(
+        ctx, TableChanged("This table is back" if earlier else "A new table", summary(ctx)), also_in=[old_home]
+    )
 
 
 def remove(ctx: TableContext) -> Replies:

@@ -24,7 +24,7 @@ from bot.game.transfer.records import (
 from bot.options import fields_of
 from bot.rules.gear import MAX_GEAR, checked_gear, gear_options
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheet import Gear, Sheet, Stats, Value, value_text
+from bot.rules.sheets.layout import Gear, Sheet, Stats, Value, value_text
 from bot.text import clip, fold, listing
 
 _OWN_COLUMNS = _NAME, _RULESET, _NPC = "name", RULESET, NPC_COUNT.name

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.rules.damage_types import ALL, PHYSICAL, covers, known_type
+from bot.rules.notation.damage_types import ALL, PHYSICAL, covers, known_type
 from bot.text import clip, fold, normal
 
 _ITEM = re.compile(r"""(?:\([^()]*\)|\["[^"]*"\]|(?! and | or )[^,/&])+""")

@@ -7,7 +7,7 @@ from bot.game.transfer.mapping import Mapper, is_numeric
 from bot.game.transfer.readers.labels import is_incidental, label_key
 from bot.game.transfer.records import Pair, Record
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheet import ON_EVERY_SHEET
+from bot.rules.sheets.layout import ON_EVERY_SHEET
 from bot.text import clip
 
 _SAMPLE = 2_000

@@ -9,8 +9,8 @@ from bot.errors import UserError
 from bot.game.transfer.defences import sorted_defences
 from bot.game.transfer.readers.labels import NEVER_ROLLED, label_key, shown
 from bot.game.transfer.records import Pair
-from bot.rules.sheet import BLANKS, HP, MAX_ENTRIES, Layout, Stats, entry_key
-from bot.rules.stat import Defence, Stat, Value
+from bot.rules.sheets.layout import BLANKS, HP, MAX_ENTRIES, Layout, Stats, entry_key
+from bot.rules.sheets.stat import Defence, Stat, Value
 from bot.text import fold, normal, whole_number
 
 _HIGHEST_MODIFIER = 10

@@ -23,7 +23,7 @@ from bot.game.transfer.records import (
     is_own_table,
 )
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheet import Changes, Sheet, entry, entry_key
+from bot.rules.sheets.layout import Changes, Sheet, entry, entry_key
 from bot.text import clip, fold, listing, plural, tidy
 
 CODE_PAGES = {

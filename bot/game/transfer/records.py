@@ -4,7 +4,7 @@ from msgspec import Struct, field
 
 from bot.errors import UserError
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheet import Sheet, Stat
+from bot.rules.sheets.layout import Sheet, Stat
 from bot.text import clip, fold, tidy
 
 MAX_FILE = 2_000_000

@@ -6,7 +6,7 @@ from bot.errors import MissingStatsError
 from bot.rules.damage import DamageRules
 from bot.rules.roller import Roller
 from bot.rules.ruleset import ROUND_SECONDS, SAVE, SIMPLE_HOUSE, Ruleset, Section, Shorthand
-from bot.rules.sheet import Layout, Stat, Stats
+from bot.rules.sheets.layout import Layout, Stat, Stats
 from bot.rulesets.d20.saves import KINDS, D20Save, ability_terms
 from bot.rulesets.d20.sheet import ABILITIES, SHEET
 from bot.text import signed

@@ -31,6 +31,8 @@ def count(verdict: Verdict, roller: Roller) -> Consequences:
     if _DECIDING in (successes, failures):
         fate = Effect("Stable" if successes == _DECIDING else "Dead", _FATE, ends_on_healing=True)
         return Consequences((*notes[:-1], f"{tally} {fate.name}."), effects=(*cleared, fate), headline=fate.name)
-    name = "Death save made" if new.successes else "Death save failed twice" if new.failures > 1 else "Death save failed"
-    mark = Effect(name, state=new.stored(), ends_on_healing=True)
-    return Consequences(notes, effects=(mark, Effect("", _FATE)), headline=f"{successes}✓ {failures}✗")
+    name = (
+        "Death save made" if new.successes else "Death save failed twice" if new.failures > 1 else "Death save failed"
+    )
+    left = Effect(name, state=new.stored(), ends_on_healing=True)
+    return Consequences(notes, effects=(left, Effect("", _FATE)), headline=f"{successes}✓ {failures}✗")

@@ -14,7 +14,15 @@ from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rulesets.d20 import dying
 from bot.rulesets.d20.checks import CRITICAL_FAILURE, CRITICAL_SUCCESS, DEATH_SAVE, DEGREES, HIGHEST, LOWEST, PLAIN
 from bot.rulesets.d20.dying import DEATH_SAVE_DC, DYING
-from bot.rulesets.d20.sheet import ABILITIES, OLD_SCHOOL_SAVES, PATHFINDER_SAVES, PROFICIENCY, PROFICIENT, SHEET
+from bot.rulesets.d20.sheet import (
+    ABILITIES,
+    OLD_SCHOOL_SAVES,
+    PATHFINDER_SAVES,
+    PROFICIENCY,
+    PROFICIENT,
+    SHEET,
+    save_entry,
+)
 from bot.text import fold, guess_or_choices
 
 KINDS = (*ABILITIES, DYING, *PATHFINDER_SAVES, *OLD_SCHOOL_SAVES)
@@ -22,8 +30,8 @@ KINDS = (*ABILITIES, DYING, *PATHFINDER_SAVES, *OLD_SCHOOL_SAVES)
 
 def ability_terms(roller: Roller, ability: str) -> tuple[Term, ...]:
     """The save as the sheet lists it, or else the ability's modifier and any proficiency."""
-    if f"{ability} save" in roller.stats:
-        return roller.terms(f"{ability} save")
+    if save_entry(ability) in roller.stats:
+        return roller.terms(save_entry(ability))
     proficient = ability in str(roller.stats.get(PROFICIENT, ""))
     (_, score), *bonus = roller.need(ability, *([PROFICIENCY] if proficient else []))
     return (Term(ability, (score - 10) // 2), *(Term(name, value) for name, value in bonus))
@@ -91,7 +99,9 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
 
     def _number_needed(self, kind: str, roller: Roller) -> Term:
         if roller.character_id is None:
-            raise NoCharacterError(f"A {kind} save reads its number from a sheet, so it needs a character.{_dying_hint(kind)}")
+            raise NoCharacterError(
+                f"A {kind} save reads its number from a sheet, so it needs a character.{_dying_hint(kind)}"
+            )
         if kind not in roller.stats:
             raise roller.lacking((kind,), _dying_hint(kind))
         return roller.terms(kind)[0]

@@ -1,7 +1,7 @@
 """One sheet for three families of game: fifth edition, Pathfinder 2e and old school."""
 
-from bot.rules.sheet import SheetLayout
-from bot.rules.stat import ListStat, Stat
+from bot.rules.sheets.layout import SheetLayout
+from bot.rules.sheets.stat import ListStat, Stat
 
 ABILITIES = ("Strength", "Dexterity", "Constitution", "Intelligence", "Wisdom", "Charisma")
 PROFICIENCY = "proficiency"

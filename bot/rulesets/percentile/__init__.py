@@ -5,7 +5,7 @@ from itertools import zip_longest
 from bot.errors import MissingStatsError, UserError
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, FollowUp, Ruleset, Section, Shorthand
-from bot.rules.sheet import Layout, SheetLayout, Stat, Stats
+from bot.rules.sheets.layout import Layout, SheetLayout, Stat, Stats
 from bot.rulesets.percentile.items import POTTERY_CRUSHED, ItemSave, PercentileGear, item_target
 from bot.rulesets.percentile.saves import DISBELIEVE_PER_LEVEL, GRADED, KINDS, RESISTING, PercentileSave, sheet_terms
 from bot.rulesets.percentile.tables import (
@@ -89,7 +89,10 @@ def _item_columns(attacks: list[str], house: Stats) -> Section:
     rows = [[name, *(item_target(name, attack, house) or "-" for attack in attacks)] for name in ITEM_SAVES]
     return Section(
         ", ".join(attacks).replace("-", " ").capitalize(),
-        "\n".join(f"{attack}{f' ({_HEADINGS[attack]})' if attack in _HEADINGS else ''}: {ATTACKS[attack]}" for attack in attacks),
+        "\n".join(
+            f"{attack}{f' ({_HEADINGS[attack]})' if attack in _HEADINGS else ''}: {ATTACKS[attack]}"
+            for attack in attacks
+        ),
         [["", *(_HEADINGS.get(attack, attack) for attack in attacks)], *rows],
     )
 

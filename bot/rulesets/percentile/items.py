@@ -12,10 +12,10 @@ from bot.rules.check import Check, Grade, Term
 from bot.rules.effects import Effect
 from bot.rules.matching import Tags
 from bot.rules.roll_type import RollType
-from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rules.roller import Roller
 from bot.rules.ruleset import GearOptions
-from bot.rules.sheet import Gear, Stats
+from bot.rules.setup import Consequences, Setup, Verdict
+from bot.rules.sheets.layout import Gear, Stats
 from bot.rulesets.percentile.saves import Kind
 from bot.rulesets.percentile.tables import ATTACKS, ITEM_SAVES, LIQUIDS
 from bot.text import fold, listing

@@ -10,7 +10,7 @@ from bot.errors import UserError
 from bot.text import fold, normal
 
 _MOST = 3
-_IN_WORDS = {"full": 1, "half": Fraction(1, 2), "quarter": Fraction(1, 4), "none": 0, "no": 0, "nothing": 0}
+_IN_WORDS = {"full": 100, "half": 50, "quarter": 25, "none": 0, "no": 0, "nothing": 0}
 _SHARE_IN_WORDS = re.compile(rf"(?:a |one )?({'|'.join(_IN_WORDS)})(?:$| (?:damage|dmg|effect)\b| and\b)")
 _FRACTION = r"(?<![\d/])[1-3] ?/ ?(?:[2-5]|8|10)(?![\d%/])"
 _SHARE = re.compile(rf"({_FRACTION}|\d+(?:\.\d+)?(?= ?%|$)) ?%?")
@@ -35,7 +35,7 @@ def read_levels(text: str) -> tuple[Level, ...]:
 
 def _level(text: str) -> Level:
     if worded := _SHARE_IN_WORDS.match(fold(text)):
-        return Level(Fraction(_IN_WORDS[worded[1]]), text)
+        return Level(Fraction(_IN_WORDS[worded[1]], 100), text)
     figure = _SHARE.match(text)
     if not figure:
         if re.search(rf"%|{_FRACTION}|^[-+.\d]+$|\b(half|quarter) (damage|dmg)", text, re.IGNORECASE):

@@ -1,6 +1,5 @@
 """Percentile saves: roll a d100 at or under the save number."""
 
-import re
 from fractions import Fraction
 from typing import Annotated, Literal
 
@@ -11,11 +10,11 @@ from bot.rules.check import FAILURE, SUCCESS, Check, Grade, Term
 from bot.rules.effects import Effect
 from bot.rules.matching import Tags
 from bot.rules.roll_type import ON_SUCCESS, Save
-from bot.rules.setup import NOTHING_FOLLOWS, Consequences, Setup, Verdict
 from bot.rules.roller import Roller
+from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rulesets.percentile.levels import Level, read_levels
 from bot.rulesets.percentile.tables import AUTOMATIC_FAILURE, base_save, critical_limit, grievous_limit
-from bot.text import fold, normal, whole_number
+from bot.text import fold
 
 Kind = Literal["normal", "magic", "mental", "luck", "disbelieve"]
 KINDS = {"normal": ("CON",), "magic": ("MA",), "mental": ("WP",), "luck": ("Luck",), "disbelieve": ("MA", "PER")}

@@ -3,13 +3,12 @@
 from itertools import zip_longest
 
 from bot.errors import MissingStatsError
+from bot.rules.damage import DamageRules
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, FollowUp, Ruleset, Section, Shorthand
-from bot.rules.sheet import Stats
+from bot.rules.sheets.layout import Stats
 from bot.rulesets.skill.casting import Cast, save_against
 from bot.rulesets.skill.horror import Horror, Recovery
-from bot.rulesets.skill.reactions import CALM, RECOVER, THREATENING
-from bot.rules.damage import DamageRules
 from bot.rulesets.skill.levels import (
     CASTING_FAILS,
     CONTROL_BANDS,
@@ -22,6 +21,7 @@ from bot.rulesets.skill.levels import (
     check_house,
     level_modifier,
 )
+from bot.rulesets.skill.reactions import CALM, RECOVER, THREATENING
 from bot.rulesets.skill.saves import COVERS, SkillSave, vulnerabilities
 from bot.text import listing, signed
 
@@ -100,7 +100,12 @@ SKILL = Ruleset(
     check_house=check_house,
     follow_ups=[
         FollowUp(
-            "Call for the save", "cast", SAVE, ("kind", "element", "on_success", "edge", "no_save"), suggests={"kind": "movement"}, options=save_against
+            "Call for the save",
+            "cast",
+            SAVE,
+            ("kind", "element", "on_success", "edge", "no_save"),
+            suggests={"kind": "movement"},
+            options=save_against,
         )
     ],
     damage=DamageRules(vulnerabilities=vulnerabilities),

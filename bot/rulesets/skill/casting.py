@@ -6,16 +6,16 @@ from typing import Annotated, Literal
 from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Term, Throw, sum_text
-from bot.rules.roll_type import Condition, Damage, RollType
-from bot.rules.setup import Consequences, Setup, Verdict
-from bot.rules.damage_notation import scaled
-from bot.rules.damage_types import type_list_text, type_named_by
-from bot.rules.inflicts import Inflicts, parse_inflicts
+from bot.rules.notation.damage import scaled
+from bot.rules.notation.damage_types import type_named_by, type_text
+from bot.rules.notation.inflicts import Inflicts, parse_inflicts
 from bot.rules.resolution import Result
-from bot.rulesets.skill.reactions import Fright
+from bot.rules.roll_type import Condition, Damage, RollType
 from bot.rules.roller import Roller
-from bot.rules.sheet import Stats
+from bot.rules.setup import Consequences, Setup, Verdict
+from bot.rules.sheets.layout import Stats
 from bot.rulesets.skill.levels import BASE_DIFFICULTY, CASTING_FAILS, SKILL_CHECK, level_modifier, sheet_terms
+from bot.rulesets.skill.reactions import Fright
 from bot.rulesets.skill.saves import SCHOOL, SPELL_LEVEL
 
 
@@ -56,7 +56,9 @@ class Cast(RollType, frozen=True, kw_only=True):
         names = ["intelligence", *([self.school] if self.school else [])]
         terms = sheet_terms(roller, *names) if self.uses_sheet(roller) else ()
         # A horror reaction hampers all actions, and not only saves.
-        fear = [Term(e.name, int(e.bonus), roller.is_hidden(e)) for e in roller.effects if e.bonus and e.state_as(Fright)]
+        fear = [
+            Term(e.name, int(e.bonus), roller.is_hidden(e)) for e in roller.effects if e.bonus and e.state_as(Fright)
+        ]
         return Setup(SKILL_CHECK, (*terms, *fear))
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
@@ -86,7 +88,7 @@ def save_against(cast: RollType, result: Result, damage: tuple[Throw, ...], hous
     margin = max(0, margin) if result.grade and result.grade.success else margin  # It may have been ruled a success.
     if _fizzles(margin, house):
         raise UserError("That spell did nothing, so there is no save to call for.")
-    rolled = " + ".join(f"{max(0, part.total)} {type_list_text(((part.name, None),)) if part.name else ''}" for part in damage)
+    rolled = " + ".join(f"{max(0, part.total)} {type_text(part.name) if part.name else ''}" for part in damage)
     tenths = cast.damage_tenths(margin)
     options = {
         "difficulty": cast.save_difficulty(margin),

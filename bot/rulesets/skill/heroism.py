@@ -6,8 +6,8 @@ from bot.dice import parse
 from bot.errors import UserError
 from bot.options import Option
 from bot.rules.check import Term
-from bot.rules.setup import Setup
 from bot.rules.roller import Roller
+from bot.rules.setup import Setup
 from bot.rulesets.skill.levels import HERO_POINTS
 from bot.rulesets.skill.reactions import Fright
 
@@ -20,7 +20,9 @@ def with_hero_point(setup: Setup, roller: Roller, declared: bool | None) -> Setu
         return setup
     if not roller.has_spent:
         _check_allowed(roller)
-    return replace(setup, modifiers=(*setup.modifiers, _HERO_DIE), spends=HERO_POINTS, extras=(*setup.extras, _HERO_DIE.name))
+    return replace(
+        setup, modifiers=(*setup.modifiers, _HERO_DIE), spends=HERO_POINTS, extras=(*setup.extras, _HERO_DIE.name)
+    )
 
 
 def _check_allowed(roller: Roller) -> None:

@@ -11,7 +11,7 @@ from bot.rules.effects import Effect
 from bot.rules.roll_type import TARGET_BOUNDS, Memory, RollType
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Setup, Verdict
-from bot.rules.sheet import Stats
+from bot.rules.sheets.layout import Stats
 from bot.rulesets.skill.heroism import HERO_POINT, with_hero_point
 from bot.rulesets.skill.levels import HORROR_BANDS, KINDS, SKILL_CHECK, band, level_modifier, sheet_terms
 from bot.rulesets.skill.reactions import BAR_SECONDS, BARRED, Fright, grip_effect, next_save, reaction_effects
@@ -86,7 +86,9 @@ class Horror(_MindSave, frozen=True, kw_only=True):
         fright = Fright("reaction", self.scene, row, bool(self.threatening), self._difficulty(verdict, roller))
         next_time = f"{signed(carried)} on the next save against {self.scene}."
         # Those who didn't see the margin know only the first of these, which the second replaces for the rest.
-        unseen = Effect(_LAST_FAILURE, scope, note=f"A hidden penalty on the next save against {self.scene}.", scope=scope)
+        unseen = Effect(
+            _LAST_FAILURE, scope, note=f"A hidden penalty on the next save against {self.scene}.", scope=scope
+        )
         return Consequences(
             (f"{fright.reaction.name}: {fright.reaction.text}", BARRED),
             (next_time,),

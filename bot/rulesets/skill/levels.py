@@ -7,7 +7,7 @@ from bot.dice import parse
 from bot.errors import UserError
 from bot.rules.check import FAILURE, Check, Grade, Term
 from bot.rules.roller import Roller
-from bot.rules.sheet import Layout, SheetLayout, Stat, Stats, entry
+from bot.rules.sheets.layout import Layout, SheetLayout, Stat, Stats, entry
 from bot.text import closest
 
 TWO_D8 = parse("2d8")

@@ -5,8 +5,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.rules.durations import HOUR, MINUTE, MONTH
 from bot.rules.effects import Effect, Repeat, State
+from bot.rules.notation.durations import HOUR, MINUTE, MONTH
 from bot.text import fold
 
 
@@ -102,7 +102,9 @@ def grip_effect(fright: Fright) -> Effect:
     """Shock or rage, with the save that comes round again at the chapter's interval."""
     repeat = Repeat("skill", RECOVER, {"scene": fright.scene})
     if not fright.is_rage:
-        repeat = replace(repeat, rounds=3) if fright.failures < _SHOCK_SAVES else replace(repeat, rounds=0, seconds=HOUR)
+        repeat = (
+            replace(repeat, rounds=3) if fright.failures < _SHOCK_SAVES else replace(repeat, rounds=0, seconds=HOUR)
+        )
     note = f"{fright.scene}: {next_save(fright)}"
     return Effect(fright.reaction.grip or "", fright.key("grip"), note=note, repeat=repeat, state=fright.stored())
 
@@ -113,12 +115,6 @@ def next_save(fright: Fright) -> str:
     if fright.failures >= _SHOCK_SAVES:
         return "In deep shock. Save again in an hour."
     return "Still stunned. Save again in 3 rounds." if fright.failures else "A save in 3 rounds."
-
-
-def calm_scene(effect: Effect) -> str | None:
-    """The scene of a reaction that escalating would change."""
-    fright = effect.state_as(Fright)
-    return fright.scene if fright and fright.part == "reaction" and not fright.threatening else None
 
 
 def escalate(effect: Effect, scene: str) -> tuple[Effect, ...] | None:

@@ -10,12 +10,11 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Grade, Purpose, Term, Throw, Thrower, sum_text
+from bot.rules.notation.damage_types import read_type, type_named_by
 from bot.rules.roll_type import ON_SUCCESS, TARGET_BOUNDS, Save
-from bot.rules.setup import Consequences, Setup, Verdict
-from bot.rules.damage_types import read_type, type_named_by
-from bot.rules.matching import keywords
 from bot.rules.roller import Roller
-from bot.rules.sheet import Stats, entry
+from bot.rules.setup import Consequences, Setup, Verdict
+from bot.rules.sheets.layout import HP, Stats, entry
 from bot.rulesets.skill.heroism import HERO_POINT, with_hero_point
 from bot.rulesets.skill.levels import (
     ARMOURED,
@@ -54,7 +53,6 @@ SCHOOL = Option("The spell's school: levels in it are added", lookup=Lookup.SHEE
 KIND = Option("A kind of save, or sheet entries: strength + swim", examples=list(KINDS))
 _DOUBLED = ("fire", "cold")
 _MOST_ENTRIES = 4
-_SKILLS = [skill for _, skill in KINDS.values()]
 
 
 def cover_bonus(percent: int, prepared: bool) -> int:
@@ -109,7 +107,8 @@ class SkillSave(Save, frozen=True, kw_only=True):
     edge: Annotated[bool, Option("At the area's edge: try to leap clear first")] = False
     hero_point: Annotated[bool | None, HERO_POINT] = None
     element: Annotated[
-        str | None, Option("The type of damage: fire and cold double on the unarmoured", examples=("fire", "cold", "electricity"))
+        str | None,
+        Option("The type of damage: fire and cold double on the unarmoured", examples=("fire", "cold", "electricity")),
     ] = None
     response_spell: Annotated[bool, Option("A response spell halves the damage")] = False
     no_save: Annotated[bool, Option("Only mages of the school get a save")] = False
@@ -122,8 +121,10 @@ class SkillSave(Save, frozen=True, kw_only=True):
     def validate(self) -> None:
         self.exactly_one("difficulty", "spell_level")
         stats = [SHEET.known(name) for name in (*self._entries(), self.school or "")]
-        if any(stat and stat.name not in (*ATTRIBUTES, *_SKILLS) for stat in stats):
-            raise UserError("“kind” and “school” name attributes and skills, and not hero points, armour or hit points.")
+        if any(stat and stat.name in (HERO_POINTS, ARMOURED, HP) for stat in stats):
+            raise UserError(
+                "“kind” and “school” name attributes and skills, and not hero points, armour or hit points."
+            )
         if self.item and self._kind() != "mind":
             raise UserError("An item saves on its bearer's mind. Leave out “kind”.")
         if self.item:
@@ -172,7 +173,7 @@ class SkillSave(Save, frozen=True, kw_only=True):
             terms += (Term(name, cover_bonus(self.cover, self.prepared)),)
         automatic = NO_SAVE if self.no_save and not is_mage else None
         check = self._edge_check(roller) if self.edge and self._kind() not in ("mind", "sensory") else SKILL_CHECK
-        extras = ("response spell",) if self.response_spell else ()
+        extras = ("response spell",) * self.response_spell
         return with_hero_point(Setup(check, terms, automatic=automatic, extras=extras), roller, self.hero_point)
 
     def share(self, grade: Grade, roller: Roller) -> Fraction:

@@ -1,161 +1,190 @@
-"""Sends and edits the messages that challenges are owed: plain cards in channels, and DMs."""
+"""Sends what the outbox owes. Each recipient has a lane of its own, so a bad one delays nobody else."""
 
 import asyncio
 import logging
 import time
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
 
 import discord
+from discord.ext import tasks
 from msgspec.structs import replace
 
-from bot.game import outbox as publishing
-from bot.game.outbox import Dispatch, Notice, Post
-from bot.game.secrecy.views import View
-from bot.store import posts
-from bot.ui.interactions.context import UNREACHABLE
-from bot.ui.interactions.invokers import membership_of
-from bot.ui.render.cards import card_for
-from bot.ui.render.message import Card
+from bot.errors import StorageError
+from bot.game import dispatch as outbox
+from bot.game.context import World
+from bot.game.dispatch import Dispatch, Kind, Owed
+from bot.store import outbox as stored
+from bot.store.database import Database, Db
+from bot.ui.delivery.members import UNREACHABLE
+from bot.ui.delivery.transport import NotPrivateError, Shown, Transport
 
-if TYPE_CHECKING:
-    from bot.ui.client import Client
-
-_PAUSE_BETWEEN_EDITS = 1.0  # Discord allows about five edits in five seconds in a channel.
-_TOKEN_SECONDS = 14 * 60
-_UNKNOWN_MESSAGE, _ARCHIVED_THREAD = 10008, 50083
+QUICK_RETRY = 0.25
+_FIRST_PAUSE, _LONGEST_PAUSE = 2, 3_600
+_SOON = 30  # A longer pause is left to housekeeping.
 _PASSING = (30046, 40003)  # Too many edits to old messages, and opening DMs too fast.
 
 log = logging.getLogger(__name__)
 
 
-class Sender:
-    def __init__(self, bot: "Client") -> None:
-        self._bot = bot
-        self._rounds: dict[int, asyncio.Task[bool]] = {}
-        self._asked_again: set[int] = set()
-        self._replies: list[Post] = []
-        self._copies: dict[int, tuple[float, discord.Interaction[Any]]] = {}
+@dataclass
+class _Pause:
+    until: float
+    length: float
+    needs_fixing: bool  # Someone must change a permission, so any sign of life is worth another try.
 
-    async def deliver(self, challenge_id: int) -> bool:
-        """True if anything failed. Requests that come during a round share the next one."""
-        if challenge_id in self._rounds:
-            self._asked_again.add(challenge_id)
-        else:
-            self._rounds[challenge_id] = asyncio.create_task(self._deliver_until_current(challenge_id))
-        return await asyncio.shield(self._rounds[challenge_id])
+
+class Sender:
+    def __init__(self, database: Database, world: World, transport: Transport, serves: Callable[[int], bool]) -> None:
+        self._database, self._world, self.transport, self._serves = database, world, transport, serves
+        self._lanes: dict[int, asyncio.Task[None]] = {}
+        self._woken: set[int] = set()
+        self._pauses: dict[int, _Pause] = {}
+        self._refused: set[int] = set()
+        self._has_notes = False
+
+    def wake(self, recipients: Iterable[int]) -> None:
+        """There is something new for these. A lane runs only while it has work."""
+        for recipient in recipients:
+            pause = self._pauses.get(recipient)
+            if recipient in self._lanes:
+                self._woken.add(recipient)
+            elif recipient and (not pause or pause.needs_fixing or pause.until <= time.monotonic()):
+                self._lanes[recipient] = asyncio.create_task(self._drain(recipient))
+
+    def is_stuck(self, recipient: int | None) -> bool:
+        return recipient in self._pauses and self._pauses[recipient or 0].needs_fixing
+
+    def has_failed(self, recipients: Iterable[int]) -> bool:
+        """Whether a message to any of these has lately been refused."""
+        return not self._refused.isdisjoint(recipients)
+
+    async def wait_for(self, recipients: Iterable[int], seconds: float) -> None:
+        if lanes := [self._lanes[recipient] for recipient in recipients if recipient in self._lanes]:
+            await asyncio.wait(lanes, timeout=seconds)
 
     async def resume(self) -> None:
-        """Send what a crash or an outage left owing, for this process's servers."""
+        """Take up what a crash or an outage left owing."""
+        owed = await self._database.read(partial(stored.recipients, run_id=self._world.run_id, serves=self._serves))
+        self._pauses = {recipient: pause for recipient, pause in self._pauses.items() if recipient in owed}
+        self._refused.clear()
+        self._wake_when_due(owed)
+
+    async def close(self, seconds: float) -> None:
+        await self.wait_for(list(self._lanes), seconds)
+        self._tick.cancel()
+        for lane in self._lanes.values():
+            lane.cancel()
+
+    def note(self, unit: Callable[[Db], object]) -> asyncio.Future[object]:
+        """Store something about a reply. It shares the next commit, so that an open save costs only one."""
+        self._has_notes = True
+        self._keep_ticking()
+        future = self._database.write_unhurried(unit)
+        future.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return future
+
+    def reply_arrived(self, owed: Owed, message_id: int | None) -> None:
+        def check(done: asyncio.Future[object]) -> None:
+            if done.cancelled():
+                return
+            if done.exception():  # It is still held, so nothing else would ever strike it off.
+                self.reply_arrived(owed, message_id)
+            elif not done.result():
+                self.wake([owed.destination.recipient])
+
+        self.note(partial(outbox.note_shown, owed=owed, message_id=message_id)).add_done_callback(check)
+        if owed.version > 1:  # Edits may have crossed, and the card shouldn't stay wrong until the next commit.
+            self._database.flush()
+
+    async def reply_failed(self, owed: Owed, *, may_have_arrived: bool) -> None:
+        await self._database.write(partial(stored.release, owed_id=owed.id, keep_token=may_have_arrived))
+        self.wake([owed.destination.recipient])
+
+    @tasks.loop(seconds=1)
+    async def _tick(self) -> None:
+        if not self._tick.current_loop:  # A loop's first turn comes at once.
+            return
+        self._has_notes = False
+        self._database.flush()
+        self._wake_when_due(list(self._pauses))
+        if all(pause.until > time.monotonic() + _SOON for pause in self._pauses.values()):
+            self._tick.stop()
+
+    @_tick.after_loop
+    async def _after_ticking(self) -> None:
+        if self._has_notes:  # One came in as the loop was stopping.
+            self._database.flush()
+
+    def _keep_ticking(self) -> None:
+        if not self._tick.is_running():
+            self._tick.start()
+
+    def _wake_when_due(self, recipients: Iterable[int]) -> None:
         now = time.monotonic()
-        self._copies = {key: copy for key, copy in self._copies.items() if copy[0] > now}
-        for challenge_id, guild_id in await self._bot.database.read(posts.owed):
-            if self._bot.serves(guild_id) and challenge_id not in self._rounds:
-                await self.deliver(challenge_id)
+        self.wake(each for each in recipients if each not in self._pauses or self._pauses[each].until <= now)
 
-    async def note_reply(self, post: Post) -> None:
-        """Remember where a card is, so that a ruling can correct it. One write serves all that are waiting."""
-        self._replies.append(post)
-        if len(self._replies) == 1:
-            try:
-                await asyncio.sleep(0)
-            finally:
-                replies, self._replies = self._replies, []
-            await self._bot.database.write(lambda db: posts.record(db, replies))
-
-    def watch(self, challenge_id: int, interaction: discord.Interaction[Any]) -> None:
-        """Bring the GM's ephemeral copy of a call up to date when it ends, while the token lasts."""
-        self._copies[challenge_id] = (time.monotonic() + _TOKEN_SECONDS, interaction)
-
-    async def announce(self, channel_id: int, card: Card) -> bool:
-        """A plain message that isn't stored, since it tells nothing that can't be looked up."""
-        try:
-            await self._bot.get_partial_messageable(channel_id).send(**card.to_send())
-        except UNREACHABLE as error:
-            log.info("A notice couldn't be posted: %s", type(error).__name__)
-            return False
-        return True
-
-    async def whisper(self, user_id: int, card: Card) -> bool:
-        try:
-            channel = await self._bot.create_dm(discord.Object(user_id))
-        except UNREACHABLE:
-            return False
-        return await self.announce(channel.id, card)
-
-    async def notify(self, notice: Notice) -> None:
-        card = notice.card
-        if card.channel_id:
-            text = f"<@{notice.mention}> {notice.text}" if notice.mention else notice.text
-            link = f" https://discord.com/channels/{notice.guild_id}/{card.channel_id}/{card.message_id}"
-            mentions = [notice.mention] if notice.mention else []
-            await self.announce(card.channel_id, Card(text + link if card.message_id else text, mentions=mentions))
-
-    async def _deliver_until_current(self, challenge_id: int) -> bool:
-        failed = False
+    async def _drain(self, recipient: int) -> None:
+        next_owed = partial(outbox.next_for, world=self._world, recipient=recipient, serves=self._serves)
         try:
             while True:
-                self._asked_again.discard(challenge_id)
-                dispatch = await self._bot.database.read(lambda db: publishing.dispatch(db, challenge_id))
-                if dispatch is None:
-                    return failed
-                outcomes = [await self._attempt(dispatch, post) for post in dispatch.owed]
-                failed |= not all(outcomes)
-                await self._refresh_copy(dispatch, challenge_id)
-                if challenge_id not in self._asked_again:
-                    return failed
-                if dispatch.owed:
-                    await asyncio.sleep(_PAUSE_BETWEEN_EDITS)
+                self._woken.discard(recipient)
+                dispatch = await self._database.read(next_owed)
+                if dispatch and not await self._attempt(dispatch):
+                    return
+                self._pauses.pop(recipient, None)
+                if not dispatch and recipient not in self._woken:
+                    return
+        except StorageError as error:
+            log.warning("Sending is paused: %s", error)
+            self._pause(recipient, needs_fixing=False)
         finally:
-            del self._rounds[challenge_id]
+            del self._lanes[recipient]
+            self.transport.forget(recipient)
 
-    async def _attempt(self, dispatch: Dispatch, post: Post) -> bool:
-        tell = None
+    async def _attempt(self, dispatch: Dispatch, *, is_retry: bool = False) -> bool:
+        """False if the lane must wait, with this message still at its head."""
+        owed = dispatch.owed
         try:
-            membership = await membership_of(self._bot, dispatch.table.guild_id, post.user_id) if post.user_id else None
-            if seen := dispatch.view_for(post, membership):
-                post = await self._show(post, seen, dispatch)
+            shown = await self.transport.show(dispatch)
+        except NotPrivateError as reason:
+            return await self._by_dm_instead(dispatch, str(reason))
         except UNREACHABLE as error:
-            status = getattr(error, "status", 0)
+            status, kind = getattr(error, "status", 0), owed.destination.kind
             log.info("A message couldn't be delivered: %s %s", type(error).__name__, status or "")
-            tell = dispatch.who_to_tell(post)
             if not 400 <= status < 500 or status == 429 or getattr(error, "code", 0) in _PASSING:
-                # It stays owed, and housekeeping tries it again.
-                await self._bot.database.write(lambda db: posts.note_failure(db, post, tell))
-                return False
-        if not await self._bot.database.write(lambda db: posts.settle(db, post, tell)):
-            self._asked_again.add(post.challenge_id)
-        return tell is None
+                if is_retry or isinstance(error, discord.RateLimited):
+                    return self._pause(owed.destination.recipient, getattr(error, "retry_after", 0), needs_fixing=False)
+                await asyncio.sleep(QUICK_RETRY)
+                return await self._attempt(dispatch, is_retry=True)
+            if kind is Kind.GM_CHANNEL:
+                return await self._by_dm_instead(dispatch, "I can't post there.")
+            await self._database.write(partial(outbox.note_failure, dispatch=dispatch))
+            self._refused.add(owed.destination.recipient)
+            if kind is Kind.CHANNEL and status in (403, 404):
+                return self._pause(owed.destination.recipient, _SOON, needs_fixing=True)
+            shown = Shown()
+        except Exception:  # It would fail the same way each time, and hold up all that follows.
+            log.exception("A message couldn't be drawn")
+            shown = Shown()
+        await self._database.write(partial(_note, owed=owed, shown=shown))
+        return True
 
-    async def _show(self, post: Post, seen: View, dispatch: Dispatch) -> Post:
-        card = card_for(seen, self._bot.world)
-        if post.user_id:
-            card = card.placed(dispatch.table.place)
-        channel_id = post.channel_id or (await self._bot.create_dm(discord.Object(post.user_id))).id
-        channel = self._bot.get_partial_messageable(channel_id)
-        if post.message_id:
-            try:
-                await channel.get_partial_message(post.message_id).edit(**card.to_edit())
-                return post
-            except discord.HTTPException as error:
-                # Nothing in an archived thread can be edited, but a new message wakes it.
-                if error.code not in (_UNKNOWN_MESSAGE, _ARCHIVED_THREAD):
-                    raise
-                if error.code == _UNKNOWN_MESSAGE and not seen.is_call and not post.user_id:
-                    return post  # Someone deleted that card on purpose.
-            card = Card(card.content, card.embeds, card.rows)  # Its players have been pinged once.
-        # With a nonce, Discord drops the repeat if a crash came between sending and noting it.
-        nonce = f"{seen.code}{post.user_id % 10**9}-{post.wanted}"[:25]
-        sent = await channel.send(**card.to_send(), nonce=nonce)
-        return replace(post, channel_id=channel_id, message_id=sent.id)
+    async def _by_dm_instead(self, dispatch: Dispatch, reason: str) -> bool:
+        self.wake(await self._database.write(partial(outbox.send_by_dm_instead, dispatch=dispatch, reason=reason)))
+        return True
 
-    async def _refresh_copy(self, dispatch: Dispatch, challenge_id: int) -> None:
-        if challenge_id not in self._copies or dispatch.is_open:
-            return
-        _, interaction = self._copies.pop(challenge_id)
-        gm_id = interaction.user.id
-        try:
-            membership = await membership_of(self._bot, dispatch.table.guild_id, gm_id)
-            if seen := dispatch.view_for(Post(challenge_id, gm_id, as_gm=True), membership):
-                await interaction.edit_original_response(**card_for(seen, self._bot.world).to_edit())
-        except UNREACHABLE:
-            log.debug("A GM's copy is gone; the call's GM tools button gives another")
+    def _pause(self, recipient: int, at_least: float = 0, *, needs_fixing: bool) -> bool:
+        earlier = self._pauses.get(recipient)
+        length = min(2 * earlier.length if earlier else _FIRST_PAUSE, _LONGEST_PAUSE if needs_fixing else _SOON)
+        self._pauses[recipient] = _Pause(time.monotonic() + max(length, at_least), length, needs_fixing)
+        self._keep_ticking()
+        return False
+
+
+def _note(db: Db, owed: Owed, shown: Shown) -> None:
+    if shown.new_dm_channel_id:
+        stored.note_dm_channel(db, owed.destination.recipient, shown.new_dm_channel_id)
+    # Discord may have answered with a message from an earlier try, so a card that has changed since is edited again.
+    outbox.note_shown(db, replace(owed, version=1) if shown.is_new else owed, shown.message_id)

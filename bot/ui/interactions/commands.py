@@ -3,7 +3,8 @@
 import inspect
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
+from functools import partial
+from typing import Any, ClassVar, Literal, TypeVar
 
 import discord
 from discord import app_commands
@@ -11,29 +12,30 @@ from discord.ext import commands
 
 from bot.errors import UserError
 from bot.game import suggestions
-from bot.game.context import TableContext, tables_run_by
+from bot.game.context import TableContext
 from bot.game.suggestions import MOST, Suggestions
+from bot.game.tables.lookup import enter, tables_run_by
 from bot.options import Field, fields_of
+from bot.store.database import Db
 from bot.text import clip
+from bot.ui.delivery.members import UNREACHABLE
 from bot.ui.interactions.context import InteractionContext
 from bot.ui.interactions.invokers import identify
-
-if TYPE_CHECKING:
-    from bot.store.database import Db
-    from bot.ui.client import Client
+from bot.ui.interactions.prompts import attempt
+from bot.ui.interactions.services import Services
 
 F = TypeVar("F")
 Run = Callable[..., Awaitable[None]]
 Command = app_commands.Command[Any, ..., None]
 
 # In a GM's DMs, these options can tell which table is meant.
-_HINTS = ("who", "name", "save", "source", "effect")
+_HINTS = ("who", "name", "save", "source", "effect", "what")
 
 log = logging.getLogger(__name__)
 
 
 def slash(description: str) -> Callable[[F], F]:
-    """Marks a cog's method as a command. It is given the ctx, and then its annotated options."""
+    """Marks a cog's method as a command. It is given the context, and then its annotated options."""
 
     def mark(method: F) -> F:
         vars(method)["slash"] = description
@@ -45,13 +47,11 @@ def slash(description: str) -> Callable[[F], F]:
 class Cog(commands.Cog):
     """With a `group`, its commands are that group's subcommands; without, they stand alone."""
 
-    group: ClassVar[tuple[str, str] | None] = None
+    group: ClassVar[app_commands.Group | None] = None
 
-    def __init__(self, bot: "Client") -> None:
+    def __init__(self, bot: Services) -> None:
         self.bot = bot
-
-    def heading(self) -> tuple[str, str] | None:
-        return self.group
+        self._standalone: list[str] = []
 
     def slash_commands(self) -> list[Command]:
         """Asked for once every cog has loaded, so that a command can depend on the rulesets."""
@@ -62,15 +62,14 @@ class Cog(commands.Cog):
 
     def install(self) -> None:
         self.bot.presses.update({verb: method for method, verb in self._marked("verb")})
-        installed: list[Any] = self.slash_commands()
-        if heading := self.heading():
-            group = app_commands.Group(name=heading[0], description=heading[1])
-            for command in installed:
-                group.add_command(command)
-            installed = [group]
-        for command in installed:
-            self.bot.tree.add_command(command)
-        self.__cog_app_commands__ = installed  # So that discord.py lists them, and unloads them, with the cog.
+        group = next((each for each in self.get_app_commands() if isinstance(each, app_commands.Group)), None)
+        for command in self.slash_commands():
+            (group or self.bot.tree).add_command(command)
+            self._standalone += [] if group else [command.name]
+
+    async def cog_unload(self) -> None:
+        for name in self._standalone:
+            self.bot.tree.remove_command(name)
 
     def _marked(self, mark: str) -> list[tuple[Any, Any]]:
         members = {name: member for kind in reversed(type(self).__mro__) for name, member in vars(kind).items()}
@@ -79,7 +78,7 @@ class Cog(commands.Cog):
 
 
 def build(name: str, description: str, fields: Sequence[Field], run: Run) -> Command:
-    """`run` is given the ctx, and by keyword each option that has a value."""
+    """`run` is given the context, and by keyword each option that has a value."""
     by_name = {field.name: field for field in fields}
 
     async def callback(interaction: discord.Interaction, **values: Any) -> None:
@@ -90,7 +89,7 @@ def build(name: str, description: str, fields: Sequence[Field], run: Run) -> Com
             await run(ctx, **{option: value for option, value in accepted.items() if value is not None})
 
         hints = () if interaction.guild_id else tuple(clip(given[hint], 2_000) for hint in _HINTS if hint in given)
-        await InteractionContext(interaction, hints=hints).serve(handle)
+        await InteractionContext(interaction, hints=hints).serve(partial(attempt, handler=handle))
 
     first = inspect.Parameter("interaction", inspect.Parameter.POSITIONAL_OR_KEYWORD)
     vars(callback)["__signature__"] = inspect.Signature([first, *map(_parameter, fields)])
@@ -120,7 +119,7 @@ def _completer(field: Field) -> Callable[[discord.Interaction[Any], Any], Any]:
         try:
             if callable(lookup):
                 found += await _look_up(interaction, lookup, text)
-        except UserError:
+        except (UserError, *UNREACHABLE):
             return []
         except Exception:
             log.exception("Autocomplete failed for %s", field.name)
@@ -136,18 +135,15 @@ async def _look_up(
     interaction: discord.Interaction[Any], lookup: Callable[[TableContext, str], Suggestions], typed: str
 ) -> Suggestions:
     """In a DM, across all of the GM's tables."""
-    bot: Client = interaction.client
+    bot: Services = interaction.client
     bot.admit(interaction.user.id)
-    if interaction.guild_id:
-        return await InteractionContext(interaction).read(lookup, typed)
-    visitor = await identify(bot, interaction)
+    invoker = await identify(bot, interaction)
 
-    def across_tables(db: "Db") -> Suggestions:
-        each = [
-            lookup(TableContext(db, bot.world, visitor, table, is_gm=True), typed)
-            for table in tables_run_by(db, visitor)
-        ]
-        ranked = [(rank, pair) for found in each for rank, pair in enumerate(found)]
+    def look_up(db: Db) -> Suggestions:
+        if invoker.guild_id:
+            return lookup(enter(db, bot.world, invoker, writing=False), typed)
+        contexts = (TableContext(db, bot.world, invoker, table, is_gm=True) for table in tables_run_by(db, invoker))
+        ranked = [(rank, pair) for ctx in contexts for rank, pair in enumerate(lookup(ctx, typed))]
         return [pair for _, pair in sorted(ranked, key=lambda item: item[0])]
 
-    return await bot.database.read(across_tables)
+    return await bot.database.read(look_up)

@@ -1,36 +1,51 @@
-"""One interaction, from arrival to answer: units of work, replies, deferring and errors."""
+"""One interaction, from arrival to answer: its units of work, its replies and its errors."""
 
-import asyncio
 import logging
 import secrets
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from functools import partial
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
-import aiohttp
 import discord
+from msgspec import Struct, structs
 
-from bot.errors import NoCharacterError, StorageError, UserError, WhichTableError
-from bot.game.context import Invoker, TableContext, enter
-from bot.game.outbox import take_news
-from bot.text import clip
+from bot.errors import NoCharacterError, NotInServerError, StorageError, UserError
+from bot.game import dispatch
+from bot.game.context import Answers, Invoker, TableContext
+from bot.game.dispatch import GmCopy, Kind, Owed
+from bot.game.outbox import Replies, Reply
+from bot.game.secrecy.views import View
+from bot.game.tables.lookup import enter, has_something_to_note
+from bot.store import outbox
+from bot.store.database import Db
+from bot.ui.delivery.members import UNREACHABLE
+from bot.ui.delivery.transport import TOKEN_SECONDS
 from bot.ui.interactions.invokers import identify
+from bot.ui.interactions.responder import Responder
+from bot.ui.interactions.services import Services
 from bot.ui.render.message import Button, Card, say
-
-if TYPE_CHECKING:
-    from bot.store.database import Db
-    from bot.ui.client import Client
+from bot.ui.render.notices import draw_reply
+from bot.ui.render.table_cards import MAKE_A_CHARACTER, invite_button
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Handler = Callable[["InteractionContext"], Awaitable[None]]
 
-DEFER_AFTER = 1.5  # Seconds, of the three that Discord allows.
-UNREACHABLE = (discord.HTTPException, aiohttp.ClientError, OSError, TimeoutError)
-MAKE_A_CHARACTER = Button("Make a character", "make", style=discord.ButtonStyle.primary)
+_UNKNOWN_INTERACTION = 10062
+_SECONDS_TO_HEAR_OF_FAILURES = 5
 
 log = logging.getLogger(__name__)
+
+
+class _Done(Struct, Generic[T], frozen=True):
+    """What a unit of work hands back from the database's thread."""
+
+    value: T
+    table: TableContext
+    has_alerts: bool
+    has_note: bool
+    seconds: float
 
 
 class InteractionContext:
@@ -38,160 +53,200 @@ class InteractionContext:
         self, interaction: discord.Interaction[Any], table_id: int | None = None, hints: tuple[str, ...] = ()
     ) -> None:
         self.interaction = interaction
-        self.bot: Client = interaction.client
-        self.table_id = table_id
+        self.bot: Services = interaction.client
+        self.table_id, self.hints, self.answers = table_id, hints, Answers()
         self.in_dm = interaction.guild_id is None
-        self._hints = hints
-        self._visitor: Invoker | None = None
+        self.replaces_prompt = False  # Its first private answer takes the place of the question that was pressed.
+        self.responder = Responder(interaction)
+        self._invoker: Invoker | None = None
         self._place = ""
-        self._is_gm = False
-        self._has_news = False
-        self._timer: asyncio.TimerHandle | None = None
-        self._deferral: asyncio.Task[Any] | None = None
-        self._answered = False
-        self._busy_seconds = 0.0
+        self._is_gm = self._has_alerts = self._has_note = False
+        self._woken: set[int] = set()
 
     async def serve(self, handler: Handler) -> None:
         """Whatever the handler does, the user gets an answer."""
-        self._timer = asyncio.get_running_loop().call_later(DEFER_AFTER, self._defer)
         with self.bot.working():
             try:
                 self.bot.admit(self.interaction.user.id)
                 await handler(self)
-                if self._has_news and self._answered and (news := await self.write(take_news)):
-                    await self.reply(say(news))
+                await self._afterwards()
             except Exception as error:
-                await self._apologise(error, handler)
+                await self._apologise(error)
             finally:
-                self._timer.cancel()
-                self.bot.limiter.charge(self.interaction.user.id, self._busy_seconds)
+                self.responder.stop_waiting()
 
-    async def visitor(self) -> Invoker:
-        if self._visitor is None:
-            self._visitor = await identify(self.bot, self.interaction)
-            self._visitor.table_id, self._visitor.hints = self.table_id, self._hints
-        return self._visitor
+    async def invoker(self) -> Invoker:
+        invoker = self._invoker = self._invoker or await identify(self.bot, self.interaction)
+        if self.table_id or self.hints or self.answers != invoker.answers:
+            return structs.replace(invoker, table_id=self.table_id, hints=self.hints, answers=self.answers)
+        return invoker
+
+    # Units of work.
 
     async def write(self, work: Callable[Concatenate[TableContext, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run a game function as one transaction. It is on disk when this returns."""
-        visitor = await self.visitor()
-        return await self.bot.database.write(
-            lambda db: self._metered(work, self._enter(db, visitor, True), args, kwargs)
-        )
+        done = self._take(await self.bot.database.write(await self._unit(work, args, kwargs, writing=True)))
+        self._wake(self._recipients(done.table))
+        return done.value
 
     async def read(self, work: Callable[Concatenate[TableContext, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        visitor = await self.visitor()
-        return await self.bot.database.read(
-            lambda db: self._metered(work, self._enter(db, visitor, False), args, kwargs)
-        )
+        return self._take(await self.bot.database.read(await self._unit(work, args, kwargs, writing=False))).value
 
     async def read_at_length(
         self, work: Callable[Concatenate[TableContext, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        visitor = await self.visitor()
-        async with self.bot.limiter.slow_job(visitor.user_id):
-            return await self.bot.database.read_at_length(
-                lambda db: work(self._enter(db, visitor, False), *args, **kwargs)
-            )
+        unit = await self._unit(work, args, kwargs, writing=False)
+        async with self.bot.limiter.slow_job(self.interaction.user.id):
+            return self._take(structs.replace(await self.bot.database.read_at_length(unit), seconds=0)).value
 
-    async def deliver(self, challenge_id: int) -> None:
-        """Send the messages that a challenge is owed. A GM then hears of any that failed."""
-        self._has_news |= await self.bot.courier.deliver(challenge_id) and self._is_gm
+    async def act(
+        self, work: Callable[Concatenate[TableContext, P], Replies], *args: P.args, **kwargs: P.kwargs
+    ) -> None:
+        """Write, and send the replies that come of it. All else that it owes goes out at the same time."""
+        done = self._take(await self.bot.database.write(await self._unit(work, args, kwargs, writing=True)))
+        recipients = self._recipients(done.table)
+        # Messages in this channel follow a public reply, as a round's calls follow its card.
+        after = {self.interaction.channel_id or 0} & recipients if done.value and done.value[0].public else set()
+        self._wake(recipients - after)
+        try:
+            for reply in done.value:
+                await self._show(reply)
+        finally:
+            self._wake(after)
 
-    async def reply(self, card: Card, *, public: bool = False) -> int | None:
-        """Answer, or follow up an answer. Private unless it says otherwise. Gives the message's id."""
-        return await self._send(self._placed(card), ephemeral=not (public or self.in_dm))
+    # Answers that nothing is owed for.
 
-    async def update(self, card: Card) -> bool:
-        """Answer by changing the message whose button was pressed. False if it is too late for that."""
-        if not await self._begin_answer():
-            return False
-        await self.interaction.response.edit_message(**self._placed(card).to_edit())
-        self._answered = True
-        return True
+    async def reply(self, card: Card) -> int | None:
+        """A private answer, or a follow-up to one. Gives the message's id."""
+        if self.replaces_prompt:
+            return await self.replace(card)
+        return await self.responder.send(self._placed(card), ephemeral=not self.in_dm)
 
-    async def replace(self, card: Card) -> None:
+    async def replace(self, card: Card) -> int | None:
         """Put a private card in place of the private message that was pressed, or else reply with it."""
-        pressed = self.interaction.message
-        if not (pressed and (pressed.flags.ephemeral or self.in_dm) and await self.update(card)):
-            await self.reply(card)
-
-    async def open_form(self, form: discord.ui.Modal) -> None:
-        if not await self._begin_answer():
-            raise UserError("That took too long for me to open the form. Try again.")
-        await self.interaction.response.send_modal(form)
+        self.replaces_prompt = False
+        updated = await self.responder.update(self._placed(card)) if self.responder.pressed_in_private else None
+        return updated or await self.reply(card)
 
     def later(self, label: str, handler: Handler, style: discord.ButtonStyle = discord.ButtonStyle.secondary) -> Button:
         """A button for a private prompt. Its handler is kept in memory, for a quarter of an hour."""
         token = self.bot.prompts.keep(self.interaction.user.id, handler)
         return Button(label, "later", self.table_id or 0, token, style)
 
-    def _enter(self, db: "Db", visitor: Invoker, writing: bool) -> TableContext:
-        ctx = enter(db, self.bot.world, visitor, writing=writing)
-        self.table_id, self._is_gm = ctx.table.id, ctx.is_gm
-        self._place = ctx.table.place if self.in_dm else ""
-        self._has_news = ctx.has_news()
-        return ctx
+    async def _unit(self, work: Callable[..., T], args: Any, kwargs: Any, *, writing: bool) -> Callable[[Db], _Done[T]]:
+        invoker, world = await self.invoker(), self.bot.world
 
-    def _metered(self, work: Callable[..., T], ctx: TableContext, args: Any, kwargs: Any) -> T:
-        began = time.thread_time()
+        def unit(db: Db) -> _Done[T]:
+            began, ctx = time.thread_time(), enter(db, world, invoker, writing=writing)
+            try:
+                value = work(ctx, *args, **kwargs)
+            except UserError as error:
+                error.table_id, error.seconds = ctx.table.id, time.thread_time() - began
+                raise
+            has_note = not writing and has_something_to_note(ctx)
+            return _Done(value, ctx, dispatch.has_alerts(ctx), has_note, time.thread_time() - began)
+
+        return unit
+
+    def _take(self, done: _Done[T]) -> _Done[T]:
+        table = done.table
+        self.table_id, self._is_gm = table.table.id, table.is_gm
+        self._place = table.table.place if self.in_dm else ""
+        self._has_alerts, self._has_note = done.has_alerts, self._has_note or done.has_note
+        self.bot.limiter.charge(self.interaction.user.id, done.seconds)
+        return done
+
+    def _recipients(self, table: TableContext) -> set[int]:
+        """Those who are now owed something. The sender needn't ask Discord about this user, who has just been seen."""
+        invoker, guild_id = table.invoker, table.table.guild_id
+        if own := [owed.id for owed in table.owed if owed.destination.recipient == invoker.user_id]:
+            self.bot.sender.transport.vouch(invoker.user_id, guild_id, invoker.memberships.get(guild_id), max(own))
+        retried = {
+            each for each in (invoker.channel_id, table.table.state.home_id) if each and self.bot.sender.is_stuck(each)
+        }
+        return {owed.destination.recipient for owed in table.owed} | table.wake | retried
+
+    def _wake(self, recipients: set[int]) -> None:
+        self._woken |= recipients
+        self.bot.sender.wake(recipients)
+
+    async def _show(self, reply: Reply) -> None:
+        sender, owed = self.bot.sender, reply.owed
         try:
-            return work(ctx, *args, **kwargs)
-        finally:
-            self._busy_seconds += time.thread_time() - began
+            message_id = await self._send(reply)
+        except Exception as error:
+            if owed:
+                may_have_arrived = isinstance(error, UNREACHABLE) and getattr(error, "code", 0) != _UNKNOWN_INTERACTION
+                await sender.reply_failed(owed, may_have_arrived=may_have_arrived)
+            if not isinstance(error, UNREACHABLE):
+                raise
+            return log.warning("A reply failed: %s", type(error).__name__)
+        if owed and reply.in_place and message_id != (self.interaction.message and self.interaction.message.id):
+            return await sender.reply_failed(owed, may_have_arrived=False)
+        if owed:
+            self._note_arrival(owed, message_id if reply.public or self.in_dm else None)
+        is_card = owed and owed.destination.kind is not Kind.GM_COPY
+        if isinstance(seen := reply.content, View) and seen.for_gm and message_id and not (reply.brief or is_card):
+            copy = GmCopy(self.interaction.user.id, self.interaction.token, int(self.bot.world.clock()) + TOKEN_SECONDS)
+            sender.note(partial(outbox.note_copy, code=seen.code, message_id=message_id, copy=copy))
 
-    async def _send(self, card: Card, *, ephemeral: bool) -> int | None:
-        interaction = self.interaction
-        if card.is_slow_to_send and not self._answered:
-            self._defer()
-        if await self._begin_answer():
-            sent = await interaction.response.send_message(**card.to_send(), ephemeral=ephemeral)
-            self._answered = True
-            return sent.message_id
-        if self._deferral and not self._answered:
-            # The deferral was private, as it had to be before the secrecy was known, and an edit stays so.
-            stays_private = ephemeral or self.in_dm
-            edited = await interaction.edit_original_response(**(card if stays_private else say("Done.")).to_edit())
-            self._answered = True
-            if stays_private:
-                return edited.id
-        return (await interaction.followup.send(**card.to_send(), ephemeral=ephemeral, wait=True)).id
+    def _note_arrival(self, owed: Owed, message_id: int | None) -> None:
+        self.bot.sender.reply_arrived(owed, message_id)
+        if self.in_dm and (channel_id := self.interaction.channel_id):
+            self.bot.sender.note(
+                partial(outbox.note_dm_channel, user_id=self.interaction.user.id, channel_id=channel_id)
+            )
+
+    async def _send(self, reply: Reply) -> int | None:
+        card = draw_reply(reply, self.bot.world)
+        if not reply.public:
+            return await (self.replace if reply.in_place else self.reply)(card)
+        if not reply.in_place:
+            return await self.responder.send(card, ephemeral=False)
+        return await self.responder.update(card) or await self.reply(Card(embeds=card.embeds))
+
+    async def _afterwards(self) -> None:
+        """A GM hears of messages that have failed, this command's included."""
+        if self._has_note:
+            await self.write(lambda ctx: None)
+        if self._is_gm and self._woken:
+            await self.bot.sender.wait_for(self._woken, _SECONDS_TO_HEAR_OF_FAILURES)
+            self._has_alerts = self._has_alerts or self.bot.sender.has_failed(self._woken)
+        if self._has_alerts and self.responder.has_answered and (advice := await self.write(dispatch.take_alerts)):
+            await self.reply(say(advice))
 
     def _placed(self, card: Card) -> Card:
         return card.placed(self._place) if self._place else card
 
-    def _defer(self) -> None:
-        if self._deferral:
-            return
-        # Without `thinking`, a deferred press would ignore `ephemeral` and go on to edit the public message.
-        deferring = self.interaction.response.defer(ephemeral=not self.in_dm, thinking=True)
-        self._deferral = asyncio.create_task(deferring)
+    def refusal(self, error: UserError, *buttons: Button) -> Card:
+        if isinstance(error, NoCharacterError):
+            buttons = (*buttons, MAKE_A_CHARACTER)
+        elif isinstance(error, NotInServerError):
+            buttons = (*buttons, invite_button(self.bot.application_id or 0))
+        return say(f"⚠️ {error}", *buttons)
 
-    async def _begin_answer(self) -> bool:
-        """Whether the interaction's one direct response is still to be had."""
-        if self._timer:
-            self._timer.cancel()
-        if self._deferral:
-            await self._deferral
-        return not self.interaction.response.is_done()
+    def take_refusal(self, error: UserError) -> None:
+        """Work that was refused still names its table, and counts against its user."""
+        self.table_id = error.table_id or self.table_id
+        self.bot.limiter.charge(self.interaction.user.id, error.seconds)
 
-    async def _apologise(self, error: Exception, handler: Handler) -> None:
-        if isinstance(error, WhichTableError):
-            again = self.later("", handler)
-            choices = [replace(again, label=clip(name, 80), table_id=key) for key, name in error.tables.items()]
-            card = replace(say(f"⚠️ {error}"), rows=[[choice] for choice in choices[:5]])
-        elif isinstance(error, UserError):
-            card = say(f"⚠️ {error}", *([MAKE_A_CHARACTER] if isinstance(error, NoCharacterError) else []))
+    async def _apologise(self, error: Exception) -> None:
+        if isinstance(error, UserError):
+            self.take_refusal(error)
+            card = self.refusal(error)
         elif isinstance(error, StorageError):
             log.warning("%s: %s", error, error.__cause__)
-            if self._answered:  # What was answered was stored; only housekeeping failed.
+            if self.responder.has_answered:  # What was answered was stored; only housekeeping failed.
                 return
             card = say(f"⚠️ {error}, so nothing was rolled or changed. Try again in a moment.")
+        elif isinstance(error, UNREACHABLE):  # Failures of replies to writes are dealt with where they happen.
+            log.warning("Discord failed a request: %s", type(error).__name__)
+            card = say("⚠️ Discord didn't answer me just now. Try again in a moment.")
         else:
             reference = secrets.token_hex(4)
             log.error("Unexpected error, reference %s", reference, exc_info=error)
             card = say(f"⚠️ Something went wrong. Check /history list before you roll again. Reference: {reference}")
         try:
-            await self._send(self._placed(card), ephemeral=True)
+            await self.responder.send(self._placed(card), ephemeral=True)
         except UNREACHABLE as failure:
             log.warning("An error couldn't be reported to its user: %s", type(failure).__name__)

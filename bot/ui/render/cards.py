@@ -3,42 +3,44 @@
 from collections import Counter
 
 import discord
-from discord import ButtonStyle
 
 from bot.game.context import World
-from bot.game.secrecy.views import RollView, Secrecy, View, Visibility
+from bot.game.secrecy.views import RollView, Spell, View, Visibility
 from bot.rules.odds import percent
 from bot.rules.plain import PLAIN
 from bot.rules.ruleset import Ruleset
-from bot.ui.render import roll_text
+from bot.ui.render import buttons, group_text, roll_text
+from bot.ui.render.group_text import Detail
 from bot.ui.render.markdown import escape, size
-from bot.ui.render.message import BLUE, GREEN, GREY, RED, Button, Card, embed
-from bot.ui.render.roll_text import Detail
+from bot.ui.render.message import BLUE, GREEN, GREY, RED, Card, embed
 
 _DESCRIPTION = 4_096
-_GROUP_BUDGET = 5_000  # Of the 6,000 that a message's embeds may hold.
+_GROUP_BUDGET = 4_700  # Of the 6,000 that a message's embeds may hold.
 _DETAILED_UP_TO = 5
 _MOST_PINGED = 75
-RULING_BUTTONS = {
-    "inspect": "Inspect",
-    "amend": "Amend",
-    "void": "Void",
-    "reveal": "Reveal",
-    "reroll": "Reroll",
-    "forfeit": "Forfeit",
-    "next-worst": "Next-worst",
-}
 
 
 def card_for(seen: View, world: World) -> Card:
-    ruleset = world.ruleset(seen.ruleset) if seen.ruleset else PLAIN
-    alone = len(seen.rolls) == 1 and not seen.is_open
-    embeds = [_single(seen, seen.rolls[0], ruleset)] if alone else _group(seen, ruleset)
+    ruleset = ruleset_of(seen, world)
+    if seen.spell:
+        embeds = [_spell(seen, seen.spell)]
+    else:
+        embeds = (
+            [_single(seen, seen.rolls[0], ruleset)]
+            if len(seen.rolls) == 1 and not seen.is_open
+            else _group(seen, ruleset)
+        )
     if seen.for_gm:
-        return Card(embeds=embeds, rows=_gm_buttons(seen, ruleset))
-    waiting = list(dict.fromkeys(roll.owner_id for roll in seen.rolls if roll.waiting and roll.owner_id))
-    pinged = waiting[:_MOST_PINGED]
-    return Card(" ".join(f"<@{owner}>" for owner in pinged), embeds, _table_buttons(seen, ruleset), mentions=pinged)
+        return Card(embeds=embeds, rows=buttons.for_a_gm(seen, ruleset))
+    pinged = list(dict.fromkeys(roll.owner_id for roll in seen.rolls if roll.waiting and roll.owner_id))[:_MOST_PINGED]
+    return Card(
+        " ".join(f"<@{owner}>" for owner in pinged), embeds, buttons.for_the_table(seen, ruleset), mentions=pinged
+    )
+
+
+def ruleset_of(seen: View, world: World) -> Ruleset:
+    """A card can be drawn without its ruleset, if that is hidden or is no longer loaded."""
+    return world.rulesets.get(seen.ruleset or "", PLAIN)
 
 
 def what(seen: View) -> str:
@@ -47,44 +49,89 @@ def what(seen: View) -> str:
     return f"{subject} vs {seen.label}" if seen.label else subject
 
 
+def amendments(seen: View) -> list[str]:
+    """What a ruling on the whole of it has changed."""
+    was = []
+    if seen.first_target:
+        was.append(roll_text.target_line(seen.first_target, 60))
+    if seen.first_damage is not None:
+        was.append(
+            f"{sum(max(0, each.total) for each in seen.first_damage)} damage" if seen.first_damage else "no damage"
+        )
+    if seen.first_bonus:
+        was.append(escape(f"bonus {seen.first_bonus}", 60))
+    lines = [f"⚖️ Amended by the GM. At first: {', '.join(was)}"] if was else []
+    return lines + ([] if seen.amended_target is None else [f"⚖️ Target amended by the GM to {seen.amended_target}"])
+
+
+def _spell(seen: View, spell: Spell) -> discord.Embed:
+    subject = seen.subject or "Save"
+    save = (
+        f"{subject.removesuffix(' save')} {spell.target}"
+        if spell.target and subject != "Save"
+        else spell.target or subject
+    )
+    lines = [
+        escape(" · ".join(filter(None, (save, spell.damage))), 700),
+        f"Bonus {escape(roll_text.signed_bonus(seen.bonus), 100)}" if seen.bonus else "",
+        f"Inflicts {escape(spell.inflicts, 400)}" if spell.inflicts else "",
+        f"At {escape(spell.targets, 600)}" if spell.targets else "",
+        {"waiting": "⏳ Waiting for the GM.", "resolved": "Resolved by the GM.", "dismissed": "Dismissed."}[
+            spell.state
+        ],
+    ]
+    title = f"{spell.caster} casts {seen.label}" if seen.label else f"{spell.caster} calls for a save"
+    return embed(title, "\n".join(filter(None, lines)), BLUE if seen.is_open else GREY, seen.code)
+
+
 def _single(seen: View, roll: RollView, ruleset: Ruleset) -> discord.Embed:
     who = f"{roll.name}: {roll.part}" if roll.part else roll.name
-    lines = roll_text.full_text(seen, roll)
-    if ruleset.veil and roll.sight is Visibility.DIE:
-        lines.append(f"{ruleset.veil.title}: only the GM knows the outcome.")
-    title = f"{who} · {what(seen)}" if seen.subject else who
-    result = roll.result
+    lines, result = roll_text.full_text(seen, roll), roll.result
+    if ruleset.hidden_die and roll.visibility is Visibility.DIE:
+        lines.append(f"{ruleset.hidden_die.title}: only the GM knows the outcome.")
+    if seen.conditions and not (result and result.conditions):
+        lines += [f"-# {line}" for line in _inflicts(seen, "Would have inflicted")]
+    if seen.first_target and not roll.earlier:
+        lines += amendments(seen)
     chance = f"{percent(result.chance)} chance" if result and result.chance is not None else ""
+    title = f"{who} · {what(seen)}" if seen.subject else who
     return embed(title, "\n".join(lines), roll_text.look(roll)[1], _footer(seen, chance, roll.reference))
 
 
 def _group(seen: View, ruleset: Ruleset) -> list[discord.Embed]:
-    facts = []
-    if seen.target:
-        facts.append(roll_text.target_line(seen.target, 200))
-    if seen.damage:
-        facts.append(f"Damage {escape(roll_text.amount(seen.damage), 200)}")
-    if ruleset.veil and not seen.for_gm:
-        facts.append(f"{ruleset.veil.title}: only the GM knows the outcomes.")
-    lines = [*([*facts, ""] if facts else []), *_lines(seen), "", _tally(seen)]
+    facts = [
+        roll_text.target_line(seen.target, 120) if seen.target else "",
+        f"Bonus {escape(roll_text.signed_bonus(seen.bonus), 60)}" if seen.bonus else "",
+        f"Damage {escape(roll_text.damage_rolled(seen.damage), 200)}" if seen.damage else "",
+        *_inflicts(seen, "Inflicts"),
+        f"{ruleset.hidden_die.title}: only the GM knows the outcomes."
+        if ruleset.hidden_die and not seen.for_gm
+        else "",
+        *amendments(seen),
+        f"⏰ The rest are rolled <t:{seen.deadline}:R>" if seen.deadline else "",
+    ]
+    facts = list(filter(None, facts))
     descriptions = [""]
-    for line in lines:
+    for line in (*facts, *[""] * bool(facts), *_lines(seen), "", _tally(seen)):
         if size(descriptions[-1]) + size(line) >= _DESCRIPTION:
             descriptions.append("")
         descriptions[-1] += f"{line}\n"
     title = what(seen) if seen.subject else "The GM calls for a save" if seen.is_call else "Hidden rolls"
     embeds = [embed("" if n else title, text.strip(), _colour(seen)) for n, text in enumerate(descriptions)]
-    chances = {roll.result.chance for roll in seen.rolls if roll.result and roll.result.chance is not None}
-    spread = " to ".join(dict.fromkeys(map(percent, (min(chances), max(chances))))) if chances else ""
-    embeds[-1].set_footer(text=_footer(seen, spread and f"{spread} chance", seen.code))
+    embeds[-1].set_footer(text=_footer(seen, "", seen.code))
     return embeds
+
+
+def _inflicts(seen: View, verb: str) -> list[str]:
+    typed = (each for each in seen.conditions if each.typed)
+    return [f"{verb} {escape(roll_text.condition_text(each, seen.round_seconds), 200)}" for each in typed]
 
 
 def _lines(seen: View) -> list[str]:
     """With as much detail as fits."""
     each = _GROUP_BUDGET // len(seen.rolls) - 1
     for detail in Detail if len(seen.rolls) <= _DETAILED_UP_TO else (Detail.TOTAL, Detail.LEAST):
-        lines = [roll_text.line(seen, roll, detail, each) for roll in seen.rolls]
+        lines = [group_text.lines(seen, roll, detail, each) for roll in seen.rolls]
         if sum(map(size, lines)) + len(lines) <= _GROUP_BUDGET:
             break
     return lines
@@ -113,62 +160,12 @@ def _colour(seen: View) -> int:
 
 
 def _footer(seen: View, chance: str, reference: str) -> str:
-    graded = any(roll.result and roll.result.grade and roll.result.grade.success is not None for roll in seen.rolls)
+    results = [roll.result for roll in seen.rolls if roll.result]
     marks = {
-        "typed in": any(throw.typed for roll in seen.rolls if roll.result for throw in roll.result.throws),
-        "unprompted": seen.unprompted and graded,
+        "typed in": any(throw.typed for result in results for throw in result.throws),
+        "unprompted": seen.unprompted and any(result.grade and result.grade.success is not None for result in results),
         "sheet changed": any(roll.sheet_changed for roll in seen.rolls if roll.result),
-        seen.secrecy.value: seen.secrecy not in (Secrecy.OPEN, Secrecy.DIE_ONLY),
+        seen.secrecy: seen.is_hidden and not seen.shows_one_die,
         "GM's copy": seen.for_gm,
     }
-    return " · ".join(part for part in (chance, reference, *(mark for mark, on in marks.items() if on)) if part)
-
-
-def _button(seen: View, label: str, verb: str, style: ButtonStyle = ButtonStyle.secondary) -> Button:
-    return Button(label, verb, seen.table_id, seen.code, style)
-
-
-def _closing_buttons(seen: View) -> list[Button]:
-    return [_button(seen, "Roll the rest", "rest"), _button(seen, "Close", "close")]
-
-
-def _table_buttons(seen: View, ruleset: Ruleset) -> list[list[Button]]:
-    rows = []
-    if seen.is_open:
-        rows = [[_button(seen, "Roll", "roll", ButtonStyle.primary), _button(seen, "Roll with…", "with")]]
-        rows.append(_closing_buttons(seen))
-    extra = [_button(seen, "GM tools", "tools")] if seen.is_call and not seen.is_open else []
-    extra += [_button(seen, s.label, "sequel") for s in ruleset.sequels if s.after == seen.trial and not s.for_failures]
-    if ruleset.veil:
-        extra.append(Button("What is this?", "explain", argument=ruleset.name))
-    return [*rows, extra]
-
-
-def _gm_buttons(seen: View, ruleset: Ruleset) -> list[list[Button]]:
-    is_group = seen.is_call or len(seen.rolls) > 1
-    any_failed = "failed" in map(_standing, seen.rolls)
-    first = []
-    if seen.is_open:
-        first = _closing_buttons(seen)
-    else:
-        if is_group:
-            first = [_button(seen, "Again", "again", ButtonStyle.primary)]
-            first += [_button(seen, "Again for those who failed", "failed")] if any_failed else []
-        sequels = (
-            s for s in ruleset.sequels if s.after == seen.trial and ((is_group and any_failed) or not s.for_failures)
-        )
-        first += [_button(seen, sequel.label, "sequel") for sequel in sequels]
-    reference = seen.rolls[0].reference if len(seen.rolls) == 1 else seen.code
-    if any(roll.missed for roll in seen.rolls):
-        first.append(Button("Reveal and amend", "count", seen.table_id, reference, ButtonStyle.primary))
-    has_dice = any(roll.result and roll.result.throws for roll in seen.rolls)
-    all_seen = seen.secrecy is Secrecy.OPEN and all(roll.owner_id for roll in seen.rolls)
-    applies = dict.fromkeys(("reroll", "forfeit", "next-worst"), has_dice)
-    applies["reveal"] = not all_seen and any(roll.result for roll in seen.rolls)
-    rulings = [
-        Button(label, "rule", seen.table_id, f"{action} {reference}")
-        for action, label in RULING_BUTTONS.items()
-        if applies.get(action, True)
-    ]
-    split = 3 + applies["reveal"]
-    return [first, rulings[:split], rulings[split:]]
+    return " · ".join([part for part in (chance, reference, *[mark for mark, on in marks.items() if on]) if part])

@@ -1,38 +1,70 @@
-"""Rolls and effects as lists."""
+"""Rolls, effects and hit points as lists."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
-import discord
-
-from bot.game.effects.by_hand import EffectView
+from bot.game.context import World
+from bot.game.notices import EffectView, HpView
 from bot.game.secrecy.views import View
-from bot.rules.effects import duration_text
+from bot.rules.notation.durations import duration_text
 from bot.rules.odds import percent
-from bot.ui.render import roll_text
-from bot.ui.render.cards import what
+from bot.text import clip, listing
+from bot.ui.render import group_text, roll_text
+from bot.ui.render.cards import amendments, card_for, what
+from bot.ui.render.group_text import Detail
 from bot.ui.render.markdown import escape, size
-from bot.ui.render.message import embed
-from bot.ui.render.roll_text import Detail
+from bot.ui.render.message import Button, Card, embed, in_rows
 
 _ROLLS_IN_AN_ENTRY = 8
 _ENTRY_SIZE = 600  # A page of them, with their headings, is within an embed's 6,000.
 
 
-def history_page(title: str, views: list[View]) -> discord.Embed:
-    page = embed(title, "" if views else "Nothing yet.")
-    for seen in views:
-        page.add_field(name=escape(what(seen), 120), value=_history_entry(seen), inline=False)
-    return page
+def history_page(title: str, entries: Sequence[tuple[View, str | None]], world: World) -> Card:
+    """A GM gets a button for each entry's own buttons, and anyone for an entry that had to be cut."""
+    page, opens = embed(title, "" if entries else "Nothing yet."), []
+    for number, (seen, link) in enumerate(entries, start=1):
+        has_button = seen.for_gm or len(seen.rolls) > _ROLLS_IN_AN_ENTRY
+        heading = escape(what(seen), 110)
+        page.add_field(
+            name=f"{number}) {heading}" if has_button else heading, value=_history_entry(seen, link), inline=False
+        )
+        if has_button:
+            opens.append(
+                Button(clip(f"{number}) {seen.label or seen.subject or 'Open'}", 18), "open", seen.table_id, seen.code)
+            )
+    if len(entries) == 1 and entries[0][0].for_gm and len(entries[0][0].rolls) <= _ROLLS_IN_AN_ENTRY:
+        return Card(embeds=[page], rows=card_for(entries[0][0], world).rows)
+    return Card(embeds=[page], rows=in_rows(opens, 2))
 
 
-def _history_entry(seen: View) -> str:
+def pending_pages(calls: Sequence[View], world: World) -> list[Card]:
+    """One call to a page, with its buttons, under a summary of them all."""
+    if not calls:
+        return [Card("Nothing is waiting.")]
+
+    def holding_up(seen: View) -> str:
+        names = "the GM" if seen.spell else listing([roll.name for roll in seen.rolls if roll.waiting], most=4)
+        return escape(f"{clip(what(seen), 40)}: waiting for {names}", 110)
+
+    pages = []
+    for shown in calls:
+        lines = [f"{'▸' if seen is shown else '•'} {holding_up(seen)}" for seen in calls]
+        first = max(0, min(calls.index(shown) - 6, len(calls) - 12))
+        card = card_for(shown, world)
+        rows = card.rows if shown.for_gm else card.rows[:1]
+        pages.append(replace(card, content="\n".join(lines[first : first + 12]), rows=rows, mentions=()))
+    return pages
+
+
+def _history_entry(seen: View, link: str | None) -> str:
     shown, more = seen.rolls[:_ROLLS_IN_AN_ENTRY], len(seen.rolls) - _ROLLS_IN_AN_ENTRY
     target = f"{roll_text.target_line(seen.target, 40)} · " if seen.target else ""
-    last = f"{target}<t:{seen.time}:R> · {seen.code}"
+    last = f"{target}<t:{seen.time}:R> · {f'[{seen.code}]({link})' if link else seen.code}"
+    ruled = [clip(line, 90) for line in amendments(seen)[:1]]
     for detail in Detail if len(shown) == 1 else (Detail.TOTAL, Detail.LEAST):
-        lines = [roll_text.line(seen, roll, detail) for roll in shown]
-        entry = "\n".join([*lines, *([f"… and {more} more"] if more > 0 else []), last])
+        lines = [group_text.lines(seen, roll, detail) for roll in shown]
+        entry = "\n".join([*lines, *([f"… and {more} more"] if more > 0 else []), *ruled, last])
         if size(entry) <= _ENTRY_SIZE:
             break
     return entry
@@ -54,6 +86,15 @@ def inspection(seen: View) -> list[str]:
     return blocks
 
 
+def hp_line(seen: HpView) -> str:
+    facts = (
+        roll_text.damage_taken(seen.taken, noun=False) if seen.taken else "",
+        roll_text.hit_points(seen.left, seen.maximum) if seen.left is not None and seen.maximum else "",
+        "💀 down" * seen.down,
+    )
+    return f"**{escape(seen.bearer, 60)}** {' · '.join(filter(None, facts))}"
+
+
 def effect_lines(effects: Iterable[EffectView], *, in_force: bool = True) -> Iterator[str]:
     """Under their bearers' names. Those who bear just the same share a heading."""
     bearers: dict[tuple[str, ...], list[str]] = {}
@@ -64,22 +105,33 @@ def effect_lines(effects: Iterable[EffectView], *, in_force: bool = True) -> Ite
         yield from rest
 
 
-def _effect_line(seen: EffectView, in_force: bool) -> str:
-    effect = seen.effect
-    against = "" if not effect.against or effect.against.startswith("@") else f" against {effect.against}"
-    does = effect.note
-    if not does and (effect.immune or effect.bonus):
-        bonus = effect.bonus or ""
-        does = ("Immune" if effect.immune else bonus if bonus[0] in "+-−" else f"+{bonus}") + against
-    parts = [*([escape(does, 400), _lasts(seen)] if in_force else []), "hidden" if effect.hidden else ""]
+def _effect_line(effect: EffectView, in_force: bool) -> str:
+    against = effect.against and effect.against.replace('"', "")
+    defence = effect.defence and effect.defence.capitalize()
+    gives = " and ".join(
+        filter(None, ("Immune" * effect.immune, effect.bonus and roll_text.signed_bonus(effect.bonus), defence))
+    )
+    does = (
+        effect.note or (f"{gives} against {against}" if gives and against else gives),
+        effect.ongoing and f"{effect.ongoing} each round",
+        "save ends" * effect.save_ends,
+    )
+    parts = [
+        *([*(escape(each, 400) for each in does if each), _lasts(effect)] if in_force else []),
+        "hidden" * effect.hidden,
+    ]
     line = " · ".join(filter(None, (f"• {escape(effect.name, 200)}", *parts)))
     return f"{line}\n⏰ {escape(effect.reminder, 600)}" if effect.reminder else line
 
 
-def _lasts(seen: EffectView) -> str:
-    after = seen.effect.after_encounter
-    if seen.seconds_left is not None:
-        return f"{duration_text(seen.seconds_left)} left" if seen.seconds_left > 0 else "**due**"
-    if after is None or "encounter" in seen.effect.note:
+def _lasts(effect: EffectView) -> str:
+    left, after = effect.seconds_left, effect.after_encounter
+    if left is not None:
+        return f"{duration_text(left, effect.round_seconds)} left" if left > 0 else "**due**"
+    if after is None or "encounter" in effect.note:
         return ""
-    return f"until {duration_text(after)} after the encounter" if after else "until the encounter ends"
+    return (
+        f"until {duration_text(after, effect.round_seconds)} after the encounter"
+        if after
+        else "until the encounter ends"
+    )

@@ -7,7 +7,7 @@ from typing import Any
 
 import discord
 
-from bot.game.history.exports import File
+from bot.game.files import File
 from bot.ui.render.markdown import escape, size
 
 GREEN, GOLD, RED, GREY, BLUE = 0x2E9E5B, 0xE0A526, 0xD9433B, 0x80848E, 0x5865F2
@@ -25,6 +25,7 @@ class Button:
     table_id: int = 0
     argument: str = ""
     style: discord.ButtonStyle = discord.ButtonStyle.secondary
+    url: str | None = None  # Makes it a link instead.
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,14 +51,17 @@ class Card:
             arguments["view"] = self._view()
         if self.files:
             arguments["files"] = self._files()
-        if self.mentions:
-            users = [discord.Object(user_id) for user_id in self.mentions]
-            arguments["allowed_mentions"] = discord.AllowedMentions(everyone=False, roles=False, users=users)
-        return arguments
+        return arguments | self._mentions() if self.mentions else arguments
 
     def to_edit(self) -> dict[str, Any]:
         view = self._view() if any(self.rows) else None
-        return {"content": self.content or None, "embeds": self.embeds, "view": view, "attachments": self._files()}
+        arguments = {"content": self.content or None, "embeds": self.embeds, "view": view, "attachments": self._files()}
+        # An edit rebuilds a message's mentions, so without these those still waiting would lose their highlight.
+        return arguments | self._mentions()
+
+    def _mentions(self) -> dict[str, Any]:
+        users = [discord.Object(user_id) for user_id in self.mentions]
+        return {"allowed_mentions": discord.AllowedMentions(everyone=False, roles=False, users=users)} if users else {}
 
     def _files(self) -> list[discord.File]:
         return [discord.File(io.BytesIO(file.content), file.name) for file in self.files]
@@ -66,9 +70,11 @@ class Card:
         view = discord.ui.View(timeout=None)
         for number, row in enumerate(row for row in self.rows if row):
             for button in row:
-                custom_id = f"{PREFIX}:{button.verb}:{button.table_id}:{button.argument}"
+                custom_id = None if button.url else f"{PREFIX}:{button.verb}:{button.table_id}:{button.argument}"
                 view.add_item(
-                    discord.ui.Button(label=button.label, style=button.style, custom_id=custom_id, row=number)
+                    discord.ui.Button(
+                        label=button.label, style=button.style, custom_id=custom_id, url=button.url, row=number
+                    )
                 )
         # A stopped view isn't stored, so it can't time out or leak. Presses arrive by their custom id.
         view.stop()
@@ -78,6 +84,10 @@ class Card:
 def say(text: str, *buttons: Button) -> Card:
     """Plain words, which may quote a user's text."""
     return Card(escape(text, 1_650), rows=[buttons])
+
+
+def in_rows(buttons: Sequence[Button], each: int = 5) -> list[Sequence[Button]]:
+    return [buttons[first : first + each] for first in range(0, len(buttons), each)]
 
 
 def embed(title: str, description: str = "", colour: int = BLUE, footer: str = "") -> discord.Embed:

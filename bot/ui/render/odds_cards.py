@@ -4,12 +4,12 @@ from fractions import Fraction
 
 import discord
 
-from bot.game.history.exports import File
+from bot.game.files import File
 from bot.game.history.lists import LUCK_WINDOW, Luck
 from bot.game.rolls.odds import Report, RollerOdds
 from bot.rules.check import FAILURE, SUCCESS, Term, Throw, sum_text
 from bot.rules.odds import percent
-from bot.text import plural
+from bot.text import listing, plural
 from bot.ui.render.markdown import escape, size
 from bot.ui.render.message import PAGE_SIZE, Card, embed
 
@@ -18,9 +18,9 @@ _DECLINED = "too many dice to count exactly"
 
 def odds_card(report: Report) -> Card:
     what = f"{report.subject} vs {report.label}" if report.label else report.subject
-    alone = len(report.savers) == 1
-    title = f"Odds: {report.savers[0].name} · {what}" if alone else f"Odds: {what}"
-    lines = _in_full(report, report.savers[0]) if alone else _line_each(report)
+    alone = len(report.rollers) == 1
+    title = f"Odds: {report.rollers[0].name} · {what}" if alone else f"Odds: {what}"
+    lines = _in_full(report, report.rollers[0]) if alone else _line_each(report)
     made = embed(title, "\n".join(lines), footer="Exact odds. Nothing was rolled.")
     if not report.curve:
         return Card(embeds=[made])
@@ -49,28 +49,31 @@ def _with_chart(made: discord.Embed, picture: bytes) -> Card:
     return Card(embeds=[made.set_image(url="attachment://chart.png")], files=[File("chart.png", picture)])
 
 
-def _in_full(report: Report, saver: RollerOdds) -> list[str]:
-    if saver.by_grade is None or saver.success is None:
+def _in_full(report: Report, roller: RollerOdds) -> list[str]:
+    if roller.by_grade is None or roller.success is None:
         return [f"There are {_DECLINED}, and I don't estimate. Try fewer or plainer dice."]
-    if name := _no_verdict(saver):
+    if name := _no_verdict(roller):
         lines = [f"### {name}"]
     else:
-        lines = [f"### {percent(saver.success)} to succeed", escape(_formula(report, saver), 1_500)]
-        if saver.ordinary is not None:
-            lines.append(f"An ordinary save would give **{percent(saver.ordinary)}**.")
-        if not set(saver.by_grade) <= {SUCCESS, FAILURE}:
-            lines += ["", *(f"{grade.name}: **{percent(chance)}**" for grade, chance in saver.by_grade.items())]
-    if report.has_damage:
-        lines += ["", f"Expected damage: {_DECLINED if saver.damage is None else f'**{_tenths(saver.damage)}**'}"]
+        lines = [f"### {percent(roller.success)} to succeed", escape(_formula(report, roller), 1_500)]
+        if roller.ordinary is not None:
+            lines.append(f"An ordinary save would give **{percent(roller.ordinary)}**.")
+        if not set(roller.by_grade) <= {SUCCESS, FAILURE}:
+            lines += ["", *(f"{grade.name}: **{percent(chance)}**" for grade, chance in roller.by_grade.items())]
+    if report.damage_types:
+        types = escape(listing([name for name in report.damage_types if name]), 200)
+        expected = _DECLINED if roller.damage is None else f"**{_tenths(roller.damage)}** {types}".strip()
+        lines += ["", f"Expected damage: {expected}"]
     return lines
 
 
-def _formula(report: Report, saver: RollerOdds) -> str:
-    terms = [_unrolled(term) for term in saver.modifiers]
+def _formula(report: Report, roller: RollerOdds) -> str:
+    terms = [_unrolled(term) for term in roller.modifiers]
     if report.roll_under:
         return f"{report.dice} vs {sum_text(terms) or 0}"
-    target = f" vs {sum_text([_unrolled(report.target)])}" if report.target else ""
-    return sum_text(terms, report.dice) + target
+    target = f" vs {sum_text([_unrolled(roller.target)])}" if roller.target else ""
+    advantage = {1: " with advantage", -1: " with disadvantage"}.get(roller.advantage, "")
+    return sum_text(terms, report.dice + advantage) + target
 
 
 def _unrolled(term: Term) -> Throw:
@@ -81,7 +84,7 @@ def _unrolled(term: Term) -> Throw:
 
 def _line_each(report: Report) -> list[str]:
     anyone = _DECLINED if report.any_fails is None else percent(report.any_fails)
-    rows = [(saver.name, _figures(saver)) for saver in report.savers]
+    rows = [(roller.name, _figures(roller)) for roller in report.rollers]
     lines = [f"**{escape(name, 110)}** {figures}" for name, figures in rows]
     if sum(map(size, lines)) + len(lines) > PAGE_SIZE:  # Those with the same odds then share a line.
         names: dict[str, list[str]] = {}
@@ -92,19 +95,19 @@ def _line_each(report: Report) -> list[str]:
             escape(f"{figures}: {plural(len(group), 'saver')}, {', '.join(group)}", min(room - 1, 300))
             for figures, group in names.items()
         ]
-    return lines if any(map(_no_verdict, report.savers)) else [f"### Anyone fails: {anyone}", *lines]
+    return lines if any(map(_no_verdict, report.rollers)) else [f"### Anyone fails: {anyone}", *lines]
 
 
-def _no_verdict(saver: RollerOdds) -> str | None:
-    return next((grade.name for grade in saver.by_grade or () if grade.success is None), None)
+def _no_verdict(roller: RollerOdds) -> str | None:
+    return next((grade.name for grade in roller.by_grade or () if grade.success is None), None)
 
 
-def _figures(saver: RollerOdds) -> str:
-    if saver.success is None:
+def _figures(roller: RollerOdds) -> str:
+    if roller.success is None:
         return _DECLINED
-    ordinary = "" if saver.ordinary is None else f" (ordinary save {percent(saver.ordinary)})"
-    damage = "" if saver.damage is None else f" · {_tenths(saver.damage)} damage"
-    return f"{_no_verdict(saver) or percent(saver.success)}{ordinary}{damage}"
+    ordinary = "" if roller.ordinary is None else f" (ordinary save {percent(roller.ordinary)})"
+    damage = "" if roller.damage is None else f" · {_tenths(roller.damage)} damage"
+    return f"{_no_verdict(roller) or percent(roller.success)}{ordinary}{damage}"
 
 
 def _tenths(value: Fraction) -> str:

@@ -1,13 +1,16 @@
 """One roll in words: its outcome, its arithmetic and what follows from it. All of it is escaped."""
 
-from enum import Enum, auto
+from collections.abc import Sequence
+from fractions import Fraction
 
 from msgspec.structs import replace
 
-from bot.game.secrecy.views import RollView, View, Visibility
+from bot.game.secrecy.views import Condition, RollView, View, Visibility
 from bot.rules.check import Purpose, Throw, sum_text
+from bot.rules.damage import Taken
+from bot.rules.notation.durations import duration_text
 from bot.rules.resolution import Result
-from bot.ui.render.markdown import escape, size
+from bot.ui.render.markdown import escape
 from bot.ui.render.message import BLUE, GOLD, GREEN, GREY, RED
 
 RULINGS = {
@@ -16,13 +19,10 @@ RULINGS = {
     "reroll": "rolled again",
     "amend": "amended",
     "void": "voided",
+    "succeed": "ruled a success",
+    "restore": "restored",
 }
-
-
-class Detail(Enum):
-    ARITHMETIC = auto()
-    TOTAL = auto()
-    LEAST = auto()
+_REASONS = {"resistant": "resists", "vulnerable": "vulnerable", "immune": "immune", "evasion": "evasion"}
 
 
 def look(roll: RollView) -> tuple[str, int]:
@@ -42,29 +42,29 @@ def look(roll: RollView) -> tuple[str, int]:
 def outcome(roll: RollView) -> str:
     result = roll.result
     if result is None:
-        return "waiting" if roll.waiting else "didn't roll"
+        return "waiting" if roll.waiting else "Void" if roll.voided_unrolled else "didn't roll"
     if result.grade is None:
         return "rolled"
     ungraded = result.grade.success is None and result.total is not None
-    return _number(result.total) if ungraded else result.grade.name
+    return number(result.total) if ungraded else result.grade.name
 
 
 def arithmetic(result: Result, limit: int, *, with_target: bool = True) -> str:
     """`d20 13 + Reflex 13 = 26 vs 28`, or only the dice for those who see no more."""
-    modifiers = [throw for throw in result.throws if throw.role is Purpose.MODIFIER]
+    modifiers = [throw for throw in result.throws if throw.purpose is Purpose.MODIFIER]
     if not result.opening:
         return "" if result.prelude else escape(" · ".join(t.shown for t in result.throws if t.shown), limit)
     if result.total is None:  # Dice were thrown, but the outcome didn't depend on them.
         return escape(result.opening, limit)
     if result.roll_under:
         named = len(modifiers) > 1 or any(throw.name or throw.shown for throw in modifiers)
-        save = _number(result.target.total if result.target else 0)
+        save = number(result.target.total if result.target else 0)
         start, end = (f"{result.opening} vs {sum_text(modifiers) if named else ''}", f" = {save}" if named else save)
         if len(modifiers) == 1 and not modifiers[0].shown:
             start, end = f"{result.opening} vs {sum_text(modifiers)}", ""
     else:
         start = sum_text(modifiers, result.opening)
-        end = "" if start.endswith(f" {result.total}") and not modifiers else f" = {_number(result.total)}"
+        end = "" if start.endswith(f" {result.total}") and not modifiers else f" = {number(result.total)}"
         if result.target and with_target:
             end += f" vs {amount(result.target)}"
     tail = escape(end, limit // 2)
@@ -72,15 +72,15 @@ def arithmetic(result: Result, limit: int, *, with_target: bool = True) -> str:
 
 
 def brief(result: Result) -> str:
-    """`🎲13→26`: the main dice, and the total if it is another number."""
-    dice = [throw.total for throw in result.throws if throw.role is Purpose.MAIN]
-    total = [] if result.total is None or result.total in dice else [result.total]
-    return "🎲" * bool(dice) + "→".join(map(_number, (*dice, *total)))
+    """`🎲13→26`: the main die, any die of the GM's, and the total if it is another number."""
+    dice = [throw.total for throw in result.throws if throw.purpose in (Purpose.MAIN, Purpose.GM)]
+    total = "" if result.total is None or dice == [result.total] else f"{'→' * bool(dice)}{number(result.total)}"
+    return "🎲" * bool(dice) + "/".join(map(number, dice)) + total
 
 
 def amount(throw: Throw) -> str:
     """`DC 14`, or `attack d20 12 + 9 = 21`."""
-    total = _number(throw.total)
+    total = number(throw.total)
     if not throw.shown or throw.shown == f"{throw.dice} {total}":
         return f"{throw.name} {throw.shown or total}".strip()
     return f"{throw.name} {throw.shown} = {total}".strip()
@@ -89,6 +89,47 @@ def amount(throw: Throw) -> str:
 def target_line(target: Throw, limit: int) -> str:
     text = amount(target) if target.name else f"difficulty {amount(target)}"
     return escape(text[0].upper() + text[1:], limit)
+
+
+def damage_rolled(throws: Sequence[Throw]) -> str:
+    """`2d6 (3, 4) = 7 fire + 2 cold`, as plain text."""
+    return " + ".join(
+        f"{amount(replace(each, name='', total=max(0, each.total)))} {each.name}".strip() for each in throws
+    )
+
+
+def damage_taken(taken: Sequence[Taken], *, noun: bool = True) -> str:
+    """`**11** fire (resists)`. With several types, their total comes first."""
+    parts = [(part.amount, escape(part.type, 30), ", ".join(_REASONS[why] for why in part.reasons)) for part in taken]
+    if len(parts) > 1:
+        each = (f"{amount} {name or 'other'}{f' ({why})' * bool(why)}" for amount, name, why in parts[:6])
+        return f"**{sum(part.amount for part in taken)}**{' damage' * noun}: {' + '.join(each)}"
+    total, name, why = parts[0]
+    return " ".join(filter(None, (f"**{total}**", name, f"({why})" if why else "damage" if noun or not name else "")))
+
+
+def hit_points(left: int, maximum: int) -> str:
+    return f"{'❤️' if left else '💔'} {left}/{maximum}"
+
+
+def signed_bonus(bonus: str) -> str:
+    return (
+        f"+{bonus}" if bonus[0].isdecimal() or bonus[:1] + bonus[1:2].strip("0123456789%") == "d" else bonus
+    ).replace("-", "−")
+
+
+def condition_text(condition: Condition, round_seconds: int) -> str:
+    """How `inflicts` was read, as plain text."""
+    lasts = duration_text(condition.seconds, round_seconds) if condition.seconds is not None else ""
+    rolled = ", ".join(throw.shown for throw in condition.duration_dice)
+    parts = (
+        condition.name,
+        "until the encounter ends" if condition.until_encounter_ends else f"{lasts} ({rolled})" if rolled else lasts,
+        condition.bonus and f"{signed_bonus(condition.bonus)} to saves",
+        condition.ongoing and f"{condition.ongoing} each round",
+        "save ends" if condition.save_ends else "",
+    )
+    return ", ".join(filter(None, parts))
 
 
 def name(roll: RollView, limit: int) -> str:
@@ -105,19 +146,24 @@ def full_text(seen: View, roll: RollView) -> list[str]:
     result = roll.result
     if result is None:
         return [f"{look(roll)[0]} {outcome(roll).capitalize()}"]
-    if roll.sight is Visibility.WHO:
+    if roll.visibility is Visibility.WHO:
         return ["🔒 Rolled out of sight."]
     heading = outcome(roll) if result.grade else arithmetic(result, 200)
     lines = [f"### {look(roll)[0]} {heading}"]
     if result.grade:
-        lines += [escape(result.prelude, 400), arithmetic(result, 1_400)]
-    if result.damage is not None and seen.damage:
-        share = f"{result.share} of {seen.damage.total}" if result.share else ""
-        working = ": ".join(part for part in (share, seen.damage.shown) if part)
-        lines.append(f"{seen.damage_verb} **{result.damage}** damage{f' · {escape(working, 300)}' if working else ''}")
+        lines += [escape(result.prelude, 400), arithmetic(result, 1_200)]
+    if result.taken:
+        working = _damage_working(result, roll.own_damage or seen.damage)
+        lines.append(f"{'Deals' if seen.deals_damage else 'Takes'} {damage_taken(result.taken)}{working}")
+    if roll.hit_points or roll.fell:
+        lines.append(
+            " · ".join(filter(None, (roll.hit_points and hit_points(*roll.hit_points), "💀 Down" * roll.fell)))
+        )
     lines += [escape(note, 250) for note in result.notes[:2]]
+    landed = (each for each in seen.conditions if each.name in result.conditions)
+    lines += [f"Now {escape(condition_text(each, seen.round_seconds), 250)}" for each in landed]
     lines += [escape(detail, 150) for detail in result.details[:3]]
-    return [line for line in (*lines, ruling_line(roll), missed_line(roll)) if line]
+    return [line for line in (*lines, ruling_line(roll), *for_the_gm(roll)) if line]
 
 
 def ruling_line(roll: RollView) -> str:
@@ -127,50 +173,30 @@ def ruling_line(roll: RollView) -> str:
 
 
 def past(roll: RollView, result: Result, limit: int) -> str:
+    """A result that a ruling has replaced. With a `limit` of 0, its dice are left out."""
     named = outcome(replace(roll, result=result)) if result.grade else ""
-    return ", ".join(part for part in (named, arithmetic(result, limit)) if part)
+    dice = arithmetic(result, limit) if limit else "" if result.grade else brief(result)
+    return ", ".join(filter(None, (named, dice, "" if result.damage is None else f"{result.damage} damage")))
 
 
-def missed_line(roll: RollView) -> str:
-    if not roll.missed:
-        return ""
-    names = ", ".join(effect.name for effect in roll.missed.effects if effect.name) or "a recovery"
-    would_be = roll.missed.result
-    damage = "" if would_be.damage is None else f", {would_be.damage} damage"
-    grade = outcome(replace(roll, result=would_be))
-    return f"👁️ Hidden, so not counted: {escape(names, 150)}. That would make it **{grade}**{damage}."
+def for_the_gm(roll: RollView) -> list[str]:
+    """What would have been different, but for something that the table doesn't know."""
+    lines = ["👁️ At 0 from damage that the table hasn't seen."] if roll.at_zero_unseen and not roll.fell else []
+    if roll.uncounted:
+        names, would_be = ", ".join(roll.uncounted.names) or "a recovery", roll.uncounted.result
+        damage = "" if would_be.damage is None else f", {would_be.damage} damage"
+        grade = outcome(replace(roll, result=would_be))
+        lines.append(f"👁️ Hidden, so not counted: {escape(names, 150)}. That would make it **{grade}**{damage}.")
+    return lines
 
 
-def line(seen: View, roll: RollView, detail: Detail, limit: int = 35) -> str:
-    """One roll of a group. `limit` is kept to only at the least detail."""
-    result, icon = roll.result, look(roll)[0]
-    if detail is Detail.LEAST:
-        facts = _least(result) if result else ""
-        return f"{icon} {name(roll, max(5, limit - size(facts) - 4))} {facts}".rstrip()
-    parts = [] if result and result.throws and not result.grade else [outcome(roll)]
-    if result:
-        own_target = result.target if result.target != seen.target else None
-        if detail is Detail.ARITHMETIC:
-            parts += [escape(result.prelude, 200), arithmetic(result, 300, with_target=bool(own_target))]
-            parts += [escape(note, 150) for note in result.notes[:1]]
-        else:
-            parts.append(brief(result) + (f" vs {_number(own_target.total)}" if own_target else ""))
-            parts.append(escape(f"with {', '.join(result.counted)}", 60) if result.counted else "")
-            parts += [escape(note.split(":")[0].rstrip("."), 40) for note in result.notes[:1]]
-        parts += [escape(text.split(":")[0], 40) for text in result.details if ":" in text]
-        parts.append(f"⚖️ {RULINGS[result.ruling]}" if result.ruling else "")
-        parts.append("👁️ a hidden effect would change this" if roll.missed else "")
-        parts.append("" if result.damage is None else f"**{result.damage}** damage")
-    return f"{icon} **{name(roll, 220 if detail is Detail.ARITHMETIC else 60)}** {' · '.join(filter(None, parts))}"
-
-
-def _least(result: Result) -> str:
-    """The icon has to stand for the outcome."""
-    rolled = brief(result).split("→")[-1].removeprefix("🎲")
-    return " · ".join(
-        filter(None, (rolled + "⚖️" * bool(result.ruling), "" if result.damage is None else f"**{result.damage}**"))
-    )
-
-
-def _number(value: int | None) -> str:
+def number(value: int | None) -> str:
     return str(value).replace("-", "−")
+
+
+def _damage_working(result: Result, rolled: Sequence[Throw]) -> str:
+    total = sum(max(0, each.total) for each in rolled)
+    share = f"{float(Fraction(*result.share)) * 100:.4g}% of {total}" if result.share else ""
+    share = share or (f"of {total}" if result.damage != total and any(part.reasons for part in result.taken) else "")
+    working = ": ".join(filter(None, (share, " + ".join(each.shown for each in rolled if each.shown))))
+    return f" · {escape(working, 300)}" if working else ""

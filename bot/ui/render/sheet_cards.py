@@ -1,16 +1,18 @@
 """Characters, sheets, gear, and a ruleset's look-up tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import discord
 
 from bot.game.characters.lifecycle import Character, Entry
 from bot.game.characters.sheets import SheetView
-from bot.game.context import World
 from bot.rules.ruleset import Ruleset, Section
-from bot.rules.sheet import Gear, value_text
+from bot.rules.sheets.layout import Gear, value_text
 from bot.ui.render.markdown import escape, table
-from bot.ui.render.message import Button, Card, pages
+from bot.ui.render.message import Button, Card, in_rows, pages
+from bot.ui.render.roll_text import signed_bonus
+
+_SHORT_TABLE = 6
 
 
 def character_pages(title: str, entries: list[Entry], empty: str) -> list[discord.Embed]:
@@ -20,33 +22,39 @@ def character_pages(title: str, entries: list[Entry], empty: str) -> list[discor
         facts = [
             f"×{character.count}" if character.count > 1 else "",
             f"<@{character.owner_id}>" if character.owner_id else "",
-            "in the party" if entry.active else "",
+            "in the party" if entry.in_party else "",
+            f"{entry.down} down" if entry.down else "",
             ", ".join(entry.rulesets) or "no sheet yet",
         ]
         lines.append(f"**{escape(character.name)}** {' · '.join(fact for fact in facts if fact)}")
     return pages(title, lines, empty)
 
 
-def sheet_offer(text: str, world: World, table_id: int | None, character: Character) -> Card:
-    """With a button for each ruleset, which opens that sheet's form."""
-    buttons = [edit_button(name.title(), table_id, each, character.id) for name, each in world.rulesets.items()]
-    return Card(escape(text), rows=[buttons[first : first + 5] for first in range(0, len(buttons), 5)])
+def sheet_offer(text: str, rulesets: Sequence[Ruleset], table_id: int | None, character: Character) -> Card:
+    """With a button for each of these rulesets, which opens that sheet's form."""
+    buttons = [edit_button(each.name.capitalize(), table_id, each, character.id) for each in rulesets]
+    return Card(escape(text), rows=in_rows(buttons, 3))
 
 
 def edit_button(label: str, table_id: int | None, ruleset: Ruleset, character_id: int) -> Button:
     return Button(label, "edit", table_id or 0, f"{ruleset.name} {character_id}")
 
 
-def sheet_pages(ruleset: Ruleset, seen: SheetView) -> list[discord.Embed]:
+def sheet_pages(ruleset: Ruleset, seen: SheetView, *, brief: bool) -> list[discord.Embed]:
+    """With `brief`, as after an edit, long look-up tables are left out."""
     stats = {name: value for name, value in ruleset.sheet.defaults.items() if value} | seen.sheet.stats
     order = [stat.name for stat in ruleset.sheet.stats]
     names = sorted(stats, key=lambda name: order.index(name) if name in order else len(order))
-    blocks = [f"{escape(name)} **{value_text(stats[name])}**" for name in names]
+    blocks = [f"{escape(name)} **{escape(value_text(stats[name]))}**" for name in names]
     if not seen.sheet.stats:
         blocks = [f"Nothing here yet. Press **Edit**, and type something like: {ruleset.sheet.example}"]
     if seen.sheet.gear:
         blocks += ["### Gear", *_gear_lines(seen)]
-    derived = section_blocks(seen.derived) if seen.sheet.stats else ()
+    derived = (
+        section_blocks(each for each in seen.derived if not brief or len(each.rows) <= _SHORT_TABLE)
+        if seen.sheet.stats
+        else ()
+    )
     return pages(f"{seen.character.name} · {ruleset.name} sheet", [*blocks, *derived])
 
 
@@ -69,7 +77,7 @@ def _gear_lines(seen: SheetView) -> list[str]:
 
 
 def _gear_line(piece: Gear, destroyed: bool) -> str:
-    bonus = piece.bonus and (piece.bonus if piece.bonus[0] in "+-−" else f"+{piece.bonus}")
+    bonus = piece.bonus and signed_bonus(piece.bonus)
     traits = (f"{name.replace('_', ' ')}: {value}" for name, value in piece.traits.items())
     state = "destroyed" if destroyed else "equipped" if piece.equipped else "not equipped"
     return f"**{escape(piece.name)}** {escape(' · '.join(part for part in (bonus, *traits, state) if part))}"

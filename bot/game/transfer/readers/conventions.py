@@ -17,7 +17,7 @@ from bot.game.transfer.readers.labels import (
     modifier,
 )
 from bot.game.transfer.records import Pair, Record
-from bot.rules.sheet import HP
+from bot.rules.sheets.layout import HP
 from bot.text import clip, whole_number
 
 FIVE_SAVES = re.compile(

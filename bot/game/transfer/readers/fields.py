@@ -17,8 +17,8 @@ from bot.game.transfer.readers.labels import (
     label_key,
     starts_with_number,
 )
-from bot.rules.damage_types import known_type
-from bot.rules.stat import LONGEST_LIST
+from bot.rules.notation.damage_types import known_type
+from bot.rules.sheets.stat import LONGEST_LIST
 
 _MOST_LABELS = 60_000
 # Not the start of `2d6`, `1st`, `3/day`, `0.25` or `30 ft`.

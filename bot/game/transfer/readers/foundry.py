@@ -9,8 +9,8 @@ from msgspec import Struct, field
 
 from bot.game.transfer.readers.labels import ABILITIES, CONDITION_IMMUNITIES, modifier
 from bot.game.transfer.records import Pair, Record
-from bot.rules.damage_types import PHYSICAL, covers
-from bot.rules.sheet import HP, IMMUNE, RESISTANT, VULNERABLE
+from bot.rules.notation.damage_types import PHYSICAL, covers
+from bot.rules.sheets.layout import HP, IMMUNE, RESISTANT, VULNERABLE
 from bot.text import clip, whole_number
 
 Formula = str | int | None

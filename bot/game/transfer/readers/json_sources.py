@@ -10,7 +10,7 @@ from bot.errors import UserError
 from bot.game.transfer.readers import foundry
 from bot.game.transfer.readers.labels import ABILITIES, NAMES, label_key, modifier
 from bot.game.transfer.records import Pair, Record
-from bot.rules.sheet import HP, RESISTANT
+from bot.rules.sheets.layout import HP, RESISTANT
 from bot.text import clip
 
 _MOST_CONTAINERS = 150_000

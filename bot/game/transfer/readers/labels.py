@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheet import ON_EVERY_SHEET, entry_key
-from bot.rules.stat import Defence, ListStat
+from bot.rules.sheets.layout import ON_EVERY_SHEET, entry_key
+from bot.rules.sheets.stat import Defence, ListStat
 from bot.text import clip, normal, tidy
 
 

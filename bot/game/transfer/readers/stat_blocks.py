@@ -18,7 +18,7 @@ from bot.game.transfer.readers.labels import (
 )
 from bot.game.transfer.readers.names import Clue, possible_names
 from bot.game.transfer.records import Record, check_count
-from bot.rules.sheet import HP
+from bot.rules.sheets.layout import HP
 from bot.text import fold, normal
 
 LONGEST_TEXT = 1_000_000

@@ -14,7 +14,7 @@ from bot.dice.hints import hint_for
 from bot.dice.notation import build, spell_out_edge
 from bot.dice.tokens import JOINERS, Token, scan
 from bot.errors import UserError
-from bot.rules.damage_types import read_type, type_text
+from bot.rules.notation.damage_types import read_type, type_text
 from bot.text import fold
 
 # Stored damage is spelt out and perhaps scaled, so it can be longer than the text that was typed.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from bot.errors import UserError
-from bot.rules.stat import LONGEST_LIST, Defence, ListStat, Stat
+from bot.rules.sheets.stat import LONGEST_LIST, Defence, ListStat, Stat
 from bot.text import clip, normal
 
 _LONGEST_ENTRY = 120

@@ -9,11 +9,11 @@ from itertools import islice
 from msgspec import Struct
 
 from bot.errors import UserError
-from bot.rules.sheet_text import Splitter
-from bot.rules.stat import SWITCHES, Defence, ListStat
-from bot.rules.stat import Stat as Stat
-from bot.rules.stat import Value as Value
-from bot.rules.stat import entry_key as entry_key
+from bot.rules.sheets.splitting import Splitter
+from bot.rules.sheets.stat import SWITCHES, Defence, ListStat
+from bot.rules.sheets.stat import Stat as Stat
+from bot.rules.sheets.stat import Value as Value
+from bot.rules.sheets.stat import entry_key as entry_key
 from bot.text import clip, closest, fold, normal, tidy, whole_number
 
 Stats = dict[str, Value]

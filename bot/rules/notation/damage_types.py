@@ -11,20 +11,27 @@ PHYSICAL = "physical"
 _WEAPON_TYPES = ("bludgeoning", "piercing", "slashing")
 # The types that a label can name, each with the other words that plainly mean it.
 _ELEMENTS = {
-    "fire": "flame flames flaming fiery burn burning lava fireball firebolt firestorm hellfire wildfire dragonfire",
-    "cold": "ice icy frost frostbite freeze freezing frozen",
+    "fire": "flame flames flaming fiery burn burning lava",
+    "cold": "ice icy frost freeze freezing frozen",
     "lightning": "electricity electric electrical",
     "acid": "acidic",
     "poison": "poisoned poisonous venom venomous",
-    "thunder": "sonic thunderwave thunderclap",
+    "thunder": "sonic",
     "necrotic": "",
     "radiant": "",
     "psychic": "",
+}
+# In a label these name a type too, but an effect against one of them is against that alone.
+_COMPOUNDS = {
+    "fire": "fireball firebolt firestorm hellfire wildfire dragonfire",
+    "cold": "frostbite",
+    "thunder": "thunderwave thunderclap",
 }
 # These are types only when they are given as one: Magic Missile and Spirit Guardians name neither of theirs.
 _OTHERS = "force mental spirit void vitality bleed precision holy unholy positive negative magic earth water air"
 TYPES = (*_ELEMENTS, *_WEAPON_TYPES, PHYSICAL, *_OTHERS.split())
 _BY_ELEMENT_WORD = {word: name for name, words in _ELEMENTS.items() for word in (name, *words.split())}
+_BY_LABEL_WORD = _BY_ELEMENT_WORD | {word: name for name, words in _COMPOUNDS.items() for word in words.split()}
 _BY_WORD = {name: name for name in TYPES} | _BY_ELEMENT_WORD | {"bleeding": "bleed", "magical": "magic"}
 _BARE_NAME = re.compile(r"[^\W\d_][\w' -]{0,30}")
 _MARKED_NAME = re.compile(r'[^\[\]"]{1,50}')
@@ -56,7 +63,7 @@ def read_type(text: str, *, allow_new: bool = False) -> str:
 @lru_cache(maxsize=1024)
 def type_named_by(label: str) -> str | None:
     """The one type that a label such as `Cone of Cold` plainly names."""
-    named = {_BY_ELEMENT_WORD.get(word) for word in re.findall(r"\w+", fold(label))} - {None}
+    named = {_BY_LABEL_WORD.get(word) for word in re.findall(r"\w+", fold(label))} - {None}
     return named.pop() if len(named) == 1 else None
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from bot.errors import UserError
-from bot.rules.damage_types import ALL, known_type, read_type_list, type_list_text
+from bot.rules.notation.damage_types import ALL, known_type, read_type_list, type_list_text
 from bot.text import clip, fold, guess_or_choices, listing, normal, whole_number
 
 Value = int | bool | str

@@ -1,13 +1,13 @@
 """/d20"""
 
-from bot.ui.client import Client
+from bot.rulesets.d20 import D20
+from bot.ui.interactions.services import Services
 from bot.ui.ruleset_cog import RulesetCog
-from tests.sixth.rules import D20
 
 
 class D20Saves(RulesetCog):
     ruleset = D20
 
 
-async def setup(bot: Client) -> None:
+async def setup(bot: Services) -> None:
     await bot.add_cog(D20Saves(bot))

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from bot.dice import check_lasting, parse_bonus
 from bot.dice.tokens import plain, scan
 from bot.errors import UserError
-from bot.rules.damage_notation import damage_text, parse_damage
-from bot.rules.damage_types import TYPES, known_type
-from bot.rules.durations import UNIT_NAMES, Duration, mentions_time, parse_duration
+from bot.rules.notation.damage import damage_text, parse_damage
+from bot.rules.notation.damage_types import TYPES, known_type
+from bot.rules.notation.durations import UNIT_NAMES, Duration, mentions_time, parse_duration
 from bot.text import clip, did_you_mean, fold, normal, tidy
 
 LONGEST_NAME = 50

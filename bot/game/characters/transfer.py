@@ -1,0 +1,108 @@
+"""Exporting characters, and storing those that were read from a file."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.errors import UserError
+from bot.game.characters import lifecycle, sheets
+from bot.game.context import TableContext
+from bot.game.files import File, Format
+from bot.game.roster import names, who
+from bot.game.transfer.character_files import as_entry, write
+from bot.game.transfer.records import Incoming
+from bot.rules.sheets.layout import Sheet, changed, entry
+from bot.store import characters
+from bot.store.records import Character
+from bot.text import clip, fold, listing
+
+# A GM who imports up to this many players' characters has brought the party.
+_LARGEST_PARTY = 12
+
+
+class Imported(Struct, frozen=True):
+    created: list[str] = []
+    updated: list[str] = []
+    unchanged: list[str] = []
+    refused: list[str] = []
+    to_give: bool = False  # A GM holds new characters that are meant for players.
+
+
+def export(ctx: TableContext, file_format: Format, whose: str | None) -> File:
+    """By default the user's own characters and, for a GM, the table's NPCs."""
+    if whose:
+        chosen = list(dict.fromkeys(pick.character for pick in who.pick(ctx, whose, fallen=True).picks))
+    else:
+        chosen = [each for each in names.matching(ctx, "") if each.owner_id in (None, ctx.user_id)]
+    if not chosen:
+        raise UserError("You have no characters here to export. Make one with /character create.")
+    entries = [
+        as_entry(each.name, each.count if each.is_npc else None, characters.sheets(ctx.db, each.id))
+        for each in sorted(chosen, key=lambda each: fold(each.name))
+    ]
+    return File(f"characters.{file_format}", write(list(ctx.world.rulesets.values()), entries, file_format))
+
+
+def becomes_npc(incoming: Incoming, npcs: bool | None, *, by_gm: bool) -> bool:
+    """Unless the `npcs` option says, a GM's monsters are NPCs."""
+    return incoming.npc_count is not None or (incoming.is_monster and by_gm) if npcs is None else npcs
+
+
+def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> Imported:
+    """A character that can't be stored is named, and doesn't cost the rest. Overwriting is asked about first."""
+    done, overwritten, new_players = Imported(), list[str](), []
+    if any(becomes_npc(each, npcs, by_gm=ctx.is_gm) for each in incoming):
+        ctx.require_gm("import NPCs")
+    for each in incoming:
+        try:
+            character, is_new = _place(ctx, each, npcs)
+            changes = _update(ctx, character, each, overwritten)
+        except UserError as refusal:
+            done.refused.append(f"{each.name}: {refusal}")
+            continue
+        (done.created if is_new else done.updated if changes else done.unchanged).append(character.name)
+        new_players += [character] if is_new and not character.is_npc else []
+    if len(done.refused) == len(incoming):
+        raise UserError(f"Nothing was imported. {' '.join(done.refused[:3])}")
+    if overwritten:
+        question = f"This would overwrite {listing([clip(each, 120) for each in overwritten], most=8)}."
+        ctx.ask("overwrite", f"{question} Nothing has been imported yet.", {"yes": "Overwrite"})
+    is_party = ctx.is_gm and 1 < len(new_players) <= _LARGEST_PARTY
+    for character in new_players if is_party else [] if names.active(ctx) else new_players[:1]:
+        lifecycle.seat(ctx, character, also=True)
+    return replace(done, to_give=is_party)
+
+
+def _place(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> tuple[Character, bool]:
+    is_npc = becomes_npc(incoming, npcs, by_gm=ctx.is_gm)
+    found = characters.named(ctx.db, ctx.table, fold(incoming.name), npcs=ctx.is_gm)
+    # A row that doesn't say it is an NPC still means the GM's NPC, if that is the only one of the name.
+    if existing := [each for each in found if each.is_npc == is_npc] or ([] if is_npc or npcs is False else found):
+        return names.editable(ctx, existing[0]), False
+    count = incoming.npc_count or 1 if is_npc else 1
+    return lifecycle.add(ctx, incoming.name, None if is_npc else ctx.user_id, count), True
+
+
+def _update(ctx: TableContext, character: Character, incoming: Incoming, overwritten: list[str]) -> bool:
+    """Whether anything changed. What is replaced or erased is added to `overwritten`."""
+    changes = False
+    for ruleset, sheet in incoming.sheets.items():
+        old = sheets.sheet_of(ctx, ruleset, character)
+        new = sheet if incoming.complete else _merged(old, sheet)
+        if new == old:
+            continue
+        lost = [name for name, value in old.stats.items() if new.stats.get(name) != value]
+        lost += [piece.name for piece in old.gear if piece not in new.gear]
+        overwritten += [f"{character.name} ({ruleset.name}: {listing(lost, most=5)})"] if lost else []
+        sheets.save(ctx, ruleset, character, new)
+        changes = True
+    if character.is_npc and incoming.npc_count not in (None, character.count):
+        overwritten.append(f"{character.name} (count)")
+        lifecycle.resize(ctx, character, incoming.npc_count or 1)
+        changes = True
+    return changes
+
+
+def _merged(old: Sheet, incoming: Sheet) -> Sheet:
+    """Entries that the file lacks stay, and one column serves every sheet, whatever its own spelling."""
+    respelt = {(entry(old.stats, name) or (name,))[0]: value for name, value in incoming.stats.items()}
+    return replace(old, stats=changed(old.stats, dict(respelt)))

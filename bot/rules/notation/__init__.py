@@ -1,0 +1,1 @@
+"""Reads damage, durations and conditions as people type them."""

@@ -1,0 +1,103 @@
+"""One roller's part of a group's card: a line that fits a phone, and small print under it for the rest."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+
+from bot.game.secrecy.views import RollView, View
+from bot.rules.check import FAILURE, SUCCESS
+from bot.rules.resolution import Result
+from bot.ui.render import roll_text
+from bot.ui.render.markdown import escape, size
+
+# The characters that fit on a line of an embed at 390 px, and on a line of small print.
+_WIDTH, _SMALL_WIDTH = 38, 46
+_NAME = 32
+_SEPARATOR = " · "
+
+
+class Detail(Enum):
+    ARITHMETIC = auto()
+    TOTAL = auto()
+    LEAST = auto()
+
+
+def lines(seen: View, roll: RollView, detail: Detail, limit: int = 35) -> str:
+    """`limit` is kept to only at the least detail."""
+    result, icon = roll.result, roll_text.look(roll)[0]
+    if detail is Detail.LEAST:
+        least = _least(roll, result) if result else ""
+        return f"{icon} {roll_text.name(roll, max(5, limit - size(least) - 4))} {least}".rstrip()
+    head = f"{icon} **{roll_text.name(roll, _NAME)}**"
+    if not result:
+        return f"{head} {roll_text.outcome(roll)}"
+    facts = [(text, rank) for text, rank in _facts(seen, roll, result, detail) if text]
+    room, kept = _WIDTH - _width(head) + len(_SEPARATOR) - 1, set()
+    for text, _ in sorted(facts, key=lambda fact: fact[1]):
+        if _width(text) + len(_SEPARATOR) <= room:
+            room -= _width(text) + len(_SEPARATOR)
+            kept.add(text)
+    # The icon says as much as a plain Success or Failure does.
+    rest = [text for text, _ in facts if text not in kept and text not in (SUCCESS.name, FAILURE.name)]
+    small = [*_packed(rest, _SEPARATOR), *_small_print(seen, roll, result, detail)]
+    first = f"{head} {_SEPARATOR.join(text for text, _ in facts if text in kept)}".rstrip()
+    return "\n".join([first, *(f"-# {line}" for line in small)])
+
+
+def _facts(seen: View, roll: RollView, result: Result, detail: Detail) -> Iterator[tuple[str, int]]:
+    """In the order of reading, each with its claim to a place on the first line: the lowest first."""
+    is_plain = result.grade in (SUCCESS, FAILURE)
+    if result.grade or not result.throws:
+        yield roll_text.outcome(roll), 8 if is_plain else 3
+    if detail is Detail.TOTAL or not result.opening:
+        own_target = result.target if result.target != seen.target else None
+        yield roll_text.brief(result) + (f" vs {roll_text.number(own_target.total)}" if own_target else ""), 2
+    if result.taken:
+        yield roll_text.damage_taken(result.taken, noun=False), 0
+    yield "💀 down" * roll.fell, 1
+    yield roll_text.hit_points(*roll.hit_points) if roll.hit_points else "", 5
+    yield from ((escape(name, 30), 4) for name in result.conditions)
+    yield escape(result.headline, 40), 4
+    extras = [name for name in result.extras if name != "bonus" or result.ruling or not seen.bonus]
+    if detail is Detail.ARITHMETIC and result.opening:  # The small print names those that were added.
+        extras = [name for name in extras if all(throw.name != name for throw in result.throws)]
+    yield from ((escape(f"with {name}", 30), 6) for name in extras[:4])
+    yield f"⚖️ {roll_text.RULINGS[result.ruling]}" if result.ruling else "", 1
+
+
+def _small_print(seen: View, roll: RollView, result: Result, detail: Detail) -> Iterator[str]:
+    if detail is Detail.ARITHMETIC:
+        yield from _packed(escape(result.prelude, 200).split())
+        if result.opening:
+            working = roll_text.arithmetic(result, 300, with_target=result.target != seen.target)
+            yield from _packed(re.split(r" (?=[+−=] |vs )", working))
+        if result.notes and not result.headline:
+            yield from _packed(escape(result.notes[0], 150).split())
+    if result.ruling and roll.earlier:
+        yield from _packed(f"at first {roll_text.past(roll, roll.earlier[0], 0)}".split())
+    for line in roll_text.for_the_gm(roll):
+        yield from _packed(line.replace("**", "").split())
+
+
+def _least(roll: RollView, result: Result) -> str:
+    """The icon has to stand for the outcome, and a star for whatever else changed the numbers."""
+    rolled = roll_text.brief(result).removeprefix("🎲")
+    rolled = rolled if "/" in rolled else rolled.split("→")[-1]
+    changed = any(name != "bonus" for name in result.extras) or any(part.reasons for part in result.taken)
+    marks = "✳" * changed + "⚖️" * bool(result.ruling) + "💀" * roll.fell
+    return _SEPARATOR.join(filter(None, (rolled + marks, "" if result.damage is None else f"**{result.damage}**")))
+
+
+def _packed(pieces: Iterable[str], between: str = " ") -> list[str]:
+    packed: list[str] = []
+    for piece in pieces:
+        if packed and _width(packed[-1] + between + piece) <= _SMALL_WIDTH:
+            packed[-1] += between + piece
+        else:
+            packed.append(piece)
+    return packed
+
+
+def _width(text: str) -> int:
+    """An emoji takes two places, and markup none."""
+    return size(text.replace("**", "").replace("\\", "")) + text.count("✅") + text.count("❌")

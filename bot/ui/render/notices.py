@@ -1,0 +1,129 @@
+"""Draws whatever the outbox holds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from discord import ButtonStyle
+
+from bot.game.context import World
+from bot.game.notices import (
+    EffectsChanged,
+    GmChanged,
+    HitPointsChanged,
+    Invitation,
+    Notice,
+    SeedStatus,
+    TableChanged,
+    Text,
+    TimePassed,
+)
+from bot.game.outbox import Reply
+from bot.game.secrecy.views import View
+from bot.text import plural
+from bot.ui.render import roll_text, table_cards
+from bot.ui.render.buttons import mark_down
+from bot.ui.render.cards import card_for
+from bot.ui.render.lists import effect_lines, hp_line
+from bot.ui.render.markdown import escape, size
+from bot.ui.render.message import PAGE_SIZE, Button, Card, embed, say
+
+_LINES_ON_A_PHONE = 18
+
+
+def draw(content: View | Notice, world: World) -> Card:
+    match content:
+        case View():
+            return card_for(content, world)
+        case Text(text, mentions):
+            pings = "".join(f"<@{user_id}> " for user_id in mentions)
+            return Card(pings + escape(text, 1_650 - len(pings)), mentions=mentions)
+        case GmChanged():
+            return table_cards.gm_change_card(content, world.rulesets)
+        case TableChanged(title, summary, remark):
+            return table_cards.table_card(title, summary, remark)
+        case Invitation():
+            return table_cards.invitation_card(content)
+        case EffectsChanged(title, effects, in_force, remark):
+            lines = list(effect_lines(effects, in_force=in_force))
+            return _list(
+                title, lines, Button("All effects", "effects"), last=f"-# {escape(remark, 400)}" if remark else ""
+            )
+        case HitPointsChanged():
+            return _hit_points(content)
+        case TimePassed():
+            return _time_passed(content)
+        case SeedStatus():
+            return _seed(content)
+
+
+def draw_reply(reply: Reply, world: World) -> Card:
+    card, seen = draw(reply.content, world), reply.content
+    if reply.brief:
+        card = Card("Posted.", rows=card.rows)
+    elif isinstance(seen, View) and not reply.public and not seen.for_gm:  # The table's card has the buttons.
+        card = Card(embeds=card.embeds)
+    return (
+        replace(card, content=f"{say(reply.remark).content}\n{card.content}".strip()[:1_650]) if reply.remark else card
+    )
+
+
+def _list(title: str, lines: Sequence[str], rest: Button, *buttons: Button, last: str = "") -> Card:
+    """As many lines as fit a phone. If that isn't all, `rest` leads to a full list."""
+    kept, length = list[str](), 0
+    for line in lines:
+        length += size(line) + 1
+        if kept and (len(kept) >= _LINES_ON_A_PHONE or length > PAGE_SIZE - size(last)):
+            break
+        kept.append(line)
+    cut = len(lines) - len(kept)
+    text = "\n".join(filter(None, (*kept, f"… and {cut} more" if cut else "", last)))
+    return Card(embeds=[embed(title, text)], rows=[[*buttons, *([rest] if cut else [])]])
+
+
+def _hit_points(change: HitPointsChanged) -> Card:
+    working = escape(roll_text.damage_rolled(change.thrown), 300) or "in full"
+    buttons = [mark_down(change.table_id)] if change.offers_down else []
+    rest = Button("All hit points", "hp", change.table_id)
+    return _list(change.title, [hp_line(each) for each in change.totals], rest, *buttons, last=f"-# {working}")
+
+
+def _time_passed(time: TimePassed) -> Card:
+    buttons = (
+        [Button("Next round", "round", time.table_id, time.next_round, ButtonStyle.primary)] if time.next_round else []
+    )
+    buttons += [mark_down(time.table_id)] if time.offers_down else []
+    buttons += [Button(f"Reveal {name}"[:40], "uncover", time.table_id, name[:50]) for name in time.uncounted[:2]]
+    lines = list(_events(time))
+    if not lines and not time.working:
+        return Card(f"⏱️ **{escape(time.title)}**", rows=[buttons])
+    rest = (
+        Button("All hit points", "hp", time.table_id) if time.ticks else Button("All effects", "effects", time.table_id)
+    )
+    return _list(time.title, lines, rest, *buttons, last=escape(time.working, 600))
+
+
+def _events(time: TimePassed) -> Iterator[str]:
+    for (effect, times), ticks in groupby(
+        sorted(time.ticks, key=lambda tick: tick.effect), lambda tick: (tick.effect, tick.times)
+    ):
+        yield f"🩸 {escape(effect, 100)}{f', {times} rounds' if times > 1 else ''}"
+        yield from (hp_line(tick.on) for tick in ticks)
+    if time.ended:
+        yield "⌛ Ended"
+        yield from effect_lines(time.ended, in_force=False)
+    for each in time.repeated:
+        tries = f", in {plural(each.rolled, 'save')}" if each.rolled else ""
+        fate = "shakes off" if each.succeeded else "doesn't shake off"
+        icon = "✅" if each.succeeded else "❌"
+        yield f"{icon} **{escape(each.bearer, 60)}** {fate} {escape(each.effect, 60)}{tries}"
+    if time.uncounted:
+        yield f"👁️ Hidden, so not counted against damage in the open: {escape(', '.join(time.uncounted), 200)}."
+
+
+def _seed(status: SeedStatus) -> Card:
+    lines = [f"**Hash of the current seed**\n`{status.hash}`", f"{plural(status.rolls, 'open roll')} so far."]
+    if status.revealed:
+        lines.append(f"**The seed before it**\n`{status.revealed}`")
+    lines.append("Once a GM uses `/fairness rotate`, `/fairness verify` recomputes the dice that came from it.")
+    return Card(embeds=[embed(status.title, "\n".join(lines))])

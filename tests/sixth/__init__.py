@@ -1,1 +1,0 @@
-"""A sixth ruleset, which shows that one rules module and one cog are all that it takes."""
