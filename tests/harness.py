@@ -224,7 +224,12 @@ class Game:
     async def restart(self):
         old = self.bot
         await self.env.restart_bot(create_bot(self.settings, self.dice, self._extra_cogs))
-        await old.database.close()
+        await stop(old)
+
+
+async def stop(bot):
+    await bot.sender.close(0)
+    await bot.database.close()
 
 
 @asynccontextmanager
@@ -241,4 +246,4 @@ async def running(folder, dice=None, extra_cogs=(), **config):
         env.raise_errors()
     finally:
         await env.shutdown()
-        await env.bot.database.close()
+        await stop(env.bot)

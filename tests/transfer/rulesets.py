@@ -1,14 +1,11 @@
-from dataclasses import replace
-
 from bot.game.transfer.reading import read_file
 from bot.rulesets.codex import CODEX
-from bot.rulesets.d20.sheet import SHEET
+from bot.rulesets.d20 import D20
 from bot.rulesets.mixed import MIXED
 from bot.rulesets.percentile import PERCENTILE
 from bot.rulesets.pool import POOL
 from bot.rulesets.skill import SKILL
 
-D20 = replace(CODEX, name="d20", sheet=SHEET, gear=None)
 RULESETS = [PERCENTILE, SKILL, CODEX, MIXED, POOL, D20]
 ABILITIES = ("Strength", "Dexterity", "Constitution", "Intelligence", "Wisdom", "Charisma")
 

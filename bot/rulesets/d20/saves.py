@@ -38,7 +38,7 @@ def ability_terms(roller: Roller, ability: str) -> tuple[Term, ...]:
 
 
 class D20Save(SimpleSave, frozen=True, kw_only=True):
-    kind: Annotated[str | None, Option("DEX, Dying, Reflex, Breath…", examples=KINDS)] = None
+    kind: Annotated[str | None, Option("Such as DEX, Dying, Reflex or Breath", examples=KINDS)] = None
     dc: Annotated[int | None, Option("The number to meet", TARGET_BOUNDS)] = None
 
     has_advantage = True

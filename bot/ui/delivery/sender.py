@@ -42,7 +42,7 @@ class Sender:
         self._woken: set[int] = set()
         self._pauses: dict[int, _Pause] = {}
         self._refused: set[int] = set()
-        self._has_notes = False
+        self._has_notes = self._is_closed = False
 
     def wake(self, recipients: Iterable[int]) -> None:
         """There is something new for these. A lane runs only while it has work."""
@@ -50,6 +50,8 @@ class Sender:
             pause = self._pauses.get(recipient)
             if recipient in self._lanes:
                 self._woken.add(recipient)
+            elif self._is_closed:
+                return
             elif recipient and (not pause or pause.needs_fixing or pause.until <= time.monotonic()):
                 self._lanes[recipient] = asyncio.create_task(self._drain(recipient))
 
@@ -73,6 +75,7 @@ class Sender:
 
     async def close(self, seconds: float) -> None:
         await self.wait_for(list(self._lanes), seconds)
+        self._is_closed = True
         self._tick.cancel()
         for lane in self._lanes.values():
             lane.cancel()
@@ -87,7 +90,7 @@ class Sender:
 
     def reply_arrived(self, owed: Owed, message_id: int | None) -> None:
         def check(done: asyncio.Future[object]) -> None:
-            if done.cancelled():
+            if done.cancelled() or self._is_closed:
                 return
             if done.exception():  # It is still held, so nothing else would ever strike it off.
                 self.reply_arrived(owed, message_id)
