@@ -90,7 +90,7 @@ def _single(seen: View, roll: RollView, ruleset: Ruleset) -> discord.Embed:
     if ruleset.hidden_die and roll.visibility is Visibility.DIE:
         lines.append(f"{ruleset.hidden_die.title}: only the GM knows the outcome.")
     if seen.conditions and not (result and result.conditions):
-        lines += [f"-# {line}" for line in _inflicts(seen, "Would have inflicted")]
+        lines += _inflicts(seen, "Would have inflicted")
     if seen.first_target and not roll.earlier:
         lines += amendments(seen)
     chance = f"{percent(result.chance)} chance" if result and result.chance is not None else ""
@@ -131,7 +131,7 @@ def _lines(seen: View) -> list[str]:
     """With as much detail as fits."""
     each = _GROUP_BUDGET // len(seen.rolls) - 1
     for detail in Detail if len(seen.rolls) <= _DETAILED_UP_TO else (Detail.TOTAL, Detail.LEAST):
-        lines = [group_text.lines(seen, roll, detail, each) for roll in seen.rolls]
+        lines = group_text.lines(seen, seen.rolls, detail, each)
         if sum(map(size, lines)) + len(lines) <= _GROUP_BUDGET:
             break
     return lines

@@ -63,7 +63,7 @@ def _history_entry(seen: View, link: str | None) -> str:
     last = f"{target}<t:{seen.time}:R> · {f'[{seen.code}]({link})' if link else seen.code}"
     ruled = [clip(line, 90) for line in amendments(seen)[:1]]
     for detail in Detail if len(shown) == 1 else (Detail.TOTAL, Detail.LEAST):
-        lines = [group_text.lines(seen, roll, detail) for roll in shown]
+        lines = group_text.lines(seen, shown, detail)
         entry = "\n".join([*lines, *([f"… and {more} more"] if more > 0 else []), *ruled, last])
         if size(entry) <= _ENTRY_SIZE:
             break

@@ -46,9 +46,7 @@ def draw(content: View | Notice, world: World) -> Card:
             return table_cards.invitation_card(content)
         case EffectsChanged(title, effects, in_force, remark):
             lines = list(effect_lines(effects, in_force=in_force))
-            return _list(
-                title, lines, Button("All effects", "effects"), last=f"-# {escape(remark, 400)}" if remark else ""
-            )
+            return _list(title, lines, Button("All effects", "effects"), last=escape(remark, 400))
         case HitPointsChanged():
             return _hit_points(content)
         case TimePassed():
@@ -85,7 +83,7 @@ def _hit_points(change: HitPointsChanged) -> Card:
     working = escape(roll_text.damage_rolled(change.thrown), 300) or "in full"
     buttons = [mark_down(change.table_id)] if change.offers_down else []
     rest = Button("All hit points", "hp", change.table_id)
-    return _list(change.title, [hp_line(each) for each in change.totals], rest, *buttons, last=f"-# {working}")
+    return _list(change.title, [hp_line(each) for each in change.totals], rest, *buttons, last=working)
 
 
 def _time_passed(time: TimePassed) -> Card:
