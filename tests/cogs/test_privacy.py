@@ -1,7 +1,7 @@
 import json
 import time
 
-from bot.rules.effects import DAY
+from bot.rules.notation.durations import DAY
 
 TABLES = "guilds tables gms characters sheets party effects challenges seats posts presets"
 
