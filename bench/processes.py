@@ -16,11 +16,11 @@ RUN = ("run", "--config")
 OUR_BOT = (sys.executable, "-m", "bot", *RUN)
 
 
-def write_config(stand_in: StandIn, database: Path, shard: int = 0, shard_count: int = 1) -> Path:
+def write_config(stand_in: StandIn, database: Path, shard: int = 0, shard_count: int = 1, more: str = "") -> Path:
     config = database.with_name(f"{database.stem}-{shard}.toml")
     config.write_text(
         f"token = '{TOKEN}'\ndatabase = '{database}'\nshard_count = {shard_count}\nshard_ids = [{shard}]\n"
-        f"api_url = '{stand_in.api_url}'\ngateway_url = '{stand_in.gateway_url}'\n"
+        f"api_url = '{stand_in.api_url}'\ngateway_url = '{stand_in.gateway_url}'\n{more}"
     )
     return config
 
@@ -33,9 +33,15 @@ async def bot_process(
     shard: int = 0,
     shard_count: int = 1,
     folder: Path = ROOT,
+    *,
+    paced: bool = False,
 ) -> AsyncIterator[asyncio.subprocess.Process]:
-    """Its output is added to a .log file beside the database."""
-    config = write_config(stand_in, database, shard, shard_count)
+    """Its output is added to a .log file beside the database.
+
+    Unless it is `paced`, this checkout's bot is told that there is no global limit to keep to.
+    """
+    more = "requests_per_second = 1_000_000\n" if program == OUR_BOT and not paced else ""
+    config = write_config(stand_in, database, shard, shard_count, more)
     environment = {name: value for name, value in os.environ.items() if name != "DISCORD_TOKEN"}
     log = database.with_suffix(".log")
     with log.open("ab") as output:
@@ -61,11 +67,17 @@ async def bot_process(
 async def fresh_discord(servers: int) -> AsyncIterator[tuple[StandIn, Path]]:
     """A stand-in, and where to put a new database: in the checkout, since a temporary folder may be in memory."""
     with tempfile.TemporaryDirectory(dir=ROOT) as folder:
-        async with StandIn(servers, own_dm_ids=True).listening() as stand_in:
+        async with StandIn(servers).listening() as stand_in:
             yield stand_in, Path(folder) / "bench.db"
 
 
-def resident_megabytes(process: asyncio.subprocess.Process) -> float:
+def resident_megabytes(process: asyncio.subprocess.Process, *, peak: bool = False) -> float:
     """On Linux."""
-    found = re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+    found = re.search(rf"{'VmHWM' if peak else 'VmRSS'}:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
     return int(found[1]) * 1024 / 1e6 if found else 0
+
+
+def cpu_seconds(process: asyncio.subprocess.Process) -> float:
+    """Of all its threads, on Linux."""
+    user, system = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")

@@ -120,9 +120,8 @@ class Server:
 class Places:
     """Everywhere that a message can go."""
 
-    def __init__(self, servers: int, own_dm_ids: bool) -> None:
+    def __init__(self, servers: int) -> None:
         self.servers = [Server(payloads.guild_id(number)) for number in range(servers)]
-        self._dm_offset = _DM_IDS_FROM if own_dm_ids else 0
         self._recipients: dict[int, int] = {}
 
     def server(self, any_id: int) -> Server | None:
@@ -138,7 +137,7 @@ class Places:
         return server
 
     def dm_channel_id(self, user_id: int) -> int:
-        return user_id + self._dm_offset
+        return user_id + _DM_IDS_FROM
 
     def open_dm(self, user_id: int) -> Json:
         self._recipients[self.dm_channel_id(user_id)] = user_id

@@ -24,10 +24,9 @@ Place = int | None  # A channel, a server for its first channel, or None for the
 
 
 class StandIn:
-    def __init__(self, servers: int, *, own_dm_ids: bool = False) -> None:
-        """Without `own_dm_ids`, a DM channel has its user's id."""
+    def __init__(self, servers: int) -> None:
         self.conditions = Conditions()
-        self._ids, self._places = Snowflakes(), Places(servers, own_dm_ids)
+        self._ids, self._places = Snowflakes(), Places(servers)
         self.messages, self.files = Messages(self.conditions, self._ids), Files(self._ids)
         self._interactions = Interactions(self.conditions, self.messages)
         self._routes = Routes(self._places, self.messages, self._interactions, self._ids)

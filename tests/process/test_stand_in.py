@@ -26,7 +26,7 @@ def clock():
 @pytest.fixture
 async def discord(clock):
     """With Discord's limits, on a clock that only the test moves."""
-    async with StandIn(3, own_dm_ids=True).listening() as stand_in:
+    async with StandIn(3).listening() as stand_in:
         stand_in.conditions.imitate_discord()
         stand_in.conditions.clock = lambda: clock.now
         yield stand_in
