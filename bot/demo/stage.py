@@ -14,6 +14,7 @@ from yarl import URL
 from bot.app import create_bot
 from bot.config import Settings
 from bot.demo import lines, scene
+from bot.demo.dice import ScriptedDice
 
 # After a long pause, such as a laptop's sleep, the bot's timers would otherwise all run at once.
 _MOST_SECONDS_A_STEP = 60
@@ -50,8 +51,8 @@ class Seat:
 class Stage:
     """The server, its people and their seats."""
 
-    def __init__(self, env: simcord.Env, tree: discord.app_commands.CommandTree[Any]) -> None:
-        self._env, self._tree, self._last_step = env, tree, time.time()
+    def __init__(self, env: simcord.Env, tree: discord.app_commands.CommandTree[Any], dice: ScriptedDice) -> None:
+        self._env, self._tree, self._dice, self._last_step = env, tree, dice, time.time()
         users = [env.create_user(name) for name in scene.PEOPLE]
         guild = env.create_guild(scene.SERVER, owner=users[0])
         self.channel = guild.create_text_channel(scene.CHANNEL)
@@ -62,11 +63,25 @@ class Stage:
         return lines.parse(line, self._tree, [*self.people.values(), self.channel])
 
     async def play(self, script: str) -> None:
-        """Run lines such as `GM /npc add name:Goblin` in the table's channel."""
+        """Run lines such as `GM /npc add name:Goblin` and `Johnny [Roll] | 11` in the table's channel."""
         for step in filter(None, script.splitlines()):
-            person, line = step.split(maxsplit=1)
-            command, options = self.parse(line)
-            await self.people[person].slash(self.channel, command, **options)
+            action, _, faces = step.partition(" | ")
+            name, line = action.split(maxsplit=1)
+            with self._dice.showing(map(int, faces.split())):
+                if line.startswith("["):
+                    await self._press(self.people[name], line.strip("[]"))
+                else:
+                    command, options = self.parse(line)
+                    await self.people[name].slash(self.channel, command, **options)
+
+    async def _press(self, person: simcord.MemberActor, label: str) -> None:
+        """On the newest message that has such a button."""
+        for message in reversed(self.channel.history(viewer=person)):
+            rows = (row for row in message.components if isinstance(row, discord.ActionRow))
+            if any(isinstance(each, discord.Button) and each.label == label for row in rows for each in row.children):
+                await person.click(message, label=label)
+                return
+        raise LookupError(f"{person.name} sees no {label} button.")
 
     async def keep_time(self) -> None:
         """simcord's clock stands still unless it is moved, and then no rate limit or deadline would ever pass."""
@@ -93,14 +108,15 @@ class Stage:
 @asynccontextmanager
 async def staged(database: Path) -> AsyncIterator[Stage]:
     """The bot, running, at the opening scene."""
-    bot = create_bot(Settings(database=database))
+    dice = ScriptedDice()
+    bot = create_bot(Settings(database=database), dice)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(bot.database.close)
         env = await stack.enter_async_context(simcord.run(bot, check_errors=False))
         bot.world.clock = lambda: env.now().timestamp()
         assert bot.user
         await bot.user.edit(username="Saving Grace")
-        stage = Stage(env, bot.tree)
+        stage = Stage(env, bot.tree, dice)
         await env.settle()
         await stage.play(scene.SETUP)
         stage.clear_channel()

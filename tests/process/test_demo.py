@@ -65,8 +65,8 @@ async def options(
 
 @pytest.fixture
 def demo(monkeypatch, tmp_path):
-    def with_probes(settings):
-        bot = create_bot(settings)
+    def with_probes(settings, dice):
+        bot = create_bot(settings, dice)
         bot.tree.add_command(probe)
         return bot
 
@@ -79,8 +79,42 @@ async def test_the_bot_accepts_the_whole_scene_and_its_suggestions(demo, monkeyp
     async with demo as stage:
         await stage.play("\n".join(f"{GM} {line}" for line in re.findall(r"`(/\w.*?)`", scene.TRY_IT)))
         answers = {each.id: each for person in stage.people.values() for each in stage.channel.history(viewer=person)}
-        assert len(answers) > len((scene.SETUP + scene.OPENING).splitlines())
+        assert len(answers) > len(re.findall(r"(?m)^\w+ /", scene.SETUP + scene.OPENING))
         assert not [answer.content for answer in answers.values() if "⚠️" in answer.content]
+
+
+async def test_the_opening_fight_comes_to_the_numbers_worked_by_hand(demo, monkeypatch):
+    rounds, names = scene.OPENING.split("\n\n"), ["Johnny", "Simeon", "Snablet", "Troppus"]
+    monkeypatch.setattr(scene, "OPENING", "")
+    after_each_round = [
+        # 17 fire, or 8 for a save. Troppus fails and resists. Goblins have 15 hp, and the third saves on a tie.
+        ([46 - 8, 40 - 8, 44 - 17, 58 - 8], [0, 7, 7, 0, 7, 7], set()),
+        ([38, 32, 27, 50], [0, 7, 7, 0, 7, 7], {"Johnny", "Snablet"}),
+        # Johnny's 16 + 1 - 2 ends his fear. The poison takes hold, and has yet to tick.
+        ([38, 32, 27, 50], [0, 7, 7, 0, 7, 7], {"Snablet", "Simeon", "Goblin 2", "Goblin 5"}),
+        ([38, 32 - 3, 27, 50], [0, 7 - 4, 7, 0, 7 - 2, 7], {"Snablet", "Simeon", "Goblin 2", "Goblin 5"}),
+        # Snablet's 17 - 1 - 2 ends his.
+        ([38, 29 - 1, 27, 50], [0, 3 - 3, 7, 0, 5 - 3, 7], {"Simeon", "Goblin 2", "Goblin 5"}),
+        # The poison's last tick, and then 16 fire.
+        ([38, 28 - 4 - 8, 27, 50 - 8], [0] * 6, set()),
+        # The visitor's taps: 7 + 7 saves, and 12 + 1 doesn't.
+        ([38 - 8, 16, 27 - 16, 42], [0] * 6, set()),
+    ]
+    async with demo as stage:
+
+        async def listed(command):
+            return (await stage.people[GM].slash(stage.channel, command)).response.embeds[0].description or ""
+
+        steps = [*rounds, "Johnny [Roll] | 7\nGM [Roll the rest] | 12"]
+        for step, (party, goblins, afflicted) in zip(steps, after_each_round, strict=True):
+            await stage.play(step)
+            totals = re.findall(r"\*\*(.+)\*\* \S+ (\d+)/\d+(.*down)?", await listed("hp list"))
+            assert [(name, int(left), bool(down)) for name, left, down in totals] == [
+                *((name, left, False) for name, left in zip(names, party, strict=True)),
+                *((f"Goblin {number}", left, not left) for number, left in enumerate(goblins, start=1)),
+            ]
+            assert set(re.findall(r"Goblin \d|" + "|".join(names), await listed("effect list"))) == afflicted
+    assert re.findall(r"/(\w+)", "".join(rounds)) == ["time", "call", "call", "call", "call"]
 
 
 async def test_a_pasted_line_is_understood_or_refused_with_the_right_spelling(demo):
