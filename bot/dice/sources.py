@@ -39,6 +39,8 @@ def fair_face(seed: str, count: int, interaction: int, index: int, sides: int) -
 class Randomness:
     """Every unpredictable thing that the bot does. Tests replace it."""
 
+    gives_proofs = True  # False while faces come from a script, which no seed could account for.
+
     def __init__(self, generator: random.Random | None = None) -> None:
         self._generator = generator or random.SystemRandom()
 

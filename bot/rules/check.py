@@ -83,9 +83,10 @@ Thrower = Callable[[Term, Purpose], int]
 
 
 class _WithAdvantage(Struct, frozen=True, kw_only=True):
-    """A base of its own keeps this field keyword-only, so that subclasses of Check can add required ones."""
+    """A base of its own keeps these fields keyword-only, so that subclasses of Check can add required ones."""
 
     advantage: int = 0  # 1 keeps the better of two throws, and -1 the worse.
+    cancelled: bool = False  # The roller has both, and so neither.
 
 
 class Check(_WithAdvantage, frozen=True):
@@ -99,6 +100,7 @@ class Check(_WithAdvantage, frozen=True):
 
     roll_under: ClassVar[bool] = False  # The modifiers then add up to the target.
     total_tells_target: ClassVar[bool] = False
+    holds_modifiers: ClassVar[bool] = False  # If so, each roller's check differs, and is counted afresh.
     early_grade: ClassVar[Grade] = SUCCESS
     lowest_success: ClassVar[Grade] = SUCCESS
 
@@ -117,7 +119,7 @@ class Check(_WithAdvantage, frozen=True):
     def explain(self, throws: Sequence[Throw], reading: int | None) -> tuple[str, str]:
         """A line to go before the arithmetic, if any, and the way that the arithmetic opens."""
         if not self.advantage:
-            return "", throws[0].shown
+            return "", throws[0].shown + " (advantage and disadvantage cancel)" * self.cancelled
         kept, spare = sorted(throws, key=lambda throw: throw.purpose)
         return "", f"{kept.shown} ({'advantage' if self.advantage > 0 else 'disadvantage'}; dropped {spare.total})"
 

@@ -79,6 +79,17 @@ def chance_that_any_fails(setups: Sequence[Setup]) -> Fraction | None:
     return 1 - all_succeed / sum(weight for _, weight in cases)
 
 
+def rough_lead(setup: Setup) -> Fraction:
+    """How far ahead of the target a roller starts, with dice at the middle of their range. It only ranks setups."""
+
+    def middle(amount: int | Expression) -> Fraction:
+        return Fraction(sum(bounds(amount if isinstance(amount, int) else amount.root)), 2)
+
+    added = sum(middle(term.amount) for term in setup.modifiers)
+    advantage = setup.check.advantage * middle(setup.check.dice) / 3  # The better of two is about a third higher.
+    return added + advantage - middle(setup.target.amount if setup.target else 0)
+
+
 def best_first(setup: Setup, grades: Iterable[Grade]) -> list[Grade]:
     """Grades are first met in order of reading, and a roll-under check's best reading is its lowest."""
     ordered = list(grades) if setup.check.roll_under else list(grades)[::-1]
@@ -140,7 +151,9 @@ def _weights(dice: Expression, budget: int, whole: bool = True) -> Weights | Non
 def _chances(
     check: Check, flat: int, added: tuple[Expression, ...], target: Expression | None, budget: int
 ) -> Chances | None:
-    readings, ladder = _readings(check, budget), _ladder(added, target, budget)
+    # A check that a whole group shares is counted once, so it needn't fit one roller's part of the budget.
+    readings = _readings(check, budget if check.holds_modifiers else max(budget, QUICK))
+    ladder = _ladder(added, target, budget)
     if readings is None or ladder is None:
         return None
     weights: Counter[Grade] = Counter()

@@ -37,7 +37,8 @@ class Prepared(Struct, frozen=True):
     damage_rules: DamageRules
 
     def tags(self) -> Tags:
-        return self.roll_type.tags() if self.roller.effects else Tags()
+        """For matching defences, and so not worked out for a roller whose effects grant none."""
+        return self.roll_type.tags() if any(effect.defence for effect in self.roller.effects) else Tags()
 
     def share(self, grade: Grade) -> Share:
         if grade == IMMUNE:

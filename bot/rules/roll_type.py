@@ -47,6 +47,14 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def validate(self) -> None:
         """Refuse options that contradict each other or can't apply."""
 
+    def remarks(self) -> list[str]:
+        """Sentences for whoever asked, about options that are allowed but make no difference here."""
+        return []
+
+    def family(self) -> str:
+        """Where one roll type serves several sets of rules, which of them. Alternatives must agree on it."""
+        return ""
+
     def subject(self) -> str:
         """What the card calls this roll: `Reflex save`."""
         raise NotImplementedError
@@ -171,20 +179,20 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return roller.character_id is not None
 
     def given(self, *names: str) -> list[str]:
-        return [name for name in names if getattr(self, name) is not None and getattr(self, name) is not False]
+        return [name for name in names if (value := getattr(self, name)) is not None and value is not False]
 
     def at_most_one(self, *names: str) -> None:
         if len(given := self.given(*names)) > 1:
-            raise UserError(f"Give {_quoted(given, 'or')}, not {'both' if len(given) == 2 else 'all'}.")
+            raise UserError(f"Give {quoted(given, 'or')}, not {'both' if len(given) == 2 else 'all'}.")
 
     def exactly_one(self, *names: str) -> None:
         self.at_most_one(*names)
         if not self.given(*names):
-            raise MissingOptionError(f"This needs {_quoted(names, 'or')}. Add it and try again.", names)
+            raise MissingOptionError(f"This needs {quoted(names, 'or')}. Add it and try again.", names)
 
     def refuse(self, *names: str, because: str) -> None:
         if given := self.given(*names):
-            raise UserError(f"Leave out {_quoted(given, 'and')}: {because}.")
+            raise UserError(f"Leave out {quoted(given)}: {because}.")
 
 
 R = TypeVar("R")
@@ -247,14 +255,14 @@ def assemble(roll_type: RollType, roller: Roller, target: Term | None, amended: 
     setup = setup if setup.target else replace(setup, target=target)
     if amended is not None:
         setup = setup.aimed_at(amended)
-    if not roller.effects and not roller.bonuses:
+    if not roller.bonuses and not any(effect.bonus or effect.immune for effect in roller.effects):
         return setup
     tags = roll_type.tags()
     effects, extras = roller.effects_on(tags), roller.extras(tags)
     if roll_type.has_advantage:
         read = [parse_bonus(extra.bonus) for extra in extras]
-        advantage = any(each.advantage for each in read) - any(each.disadvantage for each in read)
-        setup = replace(setup, check=replace(setup.check, advantage=advantage))
+        better, worse = any(each.advantage for each in read), any(each.disadvantage for each in read)
+        setup = replace(setup, check=replace(setup.check, advantage=better - worse, cancelled=better and worse))
     else:
         extras = [extra for extra in extras if extra.terms()]
     for effect in effects:
@@ -269,5 +277,6 @@ def assemble(roll_type: RollType, roller: Roller, target: Term | None, amended: 
     )
 
 
-def _quoted(names: Iterable[str], conjunction: str) -> str:
+def quoted(names: Iterable[str], conjunction: str = "and") -> str:
+    """Options' names, as an error or a remark lists them."""
     return listing([f"“{name}”" for name in names], conjunction)

@@ -1,5 +1,6 @@
 """Codex: d20 + an ability modifier, against 8 + level + the source's modifier."""
 
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ from bot.rules.check import Check, Grade, Term
 from bot.rules.notation.damage_types import known_type
 from bot.rules.notation.durations import parse_duration
 from bot.rules.notation.inflicts import Inflicts
-from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
+from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave, quoted
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, Ruleset, Section, Shorthand
 from bot.rules.setup import Consequences, Setup, Verdict
@@ -101,6 +102,13 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
             raise UserError(f"{self._mechanic()} isn't resisted with that. Leave out “ability”.")
         self._ability()
 
+    def remarks(self) -> list[str]:
+        if not self.needs_dice() and (unused := self.given("dc", "level", "bonus", "on_success")):
+            return [f"{self._mechanic()} allows no save, so {quoted(unused)} made no difference."]
+        if self.via and self.source_modifier is not None:
+            return ["“source_modifier” gives the modifier outright, so “via” made no difference."]
+        return []
+
     def subject(self) -> str:
         return f"{self._ability()} save" if self._ability() else "Save"
 
@@ -178,6 +186,7 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         raise UserError(f"“{self.ability}” isn't an ability.{hint}")
 
 
+@lru_cache(maxsize=256)
 def _mechanic_named(text: str) -> str | None:
     """A mechanic answers to its type of damage too, so `fire` is Burn."""
     return _MECHANIC_NAMES.get(fold(text)) or _MECHANIC_NAMES.get(known_type(text) or "")

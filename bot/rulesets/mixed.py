@@ -9,14 +9,14 @@ from bot.dice import parse
 from bot.errors import NoCharacterError, UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Purpose, Term, Throw, Thrower
-from bot.rules.matching import entries, keyword, keywords
+from bot.rules.matching import entries
+from bot.rules.named_saves import check_name, entry_for, subject_of
 from bot.rules.odds import QUICK, percent, success_chance
 from bot.rules.roll_type import SimpleSave
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, SIMPLE_HOUSE, Ruleset, Section, Shorthand
 from bot.rules.setup import Consequences, Setup, Verdict
-from bot.rules.sheets.layout import Layout, SheetLayout, Stat, entry
-from bot.text import fold
+from bot.rules.sheets.layout import Layout, SheetLayout, Stat
 
 DICE = {20: parse("d20"), 100: parse("d100")}
 SHEET = SheetLayout(others=Stat("number needed", 1, 999), example="poison 12, spells 15")
@@ -71,13 +71,12 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
         self.at_most_one("need", "chance")
         if not self.kind:
             self.exactly_one("need", "chance", "kind")
-        elif fold(self.kind) in (stat.name for stat in SHEET.stats):
-            raise UserError(f"“{self.kind}” isn't a number needed. Name one such as poison.")
+        check_name(self.kind, SHEET, "a number needed. Name one such as poison")
         if self.chance is not None and self.die == "d20":
             raise UserError("A “chance” is rolled on a d100. Leave out “die”, or give “need” instead.")
 
     def subject(self) -> str:
-        return f"{self.kind[0].upper()}{self.kind[1:]} save" if self.kind else "Save"
+        return subject_of(self.kind)
 
     def keywords(self) -> list[str | None]:
         return [self.kind, *entries(self.kind or "")]
@@ -93,7 +92,7 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
             return Setup(chart)
         if roller.character_id is None:
             raise NoCharacterError("“kind” is read from a sheet. Name a character in “who”, or give “need”.")
-        return Setup(chart, target=roller.terms(_entry_for(self.kind, roller))[0])
+        return Setup(chart, target=roller.terms(entry_for(self.kind, roller))[0])
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         setup, chart = verdict.setup, verdict.setup.check
@@ -109,12 +108,6 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
             if {chart.grade(reading, lead - (verdict.target or 0)) for reading in readings} == {verdict.grade}:
                 details.append("The player's die settles this outcome, whatever the GM rolls.")
         return replace(super().conclude(verdict, roller), details=tuple(details))
-
-
-def _entry_for(kind: str, roller: Roller) -> str:
-    """The sheet's entry of that name, or else the only one that lists it, as `Death/Poison` lists poison."""
-    listing = [name for name in roller.stats if keyword(kind) in keywords(entries(name))]
-    return listing[0] if len(listing) == 1 and not entry(roller.stats, kind) else kind
 
 
 _CHART = Stat("chart", default="written", choices=("written", "sealed"), setting="The default mixed chart")

@@ -1,20 +1,22 @@
 """Dice pool: d20 + a Rating + equipped gear, against a Difficulty or an attack."""
 
-from typing import Annotated
+from collections.abc import Collection
+from typing import Annotated, Self
 
 from bot.dice import MAX_LENGTH, parse
-from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Term
+from bot.rules.named_saves import check_name, entry_for, subject_of
 from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, GearOptions, Ruleset, Section, Shorthand
 from bot.rules.setup import Setup
 from bot.rules.sheets.layout import HP, SheetLayout, Stat
-from bot.text import fold, signed
+from bot.text import signed
 
 D20 = Check(parse("d20"))
 SHEET = SheetLayout(others=Stat("Rating"), example="Reflex 13, Grit 8")
+_A_RATING = "a Rating. Name one such as Reflex"
 
 
 class PoolSave(SimpleSave, frozen=True, kw_only=True):
@@ -26,11 +28,10 @@ class PoolSave(SimpleSave, frozen=True, kw_only=True):
         self.exactly_one("difficulty", "attack")
         if self.attack:
             parse(self.attack)
-        if self.rating and fold(self.rating) in (stat.name for stat in SHEET.stats):
-            raise UserError(f"“{self.rating}” isn't a Rating. Name one such as Reflex.")
+        check_name(self.rating, SHEET, _A_RATING)
 
     def subject(self) -> str:
-        return f"{self.rating[0].upper()}{self.rating[1:]} save" if self.rating else "Save"
+        return subject_of(self.rating)
 
     def keywords(self) -> list[str | None]:
         return [self.rating]
@@ -41,13 +42,18 @@ class PoolSave(SimpleSave, frozen=True, kw_only=True):
     def prepare(self, roller: Roller) -> Setup:
         if not self.rating or not self.uses_sheet(roller):
             return Setup(D20)
-        return Setup(D20, roller.terms(self.rating) + roller.gear_terms("rating", self.rating))
+        rating = entry_for(self.rating, roller)
+        return Setup(D20, roller.terms(rating) + roller.gear_terms("rating", rating))
 
 
 class PoolGear(GearOptions, frozen=True, kw_only=True):
     rating: Annotated[
         str | None, Option("The Rating it helps; every Rating if left out", lookup=Lookup.SHEET_ENTRIES)
     ] = None
+
+    def settled(self, given: Collection[str]) -> Self:
+        check_name(self.rating, SHEET, _A_RATING)
+        return self
 
 
 def _pools(roller: Roller) -> list[Section]:

@@ -4,14 +4,16 @@ from fractions import Fraction
 
 import pytest
 
-from bot.dice import parse, roll
-from bot.game.rolls.dice_source import as_throw
+from bot.dice import roll
+from bot.game.rolls.odds import ExpectedDamage
 from bot.rules import odds
 from bot.rules.check import Purpose, Term
-from bot.rules.resolution import judge, throw_dice, value_of
-from bot.rules.roll_type import assemble, damage_share
-from bot.rules.roller import Roller
+from bot.rules.effects import Effect
+from bot.rules.resolution import Prepared, as_throw, judge, throw_dice, value_of
+from bot.rules.roll_type import assemble
+from bot.rules.roller import Extra, Roller
 from bot.rulesets.codex import CODEX
+from bot.rulesets.d20 import D20
 from bot.rulesets.mixed import MIXED
 from bot.rulesets.percentile import PERCENTILE
 from bot.rulesets.pool import POOL
@@ -25,57 +27,60 @@ CHOICES = {
     CODEX: {"mechanic": ["Freeze", "Wet"], "dc": [2, 12, 25]},
     MIXED: {"need": [3, 11, 15], "chart": ["written", "sealed"]},
     POOL: {"rating": ["Reflex"], "attack": ["14", "d6+9", "2d3*3"]},
+    D20: {"kind": ["STR", "Reflex"], "dc": [4, 14, 27]},
 }
+DEFENCES = [{}, {"resistant": "fire"}, {"resistant": "fire 2", "vulnerable": "cold 3"}, {"immune": "cold"}]
+EFFECTS = [(), (Effect("Nimble", defence="evasion"),), (Effect("Edge", bonus="adv"),), (Effect("Hex", bonus="dis -1"),)]
 
 
-def saver(ruleset, bonus):
-    stats = ruleset.sheet.defaults | STATS | {"hero points": 1, "armoured": False}
-    bonuses = (Term.read("bonus", bonus),) if bonus else ()
-    return Roller("Mira", ruleset.name, ruleset.house.defaults, 1, stats, bonuses=bonuses)
+def prepare(ruleset, defences=None, effects=(), **options):
+    kind = ruleset.roll_type("save", options)
+    stats = ruleset.sheet.defaults | STATS | {"hero points": 1, "armoured": False} | (defences or {})
+    bonuses = (Extra("bonus", kind.bonus),) if kind.bonus else ()
+    roller = Roller("Mira", ruleset.name, ruleset.house.defaults, 1, stats, effects=effects, bonuses=bonuses)
+    return Prepared(kind, roller, assemble(kind, roller, kind.target(None)), ruleset.damage)
 
 
-def check_against_brute_force(ruleset, trial):
-    who, target = saver(ruleset, trial.bonus), trial.target(None)
-    setup = assemble(trial, who, target)
+def check_against_brute_force(prepared):
+    setup, parts = prepared.setup, prepared.roll_type.damage_parts()
 
     def play(die):
-        def source(term, role):
-            return as_throw(term, role, roll(term.amount, die))
+        def source(term, purpose):
+            return as_throw(term, purpose, roll(term.amount, die))
 
         thrown = throw_dice(setup, source)
-        attack = target and value_of(target, Purpose.TARGET, source)
-        damage = value_of(Term.read("", trial.damage), Purpose.DAMAGE, source)
-        return judge(trial, who, setup, thrown, attack, damage)[0]
+        attack = setup.target and value_of(setup.target, Purpose.TARGET, source)
+        damage = tuple(value_of(Term.of(part.type, part.dice), Purpose.DAMAGE, source) for part in parts)
+        return judge(prepared, thrown, attack, damage, odds_budget=0)[0]
 
     by_grade, damage = Counter(), 0
     for result, chance in every_way(play):
         by_grade[result.grade] += chance
         damage += chance * result.damage
     assert odds.chances(setup) == by_grade
-    taken = {grade: odds.expected_damage(parse(trial.damage), damage_share(trial, grade, who)) for grade in by_grade}
-    assert sum(by_grade[grade] * taken[grade] for grade in by_grade) == damage
+    assert ExpectedDamage(parts, prepared.damage_rules).of(prepared, by_grade) == damage
 
 
 @pytest.mark.parametrize("ruleset", CHOICES, ids=lambda ruleset: ruleset.name)
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_odds_equal_a_count_over_all_faces(ruleset, seed):
-    generator = random.Random(seed)
-    choices = CHOICES[ruleset] | {"bonus": [None, "-2", "d3", "1-d2"], "damage": ["7", "d3-2", "d2*5/2"]}
+    generator = random.Random(f"{ruleset.name} {seed}")
+    damage = ["7 fire", "d3-2", "d2*5/2 fire + 1 cold"]
+    choices = CHOICES[ruleset] | {"bonus": [None, "-2", "d3", "1-d2"], "damage": damage}
     options = {name: generator.choice(values) for name, values in choices.items()}
-    check_against_brute_force(ruleset, ruleset.trials["save"](**options))
+    check_against_brute_force(prepare(ruleset, generator.choice(DEFENCES), EFFECTS[seed], **options))
 
 
 def test_odds_at_the_edge_of_an_area():
-    check_against_brute_force(SKILL, SKILL.trials["save"](kind="movement", difficulty=14, edge=True, damage="9"))
+    check_against_brute_force(prepare(SKILL, kind="movement", difficulty=14, edge=True, damage="9"))
 
 
 def test_odds_on_the_d100_chart():
-    check_against_brute_force(MIXED, MIXED.trials["save"](chance=30, damage="9"))
+    check_against_brute_force(prepare(MIXED, chance=30, damage="9"))
 
 
 def test_a_shared_attack_makes_failures_depend_on_each_other():
-    trial = POOL.trials["save"](attack="d20")
-    setup = assemble(trial, saver(POOL, None), trial.target(None))
+    setup = prepare(POOL, attack="d20").setup
     both_meet_it = Fraction(sum((21 - attack) ** 2 for attack in range(1, 21)), 20**3)
     assert odds.chance_that_any_fails([setup, setup]) == 1 - both_meet_it
 

@@ -41,10 +41,12 @@ async def test_no_natural_1_or_20(game):
 
 
 async def test_the_sheet_shows_both_modifiers_and_their_dcs(game):
-    sheet = await game.ann.ok("codex sheet", stats="INT 8, WIS 16, STR 9, DEX 19, casting stat: wisdom")
+    await game.ann.ok("codex sheet", stats="INT 8, WIS 16, STR 9, DEX 19, casting stat: wisdom")
+    sheet = await game.ann.ok("codex sheet")
     assert "Casting modifier\n+3" in sheet
     assert "Martial modifier\n+4" in sheet
-    assert all(f"{level:<5} {11 + level:<5} {12 + level}" in sheet for level in range(1, 11))
+    rows = [line.split() for line in sheet.text.splitlines()]
+    assert all([str(level), str(11 + level), str(12 + level)] in rows for level in range(1, 11))
 
 
 async def test_options_that_contradict_each_other(game):

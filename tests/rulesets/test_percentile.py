@@ -206,10 +206,10 @@ async def test_gear_destroyed_in_the_open_stops_counting_until_a_ruling_restores
 async def test_items_of_those_who_failed(game):
     for player in (game.ann, game.bob):
         await player.ok("percentile gear", name="Map", material="paper")
-    copy = await game.gm.ok("percentile call", chance=50, against="Fireball")
+    call = await game.gm.ok("percentile call", chance=50, against="Fireball")
     game.dice.load(90, 20)
-    await game.gm.press(copy, "Roll the rest")
-    form = await game.gm.press(copy, "Items of those who failed")
+    await game.gm.press(call, "Roll the rest")
+    form = await game.gm.press(await game.gm.press(call, "GM tools"), "Items of those who failed")
     game.dice.load(18)
     await form.submit(attack=["magical-fire"])
     assert "Mira: Map" in game.card

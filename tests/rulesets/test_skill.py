@@ -156,7 +156,7 @@ async def test_a_hero_point_and_its_save_both_stand_when_the_reply_fails(game):
 
 
 async def test_a_hero_point_is_kept_if_its_save_cannot_be_stored(game, logged_errors):
-    game.sql("CREATE TRIGGER fail BEFORE INSERT ON challenges BEGIN SELECT RAISE(ABORT, 'no'); END")
+    game.sql("CREATE TRIGGER fail BEFORE INSERT ON roll_sets BEGIN SELECT RAISE(ABORT, 'no'); END")
     await game.ann.refused("skill save", difficulty=10, hero_point=True)
     assert logged_errors.pop()
     assert "hero points **2**" in await game.ann.ok("skill sheet")
@@ -271,10 +271,12 @@ async def test_an_amendment_within_the_same_reaction_keeps_what_became_of_it(gam
     assert "Nausea" not in await game.ann.ok("effect list")
 
 
-async def test_a_milder_failure_does_not_cure_a_worse_reaction(game):
+async def test_a_new_reaction_to_a_scene_replaces_the_earlier_one(game):
     await horror(game, -2, threatening=True)
     await horror(game, 5, threatening=True)  # With −4 and −2, this fails by 1.
-    assert "Aversion" in await game.ann.ok("effect list")
+    listed = await game.ann.ok("effect list")
+    assert "Stymied" in listed
+    assert "Aversion" not in listed
 
 
 async def test_a_hidden_reaction_can_be_revealed_and_counted_after_a_hero_point(game):
@@ -302,5 +304,6 @@ async def test_kinds_and_elements_as_people_write_them(game):
 async def test_a_groups_lines_say_who_was_unarmoured(game):
     await game.ann.ok("skill sheet", stats="armoured no")
     card = await game.gm.ok("skill save", who="party", difficulty=30, damage="10", element="fire")
-    assert "Unarmoured · **20** damage" in card
-    assert "Armoured · **10** damage" in card
+    mira, tor = card.text.split("**Tor**")
+    assert all(part in mira for part in ("**20** fire", "with no armour"))
+    assert all(part in tor for part in ("**10** fire", "with armour"))

@@ -42,6 +42,8 @@ class DiceSource:
                 return as_throw(term, purpose, roll(dice, randomness.unproven_face))
             if purpose not in public or term.hidden or not dice.cost:
                 return as_throw(term, purpose, roll(dice, randomness.secret_face))
+            if not randomness.gives_proofs:
+                return as_throw(term, purpose, roll(dice, randomness.unproven_face))
             if not self._drawn:
                 tables.count_draw(ctx.db, ctx.table)
             draw = Draw(ctx.table.seed_number, ctx.table.draws, ctx.invoker.interaction_id, self._drawn)

@@ -49,6 +49,7 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
     for roll in rolls:
         rollers.load(roll, kinds)
     secrecy, remarks = policy.NOTHING_HIDDEN, [recalled.remark, picked.left_out]
+    remarks += [] if request.repeat_of or request.places else kinds[0].remarks()
     if not for_odds:
         carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])
         inherited = reduce(policy.stricter, (request.inherited, recalled.secrecy, carried))
@@ -123,14 +124,17 @@ def validate(kinds: Sequence[RollType]) -> None:
         kind.validate()
     first = kinds[0]
     check_bonus(first.bonus, first.has_advantage)
-    parts, inflicted = first.damage_parts(), first.inflicted()
-    if inflicted:
+    first.damage_parts()
+    if inflicted := first.inflicted():
         check_bonus(inflicted.bonus, first.has_advantage, lasting=True)
         if inflicted.save_ends and not first.needs_dice():
             raise UserError("That allows no save, so no save can end it. Leave out “save ends”.")
-    shared = (parts, first.conditions(), first.label(), first.target(None))
-    if any((kind.damage_parts(), kind.conditions(), kind.label(), kind.target(None)) != shared for kind in kinds[1:]):
+    if any(_all_but_modifiers(kind) != _all_but_modifiers(first) for kind in kinds[1:]):
         raise UserError("Those differ in more than what is added to the roll, so I can't choose between them.")
+
+
+def _all_but_modifiers(kind: RollType) -> object:
+    return kind.family(), kind.damage_parts(), kind.conditions(), kind.label(), kind.target(None)
 
 
 def roll_for(place: Place, party: Sequence[Character] = ()) -> Roll:

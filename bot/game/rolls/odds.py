@@ -64,7 +64,7 @@ def report(ctx: TableContext, request: Request) -> Report:
         prepared = [
             resolver.prepare_with(roll, lambda each: asker_knows(ctx, each.known_to)) for roll in roll_set.rolls
         ]
-    setups, damage = [each.setup for each in prepared], _ExpectedDamage(parts, resolver.ruleset.damage)
+    setups, damage = [each.setup for each in prepared], ExpectedDamage(parts, resolver.ruleset.damage)
     return Report(
         roll_set.subject,
         roll_set.label,
@@ -77,7 +77,7 @@ def report(ctx: TableContext, request: Request) -> Report:
     )
 
 
-class _ExpectedDamage:
+class ExpectedDamage:
     """Works out each different share and defence once, with the same `take` that a roll uses."""
 
     def __init__(self, parts: Sequence[DamagePart], rules: DamageRules) -> None:
@@ -109,7 +109,7 @@ class _ExpectedDamage:
         return Fraction(sum(taken), sum(weights.values()))
 
 
-def _roller_odds(name: str, prepared: Prepared, damage: _ExpectedDamage) -> RollerOdds:
+def _roller_odds(name: str, prepared: Prepared, damage: ExpectedDamage) -> RollerOdds:
     setup = prepared.setup
     by_grade = odds.chances(setup)
     expected = damage.of(prepared, by_grade) if by_grade else None

@@ -51,4 +51,8 @@ def roll_types(
     shared = {**options, source_option: "the source"} if has_source and source_option else options
     if not alternatives:
         return [ruleset.roll_type(name, shared)]
-    return [ruleset.roll_type(name, {**shared, **alternative}) for alternative in alternatives]
+    distinct: dict[tuple[str, str | None], RollType] = {}  # `Death or Poison` is one save, by two names.
+    for alternative in alternatives:
+        kind = ruleset.roll_type(name, {**shared, **alternative})
+        distinct.setdefault((kind.subject(), kind.label()), kind)
+    return list(distinct.values())

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from fractions import Fraction
 from functools import cached_property, partial
 
 from msgspec.structs import replace
@@ -21,7 +20,7 @@ from bot.rules.check import IMMUNE, Purpose, Term, Throw
 from bot.rules.matching import applies
 from bot.rules.notation.damage import DamagePart
 from bot.rules.notation.inflicts import Inflicts
-from bot.rules.odds import QUICK, success_chance
+from bot.rules.odds import QUICK, rough_lead, success_chance
 from bot.rules.resolution import Prepared, Result, Ruling, Source, Thrown, judge, throw_dice, value_of
 from bot.rules.roll_type import RollType, assemble
 from bot.store import characters
@@ -101,7 +100,7 @@ class Resolver:
             setup = assemble(kind, roller, self.target, amended)
             self.ctx.budget.spend(steps=len(setup.modifiers) if self.ctx.is_gm else 0)
             choices.append(Prepared(kind, roller, setup, self.ruleset.damage))
-        return choices[0] if len(choices) == 1 else max(choices, key=self._merit)
+        return choices[0] if len(choices) == 1 else self._best(choices)
 
     def play(self, rolls: Sequence[tuple[Roll, Prepared]], dice: DiceSource) -> None:
         """Roll for the first time. Typed faces go to the rollers, then the attack, the damage and any duration."""
@@ -140,10 +139,14 @@ class Resolver:
         source = reusing(keep, self._shared_source(dice))
         return tuple(value_of(Term.of(part.type, part.dice), Purpose.DAMAGE, source) for part in parts)
 
-    def _merit(self, prepared: Prepared) -> tuple[Fraction, int]:
-        setup = prepared.setup
-        flat = sum(term.amount for term in setup.modifiers if isinstance(term.amount, int))
-        return success_chance(setup, self._odds_budget) or Fraction(0), flat
+    def _best(self, choices: Sequence[Prepared]) -> Prepared:
+        """The likeliest to succeed. Where that ties, or is too much to count, the furthest ahead of its target."""
+        chances = [success_chance(each.setup, self._odds_budget) for each in choices]
+        merits = [
+            (0 if None in chances else chance or 0, rough_lead(each.setup))
+            for chance, each in zip(chances, choices, strict=True)
+        ]
+        return choices[merits.index(max(merits))]
 
     def _source(self, roll: Roll, dice: DiceSource) -> Source:
         public = policy.public_dice(self.roll_set.secrecy, roll.npc)

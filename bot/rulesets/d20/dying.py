@@ -28,6 +28,10 @@ def count(verdict: Verdict, roller: Roller) -> Consequences:
     failures = min(_DECIDING, sum(mark.failures for mark in (*marks.values(), new)))
     tally = f"{plural(successes, 'success', 'successes')}, {plural(failures, 'failure')}."
     notes = ("Natural 1: two failures.", tally) if new.failures > 1 else (tally,)
+    if roller.character_id is None:
+        return Consequences((*notes[:-1], "With no character, no count is kept."))
+    if earlier := next((effect for effect in roller.effects if effect.key == _FATE), None):
+        notes = (f"No longer {earlier.name}: a new count starts.", *notes)
     if _DECIDING in (successes, failures):
         fate = Effect("Stable" if successes == _DECIDING else "Dead", _FATE, ends_on_healing=True)
         return Consequences((*notes[:-1], f"{tally} {fate.name}."), effects=(*cleared, fate), headline=fate.name)

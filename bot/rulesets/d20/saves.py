@@ -1,16 +1,21 @@
 """A d20 save. Its name says which game's rules apply."""
 
+import re
 from fractions import Fraction
 from functools import lru_cache
 from typing import Annotated
+
+from msgspec.structs import replace
 
 from bot.errors import NoCharacterError, UserError
 from bot.options import Option
 from bot.rules.check import Check, Grade, Term
 from bot.rules.damage import Share
+from bot.rules.matching import entries
 from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Setup, Verdict
+from bot.rules.sheets.layout import entry_key
 from bot.rulesets.d20 import dying
 from bot.rulesets.d20.checks import CRITICAL_FAILURE, CRITICAL_SUCCESS, DEATH_SAVE, DEGREES, HIGHEST, LOWEST, PLAIN
 from bot.rulesets.d20.dying import DEATH_SAVE_DC, DYING
@@ -23,9 +28,14 @@ from bot.rulesets.d20.sheet import (
     SHEET,
     save_entry,
 )
-from bot.text import fold, guess_or_choices
+from bot.text import closest, listing, normal
 
 KINDS = (*ABILITIES, DYING, *PATHFINDER_SAVES, *OLD_SCHOOL_SAVES)
+_FAMILIES = (
+    {DYING: "dying"} | dict.fromkeys(PATHFINDER_SAVES, "Pathfinder") | dict.fromkeys(OLD_SCHOOL_SAVES, "old school")
+)
+_KIND_NAMES = {entry_key(DYING): DYING} | {key: stat.name for key, stat in SHEET.by_key.items() if stat.name in KINDS}
+_AROUND_A_KIND = re.compile(r"^(?:(?:save|saving throw) )?(?:(?:vs\.?|versus|against) )?| (?:save|saving throw)$")
 
 
 def ability_terms(roller: Roller, ability: str) -> tuple[Term, ...]:
@@ -53,6 +63,9 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
             self.refuse("dc", because=f"the sheet gives the number needed.{_dying_hint(kind)}".rstrip("."))
         else:
             self.exactly_one("dc")
+
+    def family(self) -> str:
+        return _FAMILIES.get(self._kind() or "", "")
 
     def subject(self) -> str:
         kind = self._kind()
@@ -92,10 +105,12 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
         kind = self._kind()
         if kind == DYING:
             return dying.count(verdict, roller)
-        if kind in PATHFINDER_SAVES and verdict.reading in (LOWEST, HIGHEST):
-            way = "better" if verdict.reading == HIGHEST else "worse"
-            return Consequences((f"Natural {verdict.reading}: one step {way}.",))
-        return Consequences() if verdict.grade == CRITICAL_SUCCESS else super().conclude(verdict, roller)
+        follows = Consequences() if verdict.grade == CRITICAL_SUCCESS else super().conclude(verdict, roller)
+        if kind not in PATHFINDER_SAVES or verdict.reading not in (LOWEST, HIGHEST):
+            return follows
+        # Said even where there is no step left to take, since leaving it out would hint at a hidden DC.
+        step = f"Natural {verdict.reading}: one step {'better' if verdict.reading == HIGHEST else 'worse'}."
+        return replace(follows, notes=(step, *follows.notes))
 
     def _number_needed(self, kind: str, roller: Roller) -> Term:
         if roller.character_id is None:
@@ -112,13 +127,16 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
 
 @lru_cache(maxsize=256)
 def _kind_named(text: str) -> str:
-    name = fold(text).removesuffix(" save").removesuffix(" saving throw")
-    if name == fold(DYING):
-        return DYING
-    stat = SHEET.known(name)
-    if stat and stat.name in KINDS:
-        return stat.name
-    raise UserError(f"“{text}” isn't a save that I know.{guess_or_choices(text, KINDS)}")
+    name = _AROUND_A_KIND.sub("", entry_key(normal(text)))
+    if name in _KIND_NAMES:
+        return _KIND_NAMES[name]
+    if len(listed := entries(name)) > 1 and all(each in _KIND_NAMES for each in listed):
+        hint = f"For each saver's better one, write {' or '.join(_KIND_NAMES[each] for each in listed)}."
+    elif guess := closest(name, _KIND_NAMES, cutoff=0.7):
+        hint = f"Did you mean {_KIND_NAMES[guess]}?"
+    else:
+        hint = f"Choose {listing(KINDS, 'or')}."
+    raise UserError(f"“{text}” isn't a save that I know. {hint}")
 
 
 def _dying_hint(kind: str) -> str:

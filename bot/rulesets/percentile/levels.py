@@ -10,8 +10,10 @@ from bot.errors import UserError
 from bot.text import fold, normal
 
 _MOST = 3
-_IN_WORDS = {"full": 100, "half": 50, "quarter": 25, "none": 0, "no": 0, "nothing": 0}
-_SHARE_IN_WORDS = re.compile(rf"(?:a |one )?({'|'.join(_IN_WORDS)})(?:$| (?:damage|dmg|effect)\b| and\b)")
+_IN_WORDS = {"full": 100, "half": 50, "halved": 50, "halves": 50, "quarter": 25} | dict.fromkeys(
+    ("none", "no", "nothing", "negates", "negated", "unharmed", "unaffected"), 0
+)
+_SHARE_IN_WORDS = re.compile(rf"(?:takes? )?(?:a |one )?({'|'.join(_IN_WORDS)})(?:$| (?:damage|dmg|effect)\b| and\b)")
 _FRACTION = r"(?<![\d/])[1-3] ?/ ?(?:[2-5]|8|10)(?![\d%/])"
 _SHARE = re.compile(rf"({_FRACTION}|\d+(?:\.\d+)?(?= ?%|$)) ?%?")
 _SEPARATORS = ("[;|]", ",", r"(?<=[\d%]) ?/ ?| / ", r"(?<=[\d%]) (?=\d)")
@@ -20,6 +22,10 @@ _SEPARATORS = ("[;|]", ",", r"(?<=[\d%]) ?/ ?| / ", r"(?<=[\d%]) (?=\d)")
 class Level(Struct, frozen=True):
     share: Fraction | None = None  # None leaves it to the house.
     words: str = ""
+
+    @property
+    def speaks_of_damage(self) -> bool:
+        return bool(re.search(r"^\d*d\d[\d\s+-]*$|\b(?:damage|dmg)\b", fold(self.words)))
 
 
 @lru_cache(maxsize=256)

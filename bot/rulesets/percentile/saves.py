@@ -101,7 +101,14 @@ class PercentileSave(Save, frozen=True, kw_only=True):
             self.refuse("levels", because="it is for a graded save")
         elif self.kind == "disbelieve":
             raise UserError("Disbelieve has no levels of success, so it can't be graded. Use half or negates.")
-        self._levels()
+        for level in self._levels().values():
+            if self.damage and level.share is None and level.speaks_of_damage:
+                raise UserError(f"In “levels”, give “{level.words}” as a share of the damage, such as 25% or 1/4.")
+
+    def remarks(self) -> list[str]:
+        if self.area and self.kind in ("luck", "disbelieve"):
+            return [f"Actively resisting never helps {self.kind.title()}, so “area” made no difference."]
+        return []
 
     def subject(self) -> str:
         return "Disbelieve" if self.kind == "disbelieve" else f"{self.kind or ''} save".strip().capitalize()

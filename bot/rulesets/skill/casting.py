@@ -14,7 +14,14 @@ from bot.rules.roll_type import Condition, Damage, RollType
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rules.sheets.layout import Stats
-from bot.rulesets.skill.levels import BASE_DIFFICULTY, CASTING_FAILS, SKILL_CHECK, level_modifier, sheet_terms
+from bot.rulesets.skill.levels import (
+    BASE_DIFFICULTY,
+    CASTING_FAILS,
+    SKILL_CHECK,
+    entry_name,
+    level_modifier,
+    sheet_terms,
+)
 from bot.rulesets.skill.reactions import Fright
 from bot.rulesets.skill.saves import SCHOOL, SPELL_LEVEL
 
@@ -31,6 +38,7 @@ class Cast(RollType, frozen=True, kw_only=True):
     deals_damage = True
 
     def validate(self) -> None:
+        entry_name(self.school or "")
         if self.boost == "damage" and not self.damage:
             raise UserError("There is no damage to boost. Give “damage”, or boost the save.")
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from bot.dice import parse
 from bot.errors import UserError
 from bot.rules.check import FAILURE, Check, Grade, Term
+from bot.rules.named_saves import check_name
 from bot.rules.roller import Roller
 from bot.rules.sheets.layout import Layout, SheetLayout, Stat, Stats, entry
 from bot.text import closest
@@ -23,6 +24,7 @@ LEVELS = {
 }
 _STARTS, _GRADES = tuple(LEVELS), tuple(LEVELS.values())
 _WORST_MODIFIER = -6
+_ADDABLE = "an attribute, a skill or a school"
 
 ATTRIBUTES = ("strength", "dexterity", "constitution", "intelligence", "mind", "perception")
 KINDS = {
@@ -90,14 +92,23 @@ class SkillCheck(Check, frozen=True):
 SKILL_CHECK = SkillCheck(TWO_D8)
 
 
+def entry_name(written: str) -> str:
+    """An attribute's or a skill's own name. Refuses the sheet's other entries, which can't be added to a roll."""
+    check_name(written, SHEET, _ADDABLE)
+    stat = SHEET.known(written)
+    if stat and stat.name in (HERO_POINTS, ARMOURED):
+        raise UserError(f"“{written}” isn't {_ADDABLE}.")
+    return stat.name if stat and stat.is_number else written
+
+
 def sheet_terms(roller: Roller, *written: str) -> tuple[Term, ...]:
     """Attributes must be on the sheet. A skill or school that isn't counts 0, unless it looks mistyped."""
-    names = [stat.name if (stat := SHEET.known(name)) else name for name in written]
+    names = [entry_name(name) for name in written]
     roller.need(*(name for name in names if name in ATTRIBUTES))
-    terms = []
+    terms, numbers = [], [name for name, value in roller.stats.items() if not isinstance(value, str)]
     for name in names:
         found = entry(roller.stats, name)
-        if not found and (guess := closest(name, (*roller.stats, *ATTRIBUTES), cutoff=0.85)):
+        if not found and (guess := closest(name, (*numbers, *ATTRIBUTES), cutoff=0.85)):
             raise UserError(
                 f"{roller.name}'s sheet has no {name}. Did you mean {guess}? If not, set it to 0 on the sheet."
             )

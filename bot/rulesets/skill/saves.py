@@ -1,5 +1,6 @@
 """Skill saves: 2d8 + an attribute + a skill, with cover, schools and the edge of an area."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -10,11 +11,12 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Grade, Purpose, Term, Throw, Thrower, sum_text
-from bot.rules.notation.damage_types import read_type, type_named_by
+from bot.rules.damage import DamageRules, defences_of
+from bot.rules.notation.damage_types import known_type, read_type, type_named_by
 from bot.rules.roll_type import ON_SUCCESS, TARGET_BOUNDS, Save
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Setup, Verdict
-from bot.rules.sheets.layout import HP, Stats, entry
+from bot.rules.sheets.layout import Stats, entry
 from bot.rulesets.skill.heroism import HERO_POINT, with_hero_point
 from bot.rulesets.skill.levels import (
     ARMOURED,
@@ -23,13 +25,13 @@ from bot.rulesets.skill.levels import (
     CONTROL_BANDS,
     DAMAGE_TAKEN,
     EDGE_ESCAPE,
-    HERO_POINTS,
     KINDS,
     SHEET,
     SKILL_CHECK,
     TWO_D8,
     SkillCheck,
     band,
+    entry_name,
     level_modifier,
     sheet_terms,
 )
@@ -53,6 +55,7 @@ SCHOOL = Option("The spell's school: levels in it are added", lookup=Lookup.SHEE
 KIND = Option("A kind of save, or sheet entries: strength + swim", examples=list(KINDS))
 _DOUBLED = ("fire", "cold")
 _MOST_ENTRIES = 4
+_STANDARD = {stat.name for stat in SHEET.stats}
 
 
 def cover_bonus(percent: int, prepared: bool) -> int:
@@ -72,6 +75,7 @@ class EdgeCheck(SkillCheck, frozen=True):
     escape_on: int
 
     total_tells_target = True
+    holds_modifiers = True
     early_grade = ESCAPED
 
     def throw(self, thrower: Thrower) -> int | None:
@@ -120,16 +124,14 @@ class SkillSave(Save, frozen=True, kw_only=True):
 
     def validate(self) -> None:
         self.exactly_one("difficulty", "spell_level")
-        stats = [SHEET.known(name) for name in (*self._entries(), self.school or "")]
-        if any(stat and stat.name in (HERO_POINTS, ARMOURED, HP) for stat in stats):
-            raise UserError(
-                "“kind” and “school” name attributes and skills, and not hero points, armour or hit points."
-            )
+        entry_name(self.school or "")
         if self.item and self._kind() != "mind":
             raise UserError("An item saves on its bearer's mind. Leave out “kind”.")
         if self.item:
             self.refuse("inflicts", because="an item takes no conditions")
-        self.usual_damage_type()
+        element = self.usual_damage_type()
+        if self.element and self.damage and element not in self._damage_types():
+            raise UserError(f"The damage has another type than {element}. Leave out “element”, or the damage's type.")
         if self._kind() in ("mind", "sensory"):
             self.refuse("cover", "edge", because=f"a {self._kind()} save gets no help from where you stand")
         if self.cover is None:
@@ -138,6 +140,11 @@ class SkillSave(Save, frozen=True, kw_only=True):
             self.refuse("response_spell", because="there is no “damage” to halve")
         if self.on_success == "control":
             self.refuse("damage", because="mind control deals none")
+
+    def remarks(self) -> list[str]:
+        if self.element and not self.damage:
+            return [f"There is no “damage”, so “element” only brings in effects against {self.usual_damage_type()}."]
+        return []
 
     def subject(self) -> str:
         name = f"{self._kind()} save".strip().capitalize()
@@ -150,6 +157,8 @@ class SkillSave(Save, frozen=True, kw_only=True):
     def usual_damage_type(self) -> str | None:
         if not self.element:
             return super().usual_damage_type()
+        if len({known_type(word) for word in re.findall(r"\w+", self.element)} - {None, "magic"}) > 1:
+            raise UserError("“element” is one type. For several, write them in “damage”: 2d6 fire + 1d6 cold.")
         return type_named_by(self.element) or read_type(self.element, allow_new=True)
 
     def harms_roller(self) -> bool:
@@ -160,7 +169,7 @@ class SkillSave(Save, frozen=True, kw_only=True):
 
     def prepare(self, roller: Roller) -> Setup:
         entries = self._entries()
-        if len(entries) == 1 and not SHEET.known(entries[0]) and not entry(roller.stats, entries[0]):
+        if len(entries) == 1 and entries[0] not in _STANDARD and not entry(roller.stats, entries[0]):
             hint = guess_or_choices(entries[0], KINDS)
             raise UserError(f"“{self.kind}” is neither a kind of save nor on {roller.name}'s sheet.{hint}")
         terms = sheet_terms(roller, *entries) if entries and self.uses_sheet(roller) else ()
@@ -174,6 +183,8 @@ class SkillSave(Save, frozen=True, kw_only=True):
         automatic = NO_SAVE if self.no_save and not is_mage else None
         check = self._edge_check(roller) if self.edge and self._kind() not in ("mind", "sensory") else SKILL_CHECK
         extras = ("response spell",) * self.response_spell
+        if self.damage and self._armour_matters():
+            extras += ("no armour" if vulnerabilities(roller.stats) else "armour",)
         return with_hero_point(Setup(check, terms, automatic=automatic, extras=extras), roller, self.hero_point)
 
     def share(self, grade: Grade, roller: Roller) -> Fraction:
@@ -187,15 +198,29 @@ class SkillSave(Save, frozen=True, kw_only=True):
             notes.append(CONTROL[level] if grade.success else "Full effect.")
         elif self.on_success == "reduces" and not self.damage:
             notes.append(f"{self._share_by_level(grade, roller) * 100}% effect.")
-        types = [part.type for part in self.damage_parts()] or [self.usual_damage_type() or ""]
-        if not self.item and not set(types).isdisjoint(_DOUBLED):
-            details.append("Unarmoured: double damage." if vulnerabilities(roller.stats) else "Armoured: not doubled.")
+        if self._armour_matters():
+            details.append(self._armour_detail(roller))
+        if self.school and not entry(roller.stats, entry_name(self.school)):
+            details.append(f"No levels in {self.school}.")
         if self.response_spell:
             details.append("A response spell halves the damage.")
         if self.prepared:
             details.append("Ducking takes a spot roll, and 5 seconds of action or initiative.")
         headline = notes[0].split(":")[0].split(",")[0].rstrip(".").lower() if notes else ""
         return Consequences(tuple(notes), tuple(details), headline=headline)
+
+    def _damage_types(self) -> set[str]:
+        return {part.type for part in self.damage_parts()} or {self.usual_damage_type() or ""}
+
+    def _armour_matters(self) -> bool:
+        return not self.item and not self._damage_types().isdisjoint(_DOUBLED)
+
+    def _armour_detail(self, roller: Roller) -> str:
+        if vulnerabilities(roller.stats):
+            return "Unarmoured: double damage."
+        types = self._damage_types().intersection(_DOUBLED)
+        doubled = any(defences_of(roller, self.tags(), name, DamageRules()).doubles for name in types)
+        return "Armoured, but vulnerable." if doubled else "Armoured: not doubled."
 
     def _share_by_level(self, grade: Grade, roller: Roller) -> Fraction:
         if grade in DAMAGE_TAKEN and self.on_success in (None, "reduces"):
@@ -225,7 +250,7 @@ def _entries_in(kind: str) -> tuple[str, ...]:
     if not kind or (named := fold(kind).removesuffix(" save")) in KINDS:
         return KINDS[named] if kind else ()
     written = (name.strip() for name in fold(kind).split("+"))
-    names = tuple(stat.name if (stat := SHEET.known(name)) else name for name in written)
+    names = tuple(map(entry_name, written))
     if not all(names) or not len(set(names)) == len(names) <= _MOST_ENTRIES:
         raise UserError(f"“kind” adds up to {_MOST_ENTRIES} different attributes and skills: strength + swim.")
     return names

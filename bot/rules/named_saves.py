@@ -1,0 +1,37 @@
+"""For rulesets whose saves are whatever people name on their sheets."""
+
+import re
+
+from bot.errors import UserError
+from bot.rules.matching import entries, keyword, keywords
+from bot.rules.roller import Roller
+from bot.rules.sheets.layout import HP, ON_EVERY_SHEET, Layout, entry
+from bot.text import fold
+
+_SAVE = re.compile(r" (?:save|saving throw)$", re.IGNORECASE)
+
+
+def subject_of(name: str | None) -> str:
+    """`Reflex save`, from `reflex` or `reflex save`."""
+    return f"{name[0].upper()}{_SAVE.sub('', name)[1:]} save" if name else "Save"
+
+
+def check_name(name: str | None, sheet: Layout, wanted: str) -> None:
+    """Refuse hit points and defences, which every sheet has. `Resistance` is still free to name a save."""
+    stat = sheet.known(name) if name else None
+    if name and stat and stat in ON_EVERY_SHEET and stat.name in (HP, fold(name)):
+        raise UserError(f"“{name}” isn't {wanted}.")
+
+
+def entry_for(name: str, roller: Roller) -> str:
+    """The sheet's entry of that name, or else the only one that lists it, as `Death/Poison` lists poison."""
+    if entry(roller.stats, name):
+        return name
+    numbers = [other for other, value in roller.stats.items() if isinstance(value, int) and other != HP]
+    wanted = keywords(entries(name))
+    listing = [other for other in numbers if wanted and wanted <= keywords(entries(other))]
+    if len(listing) == 1:
+        return listing[0]
+    if len(wanted) > 1 and wanted <= set(map(keyword, numbers)):
+        raise UserError(f"Name one entry here. To use each saver's better one, give “{name}” as “what” in /save.")
+    return _SAVE.sub("", name)
