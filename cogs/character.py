@@ -10,6 +10,7 @@ from bot.errors import UserError
 from bot.game import suggestions
 from bot.game.characters import lifecycle, sheets, transfer
 from bot.game.files import Format
+from bot.game.roster.naming import MAX_NAME
 from bot.game.transfer.records import MAX_FILE
 from bot.options import Option
 from bot.ui import flows, importing
@@ -24,7 +25,7 @@ from bot.ui.render.message import say
 from bot.ui.render.sheet_cards import character_pages, sheet_offer
 
 _EXISTING = Option("The character", lookup=suggestions.editable, longest=200)
-_NAME = forms.text_box("name", "", required=True, longest=lifecycle.MAX_NAME)
+_NAME = forms.text_box("name", "", required=True, longest=MAX_NAME)
 
 
 class Characters(Cog):

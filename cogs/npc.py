@@ -9,6 +9,7 @@ from bot.game import suggestions
 from bot.game.characters import hit_points, lifecycle, sheets
 from bot.game.characters.lifecycle import Character
 from bot.game.context import TableContext
+from bot.game.roster.naming import MAX_GROUP
 from bot.game.tables import settings
 from bot.options import Option
 from bot.rules.ruleset import Ruleset
@@ -22,7 +23,9 @@ from bot.ui.interactions.shared_options import NewName, StatsText
 from bot.ui.render.message import say
 from bot.ui.render.sheet_cards import character_pages, sheet_offer
 
-Which = Annotated[str, Option("NPCs, with commas between: Goblin 1-3, Ogre", lookup=suggestions.rollers, longest=3_000)]
+Which = Annotated[
+    str, Option("NPCs, with commas between: Goblin 1-3, Ogre", lookup=suggestions.npc_lists, longest=3_000)
+]
 
 
 class Npcs(Cog):
@@ -33,7 +36,7 @@ class Npcs(Cog):
         self,
         ctx: InteractionContext,
         name: NewName,
-        count: Annotated[int | None, Option("How many share the sheet", (1, lifecycle.MAX_GROUP))] = None,
+        count: Annotated[int | None, Option("How many share the sheet", (1, MAX_GROUP))] = None,
         stats: StatsText = None,
     ) -> None:
         def work(table: TableContext) -> tuple[Character, bool, list[Ruleset]]:

@@ -76,8 +76,7 @@ class ShortCommands(Cog):
         on_success: OnSuccess = None,
     ) -> None:
         short = Short(what, target, damage, against, bonus, who, on_success)
-        with shorthand.in_short_words():
-            await flows.odds(ctx, partial(shorthand.request_for, short=short))
+        await flows.odds(ctx, partial(shorthand.for_odds, short=short))
 
     @slash("See or set a character's stats")
     async def sheet(self, ctx: InteractionContext, stats: StatsText = None, who: Whose = None) -> None:

@@ -1,14 +1,14 @@
 """What autocomplete offers. It skips Discord's checks, so each function here decides who may see what."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 from bot.game.calls import presets, shorthand
-from bot.game.characters.lifecycle import NONE
 from bot.game.context import TABLE_MARK, TableContext
 from bot.game.effects import listing
 from bot.game.history import lists
 from bot.game.roster import names, who
+from bot.game.roster.naming import NONE
 from bot.game.secrecy import policy
 from bot.game.secrecy.views import View, view
 from bot.game.tables import gms
@@ -19,6 +19,8 @@ from bot.store.records import Character, Exposure
 from bot.text import clip, fold
 
 MOST = 25
+LONGEST = 100
+_MOST_PRESETS = 10
 Suggestions = list[tuple[str, str]]
 """What each shows, and what it enters."""
 
@@ -30,16 +32,19 @@ def best(typed: str, candidates: Iterable[str]) -> list[str]:
 
 
 def rollers(ctx: TableContext, typed: str, *, anyones: bool = False) -> Suggestions:
-    """A list can be built up: only what follows the last comma is completed."""
-    lists_several = ctx.is_gm or anyones
-    before, comma, last = typed.rpartition(",") if lists_several else ("", "", typed)
-    lead = f"{before}, " if comma else ""
-    if lead and last.strip().startswith("-"):
-        lead, last = f"{lead}-", last.strip()[1:]
-    words = [who.PARTY, *([who.FAILED] if ctx.is_gm else [])] if lists_several else []
-    found = _plain(_placed(ctx, word) for word in words if word.startswith(fold(last)))
-    found += _characters(ctx, names.matching(ctx, last, anyones=anyones, most=MOST))
-    return [(lead + shown, lead + value) for shown, value in found]
+    def complete(last: str) -> Suggestions:
+        words = [who.PARTY, *([who.FAILED] if ctx.is_gm else [])]
+        found = _plain(_placed(ctx, word) for word in words if word.startswith(fold(last)))
+        return found + _characters(ctx, names.matching(ctx, last, anyones=anyones, most=MOST))
+
+    return _after_the_last_comma(typed, complete) if ctx.is_gm or anyones else editable(ctx, typed)
+
+
+def npc_lists(ctx: TableContext, typed: str) -> Suggestions:
+    def complete(last: str) -> Suggestions:
+        return _characters(ctx, [each for each in names.matching(ctx, last) if each.is_npc][:MOST])
+
+    return _after_the_last_comma(typed, complete)
 
 
 def bearers(ctx: TableContext, typed: str) -> Suggestions:
@@ -53,17 +58,16 @@ def targets(ctx: TableContext, typed: str) -> Suggestions:
 
 def whats(ctx: TableContext, typed: str) -> Suggestions:
     """The asker's presets, and the kinds of save in the table's ruleset."""
-    kinds = [kind for each in ctx.rulesets for kind in each.shorthand.kinds or shorthand.own_entries(ctx, each)]
-    before, either, last = typed.rpartition(" or ")
-    kept = (
-        []
-        if either
-        else [f"{name}{shorthand.PRESET_MARK}" for name in best(last, (p.name for p in presets.every(ctx)))]
+    kinds = dict.fromkeys(
+        kind for each in ctx.rulesets for kind in each.shorthand.kinds or shorthand.own_entries(ctx, each)
     )
+    before, either, last = typed.rpartition(" or ")
+    kept = [] if either else best(last, (preset.name for preset in presets.every(ctx)))
+    taken = set(map(fold, kept))
     return _plain(
         [
-            *(_placed(ctx, name) for name in kept[:10]),
-            *(before + either + kind for kind in best(last, dict.fromkeys(kinds))),
+            *(_placed(ctx, name + shorthand.PRESET_MARK) for name in kept[:_MOST_PRESETS]),
+            *(before + either + kind + shorthand.KIND_MARK * (fold(kind) in taken) for kind in best(last, kinds)),
         ]
     )
 
@@ -163,13 +167,28 @@ def _references(seen: View) -> Suggestions:
     return found
 
 
+def _after_the_last_comma(typed: str, complete: Callable[[str], Suggestions]) -> Suggestions:
+    """So that a list can be built up, one name at a time."""
+    before, comma, last = typed.rpartition(",")
+    lead = f"{before}, " if comma else ""
+    if lead and last.strip().startswith("-"):
+        lead, last = f"{lead}-", last.strip()[1:]
+    return [
+        (lead + (shown if len(lead + shown) <= LONGEST else value), lead + value) for shown, value in complete(last)
+    ]
+
+
 def _characters(ctx: TableContext, found: list[Character]) -> Suggestions:
-    keys = [fold(character.name) for character in found]
+    """What is shown may be sent in place of the value, so it must never be cut."""
     suggestions = []
-    for character, key in zip(found, keys, strict=True):
-        clash = len({each.is_npc for each, other in zip(found, keys, strict=True) if other == key}) > 1
-        value = _placed(ctx, f"{character.name} ({'NPC' if character.is_npc else 'PC'})" if clash else character.name)
-        suggestions.append((f"{value} (all {character.count})" if character.count > 1 else value, value))
+    for character in found:
+        key = fold(character.name)
+        others = (*found, *characters.named(ctx.db, ctx.table, key, npcs=ctx.is_gm))
+        has_namesake = any(each.is_npc != character.is_npc and fold(each.name) == key for each in others)
+        kind = f" ({'NPC' if character.is_npc else 'PC'})" if has_namesake or names.group_with_member(ctx, key) else ""
+        value = _placed(ctx, character.name + kind)
+        shown = f"{value} (all {character.count})"
+        suggestions.append((shown if character.count > 1 and len(shown) <= LONGEST else value, value))
     return suggestions
 
 
@@ -179,7 +198,7 @@ def _named(ctx: TableContext, typed: str, candidates: Iterable[str]) -> Suggesti
 
 def _placed(ctx: TableContext, name: str) -> str:
     placed = f"{name}{TABLE_MARK}{ctx.table.name}"
-    return placed if ctx.in_dm and len(placed) <= 100 else name
+    return placed if ctx.in_dm and len(placed) <= LONGEST else name
 
 
 def _plain(candidates: Iterable[str]) -> Suggestions:

@@ -105,7 +105,7 @@ def delete(db: Db, character_id: int) -> None:
            ) WHERE id = ?""",
         (character_id,),
     )
-    bench_everywhere(db, character_id)
+    db.execute("UPDATE table_characters SET place = 0 WHERE character_id = ?", (character_id,))
 
 
 def active(db: Db, table_id: int, user_id: int) -> Character | None:
@@ -142,8 +142,8 @@ def bench(db: Db, table_id: int, user_id: int, *, companions_too: bool) -> None:
     )
 
 
-def bench_everywhere(db: Db, character_id: int) -> None:
-    db.execute("UPDATE table_characters SET place = 0 WHERE character_id = ?", (character_id,))
+def leave_every_table(db: Db, character_id: int) -> None:
+    db.execute("DELETE FROM table_characters WHERE character_id = ?", (character_id,))
 
 
 def sheet(db: Db, character_id: int, ruleset: str) -> StoredSheet:

@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, islice
 
 import discord
 
@@ -17,56 +19,81 @@ from bot.ui.render.markdown import escape
 from bot.ui.render.message import Button, pages, say
 
 _REASONS_SHOWN_FIRST = 5
+_CODE_PAGES_WITH_BUTTONS = 2
 
 
-async def begin(
-    ctx: InteractionContext, data: bytes, chosen: Ruleset | None, npcs: bool | None, code_page: str | None = None
-) -> None:
-    preferred, is_gm = await ctx.read(lambda table: (table.ruleset, table.is_gm))
-    rulesets = list(ctx.bot.world.rulesets.values())
-    async with ctx.bot.limiter.slow_job(ctx.interaction.user.id):
-        reading = await asyncio.to_thread(
-            read_file, data, rulesets, chosen=chosen, preferred=preferred, code_page=code_page
-        )
-
-    async def store(later: InteractionContext) -> None:
-        await later.replace(say(_summary(await later.write(transfer.store, reading.characters, npcs))))
-
-    if not reading.needs_preview:
-        return await prompts.attempt(ctx, store)
-
-    async def choose_code_page(later: InteractionContext) -> None:
-        names = {f"{CODE_PAGES[name]} ({name})": name for name in reading.code_pages}
-
-        async def submitted(each: InteractionContext, answers: dict[str, Value]) -> None:
-            await begin(each, data, chosen, npcs, names[str(answers["code page"])])
-
-        field = forms.choice("code page", "The alphabet that the file was saved in", list(names), required=True)
-        await prompts.ask(later, "If the names look wrong", [field], submitted)
-
-    async def loaded(each: InteractionContext) -> Reading:
-        return reading
-
-    once = prompts.Once()
-    buttons: list[Button] = [
-        ctx.later(
-            "Import", partial(once.run, handler=partial(prompts.attempt, handler=store)), discord.ButtonStyle.primary
-        )
-    ]
-    buttons += [ctx.later("Code page…", choose_code_page)] if reading.code_pages else []
-    preview = pages(
-        f"{plural(len(reading.characters), 'character')} to import", _preview(reading, npcs, is_gm, code_page)
-    )
-    await paging.show(ctx, loaded, lambda _: preview, lambda _: [buttons], in_place=True)
+async def begin(ctx: InteractionContext, data: bytes, chosen: Ruleset | None, npcs: bool | None) -> None:
+    await _Import(data, chosen, npcs).show(ctx)
 
 
-def _preview(reading: Reading, npcs: bool | None, is_gm: bool, code_page: str | None) -> Iterator[str]:
+@dataclass(frozen=True)
+class _Import:
+    """One file, which may be previewed in several code pages and is stored once."""
+
+    data: bytes
+    chosen: Ruleset | None
+    npcs: bool | None
+    once: prompts.Once = field(default_factory=prompts.Once)
+
+    async def show(self, ctx: InteractionContext, code_page: str = next(iter(CODE_PAGES))) -> None:
+        self.once.check()
+        preferred, is_gm = await ctx.read(lambda table: (table.ruleset, table.is_gm))
+        rulesets = list(ctx.bot.world.rulesets.values())
+        async with ctx.bot.limiter.slow_job(ctx.interaction.user.id):
+            reading = await asyncio.to_thread(
+                read_file, self.data, rulesets, chosen=self.chosen, preferred=preferred, code_page=code_page
+            )
+        if not reading.needs_preview:
+            return await self._store(ctx, reading)
+        await ctx.read(transfer.check_allowed, reading.characters, self.npcs)
+        lines = chain(_about_code_page(reading, code_page), _preview(reading, self.npcs, is_gm))
+        preview = await asyncio.to_thread(pages, f"{plural(len(reading.characters), 'character')} to import", lines)
+
+        async def loaded(_: InteractionContext) -> list[discord.Embed]:
+            return preview
+
+        store = partial(self.once.run, handler=partial(self._store, reading=reading))
+        rows = [[ctx.later("Import", store, discord.ButtonStyle.primary)]]
+        rows += [self._other_code_pages(ctx, code_page)] if reading.code_pages else []
+        await paging.show(ctx, loaded, list, lambda _: rows, in_place=True)
+
+    async def _store(self, ctx: InteractionContext, reading: Reading) -> None:
+        async def store(each: InteractionContext) -> None:
+            await each.replace(say(_summary(await each.write(transfer.store, reading.characters, self.npcs))))
+
+        ctx.replaces_prompt = ctx.responder.pressed_in_private  # So that a question leaves no spent preview behind.
+        try:
+            await prompts.attempt(ctx, store)
+        finally:
+            ctx.replaces_prompt = False
+
+    def _other_code_pages(self, ctx: InteractionContext, current: str) -> list[Button]:
+        names = {f"{alphabet} ({name})": name for name, alphabet in CODE_PAGES.items() if name != current}
+
+        async def submitted(later: InteractionContext, answers: dict[str, Value]) -> None:
+            await self.show(later, names[str(answers["code page"])])
+
+        box = forms.choice("code page", "The alphabet that the file was saved in", list(names), required=True)
+        usual = islice(names.items(), _CODE_PAGES_WITH_BUTTONS)
+        return [
+            *(ctx.later(label, partial(self.show, code_page=name)) for label, name in usual),
+            ctx.later("Other code page…", partial(prompts.ask, title="Code page", fields=[box], submitted=submitted)),
+        ]
+
+
+def _about_code_page(reading: Reading, code_page: str) -> Iterator[str]:
     if reading.code_pages:
-        yield f"This file isn't Unicode, so check its names. It was read as {code_page or reading.code_pages[0]}."
-    reasons = [f"-# {escape(reason, 400)}" for reason in reading.left_out]
+        yield f"This file isn't Unicode, so I read it as {code_page}. If a name looks wrong, choose another code page."
+        if doubtful := [each.name for each in reading.characters if not each.name.isascii()]:
+            yield f"Check: {escape(listing(doubtful, most=10), 600)}."
+
+
+def _preview(reading: Reading, npcs: bool | None, is_gm: bool) -> Iterator[str]:
+    reasons = [f"• {escape(reason, 400)}" for reason in reading.left_out]
     yield from reasons[:_REASONS_SHOWN_FIRST]
     for each in reading.characters:
-        kind = " (NPC)" if transfer.becomes_npc(each, npcs, by_gm=is_gm) else ""
+        count = f" ×{each.npc_count}" if (each.npc_count or 1) > 1 else ""
+        kind = f" (NPC{count})" if transfer.becomes_npc(each, npcs, by_gm=is_gm) else ""
         stats = "; ".join(f"{ruleset.name}: {sheets.stats_text(sheet.stats)}" for ruleset, sheet in each.sheets.items())
         yield f"**{escape(each.name)}**{kind} {escape(stats, 700)}"
     yield from reasons[_REASONS_SHOWN_FIRST:]

@@ -10,7 +10,8 @@ from bot.errors import MissingOptionError, UserError
 from bot.game.calls import presets, starting
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
-from bot.game.rolls.request import Request
+from bot.game.rolls import drafts
+from bot.game.rolls.request import Request, roll_types
 from bot.game.roster import names
 from bot.game.tables import settings
 from bot.options import fields_of
@@ -18,9 +19,10 @@ from bot.rules.ruleset import SAVE, Ruleset
 from bot.rules.sheets.layout import Stats
 from bot.store import characters
 from bot.store.records import Preset, Secrecy
-from bot.text import fold
+from bot.text import fold, listing
 
-PRESET_MARK = " (preset)"
+PRESET_MARK, KIND_MARK = " (preset)", " (not the preset)"
+_SHEETS_SEARCHED = 40
 _SAME = ("damage", "against", "bonus", "on_success", "inflicts")  # Every ruleset's save calls these the same.
 
 
@@ -42,16 +44,42 @@ class Short(Struct, frozen=True):
 
 
 def start(ctx: TableContext, short: Short) -> Replies:
-    with in_short_words():
-        return starting.start(ctx, request_for(ctx, short))
+    request = _request(ctx, short)
+    with _in_short_words(request.ruleset):
+        return starting.start(ctx, request)
 
 
 def make_preset(ctx: TableContext, name: str, short: Short) -> presets.PresetView:
-    with in_short_words():
-        return presets.make(ctx, name, request_for(ctx, replace(short, is_call=True)))
+    request = _request(ctx, replace(short, is_call=True))
+    with _in_short_words(request.ruleset):
+        return presets.make(ctx, name, request)
 
 
-def request_for(ctx: TableContext, short: Short) -> Request:
+def for_odds(ctx: TableContext, short: Short) -> Request:
+    request = _request(ctx, short)
+    if request.roll_type == SAVE:
+        kinds = roll_types(request.ruleset, SAVE, request.options, request.alternatives, bool(request.source_id))
+        with _in_short_words(request.ruleset):
+            drafts.validate(kinds)
+    return request
+
+
+def meaning(ruleset: Ruleset, what: str) -> Stats:
+    """The ruleset's own options that one `what` stands for."""
+    shorthand = ruleset.shorthand
+    return shorthand.read(what) if shorthand.read else {shorthand.options[0]: what}
+
+
+def own_entries(ctx: TableContext, ruleset: Ruleset) -> list[str]:
+    """The names that people have added to the sheets that the asker may see, the party's first."""
+    declared = {stat.name for stat in ruleset.sheet.stats}
+    party = characters.party(ctx.db, ctx.table.id)[:_SHEETS_SEARCHED] if ctx.is_gm else []
+    seen = dict.fromkeys([*party, *names.matching(ctx, "", most=_SHEETS_SEARCHED)])
+    sheets = (characters.sheet(ctx.db, each.id, ruleset.name).sheet for each in seen)
+    return list({fold(name): name for sheet in sheets for name in sheet.stats if name not in declared}.values())
+
+
+def _request(ctx: TableContext, short: Short) -> Request:
     if preset := _preset(ctx, short):
         request = presets.request_for(ctx, preset, short.who, short.secrecy, is_call=short.is_call)
         options: Stats = {}
@@ -62,7 +90,7 @@ def request_for(ctx: TableContext, short: Short) -> Request:
             request = replace(request, amended_target=short.target)
     else:
         ruleset = settings.ruleset_in_play(ctx)
-        meanings = [_meaning(ruleset, piece) for piece in _pieces(ctx, ruleset, short.what)]
+        meanings = [meaning(ruleset, piece) for piece in _pieces(ctx, ruleset, short.what)]
         request = Request(
             ruleset, SAVE, meanings[0] if len(meanings) == 1 else {}, who=short.who, secrecy=short.secrecy
         )
@@ -75,30 +103,27 @@ def request_for(ctx: TableContext, short: Short) -> Request:
 
 
 @contextmanager
-def in_short_words() -> Iterator[None]:
-    """A ruleset asks for its own options by name, and the short commands don't have those."""
+def _in_short_words(ruleset: Ruleset) -> Iterator[None]:
+    """A ruleset's errors name its own options, and the short commands don't have those."""
+    shorthand = ruleset.shorthand
+    words = dict.fromkeys(shorthand.options, "“what”") | {shorthand.target: "“target”"}
     try:
         yield
     except MissingOptionError as error:
-        needs = "“what” or “target”" if "kind" in error.options else "“target”"
-        raise UserError(f"This needs {needs}. Add it and try again.") from None
-
-
-def own_entries(ctx: TableContext, ruleset: Ruleset) -> list[str]:
-    """The names that people have added to the sheets that the asker may see."""
-    declared = {stat.name for stat in ruleset.sheet.stats}
-    sheets = (characters.sheet(ctx.db, each.id, ruleset.name).sheet for each in names.matching(ctx, "", most=40))
-    return list({fold(name): name for sheet in sheets for name in sheet.stats if name not in declared}.values())
+        if needs := sorted({words[name] for name in error.options if name in words}, reverse=True):
+            raise UserError(f"This needs {listing(needs, 'or')}. Add it and try again.") from None
+        raise
+    except UserError as error:
+        for name, word in words.items():
+            error.args = (str(error).replace(f"“{name}”", word),)
+        raise
 
 
 def _preset(ctx: TableContext, short: Short) -> Preset | None:
     """A preset that shares its name with a kind of save gives way when a target is given."""
     key = names.key_of(ctx, short.what or "")
-    preset = (
-        next((each for each in presets.every(ctx) if key in (fold(each.name), fold(each.name + PRESET_MARK))), None)
-        if key
-        else None
-    )
+    kept = presets.every(ctx) if key else []
+    preset = next((each for each in kept if key in (fold(each.name), fold(each.name + PRESET_MARK))), None)
     if preset and key == fold(preset.name) and short.target is not None and (ruleset := ctx.ruleset):
         kinds = (*(kind.partition(" (")[0] for kind in ruleset.shorthand.kinds), *own_entries(ctx, ruleset))
         return None if key in map(fold, kinds) else preset
@@ -106,13 +131,9 @@ def _preset(ctx: TableContext, short: Short) -> Preset | None:
 
 
 def _pieces(ctx: TableContext, ruleset: Ruleset, what: str | None) -> list[str]:
+    what = what and what.removesuffix(KIND_MARK)
     pieces = starting.alternatives_in(what) if what else []
     return [what] if what and len(pieces) > 1 and fold(what) in map(fold, own_entries(ctx, ruleset)) else pieces
-
-
-def _meaning(ruleset: Ruleset, what: str) -> Stats:
-    shorthand = ruleset.shorthand
-    return shorthand.read(what) if shorthand.read else {shorthand.options[0]: what}
 
 
 def _accepted(request: Request, options: Stats) -> Stats:
@@ -120,7 +141,5 @@ def _accepted(request: Request, options: Stats) -> Stats:
     fields = {field.name: field for field in fields_of(request.ruleset.roll_types[request.roll_type])}
     if unknown := [name for name in options if name not in fields]:
         raise UserError(f"That roll takes no “{unknown[0]}”. Leave it out.")
-    try:
+    with _in_short_words(request.ruleset):
         return {name: fields[name].accept(value) for name, value in options.items()}
-    except UserError as error:
-        raise UserError(str(error).replace(f"“{request.ruleset.shorthand.target}”", "“target”")) from None

@@ -1,7 +1,5 @@
 """Making, choosing, renaming, giving away and deleting characters and NPCs."""
 
-import re
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -12,20 +10,17 @@ from bot.game.effects import changes
 from bot.game.notices import Text
 from bot.game.roster import names, who
 from bot.game.roster.ledger import Ledger
+from bot.game.roster.naming import MAX_NAME, NONE, checked_name
 from bot.store import characters, effects
 from bot.store.characters import Place
 from bot.store.records import Character
-from bot.text import fold, tidy
+from bot.text import fold
 
-__all__ = ["Character"]
+__all__ = ["MAX_NAME", "Character"]
 
-MAX_NAME = 50
 MAX_CHARACTERS = 200
 MAX_NPCS = 500
-MAX_GROUP = 100
-NONE = "none"
 _DELETED_KEPT_FACTOR = 5
-_MEMBER = re.compile(r"(.+) (\d{1,3})")
 
 
 class Entry(Struct, frozen=True):
@@ -75,14 +70,14 @@ def add_npc(ctx: TableContext, name: str, count: int | None, *, may_exist: bool 
 
 def resize(ctx: TableContext, npc: Character, count: int) -> Character:
     """Members who are cut leave no effects or wounds for later ones to inherit."""
+    resized = replace(npc, count=count)
+    _refuse_duplicate(ctx, resized)
     changes.discard(ctx, (e for e in effects.on_character(ctx.db, ctx.table.id, npc.id) if e.member > count))
     ledger = Ledger(ctx, npc)
     for member in range(count + 1, npc.count + 1):
         ledger.clear(member)
-    npc = replace(npc, count=count)
-    _refuse_duplicate(ctx, npc)
-    characters.save(ctx.db, ctx.table, npc)
-    return npc
+    characters.save(ctx.db, ctx.table, resized)
+    return resized
 
 
 def use(ctx: TableContext, name: str, player_id: int | None = None, *, also: bool = False) -> Character | None:
@@ -120,7 +115,7 @@ def give(ctx: TableContext, name: str, player_id: int) -> Character:
         raise UserError(f"{old.name} is a group. Only a lone NPC can become a player's character.")
     _refuse_if_played_elsewhere(ctx, old)
     new = replace(old, owner_id=player_id)
-    characters.bench_everywhere(ctx.db, new.id)
+    characters.leave_every_table(ctx.db, new.id)
     _admit(ctx, new)
     seat(ctx, new, also=True)
     tell_owner(ctx, old, f"gave {old.name} to another player")
@@ -179,17 +174,6 @@ def tell_owner(ctx: TableContext, character: Character, what: str) -> None:
     outbox.tell_player(ctx, character.owner_id, Text(f"{ctx.invoker.name} {what}."))
 
 
-def checked_name(name: str) -> str:
-    name = tidy(name)
-    if not name:
-        raise UserError("A name needs something that can be seen.")
-    if len(name) > MAX_NAME:
-        raise UserError(f"That name is too long: the limit is {MAX_NAME} characters.")
-    if fold(name) in (who.PARTY, who.FAILED, NONE) or not fold(name).strip(", ") or re.fullmatch(r"<@!?\d+>", name):
-        raise UserError(f"“{name}” means something else in commands. Choose another name.")
-    return name
-
-
 def _refuse_if_played_elsewhere(ctx: TableContext, character: Character) -> None:
     playing_at = [table_id for table_id, place in characters.places(ctx.db, character.id).items() if place]
     if character.owner_id != ctx.user_id and playing_at and ctx.table.id not in playing_at:
@@ -223,10 +207,8 @@ def _refuse_duplicate(ctx: TableContext, character: Character) -> None:
     """NPCs are looked at only for a GM: to a player, a refusal would show that one exists."""
     key = fold(character.name)
     others = characters.named(ctx.db, ctx.table, key, npcs=ctx.is_gm)
-    if ctx.is_gm and (member := _MEMBER.fullmatch(key)):
-        group = npc_named(ctx, member[1])
-        if group and group.count > 1 and group.id != character.id and 1 <= int(member[2]) <= group.count:
-            raise UserError(f"The group {group.name} has a member called that. Choose another name.")
+    if (group := names.group_with_member(ctx, key)) and group.id != character.id:
+        raise UserError(f"The group {group.name} has a member called that. Choose another name.")
     if character.count > 1:
         taken = {fold(pick.name) for pick in who.members(character)}
         others += [each for each in names.matching(ctx, f"{key} ") if fold(each.name) in taken]

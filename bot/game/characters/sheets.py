@@ -40,14 +40,20 @@ def show(ctx: TableContext, ruleset: Ruleset, character_id: int) -> SheetView:
 
 
 def set_stats(ctx: TableContext, ruleset: Ruleset, character: Character, text: str) -> None:
-    pasted = read_stats(text, ruleset, sheet_of(ctx, ruleset, character).stats)
-    _change(ctx, ruleset, character, _previewed(ctx, pasted, character))
+    pasted = read_stats(text, ruleset, sheet_of(ctx, ruleset, character).stats, character.name)
+    _preview(ctx, pasted, pasted.changes, character)
+    _change(ctx, ruleset, character, pasted.changes)
 
 
 def join(ctx: TableContext, name: str, text: str | None) -> tuple[Ruleset, Character]:
     """Make a character, or bring back one of the user's own, with their stats in the table's ruleset."""
     ruleset, found = settings.ruleset_in_play(ctx), characters.named(ctx.db, ctx.table, fold(name), npcs=False)
-    character = found[0] if found and found[0].owner_id == ctx.user_id else lifecycle.create(ctx, name)
+    if found and found[0].owner_id != ctx.user_id:
+        raise UserError(
+            f"Someone else has a character called {found[0].name}. Choose another name or, if that one is meant "
+            "for you, ask them or the GM to use /character give."
+        )
+    character = found[0] if found else lifecycle.create(ctx, name)
     lifecycle.seat(ctx, character)
     if text:
         set_stats(ctx, ruleset, character, text)
@@ -56,11 +62,17 @@ def join(ctx: TableContext, name: str, text: str | None) -> tuple[Ruleset, Chara
 
 def edit(ctx: TableContext, ruleset: Ruleset, character_id: int, opened: Stats, text: str) -> None:
     """Apply what was changed in the form, so that a point spent while it was open stays spent."""
-    character, pasted = names.by_id(ctx, character_id), read_stats(text, ruleset, opened)
-    if pasted.needs_preview:
-        return _change(ctx, ruleset, character, _previewed(ctx, pasted, character))
-    was, now = ruleset.sheet.defaults | opened, pasted.changes
-    _change(ctx, ruleset, character, {name: now.get(name) for name in (*was, *now) if now.get(name) != was.get(name)})
+    character, layout = names.by_id(ctx, character_id), ruleset.sheet
+    was, box = layout.defaults | opened, {line.strip() for line in layout.write(opened).splitlines()}
+    untouched = "\n".join(line for line in text.splitlines() if line.strip() in box)
+    added = "\n".join(line for line in text.splitlines() if line.strip() not in box)
+    # The lines that the box opened with give way to whatever is typed or pasted among them.
+    pasted = read_stats(added, ruleset, opened, character.name)
+    given = {name: value for name, value in pasted.changes.items() if value is not None or name in was}
+    now = layout.read(untouched, opened) | given
+    changes = {name: now.get(name) for name in (*was, *now) if now.get(name) != was.get(name)}
+    _preview(ctx, pasted, pasted.changes | {name: changes[name] for name in opened if name in changes}, character)
+    _change(ctx, ruleset, character, changes)
 
 
 def fill_in(ctx: TableContext, ruleset_name: str, character_id: int, stats: Stats) -> None:
@@ -112,11 +124,13 @@ def stats_text(stats: Changes | Stats) -> str:
     return ", ".join(f"{name} {'removed' if value is None else value_text(value)}" for name, value in stats.items())
 
 
-def _previewed(ctx: TableContext, pasted: Pasted, character: Character) -> Changes:
+def _preview(ctx: TableContext, pasted: Pasted, changes: Changes, character: Character) -> None:
+    """Unless the text was a plain list, nothing is stored until the user has seen how it was read."""
     if pasted.needs_preview:
-        lines = [f"For {character.name}, I read: {clip(stats_text(pasted.changes), 800)}.", *pasted.left_out[:6]]
-        ctx.ask("preview", "\n".join(clip(line, 900) for line in lines), {"yes": "Import"})
-    return pasted.changes
+        source = f" of {pasted.name}" if pasted.name and fold(pasted.name) != fold(character.name) else ""
+        read = f"For {character.name}, I read these stats{source}: {clip(stats_text(changes), 800)}."
+        reasons = [clip(reason, 300) for reason in pasted.left_out]
+        ctx.ask("preview", "\n".join([read, *reasons]), {"yes": "Import"})
 
 
 def _difference(old: Sheet, new: Sheet) -> str:

@@ -47,11 +47,15 @@ def becomes_npc(incoming: Incoming, npcs: bool | None, *, by_gm: bool) -> bool:
     return incoming.npc_count is not None or (incoming.is_monster and by_gm) if npcs is None else npcs
 
 
-def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> Imported:
-    """A character that can't be stored is named, and doesn't cost the rest. Overwriting is asked about first."""
-    done, overwritten, new_players = Imported(), list[str](), []
+def check_allowed(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> None:
     if any(becomes_npc(each, npcs, by_gm=ctx.is_gm) for each in incoming):
         ctx.require_gm("import NPCs")
+
+
+def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> Imported:
+    """A character that can't be stored is named, and doesn't cost the rest. Overwriting is asked about first."""
+    check_allowed(ctx, incoming, npcs)
+    done, overwritten, new_players = Imported(), list[str](), []
     for each in incoming:
         try:
             character, is_new = _place(ctx, each, npcs)
@@ -84,22 +88,19 @@ def _place(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> tuple[Ch
 
 def _update(ctx: TableContext, character: Character, incoming: Incoming, overwritten: list[str]) -> bool:
     """Whether anything changed. What is replaced or erased is added to `overwritten`."""
-    changes = False
-    for ruleset, sheet in incoming.sheets.items():
-        old = sheets.sheet_of(ctx, ruleset, character)
-        new = sheet if incoming.complete else _merged(old, sheet)
-        if new == old:
-            continue
-        lost = [name for name, value in old.stats.items() if new.stats.get(name) != value]
-        lost += [piece.name for piece in old.gear if piece not in new.gear]
-        overwritten += [f"{character.name} ({ruleset.name}: {listing(lost, most=5)})"] if lost else []
-        sheets.save(ctx, ruleset, character, new)
-        changes = True
-    if character.is_npc and incoming.npc_count not in (None, character.count):
-        overwritten.append(f"{character.name} (count)")
+    # Whatever can be refused comes first, so that a character is imported whole or not at all.
+    old = {ruleset: sheets.sheet_of(ctx, ruleset, character) for ruleset in incoming.sheets}
+    new = {r: sheet if incoming.complete else _merged(old[r], sheet) for r, sheet in incoming.sheets.items()}
+    if resizes := character.is_npc and incoming.npc_count not in (None, character.count):
         lifecycle.resize(ctx, character, incoming.npc_count or 1)
-        changes = True
-    return changes
+        overwritten.append(f"{character.name} (count)")
+    for ruleset, sheet in new.items():
+        lost = [name for name, value in old[ruleset].stats.items() if sheet.stats.get(name) != value]
+        lost += [piece.name for piece in old[ruleset].gear if piece not in sheet.gear]
+        overwritten += [f"{character.name} ({ruleset.name}: {listing(lost, most=5)})"] if lost else []
+        if sheet != old[ruleset]:
+            sheets.save(ctx, ruleset, character, sheet)
+    return resizes or new != old
 
 
 def _merged(old: Sheet, incoming: Sheet) -> Sheet:

@@ -10,8 +10,9 @@ from bot.store.records import Character
 from bot.text import clip, did_you_mean, fold, listing
 
 _KIND = re.compile(r"(.+) \((n?pc)\)")
-_GROUP_SIZE = re.compile(r" \(all \d+\)")
-_MENTION = re.compile(r"<@!?(\d{1,19})>")
+_MEMBER = re.compile(r"(.+) ([1-9]\d{0,2})")
+GROUP_SIZE = re.compile(r" \(all \d+\)")
+MENTION = re.compile(r"<@!?(\d{1,19})>")
 
 
 def active(ctx: TableContext) -> Character | None:
@@ -68,7 +69,7 @@ def matching(
 
 def exact(ctx: TableContext, key: str) -> Character | None:
     """By a whole name, or by a mention of its player."""
-    if mention := _MENTION.fullmatch(key):
+    if mention := MENTION.fullmatch(key):
         if character := int(mention[1]) < 2**63 and characters.active(ctx.db, ctx.table.id, int(mention[1])):
             return character
         raise UserError("The player that you mentioned has no active character at this table.")
@@ -82,6 +83,13 @@ def exact(ctx: TableContext, key: str) -> Character | None:
         name = found[0].name
         raise UserError(f"A character and an NPC share that name. Say “{name} (PC)” or “{name} (NPC)”.")
     return found[0] if found else None
+
+
+def group_with_member(ctx: TableContext, key: str) -> Character | None:
+    """The group that has a member of this name, as Goblin has `goblin 2`. A player is never told of one."""
+    member = _MEMBER.fullmatch(key)
+    found = characters.named(ctx.db, ctx.table, member[1], npcs=True) if member and ctx.is_gm else ()
+    return next((each for each in found if member and each.count >= max(2, int(member[2]))), None)
 
 
 def guess(ctx: TableContext, key: str, *, anyones: bool = False) -> Character:
@@ -121,5 +129,5 @@ def whole_match(typed: str, candidates: Iterable[str]) -> int | None:
 
 def key_of(ctx: TableContext, typed: str) -> str:
     """Folded, and without what suggestions add to a name: a group's size and, in DMs, the table."""
-    key = _GROUP_SIZE.sub("", fold(typed))
+    key = GROUP_SIZE.sub("", fold(typed))
     return key.replace(TABLE_MARK + fold(ctx.table.name), "") if TABLE_MARK in key else key

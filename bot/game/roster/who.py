@@ -19,14 +19,18 @@ from bot.text import listing, normal
 MAX_ROLLS = 150
 PARTY, FAILED = "party", "failed"
 THE_PARTY = (Named("party"),)
-_WORDS = dict.fromkeys((PARTY, "the party"), Named("party")) | dict.fromkeys(
-    (FAILED, "those who failed"), Named("failed")
-)
+_WORDS = {
+    **dict.fromkeys((PARTY, "all", "everyone", "everybody", "players", "pcs"), Named("party")),
+    **dict.fromkeys((FAILED, "those who failed"), Named("failed")),
+}
+_ARTICLES = re.compile(r"^(?:all (?:of )?)?(?:the )?")
 _EXCLUDED = re.compile(r"(?:- ?|(?:not|except|but not|but|without) )(.+)")
 _JOINED = re.compile(r" and | & |;| \+ | (?=- ?[^\d ]|(?:except|but not|without) )|(?<=>) ?(?=<@)")
+_MEMBERS = r"#?(?P<first>\d{1,9})(?: ?(?:-|to) ?(?P<last>\d{1,9}))?"
+_MEMBERS_ALONE = re.compile(_MEMBERS)
 # A member comes before a count, so that `Lynx 3` is the third Lynx and not three of Lyn.
 _PARTS_OF_A_GROUP = (
-    re.compile(r"(?P<name>.+?) ?#?(?P<first>\d{1,9})(?: ?(?:-|to) ?(?P<last>\d{1,9}))?"),
+    re.compile(rf"(?P<name>.+?) ?{_MEMBERS}"),
     re.compile(r"(?P<name>.+?) ?[x×] ?(?P<count>\d{1,9})"),
     re.compile(r"(?P<count>\d{1,9}) ?(?:[x×] )?(?P<name>\D.*)"),
 )
@@ -78,6 +82,7 @@ def pick_openly(ctx: TableContext, who: str | None, *, fallen: bool = False) -> 
     picked = pick_some(ctx, who, fallen=fallen)
     if picked.secret:
         raise UserError("The last save was hidden, so this would show who failed it. Name them instead.")
+    refuse_unseen(ctx, picked.guessed)
     return picked
 
 
@@ -97,7 +102,7 @@ def refuse_unseen(ctx: TableContext, guessed: Iterable[Character]) -> None:
 
 def expand(ctx: TableContext, named: tuple[Named, ...], *, anyones: bool = False, fallen: bool = False) -> Picked:
     picks: dict[Pick, None] = {}
-    excluded: list[tuple[Named, list[Pick]]] = []
+    excluded: set[Pick] = set()
     ledgers, left_out = Ledgers(ctx), []
     secret = names_npcs = False
     for item in named:
@@ -110,15 +115,16 @@ def expand(ctx: TableContext, named: tuple[Named, ...], *, anyones: bool = False
             left_out.append("someone who has been deleted")
         names_npcs |= any(each.character.is_npc for each in found)
         if item.excluded:
-            excluded.append((item, found[: item.count]))
+            excluded.update(found[: item.count])
             continue
         standing = [each for each in found if fallen or not _is_down(ledgers, each)]
         if found and not standing:
             left_out.append(f"{found[0].name if len(found) == 1 else found[0].character.name} (down)")
+        elif found and len(standing) < (item.count or 0):
+            left_out.append(f"{(item.count or 0) - len(standing)} of {found[0].character.name} (down)")
         picks.update(dict.fromkeys(standing[: item.count]))
         check_size(len(picks))
-    gone = {each for _, found in excluded for each in found}
-    chosen = [each for each in picks if each not in gone]
+    chosen = [each for each in picks if each not in excluded]
     remark = f"Left out: {listing(left_out)}." if left_out else ""
     if not chosen:
         raise UserError(f"That leaves nobody. {remark}".strip())
@@ -154,12 +160,27 @@ class _Reader:
         self.guessed: list[Character] = []
 
     def read(self, who: str) -> tuple[Named, ...]:
-        named = tuple(dict.fromkeys(self._item(key) for key in self._keys(names.key_of(self._ctx, who))))
+        items: list[Named] = []
+        for key in self._keys(names.key_of(self._ctx, who)):
+            items.append((items and self._more_members(items[-1], key)) or self._item(key))
+        named = tuple(dict.fromkeys(items))
         if not named:
             raise UserError("Name someone in “who”, or leave it out.")
         if all(item.excluded for item in named):
             raise UserError("Say whom to leave them out of, as in: party, -Tor.")
+        self._refuse_idle_exclusions(named)
         return named
+
+    def _refuse_idle_exclusions(self, named: tuple[Named, ...]) -> None:
+        """Leaving out someone who wasn't named is a slip, and whoever was meant would roll."""
+        ctx, kinds = self._ctx, {item.kind for item in named if not item.excluded}
+        excluded = [item for item in named if item.excluded and item.kind == "character"]
+        if not excluded or "failed" in kinds:
+            return
+        included = {item.character_id for item in named if not item.excluded}
+        included |= {each.id for each in characters.party(ctx.db, ctx.table.id) if "party" in kinds}
+        if idle := [replace(item, excluded=False) for item in excluded if item.character_id not in included]:
+            raise UserError(f"{describe(ctx, idle[:1])} isn't among those named, and so can't be left out.")
 
     def _keys(self, text: str) -> Iterator[str]:
         pieces = text.replace("、", ",").split(",")
@@ -175,6 +196,15 @@ class _Reader:
             whole = len(joined) == 1 or names.matching(self._ctx, key, anyones=self._anyones, most=1)
             yield from filter(None, [key] if whole else (each.strip().removeprefix("and ") for each in joined))
 
+    def _more_members(self, previous: Named, key: str) -> Named | None:
+        """The `3` of `Goblin 1, 3`, and the `-2` of `Goblin, -2`."""
+        excluded = _EXCLUDED.fullmatch(key)
+        part = _MEMBERS_ALONE.fullmatch(excluded[1] if excluded else key)
+        group = characters.get(self._ctx.db, self._ctx.table, previous.character_id) if part else None
+        if not (part and group and group.count > 1) or names.exact(self._ctx, key):
+            return None
+        return replace(_part_of(group, part.groupdict(), key), excluded=bool(excluded) or previous.excluded)
+
     def _item(self, key: str) -> Named:
         ctx = self._ctx
         if character := names.exact(ctx, key):
@@ -182,8 +212,13 @@ class _Reader:
             return Named("character", character.id)
         if key in _WORDS:
             return _WORDS[key]
+        if key == "me" and (character := names.active(ctx)):
+            return Named("character", character.id)
         if excluded := _EXCLUDED.fullmatch(key):
             return replace(self._item(excluded[1]), excluded=True)
+        bare = _ARTICLES.sub("", key)
+        if bare != key and not names.matching(ctx, key, anyones=self._anyones, most=1):
+            return self._item(bare)
         parts = [part for pattern in _PARTS_OF_A_GROUP if ctx.is_gm and (part := pattern.fullmatch(normal(key)))]
         for find in (self._whole_name, self._part_of_a_name):
             for part in parts:
@@ -194,10 +229,8 @@ class _Reader:
 
     def _refuse_clash(self, character: Character, key: str) -> None:
         """A player may have given their character the name of a member of a group that they don't know of."""
-        stem, _, number = key.rpartition(" ")
-        group = names.exact(self._ctx, f"{stem} (npc)") if number.isdecimal() and len(number) < 4 else None
-        if group and group.count >= max(2, int(number)):
-            raise UserError(f"That could be two. Say “{character.name} (PC)” or “{group.name} #{number}”.")
+        if group := names.group_with_member(self._ctx, key):
+            raise UserError(f"That could be two. Say “{character.name} (PC)” or “{group.name} #{key.split()[-1]}”.")
 
     def _whole_name(self, key: str) -> Character | None:
         """A group answers to its plural too."""

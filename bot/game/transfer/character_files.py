@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from bot.errors import UserError
 from bot.game import spreadsheet
+from bot.game.roster.naming import checked_name
 from bot.game.transfer.mapping import Mapper
 from bot.game.transfer.records import (
     MAX_FILE,
@@ -19,7 +20,6 @@ from bot.game.transfer.records import (
     Pair,
     Record,
     check_count,
-    checked_name,
 )
 from bot.options import fields_of
 from bot.rules.gear import MAX_GEAR, checked_gear, gear_options

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from bot.errors import UserError
+from bot.game.roster.naming import MAX_NAME, checked_name
 from bot.game.spreadsheet import check_cells
 from bot.game.transfer import fitting
 from bot.game.transfer.character_files import OwnFile, is_own_json
@@ -13,13 +14,11 @@ from bot.game.transfer.mapping import Mapped, Mapper, is_numeric
 from bot.game.transfer.readers import conventions, json_sources, stat_blocks, tables, workbooks
 from bot.game.transfer.readers.labels import Labels, shown
 from bot.game.transfer.records import (
-    LONGEST_NAME,
     MAX_FILE,
     NPC_COUNT,
     Incoming,
     Record,
     check_count,
-    checked_name,
     is_own_table,
 )
 from bot.rules.ruleset import Ruleset
@@ -100,8 +99,11 @@ def read_file(
     return Reading(characters, left_out, not is_clean, () if is_unicode else tuple(CODE_PAGES))
 
 
-def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str]) -> Pasted:
-    """Typed entries are read strictly. From anything else, the stats that the sheet knows are picked out."""
+def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str = "") -> Pasted:
+    """Typed entries are read strictly. From anything else, the stats that the sheet knows are picked out.
+
+    Of several characters, the one called `whose` is read, or else the first.
+    """
     layout, existing = ruleset.sheet, tuple(existing)
     labels = Labels.of([ruleset], existing)
     try:
@@ -119,17 +121,18 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str]) -> Pasted:
     if is_own_table(records):
         own.read_table(records)
     if own.found or own.left_out:
-        return _pasted_export(own, ruleset, existing)
+        return _pasted_export(own, ruleset, existing, whose)
     if not records:
         raise UserError(f"I found no stats in that. Write labels with their values, as in: {layout.example}")
-    first = records[0]
-    mapped = Mapper(layout, existing).map([] if first.flaw else first.pairs)
-    left_out = [*filter(None, [first.flaw]), *_reasons(first, mapped), *_no_place(ruleset, [mapped])]
-    return _pasted(dict(mapped.stats), first.name, left_out, len(records), ruleset)
+    record = min(records, key=lambda each: fold(each.name) != fold(whose))
+    mapped = Mapper(layout, existing).map([] if record.flaw else record.pairs)
+    left_out = [*filter(None, [record.flaw]), *_reasons(record, mapped), *_no_place(ruleset, [mapped])]
+    return _pasted(dict(mapped.stats), record.name, left_out, len(records), ruleset)
 
 
-def _pasted_export(own: OwnFile, ruleset: Ruleset, existing: tuple[str, ...]) -> Pasted:
+def _pasted_export(own: OwnFile, ruleset: Ruleset, existing: tuple[str, ...], whose: str) -> Pasted:
     found = [each for each in own.found.values() if each.sheets]
+    found.sort(key=lambda each: fold(each.name) != fold(whose))
     name, sheet = (found[0].name, found[0].sheets[ruleset]) if found else ("", Sheet())
     spellings = dict.fromkeys(existing, 0)
     changes: Changes = {(entry(spellings, stat) or (stat,))[0]: value for stat, value in sheet.stats.items()}
@@ -142,8 +145,8 @@ def _pasted(changes: Changes, name: str, left_out: list[str], count: int, rulese
         reasons = " ".join(left_out[:3])
         raise UserError(tidy(f"Nothing in that fits a {ruleset.name} sheet. {reasons} Try: {ruleset.sheet.example}"))
     if count > 1:
-        left_out.append(f"Only the first of {plural(count, 'character')} is read. /character import takes them all.")
-    return Pasted(changes, clip(tidy(name), LONGEST_NAME) or None, left_out, needs_preview=True)
+        left_out.insert(0, f"Only one of {plural(count, 'character')} is read. /character import takes them all.")
+    return Pasted(changes, clip(tidy(name), MAX_NAME) or None, left_out, needs_preview=True)
 
 
 def _decoded(data: bytes, code_page: str | None) -> tuple[str, bool]:

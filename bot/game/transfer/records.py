@@ -3,15 +3,15 @@
 from msgspec import Struct, field
 
 from bot.errors import UserError
+from bot.game.roster.naming import MAX_GROUP, MAX_NAME
 from bot.rules.ruleset import Ruleset
 from bot.rules.sheets.layout import Sheet, Stat
 from bot.text import clip, fold, tidy
 
 MAX_FILE = 2_000_000
 MAX_IMPORTED = 700
-LONGEST_NAME = 50
 RULESET = "ruleset"
-NPC_COUNT = Stat("npc count", 1, 100)
+NPC_COUNT = Stat("npc count", 1, MAX_GROUP)
 
 Pair = tuple[str, str]
 """A label and its value, as the source has them."""
@@ -29,7 +29,7 @@ class Record(Struct):
 
     @property
     def title(self) -> str:
-        name = clip(tidy(self.name), LONGEST_NAME)
+        name = clip(tidy(self.name), MAX_NAME)
         return f"{self.place} ({name})" if self.place and name else self.place or name
 
 
@@ -43,13 +43,6 @@ class Incoming(Struct):
 
 def is_own_table(records: list[Record]) -> bool:
     return any(fold(label) == RULESET for record in records for label, _ in record.pairs)
-
-
-def checked_name(name: str) -> str:
-    name = tidy(name)
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise UserError(f"It needs a name, up to the limit of {LONGEST_NAME} characters.")
-    return name
 
 
 def check_count(count: int) -> None:

@@ -55,7 +55,8 @@ def sheet_pages(ruleset: Ruleset, seen: SheetView, *, brief: bool) -> list[disco
         if seen.sheet.stats
         else ()
     )
-    return pages(f"{seen.character.name} · {ruleset.name} sheet", [*blocks, *derived])
+    count = f" ×{seen.character.count}" if seen.character.count > 1 else ""
+    return pages(f"{seen.character.name}{count} · {ruleset.name} sheet", [*blocks, *derived])
 
 
 def gear_pages(ruleset: Ruleset, seen: SheetView) -> list[discord.Embed]:

@@ -1,0 +1,20 @@
+"""What a character may be called, and how large a group may be."""
+
+from bot.errors import UserError
+from bot.game.roster import names, who
+from bot.text import fold, tidy
+
+MAX_NAME = 50
+MAX_GROUP = 100
+NONE = "none"
+
+
+def checked_name(name: str) -> str:
+    """The name as it is stored. One that a command would read as something else is refused."""
+    name, key = tidy(name), fold(tidy(name))
+    if not 0 < len(name) <= MAX_NAME:
+        raise UserError(f"That needs a name that can be seen, up to the limit of {MAX_NAME} characters.")
+    is_notation = names.MENTION.fullmatch(key) or names.GROUP_SIZE.search(key) or not key.strip(", ")
+    if is_notation or key in (who.PARTY, who.FAILED, NONE):
+        raise UserError(f"“{name}” means something else in commands. Choose another name.")
+    return name
