@@ -146,7 +146,7 @@ class HpEntry(Struct, array_like=True):
     """One line of a ledger of hit points."""
 
     member: int
-    kind: Literal["damage", "heal", "set", "down"]
+    kind: Literal["damage", "heal", "set", "down", "undone"]  # "undone" is a tick whose save is void.
     amount: int
     known_to: tuple[int, ...]
     cause: str | None = None  # The roll that did it or, for a tick, that began its effect.
@@ -260,6 +260,7 @@ class Spell(Struct, frozen=True, array_like=True):
     damage: str | None
     inflicts: str | None
     state: Literal["waiting", "resolved", "dismissed"] = "waiting"
+    terms: tuple[str, ...] = ()  # Its other options, in words.
 
 
 class RollSet(Struct, array_like=True):

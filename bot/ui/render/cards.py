@@ -73,6 +73,7 @@ def _spell(seen: View, spell: Spell) -> discord.Embed:
     )
     lines = [
         escape(" · ".join(filter(None, (save, spell.damage))), 700),
+        escape(" · ".join(spell.terms), 400),
         f"Bonus {escape(roll_text.signed_bonus(seen.bonus), 100)}" if seen.bonus else "",
         f"Inflicts {escape(spell.inflicts, 400)}" if spell.inflicts else "",
         f"At {escape(spell.targets, 600)}" if spell.targets else "",
