@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, get_args
 
 from bot.dice import MAX_LENGTH
-from bot.game.calls import answers, following, managing
+from bot.game.calls import answers, following, managing, pending
 from bot.game.roster.who import PARTY
 from bot.options import Field
 from bot.ui.interactions import forms, paging, prompts
@@ -14,12 +14,9 @@ from bot.ui.interactions.buttons import on_press
 from bot.ui.interactions.commands import Cog, slash
 from bot.ui.interactions.context import InteractionContext
 from bot.ui.interactions.services import Services
-from bot.ui.interactions.shared_options import (
-    SecrecyName,
-    secrecy_of,
-)
-from bot.ui.render.lists import pending_pages
+from bot.ui.interactions.shared_options import SecrecyName, secrecy_of
 from bot.ui.render.message import Card, embed
+from bot.ui.render.pending import pending_pages
 
 _BONUS = forms.text_box("bonus", "A number or dice of your own: 2, 1d4", longest=MAX_LENGTH)
 _ADVANTAGE = forms.choice("advantage", "Roll two, and keep one", ("advantage", "disadvantage"))
@@ -28,13 +25,14 @@ _WHO = forms.text_box("who", "Names with commas between: Goblin 1-4, party", lon
 _SECRECY = forms.choice(
     "secrecy", "The table's usual if left out", [name for name in get_args(SecrecyName) if name != "secret"]
 )
+_DEADLINE = forms.text_box("deadline", f"A new one, from now: 24h, or {managing.NO_DEADLINE}")
 _MOST_CHOICES = 25
 
 
 class Calls(Cog):
     @slash("The calls that wait for you; for a GM, who holds up what")
     async def pending(self, ctx: InteractionContext) -> None:
-        await paging.show(ctx, lambda each: each.read(managing.pending), partial(pending_pages, world=self.bot.world))
+        await paging.show(ctx, lambda each: each.read(pending.listed), partial(pending_pages, world=self.bot.world))
 
     @on_press("roll")
     async def roll(self, ctx: InteractionContext, code: str) -> None:
@@ -47,7 +45,7 @@ class Calls(Cog):
         async def submitted(later: InteractionContext, own: dict[str, Any]) -> None:
             bonus = " ".join(filter(None, (own.pop(_BONUS.name, None), own.pop(_ADVANTAGE.name, None))))
             rolled = own.pop(_REAL_DICE.name, None)
-            await later.act(answers.answer, code, own, bonus or None, rolled)
+            await later.act(answers.answer_with, code, choices.character_id, own, bonus or None, rolled)
 
         fields = [_BONUS, *[_ADVANTAGE] * choices.advantage, *choices.fields, *[_REAL_DICE] * choices.real_dice]
         await prompts.ask(ctx, f"Roll for {choices.name}", fields, submitted)
@@ -62,19 +60,20 @@ class Calls(Cog):
 
     @on_press("manage")
     async def manage(self, ctx: InteractionContext, code: str) -> None:
-        waiting, others = await ctx.read(managing.absentees, code)
-        ids = {pick.name: pick.character.id for pick in [*waiting, *others][:_MOST_CHOICES]}
+        ids = {pick.name: pick.character.id for pick in (await ctx.read(managing.absentees, code))[:_MOST_CHOICES]}
         fields = [
             forms.choice(
                 "action", "With nobody chosen, it is for all who are waiting", get_args(managing.Action), required=True
             ),
             *([forms.choice("savers", "Tick any number", list(ids), many=True)] if ids else []),
             replace(_WHO, option=replace(_WHO.option, description="Or type their names")),
+            _DEADLINE,
         ]
 
         async def submitted(later: InteractionContext, chosen: dict[str, Any]) -> None:
             ticked = [ids[name] for name in chosen.get("savers", ())]
-            await later.act(managing.manage, code, chosen["action"], ticked, chosen.get(_WHO.name))
+            typed, deadline = chosen.get(_WHO.name), chosen.get(_DEADLINE.name)
+            await later.act(managing.manage, code, chosen["action"], ticked, typed, deadline)
 
         await prompts.ask(ctx, "Manage this call", fields, submitted)
 

@@ -25,9 +25,7 @@ from bot.ui.interactions.buttons import on_press
 from bot.ui.interactions.commands import Cog, slash
 from bot.ui.interactions.context import Handler, InteractionContext
 from bot.ui.interactions.services import Services
-from bot.ui.interactions.shared_options import (
-    Who,
-)
+from bot.ui.interactions.shared_options import Who
 from bot.ui.render import buttons
 from bot.ui.render.cards import card_for, ruleset_of, what
 from bot.ui.render.lists import inspection

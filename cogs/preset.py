@@ -6,7 +6,7 @@ from discord import app_commands
 
 from bot.errors import UserError
 from bot.game import suggestions
-from bot.game.calls import managing, presets, shorthand
+from bot.game.calls import deadlines, presets, shorthand
 from bot.game.calls.presets import PresetView
 from bot.game.calls.shorthand import Short
 from bot.options import Option
@@ -55,7 +55,7 @@ class Presets(Cog):
         ] = None,
     ) -> None:
         given = (what, target, damage, against, bonus, who, on_success, inflicts, secrecy_of(secrecy))
-        short = Short(*given, deadline=managing.read_deadline(deadline))
+        short = Short(*given, deadline=deadlines.read(deadline))
         if short == Short():
             preset = await ctx.write(presets.keep, name, save)
         elif save:

@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
 from itertools import islice
 from typing import Any
 
@@ -17,6 +16,7 @@ _encode = msgpack.Encoder().encode
 _decode_set, _decode_roll = msgpack.Decoder(RollSet).decode, msgpack.Decoder(Roll).decode
 _COLUMNS = "s.code, s.table_id, s.ruleset, s.author_id, s.label, s.body"
 _NO_CURSOR = 2**63 - 1
+_FIRST_PAGE, _LONGEST_PAGE = 4, 512
 
 
 class Findable(Struct, frozen=True):
@@ -139,11 +139,11 @@ def _roll_set(db: Db, row: Any) -> RollSet:
 
 def _rows(db: Db, columns: str, table_id: int, only: Filter, before: int | None, oldest_first: bool) -> Iterator[Any]:
     """History is indexed by ruleset and merged here: an index across rulesets would slow down every save."""
-    source, place = "roll_sets s", "s.table_id = :table AND s.id < :before"
+    source, place = "roll_sets s", "s.table_id = :table"
     position, rulesets = "s.id", [only.ruleset]
     if only.character_id:  # CROSS JOIN makes SQLite walk the character's appearances in order.
         source, position = "appearances a CROSS JOIN roll_sets s ON s.id = a.roll_set_id", "a.roll_set_id"
-        place = "(a.character_id, a.table_id, a.ruleset) = (:character, :table, :ruleset) AND a.roll_set_id < :before"
+        place = "(a.character_id, a.table_id, a.ruleset) = (:character, :table, :ruleset)"
     elif only.inbox:
         source, place = f"{source} INDEXED BY roll_sets_in_inbox", f"{place} AND in_inbox"
     elif only.is_open:
@@ -157,18 +157,30 @@ def _rows(db: Db, columns: str, table_id: int, only: Filter, before: int | None,
     if only.ruleset is None and ":ruleset" in place:
         rulesets = list(_rulesets_played(db, table_id))
     query = f"""SELECT s.id, {columns} FROM {source} WHERE {place} AND exposure >= :exposure
-                ORDER BY {position} {"ASC" if oldest_first else "DESC"}"""
+                AND {position} > :after AND {position} < :before
+                ORDER BY {position} {"ASC" if oldest_first else "DESC"} LIMIT :most"""
     values = {
         "table": table_id,
+        "after": 0,
         "before": before or _NO_CURSOR,
         "exposure": int(only.exposure),
         "character": only.character_id,
         "author": only.author_id,
         "topic": only.topic and fold(only.topic),
     }
-    with ExitStack() as cursors:
-        each = [cursors.enter_context(closing(db.execute(query, values | {"ruleset": name}))) for name in rulesets]
-        yield from heapq.merge(*each, reverse=not oldest_first)
+    each = [_in_pages(db, query, values | {"ruleset": name}, oldest_first) for name in rulesets]
+    return heapq.merge(*each, reverse=not oldest_first)
+
+
+def _in_pages(db: Db, query: str, values: dict[str, Any], oldest_first: bool) -> Iterator[Any]:
+    """No cursor stays open between rows: a search that is abandoned may be cleaned up on another thread."""
+    most = _FIRST_PAGE
+    while rows := db.execute(query, values | {"most": most}).fetchall():
+        yield from rows
+        if len(rows) < most:
+            return
+        values = values | {"after" if oldest_first else "before": rows[-1][0]}
+        most = min(4 * most, _LONGEST_PAGE)
 
 
 def _rulesets_played(db: Db, table_id: int) -> Iterator[str]:

@@ -29,7 +29,7 @@ async def test_a_dragon_breathes_for_three_rounds_on_one_typed_command(game):
         assert call.text.count(f"**{damage}** damage") == 6
         assert call.text.count(f"**{damage * 8 // 10}** damage") == 4
         assert call.buttons == ["GM tools"]
-        assert game.public()[-1].stored.ping_user_ids == [game.gm.id]
+        assert game.public()[-1].stored is call.stored
         if round_number < 2:
             game.dice.load(*[1, 1] * 6, *[(1, 2), (6, 6)][round_number])
             copy = await game.gm.press(copy, "Again")
@@ -76,6 +76,7 @@ async def test_a_call_can_bar_hero_points_and_never_spends_them_unasked(game):
         "bonus",
         "cover",
         "prepared",
+        "edge",
         "response_spell",
     ]
     await game.gm.ok("skill call", difficulty=12, hero_point=True)
@@ -139,15 +140,15 @@ async def test_a_private_call_shows_each_player_only_their_own(game):
 
 
 async def test_a_deleted_message_or_a_missing_permission_loses_no_result(game):
-    copy = await game.gm.ok("skill call", difficulty=12)
-    first = game.card
+    first = await game.gm.ok("skill call", difficulty=12)
+    copy = await game.gm.press(first, "GM tools")
     await game.ann.press(first, "Roll")
     await game.admin.member.delete(first.handle)
     await game.gm.press(copy, "Roll the rest")
     assert game.card.id == first.id
     assert "waiting" not in game.card
 
-    copy = await game.gm.ok("skill call", difficulty=12)
+    copy = await game.gm.press(await game.gm.ok("skill call", difficulty=12), "GM tools")
     game.env.inject_error("*", f"/channels/{game.channel.id}/messages*", status=403, code=50013, times=None)
     await game.gm.press(copy, "Roll the rest")
     assert "permissions" in game.gm.followups[0]

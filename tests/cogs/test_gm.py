@@ -77,7 +77,6 @@ async def test_closed_dms_lose_nothing(game):
 async def test_a_dm_that_fails_for_a_moment_is_sent_later(game):
     game.env.inject_error("POST", f"/channels/{game.gm.user.dm_channel.id}/messages", status=503)
     await game.ann.ok("codex save", dc=10, secrecy="blind")
-    assert game.gm.dms == []
     await game.env.advance_time(31)
     assert len(game.gm.dms) == 1
 
@@ -87,14 +86,14 @@ async def test_a_gm_who_is_removed_or_has_left_gets_nothing_more(game):
     await game.admin.ok("gm add", user=leaver)
     await game.admin.ok("gm add", user=game.admin)
     await game.gm.ok("codex call", dc=10, secrecy="blind")
-    call, copy, before = game.card, game.gm.dms[0], game.gm.dms[0].text
+    call, copy, before = game.card, game.gm.dms[-1], game.gm.dms[-1].text
     await game.admin.ok("gm remove", user=game.gm)
     game.guild.remove_member(leaver.member)
     await game.ann.press(call, "Roll")
     await game.ann.ok("codex save", dc=10, secrecy="blind")
-    assert [seen.text for seen in game.gm.dms] == [before]
-    assert leaver.dms == []
-    assert (await game.gm.press(copy, "Inspect")).refused
+    assert [seen.text for seen in game.gm.dms if seen.stored.embeds] == [before]
+    assert not any(seen.stored.embeds for seen in leaver.dms)
+    assert (await game.gm.press(copy, "Ruling…")).refused
     for person in (game.gm, leaver):
         assert (await person.dm("gm inbox")).refused
         assert await person.suggestions("gm ruling", "save", in_dm=True) == []
@@ -106,9 +105,10 @@ async def test_a_role_makes_gms_in_the_server_and_in_dms(game):
     role = game.guild.create_role("Keepers")
     keeper = game.join("keeper", roles=[role])
     await game.admin.ok("gm add", role=role)
+    await keeper.ok("gm list")  # Discord doesn't say who holds a role, so this is how the bot learns of them.
     assert "GM's copy" in await keeper.dm("codex save", who="Mira", dc=10)
     await game.ann.ok("codex save", dc=10, secrecy="blind", against="Trap")
-    assert len(keeper.dms) == 1  # Only GMs appointed by name are sent players' rolls.
+    assert "Trap" in keeper.dms[-1]
     assert "Trap" in await keeper.ok("gm inbox")
     await game.admin.ok("gm remove", role=role)
     assert (await keeper.dm("gm inbox")).refused
@@ -119,7 +119,7 @@ async def test_from_dms_a_save_is_secret_unless_the_gm_says_otherwise(game):
     reply = await game.gm.dm("codex save", who="Mira", dc=10)
     assert "Test Server · main table" in reply
     assert (len(game.public()), len(game.gm.dms)) == (public, 1)
-    await game.gm.press(reply, "Reroll")
+    await game.gm.rule(reply, "Reroll")
     assert "Rolled again" in reply
     await game.gm.dm("codex save", who="Mira", dc=10, secrecy="open")
     assert "DC 10" in game.card
@@ -151,7 +151,7 @@ async def test_from_dms_who_picks_the_table(game):
 async def test_anyone_can_roll_and_get_help_in_dms_and_nothing_else(game):
     game.dice.load(3, 4)
     assert "🎲 10" in await game.ann.dm("roll", dice="2d6+3 dragon fire")
-    assert "Players" in await game.ann.dm("help")
+    assert "/roll" in await game.ann.dm("help")
     assert "Mechanics" in await game.ann.dm("codex rules")
     assert (await game.ann.dm("codex save", dc=10)).refused
 
@@ -159,7 +159,7 @@ async def test_anyone_can_roll_and_get_help_in_dms_and_nothing_else(game):
 async def test_permissions_are_checked_before_rolling(game):
     muted = game.mute_channel()
     assert "Send Messages" in await game.gm.refused("mixed save", who="Mira", need=11, where=muted)
-    await game.gm.refused("codex call", dc=11, where=muted)
+    await game.gm.refused("codex call", dc=11, secrecy="hidden-dc", where=muted)
     await game.gm.ok("codex save", dc=11, where=muted)
     await game.gm.ok("codex save", dc=11, secrecy="secret", where=muted)
 
@@ -188,9 +188,11 @@ async def test_a_call_whose_gm_was_removed_goes_to_those_who_remain(game):
     call = game.card
     await game.admin.ok("gm add", user=game.admin)
     await game.admin.ok("gm remove", user=game.gm)
+    public, later = len(game.public()), game.bot.world.clock() + 3600
+    game.bot.world.clock = lambda: later
     await game.ann.press(call, "Roll")
-    assert "DC 10" in game.admin.dms[0]
-    assert game.public()[-1].stored.ping_user_ids == []
+    assert "DC 10" in game.admin.dms[-1]
+    assert [seen.stored.ping_user_ids for seen in game.public()[public:]] == [[]]
 
 
 async def test_a_dm_that_was_opened_too_fast_is_sent_later(game):

@@ -56,20 +56,21 @@ async def test_a_ruling_on_a_whole_call_reaches_those_yet_to_roll(game):
 async def test_the_gms_copy_offers_every_ruling_as_a_button(game):
     copy = await game.gm.ok("codex save", who="Mira", dc=10, secrecy="blind", rolled="12")
     card, before = game.card, game.card.text
-    assert copy.buttons == ["Inspect", "Amend", "Void", "Reveal", "Reroll", "Forfeit", "Next-worst"]
+    assert copy.buttons == ["Reveal", "Amend", "Ruling…"]
     await (await game.gm.press(copy, "Amend")).submit(target="13")
     assert "Failure" in copy
     assert "Failure" in game.gm.dms[0]
-    for label in ("Forfeit", "Next-worst", "Reroll", "Void"):
-        await game.gm.press(copy, label)
+    for label in ("Succeed", "Forfeit", "Next-worst", "Reroll", "Void", "Restore"):
+        assert not (await game.gm.rule(copy, label)).refused
+    assert "Before it was ruled forfeit" in await game.gm.rule(copy, "Inspect")
     assert (card.text, card.stored.edited_timestamp) == (before, None)
     assert (await game.ann.last_roll())["earlier"] == []
-    assert len((await game.gm.last_roll())["earlier"]) == 5
+    assert len((await game.gm.last_roll())["earlier"]) == 7
 
 
 async def test_on_a_group_a_button_asks_whose_roll(game):
     copy = await game.gm.ok("codex save", who="party", dc=10, secrecy="hidden-dc", rolled="12 12")
-    await (await game.gm.press(copy, "Void")).submit(whose=["2. Tor"])
+    await (await game.gm.rule(copy, "Void")).submit(whose=["2. Tor"])
     assert [row["outcome"] for row in await game.ann.export()] == ["Success", "Void"]
 
 
@@ -127,7 +128,7 @@ async def test_a_void_roll_can_be_brought_back_and_pays_for_its_hero_point_again
     assert "hero points **0**" in await game.ann.ok("skill sheet")
 
 
-async def test_an_amended_percentile_save_still_takes_bonuses_and_is_nobody_elses(game):
+async def test_an_amended_percentile_save_still_takes_bonuses(game):
     await game.gm.ok("effect add", who="party", name="Bless", bonus="10")
     await game.gm.ok("percentile call", chance=40)
     call = game.card
@@ -137,10 +138,6 @@ async def test_an_amended_percentile_save_still_takes_bonuses_and_is_nobody_else
     assert [row["target"] for row in await game.gm.export()] == [60, 75]
     await game.gm.ok("gm ruling", save=f"{call.id}-1", action="amend", bonus="3")
     assert (await game.gm.export())[0]["target"] == 63
-    await game.gm.ok("preset add", name="Trap")
-    await game.gm.ok("preset use", name="Trap", who="Tor")
-    await game.bob.press(game.card, "Roll")
-    assert (await game.gm.last_roll())["target"] == 50
 
 
 async def test_again_keeps_an_amended_difficulty_but_rolls_an_attack_afresh(game):

@@ -22,7 +22,7 @@ from bot.rules.roll_type import RollType, check_bonus
 from bot.rules.ruleset import SAVE
 from bot.rules.sheets.layout import Stats
 from bot.store import characters
-from bot.store.records import Roll, RollSet
+from bot.store.records import Character, Roll, RollSet
 from bot.text import listing
 
 # A GM who called this recently is watching the card, and needs no second message.
@@ -32,6 +32,7 @@ _STILL_WATCHING = 5 * MINUTE
 class Choices(Struct, frozen=True):
     """What **Roll with…** offers one player."""
 
+    character_id: int | None
     name: str
     fields: tuple[Field, ...]
     advantage: bool
@@ -44,16 +45,22 @@ def choices(ctx: TableContext, code: str) -> Choices:
     kinds = _kinds_it_could_be(ctx, roll_set, roll)
     offered = {field.name: field for kind in kinds for field in fields_of(kind) if field.name in kind.personal}
     fields = tuple(field for name, field in offered.items() if roll_set.options.get(name) is not False)
-    return Choices(roll.name, fields, any(kind.has_advantage for kind in kinds), _may_type(ctx, roll_set))
+    advantage = any(kind.has_advantage for kind in kinds)
+    return Choices(roll.character_id, roll.name, fields, advantage, _may_type(ctx, roll_set))
 
 
-def answer(
-    ctx: TableContext, code: str, own: Stats | None = None, bonus: str | None = None, rolled: str | None = None
-) -> Replies:
-    """Roll for all of the user's waiting characters or, with choices of their own, for the first."""
+def answer(ctx: TableContext, code: str) -> Replies:
+    """Roll for all of the user's waiting characters."""
     roll_set = publishing.load(ctx, code)
-    rolls = _own_rolls(ctx, roll_set)
-    return roll_for(ctx, roll_set, rolls if own is None else rolls[:1], own, bonus, rolled)
+    return roll_for(ctx, roll_set, _own_rolls(ctx, roll_set))
+
+
+def answer_with(
+    ctx: TableContext, code: str, character_id: int | None, own: Stats, bonus: str | None, rolled: str | None
+) -> Replies:
+    """Roll for one of them, with their player's own choices."""
+    roll_set = publishing.load(ctx, code)
+    return roll_for(ctx, roll_set, _own_rolls(ctx, roll_set, character_id), own, bonus, rolled)
 
 
 def roll_for(
@@ -81,20 +88,26 @@ def roll_for(
 
 def roll_the_rest(ctx: TableContext, code: str) -> Replies:
     roll_set = open_call(ctx, code, "roll for the rest")
-    revision, before = Revision(ctx, roll_set), sum(roll.waiting for roll in roll_set.rolls)
+    revision, waiting = Revision(ctx, roll_set), [roll for roll in roll_set.rolls if roll.waiting]
     rolled, refusals = roll_all_waiting(ctx, roll_set, DiceSource(ctx))
-    if len(refusals) == before:
+    if len(refusals) == len(waiting):
         with saves.offering_to_fill_in(ctx, roll_set):
             raise refusals[0]
-    return outbox.with_remark(revision.commit(rolled), *map(str, refusals[:5]))
+    absent = left_out([roll for roll in waiting if roll.excused])
+    return outbox.with_remark(revision.commit(rolled), absent, *map(str, refusals[:5]))
 
 
 def roll_all_waiting(ctx: TableContext, roll_set: RollSet, dice: DiceSource) -> tuple[list[Roll], list[UserError]]:
-    """Gives those that were rolled, and why the others can't be. Characters that are gone are left out."""
+    """Gives those that were rolled, and why the others can't be.
+
+    Characters that have been deleted since the call was made, or whose players have left the party, are excused.
+    """
     resolver, ready, refusals = Resolver(ctx, roll_set), [], []
+    playing = {character.owner_id for character in characters.party(ctx.db, ctx.table.id)}
     for roll in [roll for roll in roll_set.rolls if roll.waiting]:
-        if not characters.get(ctx.db, ctx.table, roll.character_id or 0):
-            roll.excused = "closed"
+        character = character_of(ctx, roll)
+        if not character or (roll.in_party and not roll_set.is_repeat and character.owner_id not in playing):
+            excuse([roll])
             continue
         try:
             ready.append((roll, _prepare(resolver, roll)))
@@ -102,6 +115,14 @@ def roll_all_waiting(ctx: TableContext, roll_set: RollSet, dice: DiceSource) -> 
             refusals.append(refusal)
     resolver.play(ready, dice)
     return [roll for roll, _ in ready], refusals
+
+
+def left_out(rolls: Sequence[Roll]) -> str:
+    return f"Left out: {names_of(rolls)}." if rolls else ""
+
+
+def names_of(rolls: Sequence[Roll]) -> str:
+    return listing(list(dict.fromkeys(roll.full_name for roll in rolls)), most=8)
 
 
 def close(ctx: TableContext, code: str) -> Replies:
@@ -119,7 +140,7 @@ def excuse(rolls: Sequence[Roll]) -> None:
 def open_call(ctx: TableContext, code: str, to: str) -> RollSet:
     ctx.require_gm(to)
     roll_set = publishing.load(ctx, code)
-    if not roll_set.is_open:
+    if not any(roll.waiting for roll in roll_set.rolls):
         raise UserError("This call is over: nobody is left to roll.")
     return roll_set
 
@@ -128,12 +149,17 @@ def is_own(ctx: TableContext, roll: Roll) -> bool:
     """A character that is waiting may have been given away, or deleted, since the call was made."""
     if roll.npc or not roll.waiting:
         return roll.owner_id == ctx.user_id
-    character = characters.get(ctx.db, ctx.table, roll.character_id or 0)
+    character = character_of(ctx, roll)
     return character is not None and character.owner_id == ctx.user_id
 
 
-def _own_rolls(ctx: TableContext, roll_set: RollSet) -> list[Roll]:
-    own = [roll for roll in roll_set.rolls if is_own(ctx, roll)]
+def character_of(ctx: TableContext, roll: Roll) -> Character | None:
+    return characters.get(ctx.db, ctx.table, roll.character_id or 0)
+
+
+def _own_rolls(ctx: TableContext, roll_set: RollSet, character_id: int | None = None) -> list[Roll]:
+    """Those that are waiting. If there are none, the error says why."""
+    own = [roll for roll in roll_set.rolls if character_id in (None, roll.character_id) and is_own(ctx, roll)]
     if waiting := [roll for roll in own if roll.waiting]:
         return waiting
     if any(roll.result for roll in own):
@@ -173,7 +199,7 @@ def _take_choices(resolver: Resolver, roll: Roll, own: Stats, bonus: str | None)
 
 def _prepare(resolver: Resolver, roll: Roll) -> Prepared:
     ctx, when_called, supplied = resolver.ctx, roll.sheet_id, roll.supplied
-    if character := characters.get(ctx.db, ctx.table, roll.character_id or 0):
+    if character := character_of(ctx, roll):
         roll.name, roll.owner_id = character.name, character.owner_id
     resolver.load(roll)
     try:

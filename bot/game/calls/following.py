@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game import outbox
+from bot.game.calls import answers
 from bot.game.context import TableContext
 from bot.game.outbox import Replies, Reply
 from bot.game.rolls import publishing, saves
@@ -45,7 +46,8 @@ def again(ctx: TableContext, code: str, *, failures_only: bool) -> Replies:
     if done := _already(ctx, earlier, button):
         return done
     resolver, secrecy = Resolver(ctx, earlier), policy.for_following(earlier, singles_out=failures_only)
-    places = _places(ctx, earlier, failures_only=failures_only)
+    places, left_out = _places(ctx, earlier, failures_only=failures_only)
+    is_call = earlier.is_call and policy.is_posted(secrecy)
     if resolver.target and not isinstance(resolver.target.amount, int):  # An attack is rolled afresh.
         places = [replace(place, amended_target=None) for place in places]
     request = Request(
@@ -55,13 +57,13 @@ def again(ctx: TableContext, code: str, *, failures_only: bool) -> Replies:
         places,
         named=earlier.who,
         secrecy=secrecy,
-        is_call=earlier.is_call and policy.is_posted(secrecy),
-        deadline=earlier.deadline_seconds,
+        is_call=is_call,
+        deadline=earlier.deadline_seconds if is_call else None,
         alternatives=earlier.alternatives,
         source_id=earlier.source_id,
         amended_target=resolver.lasting_amendment() if earlier.amended_target is not None else None,
     )
-    return _follow(ctx, earlier, button, request)
+    return outbox.with_remark(_follow(ctx, earlier, button, request), left_out)
 
 
 def question(ctx: TableContext, code: str) -> Question:
@@ -70,6 +72,8 @@ def question(ctx: TableContext, code: str) -> Question:
         _check_unresolved(earlier)
         hint = f"{earlier.spell.caster} said: {earlier.spell.targets}" if earlier.spell.targets else ""
         return Question(earlier.label or earlier.subject, (), {}, _targets(ctx, earlier.spell.targets), hint)
+    if _started(ctx, earlier, _FOLLOW_UP):
+        raise UserError("That has been done already. Manage… adds someone to a call, and voiding it frees this button.")
     follow_up, ruleset = _follow_up(ctx, earlier), ctx.world.ruleset(earlier.ruleset)
     fields = {field.name: field for field in fields_of(ruleset.roll_types[follow_up.roll_type])}
     asked = tuple(fields[name] for name in follow_up.asks)
@@ -77,7 +81,7 @@ def question(ctx: TableContext, code: str) -> Question:
 
 
 def follow(
-    ctx: TableContext, code: str, answers: Stats, ticked: Sequence[Named], typed: str | None, secrecy: Secrecy | None
+    ctx: TableContext, code: str, given: Stats, ticked: Sequence[Named], typed: str | None, secrecy: Secrecy | None
 ) -> Replies:
     """Start what `question` asked about."""
     earlier = _finished(ctx, code)
@@ -86,17 +90,17 @@ def follow(
     named = (*ticked, *(who.read(ctx, typed) if typed else ()))
     if not named and (earlier.spell or not _follow_up(ctx, earlier).for_failures):
         raise UserError("Tick or type who saves.")
-    if not earlier.spell:
-        return _follow(ctx, earlier, _FOLLOW_UP, _follow_up_request(ctx, earlier, answers, named))
-    _check_unresolved(earlier)
-    ruleset = ctx.world.ruleset(earlier.ruleset)
-    request = Request(ruleset, earlier.roll_type, earlier.options, named=named, secrecy=secrecy, is_call=True)
-    request = replace(
-        request, alternatives=earlier.alternatives, source_id=earlier.source_id, deadline=earlier.deadline_seconds
-    )
-    if who.expand(ctx, named).secret:
-        raise UserError("The last save was hidden, so this would show who failed it. Name them instead.")
-    return _follow(ctx, earlier, _FOLLOW_UP, request)
+    if earlier.spell:
+        return _follow(ctx, earlier, _FOLLOW_UP, _spell_request(ctx, earlier, named, secrecy))
+    return _follow(ctx, earlier, _FOLLOW_UP, _follow_up_request(ctx, earlier, given, named))
+
+
+def is_unresolved_casting(ctx: TableContext, roll_set: RollSet) -> bool:
+    """Whether it is a player's roll that the GM has yet to call for a save against."""
+    ruleset = ctx.world.rulesets.get(roll_set.ruleset)
+    if not ruleset or roll_set.by_gm or roll_set.followed or all(roll.is_void for roll in roll_set.rolls):
+        return False
+    return any(each.after == roll_set.roll_type and not each.for_failures for each in ruleset.follow_ups)
 
 
 def dismiss(ctx: TableContext, code: str) -> Replies:
@@ -119,27 +123,55 @@ def _follow(ctx: TableContext, earlier: RollSet, button: str, request: Request) 
     return replies
 
 
+def _started(ctx: TableContext, earlier: RollSet, button: str) -> RollSet | None:
+    """What a button has started. Voiding all of that frees the button."""
+    later = publishing.load(ctx, earlier.followed[button]) if button in earlier.followed else None
+    return later if later and not all(roll.is_void for roll in later.rolls) else None
+
+
 def _already(ctx: TableContext, earlier: RollSet, button: str) -> Replies:
-    """A second tap starts nothing, and shows what the first started. Voiding all of that frees the button."""
-    if button not in earlier.followed:
-        return []
-    later = publishing.load(ctx, earlier.followed[button])
-    seen = None if all(roll.is_void for roll in later.rolls) else view(later, policy.GM)
+    """A second tap starts nothing, and shows what the first started."""
+    later = _started(ctx, earlier, button)
+    seen = later and view(later, policy.GM)
     return outbox.with_remark([Reply(seen)], "⚠️ That has been done already. Carry on from here.") if seen else []
 
 
-def _follow_up_request(ctx: TableContext, earlier: RollSet, answers: Stats, named: tuple[Named, ...]) -> Request:
-    resolver, follow_up, options = Resolver(ctx, earlier), _follow_up(ctx, earlier), answers
+def _spell_request(ctx: TableContext, spell: RollSet, named: tuple[Named, ...], secrecy: Secrecy | None) -> Request:
+    _check_unresolved(spell)
+    if who.expand(ctx, named).secret:
+        raise UserError("The last save was hidden, so this would show who failed it. Name them instead.")
+    resolver, target = Resolver(ctx, spell), spell.amended_target
+    # The target that the table was shown stands, even if the caster's sheet has changed since.
+    has_changed = spell.source_id and resolver.rollers.sheet_id(spell.source_id) != spell.source_sheet_id
+    if target is None and has_changed and resolver.target and isinstance(resolver.target.amount, int):
+        target = resolver.target.amount
+    return Request(
+        resolver.ruleset,
+        spell.roll_type,
+        spell.options,
+        named=named,
+        secrecy=secrecy,
+        is_call=True,
+        deadline=spell.deadline_seconds,
+        alternatives=spell.alternatives,
+        source_id=spell.source_id,
+        amended_target=target,
+    )
+
+
+def _follow_up_request(ctx: TableContext, earlier: RollSet, given: Stats, named: tuple[Named, ...]) -> Request:
+    resolver, follow_up, options = Resolver(ctx, earlier), _follow_up(ctx, earlier), given
     if follow_up.options:
         roll = earlier.rolls[0]
         if len(earlier.rolls) > 1 or not roll.result or roll.result.total is None:
             raise UserError("That needs a single roll that still stands. Make the call with its own command.")
-        options = follow_up.options(resolver.kind, roll.result, earlier.damage, resolver.rollers.house) | answers
+        options = follow_up.options(resolver.kind, roll.result, earlier.damage, resolver.rollers.house) | given
+    failed = _places(ctx, earlier, failures_only=True)[0] if follow_up.for_failures else []
     return Request(
         resolver.ruleset,
         follow_up.roll_type,
         options,
-        [Place(place.pick) for place in _places(ctx, earlier, failures_only=True)] if follow_up.for_failures else None,
+        [Place(place.pick) for place in failed] or None,
         named=named,
         secrecy=policy.for_following(earlier, singles_out=follow_up.for_failures, uses_numbers=bool(follow_up.options)),
         is_call=not follow_up.for_failures,
@@ -163,18 +195,23 @@ def _finished(ctx: TableContext, code: str) -> RollSet:
     return roll_set
 
 
-def _places(ctx: TableContext, earlier: RollSet, *, failures_only: bool) -> list[Place]:
-    """Without those who have since been deleted, benched, felled or cut from their group, or whose roll is void."""
-    party, places = characters.party(ctx.db, ctx.table.id), {}
+def _places(ctx: TableContext, earlier: RollSet, *, failures_only: bool) -> tuple[list[Place], str]:
+    """Without those whose roll is void, or who have since been felled, deleted, benched or cut from their group.
+
+    The remark names the last three, whom the GM may not expect to be missing.
+    """
+    party, places, gone = characters.party(ctx.db, ctx.table.id), {}, []
     for roll in earlier.rolls:
-        character = characters.get(ctx.db, ctx.table, roll.character_id or 0)
-        if not character or roll.is_void or roll.member > character.count or (roll.in_party and character not in party):
+        if roll.is_void or (failures_only and not (roll.result and roll.result.failed)):
             continue
-        if not failures_only or (roll.result and roll.result.failed):
-            pick = Pick(character, roll.member)
-            places[pick] = Place(pick, roll.amended_target, roll.supplied)
+        character = answers.character_of(ctx, roll)
+        if not character or roll.member > character.count or (roll.in_party and character not in party):
+            gone.append(roll)
+            continue
+        pick = Pick(character, roll.member)
+        places[pick] = Place(pick, roll.amended_target, roll.supplied)
     if standing := who.standing(ctx, places):
-        return [places[pick] for pick in standing]
+        return [places[pick] for pick in standing], answers.left_out(gone)
     raise UserError("Nobody who failed is left." if failures_only else "None of those characters is left to roll for.")
 
 

@@ -44,10 +44,10 @@ def keep(ctx: TableContext, name: str, reference: str | None) -> PresetView:
         None if earlier.spell else earlier.secrecy,
         earlier.is_call,
         earlier.who,
-        earlier.spell.targets if earlier.spell else None,
+        earlier.spell.targets if earlier.spell and not ctx.is_gm else None,
         earlier.source_id,
-        Resolver(ctx, earlier).lasting_amendment() if ctx.is_gm else None,
-        earlier.deadline_seconds,
+        Resolver(ctx, earlier).lasting_amendment() if ctx.is_gm or earlier.spell else None,
+        earlier.deadline_seconds if earlier.is_call else None,
     )
     return _add(ctx, preset)
 
@@ -63,6 +63,7 @@ def make(ctx: TableContext, name: str, request: Request) -> PresetView:
         ctx.require_gm("keep a call with “secrecy”")
     if request.deadline and not is_call:
         raise UserError("A secret save is rolled at once, so it can't have a “deadline”.")
+    named = who.read(ctx, request.who) if request.who and ctx.is_gm else request.named
     preset = Preset(
         name,
         request.ruleset.name,
@@ -71,7 +72,7 @@ def make(ctx: TableContext, name: str, request: Request) -> PresetView:
         request.alternatives,
         request.secrecy,
         is_call,
-        who.read(ctx, request.who) if request.who and ctx.is_gm else request.named,
+        named or (who.THE_PARTY if ctx.is_gm else ()),
         None if ctx.is_gm else request.who,
         request.source_id,
         request.amended_target,
@@ -85,6 +86,8 @@ def use(ctx: TableContext, name: str, whose: str | None, secrecy: Secrecy | None
     _, preset = _find(ctx, name, in_full=False)
     is_call = preset.is_call and (secrecy is None or policy.is_posted(secrecy))
     request = request_for(ctx, preset, whose, secrecy, is_call=is_call)
+    if preset.is_call and ctx.is_gm and not request.named:  # Rolled in secret, it is still for the party.
+        request = replace(request, named=who.THE_PARTY)
     return starting.start(ctx, replace(request, options=request.options | ({"bonus": bonus} if bonus else {})))
 
 
@@ -96,7 +99,7 @@ def request_for(
         ctx.world.ruleset(preset.ruleset),
         preset.roll_type,
         preset.options,
-        who=whose or (preset.targets if casts else None),
+        who=whose or (preset.targets if is_call else None),
         named=() if casts else preset.who,
         secrecy=secrecy or (None if casts else policy.for_preset(ctx, preset.secrecy, is_call=is_call)),
         is_call=is_call,
@@ -144,7 +147,7 @@ def _view(ctx: TableContext, preset: Preset) -> PresetView:
         "the better of": " or ".join(str(value) for each in preset.alternatives for value in each.values()),
         "source": source and (ctx.is_gm or not source.is_npc) and source.name,
         "who": preset.targets or who.describe(ctx, preset.who),
-        "secrecy": preset.secrecy and preset.secrecy.value,
+        "secrecy": preset.secrecy and not policy.always_shows_a_die(preset.secrecy) and preset.secrecy.value,
         "amended to": None if preset.amended_target is None else str(preset.amended_target),
         "deadline": preset.deadline and duration_text(preset.deadline, ctx.round_seconds()),
     }

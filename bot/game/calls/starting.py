@@ -5,27 +5,34 @@ import re
 from msgspec.structs import replace
 
 from bot.errors import UserError
-from bot.game.calls import managing
+from bot.game.calls import answers, pending
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
 from bot.game.rolls import drafts, publishing, saves
 from bot.game.rolls.request import Request, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rollers import Rollers
-from bot.game.roster import names
+from bot.game.roster import names, who
 from bot.game.secrecy import policy
 from bot.rules.notation.damage import damage_text
+from bot.rules.notation.durations import duration_text
 from bot.rules.ruleset import SAVE
-from bot.store.records import Spell
+from bot.rules.sheets.layout import value_text
+from bot.store.records import Roll, RollSet, Spell
+from bot.text import clip
 
 MAX_ALTERNATIVES = 6
+_MOST_CALLS_OFFERED = 4
+_WHICH_CALL, _SEPARATE = "answers", "no"
 _EITHER = re.compile(r",? or |/|, ?", re.IGNORECASE)
 
 
 def start(ctx: TableContext, request: Request) -> Replies:
     if request.is_call and not ctx.is_gm and request.roll_type == SAVE:
         return _cast(ctx, request)
-    return managing.save_or_answer(ctx, request)
+    if ctx.is_gm and not request.is_call and (answered := _answer_a_call(ctx, request)):
+        return answered
+    return saves.start(ctx, request)
 
 
 def alternatives_in(text: str) -> list[str]:
@@ -50,6 +57,61 @@ def with_alternatives(request: Request) -> Request:
     return request
 
 
+def _answer_a_call(ctx: TableContext, request: Request) -> Replies:
+    """A GM's save for characters whom a call is waiting on may be meant as their answer. Empty if it isn't."""
+    calls = _calls_it_could_answer(ctx, request)
+    if (chosen := ctx.invoker.answers.choices.get(_WHICH_CALL)) not in (None, _SEPARATE, *calls):
+        raise UserError("That call is no longer waiting for them, so nothing was rolled.")
+    if not calls:
+        return []
+    waiting = answers.names_of([roll for _, rolls in calls.values() for roll in rolls])
+    titles = {code: _title(roll_set) for code, (roll_set, _) in calls.items()}
+    if len(calls) == 1:
+        question = f"The call for {next(iter(titles.values()))} is waiting for {waiting}. Does this answer it?"
+        buttons = dict.fromkeys(calls, "Answer the call")
+    else:
+        question = f"Several calls are waiting for {waiting}, the newest first. Does this answer one?"
+        buttons = {code: f"Answer {clip(title, 50)} ({code})" for code, title in titles.items()}
+    question += " If so, nobody else rolls, and the call's own numbers and secrecy count, with your dice and bonus."
+    if (code := ctx.ask(_WHICH_CALL, question, buttons | {_SEPARATE: "Separate save"})) == _SEPARATE:
+        return []
+    (roll_set, rolls), personal = calls[code], request.ruleset.roll_types[request.roll_type].personal
+    own = {name: value for name, value in request.options.items() if name in personal}
+    bonus = request.options.get("bonus")
+    extra = None if bonus in (None, roll_set.current_options.get("bonus")) else str(bonus)
+    return answers.roll_for(ctx, roll_set, rolls, own, extra, request.rolled)
+
+
+def _calls_it_could_answer(ctx: TableContext, request: Request) -> dict[str, tuple[RollSet, list[Roll]]]:
+    """By their codes, each with the rolls that it would make."""
+    if request.secrecy and not policy.is_posted(request.secrecy):
+        return {}
+    calls = [each for each in pending.open_calls(ctx) if _is_the_same_save(ctx, request, each)]
+    if not calls:
+        return {}
+    picked = who.expand(ctx, request.named) if request.named and not request.who else who.pick(ctx, request.who)
+    savers = set() if picked.secret else {pick.bearer for pick in picked.picks}
+    found = [(each, [r for r in each.rolls if r.waiting and (r.character_id, r.member) in savers]) for each in calls]
+    return {each.code: (each, rolls) for each, rolls in [pair for pair in found if pair[1]][:_MOST_CALLS_OFFERED]}
+
+
+def _is_the_same_save(ctx: TableContext, request: Request, call: RollSet) -> bool:
+    """Or could be, since one of them doesn't say which kind of save it is."""
+    if call.spell or (call.ruleset, call.roll_type) != (request.ruleset.name, request.roll_type):
+        return False
+    both: tuple[Request | RollSet, ...] = (request, call)
+    if any(
+        not each.alternatives and each.options.keys().isdisjoint(request.ruleset.shorthand.options) for each in both
+    ):
+        return True
+    typed = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)
+    return not {kind.subject() for kind in typed}.isdisjoint(kind.subject() for kind in Resolver(ctx, call).kinds)
+
+
+def _title(call: RollSet) -> str:
+    return f"{call.subject} vs {call.label}" if call.label else call.subject
+
+
 def _cast(ctx: TableContext, request: Request) -> Replies:
     """The targets stay the player's own words, so that nothing tells them which NPCs exist."""
     ruleset = request.ruleset
@@ -70,11 +132,24 @@ def _cast(ctx: TableContext, request: Request) -> Replies:
     with saves.offering_to_fill_in(ctx, roll_set):
         target = Resolver(ctx, roll_set, rollers, kinds).target
     amount = target and (str(target.amount) if isinstance(target.amount, int) else target.amount.text)
+    amount = amount if request.amended_target is None else str(request.amended_target)
     spell = Spell(
         (source or caster or ctx.invoker).name,
         request.who,
-        f"{target.name or 'difficulty'} {amount}" if target else None,
+        f"{(target and target.name) or 'difficulty'} {amount}" if amount else None,
         damage_text(parts) if (parts := kinds[0].damage_parts()) else None,
         str(options["inflicts"]) if "inflicts" in options else None,
+        terms=_terms(ctx, replace(request, options=options), has_target=bool(target)),
     )
     return publishing.publish(ctx, replace(roll_set, spell=spell), as_reply=True)
+
+
+def _terms(ctx: TableContext, request: Request, *, has_target: bool) -> tuple[str, ...]:
+    """Every option that a spell's card has no other place for, so that the GM knows what they are resolving."""
+    shorthand = request.ruleset.shorthand
+    shown = {"against", "damage", "inflicts", "bonus", *shorthand.options, *[shorthand.target] * has_target}
+    terms = [f"{name.replace('_', ' ')}: {value_text(v)}" for name, v in request.options.items() if name not in shown]
+    return (
+        *terms,
+        *([f"deadline: {duration_text(request.deadline, ctx.round_seconds())}"] if request.deadline else []),
+    )

@@ -18,6 +18,7 @@ from bot.game.secrecy.knowledge import made_known
 from bot.store import effects
 from bot.store import outbox as stored
 from bot.store.records import EVERYONE, Destination, Kind
+from bot.text import listing
 
 
 def reveal(ctx: TableContext, reference: str, user_id: int | None) -> Replies:
@@ -26,6 +27,10 @@ def reveal(ctx: TableContext, reference: str, user_id: int | None) -> Replies:
     rolls = [roll for roll in rolls if roll.result]
     if not rolls:
         raise UserError("Nothing has been rolled there yet.")
+    if not user_id:
+        rolls = [roll for roll in rolls if policy.visibility(roll_set, roll, policy.CHANNEL) < policy.Visibility.ALL]
+        if not rolls:
+            raise UserError("The table has seen all of that already.")
     revision, aftermath = Revision(ctx, roll_set), Aftermath(ctx, roll_set)
     for roll in rolls:
         roll.known_to = made_known(roll.known_to, user_id or EVERYONE)
@@ -37,7 +42,8 @@ def reveal(ctx: TableContext, reference: str, user_id: int | None) -> Replies:
         outbox.owe(ctx, destination, roll_set_id=roll_set.id)
         return outbox.with_remark(replies, "It is now in their /history list, and I am sending it by DM.")
     if revision.table_card:
-        revision.notify_table(Text("The GM has revealed a roll."))
+        whose = listing(list(dict.fromkeys(roll.full_name for roll in rolls)), most=6)
+        revision.notify_table(Text(f"The GM has revealed the roll for {whose}."))
     else:
         outbox.owe(ctx, outbox.channel(ctx.public_channel()), roll_set_id=roll_set.id)
     return outbox.with_remark(replies, "Shown to the table.")

@@ -15,6 +15,7 @@ from bot.game.rolls.resolver import Resolver
 from bot.game.secrecy.policy import GM
 from bot.game.secrecy.views import View, view
 from bot.rules.check import Grade, Purpose, Throw
+from bot.rules.notation.damage import damage_text, parse_damage
 from bot.rules.resolution import Result, Ruling
 from bot.rules.roll_type import check_bonus
 from bot.store.records import Original, Roll, RollSet
@@ -56,10 +57,14 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
     roll_set, rolls = select(ctx, reference, "make a ruling")
     if (ruling == "amend") == (amendment == NO_AMENDMENT):
         raise UserError("Amend takes the right “target”, “bonus” or “damage”, and no other ruling does.")
+    if roll_set.spell:
+        raise UserError("That is a player's spell. Dismiss it, or press Resolve and rule on the call that follows.")
     rolled, unrolled = _those_affected(rolls, ruling)
     if ruling != "void" and any(len(roll.earlier) >= MAX_RULINGS for roll in rolled):
         raise UserError(f"That roll has reached the limit of {MAX_RULINGS} rulings. Void it and roll anew.")
     revision, dice = Revision(ctx, roll_set), DiceSource(ctx)
+    if not roll_set.is_open and roll_set.deadline and roll_set.deadline <= ctx.now:
+        roll_set.deadline = None  # Otherwise a saver who is brought back would be rolled for at once.
     if ruling == "amend":
         _amend(Resolver(ctx, roll_set), rolls, amendment, dice)
     resolver = Resolver(ctx, roll_set)
@@ -130,6 +135,7 @@ def _amend(resolver: Resolver, rolls: list[Roll], amendment: Amendment, dice: Di
     if (damage := amendment.damage) is not None:
         if "damage" not in resolver.kind.__struct_fields__:
             raise UserError("That roll can't have damage.")
+        damage = _with_usual_type(damage, roll_set.damage)
         kind = replace(resolver.kind, damage=damage)
         if not roll_set.is_repeat:
             drafts.validate([kind])
@@ -138,6 +144,14 @@ def _amend(resolver: Resolver, rolls: list[Roll], amendment: Amendment, dice: Di
             roll.amended_damage = None if whole else thrown
         if whole:
             roll_set.damage, roll_set.amended = thrown, roll_set.amended | {"damage": damage}
+
+
+def _with_usual_type(damage: str, earlier: tuple[Throw, ...]) -> str:
+    """A correction that gives only the amount keeps the type, if there was just one."""
+    parts, types = parse_damage(damage), {throw.name for throw in earlier}
+    if len(types) != 1 or not all(types) or any(part.type for part in parts):
+        return damage
+    return damage_text(replace(part, type=earlier[0].name) for part in parts)
 
 
 def _allow_for_extras(resolver: Resolver, roll: Roll, target: int) -> None:
