@@ -60,7 +60,7 @@ def with_alternatives(request: Request) -> Request:
 def _answer_a_call(ctx: TableContext, request: Request) -> Replies:
     """A GM's save for characters whom a call is waiting on may be meant as their answer. Empty if it isn't."""
     calls = _calls_it_could_answer(ctx, request)
-    if (chosen := ctx.invoker.answers.choices.get(_WHICH_CALL)) not in (None, _SEPARATE, *calls):
+    if ctx.invoker.answers.choices.get(_WHICH_CALL) not in (None, _SEPARATE, *calls):
         raise UserError("That call is no longer waiting for them, so nothing was rolled.")
     if not calls:
         return []
