@@ -1,7 +1,6 @@
 """Rolls, effects and hit points as lists."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from bot.game.context import World
@@ -9,7 +8,7 @@ from bot.game.notices import EffectView, HpView
 from bot.game.secrecy.views import View
 from bot.rules.notation.durations import duration_text
 from bot.rules.odds import percent
-from bot.text import clip, listing
+from bot.text import clip
 from bot.ui.render import group_text, roll_text
 from bot.ui.render.cards import amendments, card_for, what
 from bot.ui.render.group_text import Detail
@@ -36,25 +35,6 @@ def history_page(title: str, entries: Sequence[tuple[View, str | None]], world: 
     if len(entries) == 1 and entries[0][0].for_gm and len(entries[0][0].rolls) <= _ROLLS_IN_AN_ENTRY:
         return Card(embeds=[page], rows=card_for(entries[0][0], world).rows)
     return Card(embeds=[page], rows=in_rows(opens, 2))
-
-
-def pending_pages(calls: Sequence[View], world: World) -> list[Card]:
-    """One call to a page, with its buttons, under a summary of them all."""
-    if not calls:
-        return [Card("Nothing is waiting.")]
-
-    def holding_up(seen: View) -> str:
-        names = "the GM" if seen.spell else listing([roll.name for roll in seen.rolls if roll.waiting], most=4)
-        return escape(f"{clip(what(seen), 40)}: waiting for {names}", 110)
-
-    pages = []
-    for shown in calls:
-        lines = [f"{'▸' if seen is shown else '•'} {holding_up(seen)}" for seen in calls]
-        first = max(0, min(calls.index(shown) - 6, len(calls) - 12))
-        card = card_for(shown, world)
-        rows = card.rows if shown.for_gm else card.rows[:1]
-        pages.append(replace(card, content="\n".join(lines[first : first + 12]), rows=rows, mentions=()))
-    return pages
 
 
 def _history_entry(seen: View, link: str | None) -> str:
