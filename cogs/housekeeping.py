@@ -25,6 +25,7 @@ class Housekeeping(Cog):
     def __init__(self, bot: Services) -> None:
         super().__init__(bot)
         self._reconciled: set[int] = set()  # The shards whose list of servers has been checked in this run.
+        self._cut_off: set[int] = set()  # Those that may be missing news of servers just now.
         self._in_session: dict[int, discord.Guild] = {}
 
     async def cog_load(self) -> None:
@@ -56,14 +57,22 @@ class Housekeeping(Cog):
     async def on_shard_ready(self, shard_id: int) -> None:
         """A new session replaces each server that is still there, and leaves the others in discord.py's cache."""
         covers = partial(self.bot.serves, shard_id=shard_id)
-        cached = {
-            guild.id: guild for guild in self.bot.guilds if covers(guild.id)
-        }  # Those in an outage are listed too.
+        # A server in an outage is listed too.
+        cached = {guild.id: guild for guild in self.bot.guilds if covers(guild.id)}
         is_new_session = shard_id in self._reconciled
         present = {key for key, guild in cached.items() if not is_new_session or guild is not self._in_session.get(key)}
         self._in_session |= cached
         await self.bot.database.write(partial(retention.reconcile, present=present, covers=covers, now=self._now()))
         self._reconciled.add(shard_id)
+        self._cut_off.discard(shard_id)
+
+    @commands.Cog.listener()
+    async def on_shard_disconnect(self, shard_id: int) -> None:
+        self._cut_off.add(shard_id)
+
+    @commands.Cog.listener()
+    async def on_shard_resumed(self, shard_id: int) -> None:
+        self._cut_off.discard(shard_id)
 
     async def _meet_deadlines(self) -> None:
         database, world = self.bot.database, self.bot.world
@@ -87,9 +96,10 @@ class Housekeeping(Cog):
         """Only on shards that have been reconciled: the bot may have been invited back while it was off."""
         database, cutoff = self.bot.database, self._now() - KEPT_AFTER_REMOVAL
         for guild_id in await database.read(partial(retention.due, left_before=cutoff)):
-            if any(self.bot.serves(guild_id, shard_id) for shard_id in self._reconciled):
+            if any(self.bot.serves(guild_id, shard_id) for shard_id in self._reconciled - self._cut_off):
                 while await database.write(partial(retention.purge_some, guild_id=guild_id, left_before=cutoff)):
                     pass
+                await database.empty_journal()
 
     def _now(self) -> int:
         return int(self.bot.world.clock())

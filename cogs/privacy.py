@@ -5,7 +5,7 @@ from functools import partial
 import discord
 from discord import app_commands
 
-from bot.game.history import privacy
+from bot.game.history import forgetting, privacy
 from bot.ui.interactions import prompts
 from bot.ui.interactions.commands import Cog, slash
 from bot.ui.interactions.context import InteractionContext
@@ -13,7 +13,7 @@ from bot.ui.interactions.files import send_files
 from bot.ui.interactions.services import Services
 from bot.ui.render.message import say
 
-_ANONYMISED_AT_ONCE = 50
+_ANONYMISED_AT_ONCE = 5  # Each may hold a hundred rolls.
 
 
 class Privacy(Cog):
@@ -41,16 +41,17 @@ class Privacy(Cog):
     async def _forget(self, ctx: InteractionContext) -> None:
         """In small steps, so that others' saves go on."""
         user_id, guild_id = ctx.interaction.user.id, ctx.interaction.guild_id
-        database, world = self.bot.database, self.bot.world
+        database, sender, now = self.bot.database, self.bot.sender, int(self.bot.world.clock())
         async with self.bot.limiter.slow_job(user_id):
-            database.flush()
-            traces = await database.read_at_length(partial(privacy.traces, user_id=user_id, guild_id=guild_id))
+            await database.write(lambda db: None)  # Notes of the latest cards may still be waiting for a commit.
+            traces = await database.read_at_length(partial(forgetting.traces, user_id=user_id, guild_id=guild_id))
             for trace in traces:
                 for first in range(0, len(trace.roll_set_ids), _ANONYMISED_AT_ONCE):
                     some = trace.roll_set_ids[first : first + _ANONYMISED_AT_ONCE]
-                    step = partial(privacy.anonymise, world=world, trace=trace, roll_set_ids=some, route=guild_id or 0)
-                    self.bot.sender.wake(await database.write(step))
-            await database.write(partial(privacy.erase, found=traces, now=int(world.clock())))
+                    step = partial(forgetting.anonymise, trace=trace, roll_set_ids=some, now=now)
+                    sender.wake(await database.write(step))
+            erase = partial(forgetting.erase, user_id=user_id, guild_id=guild_id, found=traces, now=now)
+            sender.wake(await database.write(erase))
             await database.empty_journal()
         await ctx.replace(say("You are forgotten. Messages already posted in Discord stay where they are."))
 

@@ -6,10 +6,10 @@ import discord
 from discord import app_commands
 from discord.app_commands import AppCommandChannel
 
-from bot.errors import UserError
+from bot.errors import NotInServerError, UserError
 from bot.game import suggestions
 from bot.game.tables import settings
-from bot.game.tables.settings import Settings
+from bot.game.tables.settings import Place, Settings
 from bot.options import Field, Option, fields_of
 from bot.ui.interactions import prompts
 from bot.ui.interactions.buttons import on_press
@@ -17,9 +17,12 @@ from bot.ui.interactions.commands import Cog, Command, build, slash
 from bot.ui.interactions.context import InteractionContext
 from bot.ui.interactions.services import Services
 from bot.ui.interactions.shared_options import SecrecyName, secrecy_of
+from bot.ui.render.message import say
 from bot.ui.render.table_cards import table_card
 
 _PLAIN_CHANNELS = (discord.ChannelType.text, discord.ChannelType.news, discord.ChannelType.voice)
+_TO_POST = discord.Permissions(view_channel=True, send_messages=True, embed_links=True)
+_LET_ME_POST = "Give me View Channel, Send Messages and Embed Links there."
 
 
 class Tables(Cog):
@@ -50,7 +53,11 @@ class Tables(Cog):
         place_id = invoker.category_id if category else invoker.parent_id
         if place_id is None:
             raise UserError("Use this in the server, in the channel or category that is to be the table.")
-        await ctx.act(settings.create, place_id, name or getattr(self.bot.get_channel(place_id), "name", "table")[:40])
+        place = self.bot.get_channel(place_id)
+        channels = place.channels if isinstance(place, discord.CategoryChannel) else [place]
+        threads = (thread for channel in channels for thread in getattr(channel, "threads", ()))
+        within = {each.id for each in (*channels, *threads) if each} | {place_id, invoker.channel_id or place_id}
+        await ctx.act(settings.create, Place(place_id, getattr(place, "name", "table")[:40], frozenset(within)), name)
 
     @slash("Hand this table's channels back; its data is kept")
     async def remove(self, ctx: InteractionContext) -> None:
@@ -74,7 +81,7 @@ class Tables(Cog):
         if gm_channel and gm_dms:
             raise UserError("Give “gm_channel” or “gm_dms”, not both.")
         if gm_channel:
-            await self._check_private(ctx, gm_channel.id)
+            await self._check_private(ctx, gm_channel)
         place, gm_channel_id = (
             (home.id, home.category_id) if home else None,
             gm_channel.id if gm_channel else 0 if gm_dms else None,
@@ -84,6 +91,8 @@ class Tables(Cog):
             await ctx.reply(table_card("Settings", await ctx.read(settings.summary)))
         else:
             await ctx.act(settings.configure, wanted)
+        if home and not self._can_post(home):
+            await ctx.reply(say(f"I can't post in #{home.name} yet, so its cards will wait. {_LET_ME_POST}"))
 
     @on_press("ruleset")
     async def choose_ruleset(self, ctx: InteractionContext, name: str) -> None:
@@ -109,10 +118,20 @@ class Tables(Cog):
         text = chosen.house.write(await ctx.read(settings.house_to_edit, chosen))
         await prompts.edit_text(ctx, f"House rules: {chosen.name}", "values", "Delete a line to reset it", text, change)
 
-    async def _check_private(self, ctx: InteractionContext, channel_id: int) -> None:
+    async def _check_private(self, ctx: InteractionContext, channel: AppCommandChannel) -> None:
         table = await ctx.read(settings.table_of_a_gm, "choose the GMs' channel")
-        if reason := await self.bot.members.why_not_private(table, channel_id):
+        if not self.bot.get_guild(table.guild_id) and not ctx.in_dm:
+            raise NotInServerError("I can't post in this server until someone with Manage Server invites me.")
+        if reason := await self.bot.members.why_not_private(table, channel.id):
             raise UserError(f"That channel can't hold secrets: {reason} Let only the GMs and me view it.")
+        if not self._can_post(channel):
+            raise UserError(f"I can't post in that channel. {_LET_ME_POST}")
+
+    @staticmethod
+    def _can_post(chosen: AppCommandChannel) -> bool:
+        """True if there is no telling. A chosen channel's own `permissions` are the user's."""
+        channel = chosen.resolve()
+        return channel is None or channel.guild.me is None or channel.permissions_for(channel.guild.me) >= _TO_POST
 
 
 async def setup(bot: Services) -> None:

@@ -3,11 +3,15 @@ import time
 
 from bot.rules.notation.durations import DAY
 
-TABLES = "guilds tables gms characters sheets party effects challenges seats posts presets"
-
 
 def dump(game):
-    return repr([game.sql(f"SELECT * FROM {table}") for table in TABLES.split()])
+    tables = game.sql("SELECT name FROM sqlite_schema WHERE type = 'table'")
+    return repr([game.sql(f"SELECT * FROM {table}") for (table,) in tables])
+
+
+def on_disk(game):
+    """The database and its journal, in lower case."""
+    return b"".join(path.read_bytes() for path in game.settings.database.parent.glob("test.db*")).lower()
 
 
 async def play(game):

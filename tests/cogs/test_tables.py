@@ -16,10 +16,12 @@ async def test_two_campaigns_on_one_server_share_nothing(game):
     assert await keeper.export(where=second) == []
     for command in ("npc list", "effect list", "preset list"):
         assert "None" in await keeper.ok(command, where=second)
-    assert "Bless" not in await keeper.ok("codex save", who="Mira", dc=10, where=second)
-    await keeper.refused("character delete", name="Mira", where=second)
-    await game.gm.refused("table settings", home=second)
     assert "Nobody is in the party" in await keeper.refused("codex call", dc=10, where=second)
+    await keeper.refused("codex save", who="Mira", dc=10, where=second)
+    await keeper.refused("character delete", name="Mira", where=second)
+    await game.ann.ok("character use", name="Mira", where=second)
+    assert "Bless" not in await keeper.ok("codex save", who="Mira", dc=10, where=second)
+    await game.gm.refused("table settings", home=second)
 
 
 async def test_threads_forum_posts_and_voice_chats_follow_their_table(game):

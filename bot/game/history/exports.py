@@ -1,134 +1,65 @@
-"""History as a file, from views alone: what the asker may not see is null."""
+"""History as JSON or CSV files that fit in Discord's messages."""
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from operator import attrgetter
 
 from msgspec import json
 
-from bot.dice.sources import commitment
 from bot.errors import UserError
 from bot.game import spreadsheet
 from bot.game.context import TableContext
 from bot.game.files import File, Format
-from bot.game.history import lists as history
-from bot.game.secrecy.views import RollView, View, Visibility
-from bot.rules.check import Throw
-from bot.rules.resolution import Result
-from bot.store import tables
+from bot.game.history import aside, lists
+from bot.game.history.lists import Query, Search
+from bot.game.history.rows import Row, RowMaker
 from bot.store.database import Db
-from bot.store.records import Table
 
-Row = dict[str, Any]
-
-FACE_LISTS = ("faces", "attack_faces", "damage_faces", "duration_faces")
 LARGEST_FILE = 9_000_000  # Discord takes 10 MiB.
 _MOST_PARTS = 10
+_ROWS_A_WRITE = 20
+_QUICK_COMPRESSION = 1  # Three times as fast as the default, for files half as large again.
 _CSV_COLUMNS = (
     *("id", "time", "ruleset", "character", "item", "save", "against", "faces", "total", "target", "outcome"),
     *("success", "damage", "chance", "secrecy", "typed", "ruling"),
-    *("damage_types", "conditions", "hit_points", "fell"),
+    *("damage_types", "defences", "conditions", "hit_points", "fell", "ticks", "repeat", "caster", "deadline"),
 )
+_values = attrgetter(*_CSV_COLUMNS)
 
 
-class Seeds:
-    """A table's seeds as players may know them: every hash, and the seeds that have been revealed."""
-
-    def __init__(self, db: Db, table: Table) -> None:
-        self.revealed = tables.revealed_seeds(db, table.id)
-        every = self.revealed | {table.seed_number: table.seed}
-        self.hashes = {number: commitment(seed) for number, seed in every.items()}
+def export(ctx: TableContext, query: Query, file_format: Format) -> list[File]:
+    work = partial(_export, search=lists.search_for(ctx, query), file_format=file_format)
+    return aside.read_table(ctx.db, ctx.table.id, work)
 
 
-def export(ctx: TableContext, query: history.Query, file_format: Format) -> list[File]:
-    found = rows(ctx, query)
-    if file_format == "json":
-        return json_files("history", found)
-    lines = (spreadsheet.line(_cell(row[column]) for column in _CSV_COLUMNS) for row in found)
-    return _files("history", "csv", spreadsheet.BYTE_ORDER_MARK + spreadsheet.line(_CSV_COLUMNS), lines, b"", b"")
+def rows(db: Db, search: Search) -> Iterator[Row]:
+    """Oldest first."""
+    views = (seen for _, seen in lists.found(db, search, oldest_first=True))
+    return RowMaker(db, search.table_id, search.reader).rows(views)
 
 
 def json_files(name: str, found: Iterable[Row]) -> list[File]:
-    return _files(name, "json", b"[\n", map(json.encode, found), b",\n", b"\n]\n")
+    return _files(name, "json", b"[\n", map(json.Encoder().encode, found), b",\n", b"\n]\n")
 
 
-def rows(ctx: TableContext, query: history.Query) -> Iterator[Row]:
-    seeds = Seeds(ctx.db, ctx.table)
-    for seen in history.views(ctx, query, oldest_first=True):
-        yield from (row_for(seen, roll, seeds) for roll in seen.rolls if roll.result)
+def _export(db: Db, search: Search, file_format: Format) -> list[File]:
+    if file_format == "json":
+        return json_files("history", rows(db, search))
+    lines = (spreadsheet.line(_cells(row)) for row in rows(db, search))
+    return _files("history", "csv", spreadsheet.BYTE_ORDER_MARK + spreadsheet.line(_CSV_COLUMNS), lines, b"", b"")
 
 
-def row_for(seen: View, roll: RollView, seeds: Seeds) -> Row:
-    assert roll.result is not None
-    informed = roll.visibility >= Visibility.OUTCOME
-    durations = tuple(throw for condition in seen.conditions for throw in condition.duration_dice)
-    return {
-        "id": roll.reference,
-        "time": datetime.fromtimestamp(roll.time, UTC).isoformat(),
-        "ruleset": seen.ruleset,
-        "character": roll.name,
-        "item": roll.part or None,
-        "save": seen.subject if informed else None,
-        "against": seen.label if informed else None,
-        "secrecy": seen.secrecy,
-        "call": seen.is_call,
-        "repeat": seen.is_repeat if informed else None,
-        **_result(roll.result, (roll.own_damage or seen.damage, durations) if informed else ((), ()), seeds),
-        "hit_points": roll.hit_points and roll.hit_points[0],
-        "fell": roll.fell if informed else None,
-        "earlier": [_result(result, ((), ()), seeds) for result in roll.earlier],
-    }
+def _cells(row: Row) -> list[object]:
+    return [_joined(value) if type(value) in (tuple, list, dict) else value for value in _values(row)]
 
 
-def _result(result: Result, shared: tuple[Sequence[Throw], Sequence[Throw]], seeds: Seeds) -> Row:
-    """`shared` holds the dice of the damage and of any duration."""
-    informed, target = result.grade is not None, result.target
-    lists = dict(zip(FACE_LISTS, (result.throws, [target] if target else [], *shared), strict=True))
-    proofs, faces = [], dict[str, list[int] | None]()
-    for name, throws in lists.items():
-        listed: list[int] = []
-        for throw in throws:
-            if draw := throw.draw:
-                proofs.append(
-                    {
-                        "list": name,
-                        "start": len(listed),
-                        "sides": throw.sides,
-                        "hash": seeds.hashes[draw.seed_number],
-                        "seed": seeds.revealed.get(draw.seed_number),
-                        "count": draw.count,
-                        "interaction": str(draw.interaction),  # Too large for some JSON readers.
-                        "index": draw.index,
-                    }
-                )
-            listed += throw.faces
-        faces[name] = listed if listed or (informed and name == "faces") else None
-    return {
-        **faces,
-        "terms": [{"name": throw.name or throw.shown, "value": throw.total} for throw in result.throws] or None,
-        "total": result.total,
-        "target": target and target.total,
-        "outcome": result.grade and result.grade.name,
-        "success": result.grade and result.grade.success,
-        "damage": result.damage,
-        "damage_types": {part.type: part.amount for part in result.taken if part.type} or None,
-        "defences": list(dict.fromkeys(reason for part in result.taken for reason in part.reasons)) or None,
-        "conditions": list(result.conditions) or None,
-        "chance": result.chance,
-        "notes": [*result.notes, *result.details] if informed else None,
-        "typed": any(throw.typed for throw in result.throws) if informed or result.throws else None,
-        "ruling": result.ruling,
-        "proofs": proofs,
-    }
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, dict):
-        return ", ".join(f"{amount} {name}" for name, amount in value.items())
-    return " ".join(map(str, value)) if isinstance(value, list) else value
+def _joined(values: Iterable[object]) -> str:
+    if isinstance(values, dict):
+        return ", ".join(f"{amount} {name}" for name, amount in values.items())
+    return (", " if str in map(type, values) else " ").join(map(str, values))
 
 
 def _files(name: str, extension: str, head: bytes, items: Iterable[bytes], between: bytes, tail: bytes) -> list[File]:
@@ -147,14 +78,12 @@ def _files(name: str, extension: str, head: bytes, items: Iterable[bytes], betwe
             raise UserError("That is too much for one export. Narrow it down with “who” or “ruleset”.")
         stem, buffer = f"{name}-{len(files) + 1}", io.BytesIO()
         with (
-            zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive,
+            zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=_QUICK_COMPRESSION) as archive,
             archive.open(f"{stem}.{extension}", "w") as part,
         ):
             part.write(head + opener)
-            for item in remaining:
-                part.write(between + item)
-                if buffer.tell() > LARGEST_FILE:
-                    break
+            while buffer.tell() <= LARGEST_FILE and (some := list(islice(remaining, _ROWS_A_WRITE))):
+                part.write(between + between.join(some))
             part.write(tail)
         files.append(File(f"{stem}.zip", buffer.getvalue()))
     return files

@@ -12,10 +12,11 @@ from bot.game.context import TableContext
 from bot.game.rolls import publishing
 from bot.game.roster import names
 from bot.game.secrecy import policy
-from bot.game.secrecy.views import RollView, View, view
+from bot.game.secrecy.views import View, view
 from bot.rules.check import Purpose
 from bot.store import roll_sets
-from bot.store.records import Exposure, RollSet
+from bot.store.database import Db
+from bot.store.records import Exposure
 
 PAGE = 8
 LUCK_WINDOW = 2_000
@@ -25,6 +26,14 @@ class Query(Struct, frozen=True):
     who: str | None = None
     ruleset: str | None = None
     inbox: bool = False
+
+
+class Search(Struct, frozen=True):
+    """A query with its names looked up, and who is asking."""
+
+    table_id: int
+    only: roll_sets.Filter
+    reader: policy.Audience
 
 
 class Page(Struct, frozen=True):
@@ -42,9 +51,9 @@ class Luck(Struct, frozen=True):
 def page(ctx: TableContext, query: Query, before: int | None = None) -> Page:
     if query.inbox:
         ctx.require_gm("read the inbox")
-    found = list(islice(_search(ctx, query, before=before), PAGE + 1))
-    entries = [(seen, dispatch.link_to(ctx, roll_set.id)) for roll_set, seen in found[:PAGE]]
-    return Page(entries, found[PAGE - 1][0].id if len(found) > PAGE else None)
+    some = list(islice(found(ctx.db, search_for(ctx, query), before=before), PAGE + 1))
+    entries = [(seen, dispatch.link_to(ctx, roll_set_id)) for roll_set_id, seen in some[:PAGE]]
+    return Page(entries, some[PAGE - 1][0] if len(some) > PAGE else None)
 
 
 def one(ctx: TableContext, code: str) -> View:
@@ -53,13 +62,13 @@ def one(ctx: TableContext, code: str) -> View:
     raise publishing.unknown(code)
 
 
-def views(ctx: TableContext, query: Query, *, oldest_first: bool = False) -> Iterator[View]:
-    return (seen for _, seen in _search(ctx, query, oldest_first=oldest_first))
+def views(ctx: TableContext, query: Query) -> Iterator[View]:
+    return (seen for _, seen in found(ctx.db, search_for(ctx, query)))
 
 
 def luck(ctx: TableContext, query: Query) -> Luck:
     """Over the latest rolls that the bot threw. A save counts as first rolled, if its chance can be seen."""
-    rolls: Iterator[RollView] = (roll for seen in views(ctx, query) for roll in seen.rolls if roll.result)
+    rolls = (roll for seen in views(ctx, query) for roll in seen.rolls if roll.result)
     saves = successes = 0
     expected = 0.0
     faces: dict[int, Counter[int]] = {}
@@ -76,9 +85,7 @@ def luck(ctx: TableContext, query: Query) -> Luck:
     return Luck(saves, successes, expected, dict(sorted(faces.items(), key=lambda die: -die[1].total())))
 
 
-def _search(
-    ctx: TableContext, query: Query, *, before: int | None = None, oldest_first: bool = False
-) -> Iterator[tuple[RollSet, View]]:
+def search_for(ctx: TableContext, query: Query) -> Search:
     character = names.find(ctx, query.who, anyones=True) if query.who else None
     only = roll_sets.Filter(
         policy.searchable(ctx, Exposure.EXISTENCE),
@@ -86,10 +93,17 @@ def _search(
         character.id if character else None,
         inbox=query.inbox,
     )
-    asker = policy.asker(ctx)
-    for roll_set in roll_sets.search(ctx.db, ctx.table.id, only, before=before, oldest_first=oldest_first):
-        seen = view(roll_set, asker)
-        if seen and character:
-            seen = replace(seen, rolls=tuple(roll for roll in seen.rolls if roll.character_id == character.id))
-        if seen and seen.rolls and only.ruleset in (None, seen.ruleset):
-            yield roll_set, seen
+    return Search(ctx.table.id, only, policy.asker(ctx))
+
+
+def found(
+    db: Db, search: Search, *, before: int | None = None, oldest_first: bool = False
+) -> Iterator[tuple[int, View]]:
+    """Each with its roll set's id."""
+    only = search.only
+    for roll_set in roll_sets.search(db, search.table_id, only, before=before, oldest_first=oldest_first):
+        seen = view(roll_set, search.reader)
+        if seen and only.character_id:
+            seen = replace(seen, rolls=tuple(roll for roll in seen.rolls if roll.character_id == only.character_id))
+        if seen and (seen.rolls or seen.spell) and only.ruleset in (None, seen.ruleset):
+            yield roll_set.id, seen

@@ -10,6 +10,7 @@ from bot.store.records import Destination, Kind, Table
 from bot.text import fold
 
 WHICH_TABLE = "table"
+_UNNAMED = "Your server"  # Discord tells a server's name only to a bot that is in it.
 
 
 def enter(db: Db, world: World, invoker: Invoker, *, writing: bool) -> TableContext:
@@ -18,7 +19,7 @@ def enter(db: Db, world: World, invoker: Invoker, *, writing: bool) -> TableCont
     if invoker.guild_id is None and not (table and runs(invoker, table)):
         raise UserError("In DMs that is for a table's GM. Use it in your server instead.")
     if table is None:  # Every server has a table from the start; it is stored when first written to.
-        table = Table(invoker.guild_id or 0, invoker.guild_id or 0, invoker.guild_name)
+        table = Table(invoker.guild_id or 0, invoker.guild_id or 0, invoker.guild_name or _UNNAMED)
     is_gm = runs(invoker, table)
     in_gm_channel = is_gm and table.gm_channel_id is not None and table.gm_channel_id == invoker.parent_id
     ctx = TableContext(db, world, invoker, table, is_gm, writing, invoker.guild_id is None or in_gm_channel)
@@ -58,6 +59,9 @@ def _take_note(ctx: TableContext) -> None:
         # Discord doesn't list a role's holders, so hidden results may have been waiting for the first to show.
         outbox.redirect(db, table.id, Destination(Kind.GM, 0), Destination(Kind.GM, invoker.user_id))
         ctx.wake.add(invoker.user_id)
+    elif not ctx.is_gm and invoker.user_id in table.role_holders:  # They have lost the role.
+        tables.remove_gm(db, table.id, "holder", invoker.user_id)
+        del table.role_holders[invoker.user_id]
 
 
 def _table_for(db: Db, invoker: Invoker) -> Table | None:

@@ -31,6 +31,14 @@ class Settings(Struct, frozen=True):
     house: Changes = {}  # The house values that rulesets offer as settings.
 
 
+class Place(Struct, frozen=True):
+    """A channel or a category."""
+
+    id: int
+    name: str
+    channel_ids: frozenset[int]  # The channels and threads in it.
+
+
 def summary(ctx: TableContext) -> TableSummary:
     table, state = ctx.table, ctx.table.state
     house = {
@@ -83,33 +91,35 @@ def open_for_players(ctx: TableContext, name: str) -> Replies:
     return outbox.announce(ctx, Invitation(ctx.table.id, ctx.table.state.ruleset))
 
 
-def create(ctx: TableContext, place_id: int, name: str) -> Replies:
+def create(ctx: TableContext, place: Place, name: str | None) -> Replies:
     """Make a channel or category a table of its own, or bring back one that was removed."""
-    db, invoker, old = ctx.db, ctx.invoker, ctx.table
-    earlier = tables.get(db, place_id)
+    db, invoker, guild_id = ctx.db, ctx.invoker, ctx.table.guild_id
+    earlier = tables.get(db, place.id)
     if earlier and not earlier.archived:
         raise UserError("That is a table already.")
     if tables.with_gm_channel(db, invoker.parent_id or 0):
         raise UserError("This is a GMs' channel, so it can't be a table's home. Use this in another channel.")
-    covering = earlier or tables.covering(db, None, invoker.category_id, old.guild_id)
-    if not invoker.manages_server and not (covering and runs(invoker, covering)):
+    if place.id != invoker.parent_id and ctx.table.id == invoker.parent_id:
+        raise UserError("This channel is a table of its own. Use this in another channel of the category.")
+    if not invoker.manages_server and not runs(invoker, earlier or ctx.table):
         raise UserError("Only the GM of what is there now, or someone with Manage Server, can do that. Ask them.")
-    if len(tables.in_guild(db, old.guild_id)) >= MAX_TABLES:
+    if len(tables.in_guild(db, guild_id)) >= MAX_TABLES:
         raise UserError(f"The limit is {MAX_TABLES} tables on a server. Remove one first.")
-    old_home = old.state.home_id
-    if old_home and old_home == invoker.parent_id and old.id != invoker.parent_id:
-        old.state.home_id, old.state.lent_home = None, (old_home, place_id)
+    old, old_home = ctx.table, ctx.table.state.home_id
+    if old_home and old_home in place.channel_ids:
+        old.state.home_id, old.state.lent_home = None, (old_home, place.id)
         tables.save(db, old)
-    outbox.tell_gms(ctx, Text(f"{invoker.name} has made {name} a table of its own, with its own GMs."))
-    table = earlier or Table(place_id, old.guild_id, old.guild_name, seed=ctx.world.randomness.seed())
-    table.own_name, table.archived, table.state.home_id = name, False, table.state.home_id or invoker.channel_id
+    table = earlier or Table(place.id, guild_id, old.guild_name, place.name, seed=ctx.world.randomness.seed())
+    table.own_name, table.archived = name or table.own_name, False
+    table.state.home_id = table.state.home_id or invoker.channel_id
     tables.save(db, table)
+    outbox.tell_gms(ctx, Text(f"{invoker.name} has made {table.name} a table of its own, with its own GMs."))
     if not earlier and not invoker.manages_server:
         tables.add_gm(db, table.id, "user", ctx.user_id, ctx.now)
-    ctx.table = tables.get(db, place_id) or table
-    return outbox.announce(
-        ctx, TableChanged("This table is back" if earlier else "A new table", summary(ctx)), also_in=[old_home]
-    )
+    ctx.table = tables.get(db, place.id) or table
+    remark = f"{old.name} has no home channel now. Set one in its /table settings." * (old.state.home_id != old_home)
+    notice = TableChanged("This table is back" if earlier else "A new table", summary(ctx), remark)
+    return outbox.announce(ctx, notice, also_in=[old_home])
 
 
 def remove(ctx: TableContext) -> Replies:
@@ -150,7 +160,10 @@ def configure(ctx: TableContext, wanted: Settings) -> Replies:
         stored.redirect(ctx.db, table.id, outbox.channel(old_home), outbox.channel(wanted.home[0]))
         ctx.wake.add(wanted.home[0])
     if table.state.home_id and tables.with_gm_channel(ctx.db, table.state.home_id):
-        raise UserError("A GMs' channel can't be a home channel, where players' cards go. Choose another.")
+        raise UserError(
+            "One channel can't be both the GMs' channel and a home channel, where players' cards go. "
+            "Choose another, or give “home” too."
+        )
     for ruleset in ctx.world.rulesets.values():
         if own := {stat.name: wanted.house[stat.name] for stat in ruleset.house.stats if stat.name in wanted.house}:
             _set_house(ctx, ruleset, own, reset=False)
@@ -185,6 +198,6 @@ def _set_house(ctx: TableContext, ruleset: Ruleset, changes: Changes, *, reset: 
 def _set_gm_channel(ctx: TableContext, channel_id: int | None) -> None:
     ctx.require_gm("choose the GMs' channel")
     for other in tables.in_guild(ctx.db, ctx.table.guild_id) if channel_id else ():
-        if other.id != ctx.table.id and channel_id in (other.gm_channel_id, other.state.home_id):
+        if other.id != ctx.table.id and channel_id in (other.id, other.gm_channel_id, other.state.home_id):
             raise UserError("Another table uses that channel. Choose one that only this table's GMs can see.")
     ctx.table.gm_channel_id = channel_id

@@ -1,0 +1,61 @@
+"""Takes a user's id, and the names that they played under, out of any stored record."""
+
+import re
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.rules.check import Grade
+from bot.store.records import Roll
+from bot.text import fold
+
+T = TypeVar("T")
+
+FORGOTTEN = "Someone"
+
+# By the name of a field or an option. Any other text is read by the rules, and must stay as it is.
+_TYPED = {"against", "inflicts", "item", "label", "name", "note", "reminder", "scene", "spell", "targets", "title"}
+_QUOTING = {"conditions", "details", "extras", "headline", "notes", "part", "subject", "topic"}
+_IN_NOTICES = {"bearer", "caster", "effect", "remark", "text", "uncounted", "working"}
+_WORDS = _TYPED | _QUOTING | _IN_NOTICES
+_FOLDED = {"effect_key", "key", "repeats", "scope"}
+_ONE_USER = {"author_id", "owner_id", "player_id"}
+_USERS = {"gm_users", "known_to", "mentions"}
+
+
+class Scrubber:
+    def __init__(self, user_id: int, names: Collection[str]) -> None:
+        self._user_id = user_id
+        longest_first = sorted(spellings(names), key=len, reverse=True)
+        either = "|".join(map(re.escape, longest_first))
+        self._pattern = re.compile(rf"(?<!\w)(?:{either})(?!\w)", re.IGNORECASE) if names else None
+
+    def __call__(self, record: T) -> T:
+        """A copy of the record, with everything in it scrubbed."""
+        scrubbed: T = self._scrub(record, "")
+        return scrubbed
+
+    def _scrub(self, value: Any, field: str) -> Any:
+        match value:
+            case str() if self._pattern and (field in _WORDS or field in _FOLDED):
+                return self._pattern.sub(fold(FORGOTTEN) if field in _FOLDED else FORGOTTEN, value)
+            case int() if field in _ONE_USER and value == self._user_id:
+                return None
+            case tuple() if field in _USERS:
+                return tuple(user_id for user_id in value if user_id != self._user_id)
+            case tuple() | list():
+                return type(value)(self._scrub(each, field) for each in value)
+            case dict():
+                return {name: self._scrub(each, name) for name, each in value.items()}
+            case Struct() if not isinstance(value, Grade):
+                fields = {name: self._scrub(getattr(value, name), name) for name in value.__struct_fields__}
+                # Another's character keeps its name, even if that holds the forgotten one.
+                return replace(value, **fields | ({"name": value.name} if isinstance(value, Roll) else {}))
+        return value
+
+
+def spellings(names: Collection[str]) -> set[str]:
+    """Each name in lower case, both as it was typed and as keys hold it."""
+    return {*map(str.lower, names), *map(fold, names)}
