@@ -74,3 +74,24 @@ async def test_an_npc_source_is_the_gms_alone(game):
 
 async def test_a_groups_odds_where_there_is_no_save(game):
     assert (await game.gm.ok("codex odds", who="party", mechanic="Wet")).text.count("No save") == 2
+
+
+async def test_a_mechanic_gives_its_type_and_leaves_its_condition(game):
+    await game.ann.ok("codex sheet", stats="STR 10, CON 10")
+    for typed, condition in {"fire": "Burn", "cold": "Freeze", "lightning": "Paralyze", "poison": "Poisoned"}.items():
+        card = await game.gm.ok("codex save", who="Mira", mechanic=typed, dc=10, damage="6", rolled="9")
+        assert f"**6** {typed}" in card
+        assert condition in await game.ann.ok("effect list")
+    await game.gm.ok("codex save", who="Mira", mechanic="Sludge", dc=10, rolled="10")
+    assert "Sludge" not in await game.ann.ok("effect list")
+    await game.gm.ok("time end-encounter")
+    assert "None." in await game.ann.ok("effect list")
+
+
+async def test_a_mechanic_with_no_save_lands_at_once_and_says_what_it_left_unused(game):
+    call = await game.gm.ok("codex call", mechanic="Wet", dc=10, bonus="2")
+    assert "Roll" not in call.buttons
+    assert "“dc” and “bonus” made no difference" in game.gm.followups[0]
+    assert "Wet" in await game.bob.ok("effect list")
+    await game.gm.ok("codex save", level=2, source_modifier=4, via="skill")
+    assert "“via” made no difference" in game.gm.followups[0]

@@ -108,3 +108,17 @@ async def test_odds_stand_beside_an_ordinary_saves(game):
     assert "51.0% to succeed" in written
     assert "ordinary save would give **30.0%**" in written
     assert "30.0% to succeed" in await game.ann.ok("mixed odds", need=15, chart="sealed")
+
+
+async def test_a_kind_finds_the_entry_that_lists_it(game):
+    await game.ann.ok("mixed sheet", stats="Death/Poison 12, Rod or Staff 14, Spells 15, hp 9")
+    for kind, needed in {"poison": 12, "Death": 12, "death or poison": 12, "staff": 14, "spells save": 15}.items():
+        await game.gm.ok("mixed save", who="Mira", kind=kind)
+        assert (await game.gm.last_roll())["target"] == needed
+    for kind in ("breath", "hit points", "resistant"):
+        await game.gm.refused("mixed save", who="Mira", kind=kind)
+
+
+async def test_a_secrecy_that_the_chart_cannot_give_is_said_not_to_apply(game):
+    for secrecy in ("open", "private", "hidden-dc", "blind"):
+        assert f"This isn't {secrecy}" in await game.gm.ok("mixed save", who="Mira", need=11, secrecy=secrecy)

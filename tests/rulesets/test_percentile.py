@@ -1,4 +1,7 @@
+import io
+
 import pytest
+from PIL import Image
 
 from bot.rulesets.percentile.tables import ATTACKS
 
@@ -230,3 +233,56 @@ async def test_cursed_gear_and_gear_that_stops_being_a_liquid(game):
     assert "Normal 25" in " ".join((await game.ann.ok("percentile sheet", stats="CON 15, level 0")).text.split())
     assert "container" not in await game.ann.ok("percentile gear", name="Flask", material="metal")
     await game.ann.refused("percentile gear", name="Flask", container="glass")
+
+
+async def test_shares_in_levels_are_read_or_refused(game):
+    for levels, taken in {"1/2": 50, "3/4, 1/4": 75, "takes no damage": 0, "negates": 0, "a quarter": 25}.items():
+        assert (await save(game, 60, chance=60, damage="100", levels=levels))["damage"] == taken
+    for levels in ("0.5", "2d6", "10 damage", "slowed and 50%"):
+        await game.gm.refused("percentile save", chance=60, damage="100", levels=levels)
+
+
+async def test_what_counts_on_a_bare_chance_and_on_disbelieve(game):
+    await game.ann.ok("percentile resist")
+    assert (await save(game, 50, chance=40))["target"] == 60
+    await game.gm.ok("effect add", who="Mira", name="Bless", bonus="10")
+    await save(game, 1, chance=40, against="Phantom")  # It earns +25.
+    assert (await save(game, 50, kind="disbelieve", chance=40, against="Phantom"))["target"] == 40
+    await game.gm.ok("effect add", who="Mira", name="True sight", bonus="5", against="Disbelieve")
+    assert (await save(game, 50, kind="disbelieve", chance=40))["target"] == 45
+    assert "45.0%" in await game.ann.ok("percentile odds", kind="disbelieve", chance=40)
+    assert "95.0%" in await game.ann.ok("percentile odds", chance=40, against="phantom")
+
+
+async def test_an_amended_save_number_is_the_one_that_again_uses(game):
+    await game.gm.ok("effect add", who="Mira", name="Bless", bonus="10")
+    call = await game.gm.ok("percentile call", chance=40, who="Mira")
+    await game.ann.press(call, "Roll")
+    await game.gm.ok("gm ruling", save=call.id, action="amend", target=60)
+    await game.gm.press(await game.gm.press(call, "GM tools"), "Again")
+    await game.ann.press(game.card, "Roll")
+    assert [row["target"] for row in await game.gm.export()] == [60, 60]
+
+
+async def test_gear_with_no_material_is_named_and_a_destroyed_piece_can_be_replaced(game):
+    await game.ann.ok("percentile gear", name="Boots", bonus="2")
+    assert "Boots" in await game.gm.refused("percentile item", who="Mira", attack="acid")
+    await game.ann.ok("percentile gear", name="Cloak", bonus="2", material="cloth")
+    await game.gm.ok("percentile item", who="Mira", attack="acid", rolled="1")
+    assert "Boots" in game.gm.followups[0]
+    assert "destroyed" not in await game.ann.ok("percentile gear", name="Cloak", bonus="2", material="cloth")
+    assert "Cloak" in await game.gm.ok("percentile item", who="Mira", attack="acid", rolled="20")
+
+
+async def test_the_odds_chart_marks_the_save_and_the_tables_have_whole_headings(game):
+    for chance in (57, 0, 130):
+        chart = Image.open(io.BytesIO(await (await game.ann.ok("percentile odds", chance=chance)).file()))
+        colours = {colour for _, colour in chart.getcolors(100_000)}
+        assert (0xF0, 0xB2, 0x32) in colours
+    page, text = await game.ann.ok("percentile rules"), ""
+    while "Next" in page.buttons and page.text not in text:
+        text += page.text
+        if "Page 4 of 4" not in page:
+            page = await game.ann.press(page, "Next")
+    headings = [line.split() for line in (text + page.text).splitlines()]
+    assert all(row in headings for row in (["acid", "blow", "ray"], ["fall", "magical", "normal"]))

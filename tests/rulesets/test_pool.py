@@ -57,3 +57,39 @@ async def test_gear_counts_however_its_rating_is_spelt(game):
     await game.ann.ok("pool sheet", stats="Will-power 5")
     await game.ann.ok("pool gear", name="Icon", bonus="3", rating="Will-power")
     assert "Icon 3" in await game.ann.ok("pool save", rating="will power", difficulty=10)
+
+
+async def test_ratings_as_people_write_them(game):
+    card = await game.ann.ok("pool save", rating="reflex save", difficulty=10)
+    assert all(part in card for part in ("· Reflex save\n", "Reflex 13", "Alacrity Charm"))
+    assert "“what”" in await game.ann.refused("pool save", rating="Reflex or Grit", difficulty=10)
+    assert (await game.ann.refused("pool save", rating="Reflx", difficulty=10)).buttons == []
+    await game.ann.refused("pool save", rating="hit points", difficulty=10)
+    await game.ann.refused("pool gear", name="Belt", bonus="5", rating="hp")
+
+
+async def test_damage_is_never_below_0(game):
+    card = await game.gm.ok("pool save", difficulty=1, damage="1d4-6", rolled="10 3")
+    assert "Takes **0** damage · 50% of 0" in card
+    assert "Expected damage: **0.0**" in await game.gm.ok("pool odds", difficulty=10, damage="1d4-6")
+
+
+async def test_odds_count_defences_and_effects_as_the_save_does(game):
+    await game.ann.ok("pool sheet", stats="resistant fire, vulnerable cold, immune acid")
+    hit = {"who": "Mira", "rating": "Grit", "difficulty": 13, "damage": "7 fire + 7 cold + 7 acid"}
+
+    async def figures():
+        taken = []
+        for rolled in ("11", "10"):
+            await game.gm.ok("pool save", rolled=rolled, **hit)
+            taken.append((await game.gm.last_roll())["damage"])
+        assert f"Expected damage: **{sum(taken) / 2}**" in await game.ann.ok("pool odds", **hit)
+        return taken
+
+    assert await figures() == [1 + 7, 3 + 14]  # Rounded once for each type, so half of 7 doubles back to 7.
+    await game.gm.ok("effect add", who="Mira", name="Ward", defence="resistant", against="fire")
+    assert await figures() == [1 + 7, 3 + 14]
+    await game.gm.ok("effect add", who="Mira", name="Nimble", defence="evasion")
+    assert await figures() == [0, 1 + 7]
+    await game.gm.ok("effect add", who="Mira", name="Sanctuary", immune=True, against="Grit")
+    assert await figures() == [0, 0]

@@ -307,3 +307,126 @@ async def test_a_groups_lines_say_who_was_unarmoured(game):
     mira, tor = card.text.split("**Tor**")
     assert all(part in mira for part in ("**20** fire", "with no armour"))
     assert all(part in tor for part in ("**10** fire", "with armour"))
+
+
+async def test_the_unarmoured_take_double_however_the_type_is_given(game):
+    await game.ann.ok("skill sheet", stats="armoured no")
+    for options, taken, shown in [
+        ({"against": "Fireball", "damage": "20"}, 40, "fire"),
+        ({"against": "Cone of Cold", "damage": "20"}, 40, "cold"),
+        ({"damage": "20[fire]"}, 40, "fire"),
+        ({"element": "freezing", "damage": "20"}, 40, "cold"),
+        ({"element": "fire", "damage": "20 acid + 1d1"}, 22, "fire"),
+        ({"against": "Fireball", "damage": "20 acid"}, 20, "acid"),
+        ({"item": "Sword", "element": "fire", "damage": "20"}, 20, "fire"),
+    ]:
+        assert (await save(game, "1 1", difficulty=30, **options))["damage"] == taken
+        assert shown in game.card
+    await game.ann.ok("skill sheet", stats="vulnerable fire, resistant cold")
+    assert (await save(game, "1 1", difficulty=30, damage="7 fire"))["damage"] == 14  # Two of a kind count once.
+    assert (await save(game, "1 1", difficulty=2, damage="7 cold"))["damage"] == 5  # 80%, halved and doubled.
+    await game.ann.ok("skill sheet", stats="armoured yes")
+    await save(game, "1 1", difficulty=30, damage="7 fire")
+    assert "Armoured, but vulnerable." in game.card
+
+
+async def test_no_word_is_accepted_and_then_ignored(game):
+    await game.ann.ok("skill sheet", stats="intelligence 1, Resistance 3, resistant acid")
+    for options, says in [
+        ({"element": "fier", "damage": "5"}, "Did you mean fire"),
+        ({"element": "fire and cold", "damage": "5"}, "one type"),
+        ({"element": "fire", "damage": "5 cold"}, "another type"),
+        ({"kind": "resistant"}, "isn't an attribute"),
+        ({"kind": "strength + hit points"}, "isn't an attribute"),
+        ({"school": "armoured"}, "isn't an attribute"),
+    ]:
+        assert says in await game.ann.refused("skill save", difficulty=10, **options)
+    await game.ann.refused("skill cast", spell_level=1, school="hero points")
+    assert (await save(game, "1 1", kind="resistance", difficulty=10))["total"] == 5
+    assert "No levels in xyzzy." in await game.ann.ok("skill save", difficulty=10, school="xyzzy")
+    await game.ann.ok("skill save", difficulty=10, element="acid")
+    assert "effects against acid" in game.ann.followups[0]
+
+
+async def test_a_casting_can_call_for_mind_control_and_a_player_chooses_the_edge(game):
+    cast = await game.gm.ok("skill cast", spell_level=2, bonus="0", spell="Hold Person", rolled="8 8")
+    await (await game.gm.press(cast, "Call for the save")).submit(who="Mira", kind="mind", on_success=["control"])
+    game.dice.load(6, 6)
+    assert "a hold becomes a slow" in await game.ann.press(game.card, "Roll")
+
+    await game.bob.ok("skill sheet", stats="constitution 0")
+    call = await game.gm.ok("skill call", kind="physical", difficulty=15)
+    game.dice.load(6, 6, 5, 5, 5, 5)
+    await (await game.ann.press(call, "Roll with…")).submit(switches=["edge"])
+    await game.bob.press(call, "Roll")
+    assert [row["total"] for row in (await game.gm.export())[-2:]] == [12, 10]
+
+
+async def test_a_later_reaction_counts_after_shock_or_nausea(game):
+    await horror(game, -4, threatening=True)
+    await game.gm.ok("skill fear", action="recover", who="Mira", rolled="8 8")
+    listed = await game.ann.ok("effect list")
+    assert "stunned" not in listed.text.lower()
+    await game.ann.refused("skill save", difficulty=10, hero_point=True)
+    await horror(game, 1, threatening=True)  # With the carried −3, this fails by 2.
+    assert (await save(game, "4 4", difficulty=10))["total"] == 4
+
+    await game.gm.ok("skill fear", action="remove")
+    await horror(game, -4, "Pit")
+    await horror(game, 1, "Pit", threatening=True)
+    assert (await save(game, "4 4", difficulty=10))["total"] == 4
+    assert "Nausea" not in await game.ann.ok("effect list")
+
+
+async def test_escalating_changes_one_scene_for_good(game):
+    await horror(game, -6, "Tomb")
+    await horror(game, -1, "Well")
+    await game.gm.ok("skill fear", action="escalate")
+    listed = await game.ann.ok("effect list")
+    assert all(name in listed for name in ("Repulsion", "Revulsion", "Stymied"))
+    assert "Disgust" not in listed
+    await game.bob.ok("skill sheet", stats="mind 0")
+    assert "Stymied" in await game.gm.ok("skill horror", who="Tor", scene="Well", rolled="4 4")
+    await game.gm.ok("skill fear", action="escalate", scene="tomb")
+    assert "Obsession" in await game.ann.ok("effect list")
+    await game.gm.refused("skill fear", action="escalate", scene="Nowhere")
+    await game.gm.refused("skill fear", action="escalate", bonus="2")
+    await game.ann.refused("skill fear", action="escalate", scene="Well")
+
+
+async def test_an_immune_recovery_ends_shock_and_a_late_one_bars_hero_points_afresh(game):
+    await horror(game, -4, threatening=True)
+    await game.gm.ok("effect add", who="Mira", name="Fearless", immune=True, against="fear")
+    assert "Immune" in await game.gm.ok("skill fear", action="recover", who="Mira")
+    assert "stunned" not in (await game.ann.ok("effect list")).text.lower()
+    await game.gm.ok("effect remove", who="Mira", name="Fearless")
+    await game.gm.ok("skill fear", action="remove")
+
+    await horror(game, -2, "Pit")
+    await game.gm.ok("time end-encounter")
+    game.dice.load(*[1] * 132)  # Mira fails a save in each of the 66 rounds.
+    await game.gm.press(await game.gm.ok("time pass", duration="11 minutes"), "Roll it all")
+    game.dice.queue.clear()
+    await game.gm.ok("skill fear", action="recover", who="Mira", rolled="8 8")
+    await game.gm.ok("time pass", duration="9 minutes")
+    await game.ann.refused("skill save", difficulty=10, hero_point=True)
+    await game.gm.ok("time pass", duration="1 minute")
+    await game.ann.ok("skill save", difficulty=10, hero_point=True)
+
+
+async def test_a_scenes_difficulty_is_the_gms(game):
+    await game.gm.ok("skill horror", scene="Ghoul", difficulty=20, bonus="0")
+    game.dice.load(4, 4, 4, 4)
+    await game.ann.ok("skill horror", scene="Ghoul", difficulty=2)
+    assert (await game.ann.last_roll())["target"] == 20
+    await game.ann.ok("skill horror", scene="Crypt", difficulty=2)  # She gets there first, and succeeds.
+    assert (await horror(game, -1, "Crypt"))["outcome"] == "Failure"
+
+
+async def test_a_carried_modifier_counts_unseen_against_a_hidden_difficulty(game):
+    await horror(game, -2, secrecy="hidden-dc")
+    for rolled, success in [("5 6", False), ("5 6", True)]:  # 11 against 10, less 2 and then less 1.
+        await game.gm.ok("skill horror", who="Mira", scene="Ghoul", rolled=rolled)
+        assert (await game.gm.last_roll())["success"] is success
+        assert "= 11\n" in game.card
+        assert "Last failure" not in game.card

@@ -92,9 +92,8 @@ class ItemSave(RollType, frozen=True, kw_only=True):
         gear = [self._loose_item()] if self.material else roller.intact_gear()
         if parts := list(_parts_of(gear)):
             return parts
-        raise UserError(
-            f"{roller.name} carries nothing with a material. Give “material”, or add gear with /percentile gear."
-        )
+        advice = "Give “material”, or add gear with /percentile gear."
+        raise UserError(" ".join([f"{roller.name} carries nothing with a material.", *self.left_out(roller), advice]))
 
     def left_out(self, roller: Roller) -> list[str]:
         names = [] if self.material else [gear.name for gear in roller.intact_gear() if "material" not in gear.traits]
