@@ -13,6 +13,8 @@ def throw(ctx: TableContext, dice: Expression, name: str = "", *, hidden: bool =
     ctx.budget.spend(dice=dice.cost)
     randomness = ctx.world.randomness
     rolled = roll(dice, randomness.secret_face if hidden else randomness.unproven_face)
+    if isinstance(dice.root, int):  # A bare number has no working to show.
+        rolled.shown = ""
     return as_throw(Term(name, dice), Purpose.DAMAGE, rolled)
 
 

@@ -131,7 +131,7 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         if mechanic in (None, HELPFUL):
             return super().conditions()
         own = Inflicts(mechanic, _ENCOUNTER, None, None, False)
-        if inflicted and _mechanic_named(inflicted.name) == mechanic:
+        if inflicted and self._inflicts_its_mechanic():
             return (
                 inflicted if inflicted.duration or inflicted.save_ends else replace(inflicted, duration=_ENCOUNTER),
             )
@@ -158,12 +158,16 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         mechanic = self._mechanic()
-        if not mechanic or verdict.grade.success:
+        if not mechanic or verdict.grade.success or self._inflicts_its_mechanic():
             return super().conclude(verdict, roller)
         return Consequences(("It takes effect." if mechanic == HELPFUL else f"{mechanic} takes effect.",))
 
     def needs_dice(self) -> bool:
         return not self.mechanic or self._ability() is not None
+
+    def _inflicts_its_mechanic(self) -> bool:
+        inflicted = self.inflicted()
+        return inflicted is not None and _mechanic_named(inflicted.name) == self._mechanic()
 
     def _mechanic(self) -> str | None:
         if not self.mechanic:

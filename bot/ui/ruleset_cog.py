@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 from discord import app_commands
 
 from bot.game import suggestions
-from bot.game.calls import managing, starting
+from bot.game.calls import deadlines, starting
 from bot.game.characters import sheets
 from bot.game.context import TableContext
 from bot.game.rolls.request import Request
@@ -101,7 +101,7 @@ class RulesetCog(Cog):
             secrecy=secrecy_of(secrecy),
             rolled=rolled,
             is_call=call,
-            deadline=managing.read_deadline(deadline),
+            deadline=deadlines.read(deadline),
         )
         await ctx.act(starting.start, starting.with_alternatives(request))
 

@@ -78,6 +78,8 @@ def new_set(
     while roll_sets.is_taken(ctx.db, code := ctx.world.randomness.code()):
         pass
     subject = kind.subject() if len(kinds) == 1 else _either([each.subject() for each in kinds])
+    if request.repeat_of:
+        subject += f" to end {request.repeat_of}" if isinstance(kind, Save) else f": {request.repeat_of}"
     return RollSet(
         code,
         ctx.table.id,
@@ -87,7 +89,7 @@ def new_set(
         request.roll_type,
         options,
         secrecy,
-        f"{subject} to end {request.repeat_of}" if request.repeat_of and isinstance(kind, Save) else subject,
+        subject,
         ctx.now,
         by_gm=ctx.is_gm,
         is_call=is_call,
