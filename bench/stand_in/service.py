@@ -201,7 +201,7 @@ class StandIn:
         return await self._api.serve(request)
 
 
-async def until(condition: Callable[[], object], seconds: float = 60) -> None:
+async def until(condition: Callable[[], object], seconds: float = 60, every: float = 0.002) -> None:
     async with asyncio.timeout(seconds):
         while not condition():
-            await asyncio.sleep(0.002)
+            await asyncio.sleep(every)

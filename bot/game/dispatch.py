@@ -113,7 +113,7 @@ def send_by_dm_instead(db: Db, dispatch: Dispatch, reason: str) -> list[int]:
     owed, table = dispatch.owed, dispatch.table
     outbox.finish(db, owed)
     why = notices.encode(Text(f"This comes by DM, and not to the GMs' channel: {reason}"))
-    for gm_id in table.known_gms:
+    for gm_id in table.known_gms or [0]:  # Under 0, it waits for the first holder of a GM role to show.
         to = Destination(Kind.GM, gm_id)
         if owed.notice or to not in outbox.cards_of(db, owed.roll_set_id or 0):
             outbox.owe(db, table.id, to, None, why, route=owed.route, now=owed.since)

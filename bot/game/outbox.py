@@ -98,6 +98,14 @@ def with_remark(replies: Replies, *remarks: str) -> Replies:
     return [replace(replies[0], remark=f"{replies[0].remark} {remark}".strip()), *replies[1:]]
 
 
+def mark_follow_ups(ctx: TableContext, replies: Replies) -> Replies:
+    """A token finds only an interaction's first answer, so it mustn't be taken as proof that later ones arrived."""
+    for reply in replies[1:]:
+        if reply.owed:
+            outbox.forget_token(ctx.db, reply.owed.id)
+    return replies
+
+
 def _store(
     ctx: TableContext, to: Destination, notice: Notice | None, roll_set_id: int | None, held: outbox.Hold | None
 ) -> Owed:

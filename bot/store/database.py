@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,7 @@ Unit = Callable[[Db], T]
 
 _LARGEST_BATCH = 64
 _TURNS_FROM_SOCKET_TO_UNIT = 3
+_SECONDS_TO_WAIT_FOR_READERS = 60
 
 
 class _Connection(aiosqlite.Connection):
@@ -75,7 +77,9 @@ class Database:
 
     async def empty_journal(self) -> None:
         """Copy the write-ahead log into the database and truncate it, so that what was erased isn't left in it."""
-        await self._writer.run(lambda db: db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall())
+        deadline = time.monotonic() + _SECONDS_TO_WAIT_FOR_READERS
+        while not await self._writer.run(_truncate_journal) and time.monotonic() < deadline:
+            await asyncio.sleep(0.25)
 
     async def read(self, unit: Unit[T]) -> T:
         """A quick look, which waits for no writer."""
@@ -136,6 +140,16 @@ def _commit(units: list[Unit[Any]], db: Db) -> list[tuple[Any, Exception | None]
         if db.in_transaction:
             db.execute("ROLLBACK")
     return outcomes
+
+
+def _truncate_journal(db: Db) -> bool:
+    """False if a reader is in the way. It doesn't wait for one, since every write would wait too."""
+    (usual,) = db.execute("PRAGMA busy_timeout").fetchone()
+    db.execute("PRAGMA busy_timeout = 0")
+    try:
+        return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {usual}")
 
 
 def _in_snapshot(unit: Unit[T], db: Db) -> T:

@@ -73,6 +73,10 @@ def release(db: Db, owed_id: int, *, keep_token: bool) -> None:
     db.execute("UPDATE outbox SET held_by = NULL, token = iif(?, token, NULL) WHERE id = ?", (keep_token, owed_id))
 
 
+def forget_token(db: Db, owed_id: int) -> None:
+    db.execute("UPDATE outbox SET token = NULL WHERE id = ?", (owed_id,))
+
+
 def redirect(db: Db, table_id: int, old: Destination, new: Destination) -> None:
     """Send elsewhere whatever has never been posted at the old destination."""
     db.execute(

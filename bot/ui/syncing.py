@@ -6,6 +6,7 @@ from functools import partial
 
 import orjson
 
+from bot.errors import StorageError
 from bot.store import host_notes
 from bot.ui.delivery.members import UNREACHABLE
 from bot.ui.interactions.services import Services
@@ -24,10 +25,10 @@ async def sync_if_changed(bot: Services) -> bool:
         if await bot.database.read(partial(host_notes.get, name=_NOTE)) == digest and await _are_there(bot):
             return True
         await bot.tree.sync()
-    except UNREACHABLE as error:
+        await bot.database.write(partial(host_notes.put, name=_NOTE, value=digest))
+    except (*UNREACHABLE, StorageError) as error:
         log.warning("The commands couldn't be synced, and will be tried again: %s", error)
         return False
-    await bot.database.write(partial(host_notes.put, name=_NOTE, value=digest))
     return True
 
 

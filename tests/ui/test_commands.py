@@ -37,7 +37,7 @@ async def test_it_needs_only_the_guilds_intent(empty):
 
 async def test_every_ruleset_is_a_cog_with_the_shared_commands(game):
     rulesets = [cog for cog in game.bot.cogs.values() if isinstance(cog, RulesetCog)]
-    assert len(rulesets) == 5
+    assert len(rulesets) == 6
     for cog in rulesets:
         (group,) = cog.get_app_commands()
         assert {"save", "call", "odds", "sheet", "rules"} <= {command.name for command in group.commands}
@@ -61,6 +61,7 @@ async def test_every_autocomplete_answers_in_a_server_and_in_dms(game):
 def test_shared_code_names_no_ruleset():
     root = Path(__file__).parents[2] / "bot"
     shared = [path for folder in ("dice", "rules", "store", "game", "ui") for path in (root / folder).rglob("*.py")]
-    naming = re.compile(r"\b(percentile|skill|codex|mixed|pool)\b", re.IGNORECASE)
+    # As a value or an import. These are ordinary words too: a mixed fraction, percentile dice.
+    naming = re.compile(r"""["'/](percentile|skill|codex|mixed|pool)["']|\bcodex\b|bot\.rulesets""", re.IGNORECASE)
     assert len(shared) > 40
     assert [path.name for path in shared if naming.search(path.read_text())] == []

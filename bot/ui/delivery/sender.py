@@ -24,6 +24,7 @@ QUICK_RETRY = 0.25
 _FIRST_PAUSE, _LONGEST_PAUSE = 2, 3_600
 _SOON = 30  # A longer pause is left to housekeeping.
 _PASSING = (30046, 40003)  # Too many edits to old messages, and opening DMs too fast.
+_EXPIRED_INTERACTION = 50027
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ class Sender:
         self._woken: set[int] = set()
         self._pauses: dict[int, _Pause] = {}
         self._refused: set[int] = set()
-        self._has_notes = self._is_closed = False
+        self._is_closed = False
 
     def wake(self, recipients: Iterable[int]) -> None:
         """There is something new for these. A lane runs only while it has work."""
@@ -82,23 +83,24 @@ class Sender:
 
     def note(self, unit: Callable[[Db], object]) -> asyncio.Future[object]:
         """Store something about a reply. It shares the next commit, so that an open save costs only one."""
-        self._has_notes = True
         self._keep_ticking()
         future = self._database.write_unhurried(unit)
         future.add_done_callback(lambda done: done.cancelled() or done.exception())
         return future
 
-    def reply_arrived(self, owed: Owed, message_id: int | None) -> None:
+    def reply_arrived(self, owed: Owed, message_id: int | None, *, is_follow_up: bool) -> None:
         def check(done: asyncio.Future[object]) -> None:
             if done.cancelled() or self._is_closed:
                 return
             if done.exception():  # It is still held, so nothing else would ever strike it off.
-                self.reply_arrived(owed, message_id)
+                self.reply_arrived(owed, message_id, is_follow_up=False)
             elif not done.result():
                 self.wake([owed.destination.recipient])
 
         self.note(partial(outbox.note_shown, owed=owed, message_id=message_id)).add_done_callback(check)
-        if owed.version > 1:  # Edits may have crossed, and the card shouldn't stay wrong until the next commit.
+        # Two things can't wait for the next commit. Edits may have crossed, and left the card wrong. And after a
+        # crash, Discord can be asked only about an interaction's first answer.
+        if owed.version > 1 or is_follow_up:
             self._database.flush()
 
     async def reply_failed(self, owed: Owed, *, may_have_arrived: bool) -> None:
@@ -109,16 +111,10 @@ class Sender:
     async def _tick(self) -> None:
         if not self._tick.current_loop:  # A loop's first turn comes at once.
             return
-        self._has_notes = False
         self._database.flush()
         self._wake_when_due(list(self._pauses))
         if all(pause.until > time.monotonic() + _SOON for pause in self._pauses.values()):
             self._tick.stop()
-
-    @_tick.after_loop
-    async def _after_ticking(self) -> None:
-        if self._has_notes:  # One came in as the loop was stopping.
-            self._database.flush()
 
     def _keep_ticking(self) -> None:
         if not self._tick.is_running():
@@ -156,7 +152,7 @@ class Sender:
         except UNREACHABLE as error:
             status, kind = getattr(error, "status", 0), owed.destination.kind
             log.info("A message couldn't be delivered: %s %s", type(error).__name__, status or "")
-            if not 400 <= status < 500 or status == 429 or getattr(error, "code", 0) in _PASSING:
+            if _will_pass(error):
                 if is_retry or isinstance(error, discord.RateLimited):
                     return self._pause(owed.destination.recipient, getattr(error, "retry_after", 0), needs_fixing=False)
                 await asyncio.sleep(QUICK_RETRY)
@@ -184,6 +180,14 @@ class Sender:
         self._pauses[recipient] = _Pause(time.monotonic() + max(length, at_least), length, needs_fixing)
         self._keep_ticking()
         return False
+
+
+def _will_pass(error: Exception) -> bool:
+    """Whether the same request may work later, with no change at its destination."""
+    if not isinstance(error, discord.HTTPException):
+        return True
+    is_token_refused = error.status == 401 and error.code != _EXPIRED_INTERACTION  # Until the host sets a new one.
+    return error.status >= 500 or error.status == 429 or error.code in _PASSING or is_token_refused
 
 
 def _note(db: Db, owed: Owed, shown: Shown) -> None:

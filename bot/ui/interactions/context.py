@@ -4,6 +4,7 @@ import logging
 import secrets
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
@@ -14,7 +15,8 @@ from bot.errors import NoCharacterError, NotInServerError, StorageError, UserErr
 from bot.game import dispatch
 from bot.game.context import Answers, Invoker, TableContext
 from bot.game.dispatch import GmCopy, Kind, Owed
-from bot.game.outbox import Replies, Reply
+from bot.game.notices import Text
+from bot.game.outbox import Replies, Reply, asker, mark_follow_ups, owe
 from bot.game.secrecy.views import View
 from bot.game.tables.lookup import enter, has_something_to_note
 from bot.store import outbox
@@ -60,7 +62,7 @@ class InteractionContext:
         self.responder = Responder(interaction)
         self._invoker: Invoker | None = None
         self._place = ""
-        self._is_gm = self._has_alerts = self._has_note = False
+        self._is_gm = self._has_alerts = self._has_note = self._has_committed = False
         self._woken: set[int] = set()
 
     async def serve(self, handler: Handler) -> None:
@@ -85,17 +87,18 @@ class InteractionContext:
 
     async def write(self, work: Callable[Concatenate[TableContext, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run a game function as one transaction. It is on disk when this returns."""
-        done = self._take(await self.bot.database.write(await self._unit(work, args, kwargs, writing=True)))
+        done = await self._commit(lambda table: work(table, *args, **kwargs))
         self._wake(self._recipients(done.table))
         return done.value
 
     async def read(self, work: Callable[Concatenate[TableContext, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return self._take(await self.bot.database.read(await self._unit(work, args, kwargs, writing=False))).value
+        unit = await self._unit(lambda table: work(table, *args, **kwargs), writing=False)
+        return self._take(await self.bot.database.read(unit)).value
 
     async def read_at_length(
         self, work: Callable[Concatenate[TableContext, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        unit = await self._unit(work, args, kwargs, writing=False)
+        unit = await self._unit(lambda table: work(table, *args, **kwargs), writing=False)
         async with self.bot.limiter.slow_job(self.interaction.user.id):
             return self._take(structs.replace(await self.bot.database.read_at_length(unit), seconds=0)).value
 
@@ -103,7 +106,7 @@ class InteractionContext:
         self, work: Callable[Concatenate[TableContext, P], Replies], *args: P.args, **kwargs: P.kwargs
     ) -> None:
         """Write, and send the replies that come of it. All else that it owes goes out at the same time."""
-        done = self._take(await self.bot.database.write(await self._unit(work, args, kwargs, writing=True)))
+        done = await self._commit(lambda table: mark_follow_ups(table, work(table, *args, **kwargs)))
         recipients = self._recipients(done.table)
         # Messages in this channel follow a public reply, as a round's calls follow its card.
         after = {self.interaction.channel_id or 0} & recipients if done.value and done.value[0].public else set()
@@ -133,13 +136,18 @@ class InteractionContext:
         token = self.bot.prompts.keep(self.interaction.user.id, handler)
         return Button(label, "later", self.table_id or 0, token, style)
 
-    async def _unit(self, work: Callable[..., T], args: Any, kwargs: Any, *, writing: bool) -> Callable[[Db], _Done[T]]:
+    async def _commit(self, work: Callable[[TableContext], T]) -> _Done[T]:
+        done = self._take(await self.bot.database.write(await self._unit(work, writing=True)))
+        self._has_committed = True
+        return done
+
+    async def _unit(self, work: Callable[[TableContext], T], *, writing: bool) -> Callable[[Db], _Done[T]]:
         invoker, world = await self.invoker(), self.bot.world
 
         def unit(db: Db) -> _Done[T]:
             began, ctx = time.thread_time(), enter(db, world, invoker, writing=writing)
             try:
-                value = work(ctx, *args, **kwargs)
+                value = work(ctx)
             except UserError as error:
                 error.table_id, error.seconds = ctx.table.id, time.thread_time() - began
                 raise
@@ -181,7 +189,7 @@ class InteractionContext:
             if not isinstance(error, UNREACHABLE):
                 raise
             return log.warning("A reply failed: %s", type(error).__name__)
-        if owed and reply.in_place and message_id != (self.interaction.message and self.interaction.message.id):
+        if owed and self._missed_its_card(reply, message_id):
             return await sender.reply_failed(owed, may_have_arrived=False)
         if owed:
             self._note_arrival(owed, message_id if reply.public or self.in_dm else None)
@@ -190,8 +198,13 @@ class InteractionContext:
             copy = GmCopy(self.interaction.user.id, self.interaction.token, int(self.bot.world.clock()) + TOKEN_SECONDS)
             sender.note(partial(outbox.note_copy, code=seen.code, message_id=message_id, copy=copy))
 
+    def _missed_its_card(self, reply: Reply, message_id: int | None) -> bool:
+        """Whether a reply that was to edit a lasting card came too late, and is a new message instead."""
+        pressed = self.interaction.message
+        return bool(reply.in_place and (reply.public or self.in_dm) and pressed and message_id != pressed.id)
+
     def _note_arrival(self, owed: Owed, message_id: int | None) -> None:
-        self.bot.sender.reply_arrived(owed, message_id)
+        self.bot.sender.reply_arrived(owed, message_id, is_follow_up=self.responder.has_followed_up)
         if self.in_dm and (channel_id := self.interaction.channel_id):
             self.bot.sender.note(
                 partial(outbox.note_dm_channel, user_id=self.interaction.user.id, channel_id=channel_id)
@@ -239,9 +252,10 @@ class InteractionContext:
             if self.responder.has_answered:  # What was answered was stored; only housekeeping failed.
                 return
             card = say(f"⚠️ {error}, so nothing was rolled or changed. Try again in a moment.")
-        elif isinstance(error, UNREACHABLE):  # Failures of replies to writes are dealt with where they happen.
+        elif isinstance(error, UNREACHABLE):  # A reply that is owed has been left to the sender instead.
             log.warning("Discord failed a request: %s", type(error).__name__)
-            card = say("⚠️ Discord didn't answer me just now. Try again in a moment.")
+            advice = "It was done all the same." if self._has_committed else "Try again in a moment."
+            card = say(f"⚠️ Discord didn't answer me just now. {advice}")
         else:
             reference = secrets.token_hex(4)
             log.error("Unexpected error, reference %s", reference, exc_info=error)
@@ -250,3 +264,13 @@ class InteractionContext:
             await self.responder.send(self._placed(card), ephemeral=True)
         except UNREACHABLE as failure:
             log.warning("An error couldn't be reported to its user: %s", type(failure).__name__)
+            if self._has_committed and isinstance(error, UNREACHABLE) and not self.responder.has_answered:
+                await self._confirm_by_dm()
+
+    async def _confirm_by_dm(self) -> None:
+        """Discord has told the user that their command failed, and it didn't."""
+        command = self.interaction.command
+        what = f"/{command.qualified_name}" if command else "last tap"
+        notice = Text(f"Discord lost my answer to your {what}, but it was done, so there is no need to repeat it.")
+        with suppress(StorageError, UserError):
+            await self.write(lambda table: owe(table, asker(table), notice))

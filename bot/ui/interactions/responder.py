@@ -1,21 +1,25 @@
 """Answers one interaction within Discord's rules: once, in three seconds, and as privately as was meant."""
 
 import asyncio
-from typing import Any
+from collections.abc import Awaitable
+from typing import Any, TypeVar
 
 import discord
 
 from bot.errors import UserError
 from bot.ui.render.message import Card, say
 
+T = TypeVar("T")
+
 DEFER_AFTER = 1.5  # Seconds, of the three that Discord allows.
+_ALREADY_ANSWERED = 40060
 
 
 class Responder:
     def __init__(self, interaction: discord.Interaction[Any]) -> None:
         self.interaction = interaction
         self.in_dm = interaction.guild_id is None
-        self.has_answered = False
+        self.has_answered = self.has_followed_up = False
         self._timer = asyncio.get_running_loop().call_later(DEFER_AFTER, self._defer)
         self._deferral: asyncio.Task[Any] | None = None
 
@@ -33,9 +37,9 @@ class Responder:
         if card.is_slow_to_send and not self.has_answered:
             self._defer()
         if await self._can_respond():
-            sent = await interaction.response.send_message(**card.to_send(), ephemeral=ephemeral)
+            sent = await _unless_repeated(interaction.response.send_message(**card.to_send(), ephemeral=ephemeral))
             self.has_answered = True
-            return sent.message_id
+            return sent.message_id if sent else (await interaction.original_response()).id
         if self._deferral and not self.has_answered:
             # The deferral was private, as it had to be before the secrecy was known, and an edit stays so.
             stays_private = ephemeral or self.in_dm
@@ -43,13 +47,14 @@ class Responder:
             self.has_answered = True
             if stays_private:
                 return edited.id
+        self.has_followed_up = True
         return (await interaction.followup.send(**card.to_send(), ephemeral=ephemeral, wait=True)).id
 
     async def update(self, card: Card) -> int | None:
         """Answer by changing the message whose button was pressed, and give its id. None if it is too late for that."""
         if not self.interaction.message or not await self._can_respond():
             return None
-        await self.interaction.response.edit_message(**card.to_edit())
+        await _unless_repeated(self.interaction.response.edit_message(**card.to_edit()))
         self.has_answered = True
         return self.interaction.message.id
 
@@ -62,7 +67,7 @@ class Responder:
         if not self._deferral:
             # Without `thinking`, a deferred press would ignore `ephemeral` and go on to edit the public message.
             self._deferral = asyncio.create_task(
-                self.interaction.response.defer(ephemeral=not self.in_dm, thinking=True)
+                _unless_repeated(self.interaction.response.defer(ephemeral=not self.in_dm, thinking=True))
             )
 
     async def _can_respond(self) -> bool:
@@ -70,4 +75,14 @@ class Responder:
         self._timer.cancel()
         if self._deferral:
             await self._deferral
-        return not self.interaction.response.is_done()
+        return not (self.has_answered or self._deferral or self.interaction.response.is_done())
+
+
+async def _unless_repeated(response: Awaitable[T]) -> T | None:
+    """discord.py sends a response again after a 5xx. If the first had landed, the second is refused."""
+    try:
+        return await response
+    except discord.HTTPException as error:
+        if error.code != _ALREADY_ANSWERED:
+            raise
+        return None

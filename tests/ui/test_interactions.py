@@ -7,15 +7,14 @@ from discord import app_commands
 
 from bot.errors import UserError
 from bot.store import files
-from bot.ui.interactions import context as exchange
-from bot.ui.interactions import limits
+from bot.ui.interactions import context, limits, responder
 from bot.ui.render.markdown import escape, size
 from tests.harness import running
 
 
 async def test_an_unexpected_error_is_logged_and_answered_with_a_reference(game, monkeypatch, logged_errors):
     await game.gm.ok("codex call", dc=10)
-    monkeypatch.setattr("bot.game.rolls.resolver.judge", lambda *_: 1 / 0)
+    monkeypatch.setattr("bot.game.rolls.resolver.judge", lambda *_, **__: 1 / 0)
     for answer in (await game.ann.refused("codex save", dc=10), await game.ann.press(game.card, "Roll")):
         record = logged_errors.pop(0)
         assert record.exc_info[0] is ZeroDivisionError
@@ -31,14 +30,14 @@ async def test_a_command_that_an_upgrade_removed_is_refused_in_private(tmp_path)
 
 
 def slow_down(monkeypatch):
-    identify = exchange.identify
+    identify = context.identify
 
     async def slowly(*args):
         await asyncio.sleep(0.02)
         return await identify(*args)
 
-    monkeypatch.setattr(exchange, "DEFER_AFTER", 0.01)
-    monkeypatch.setattr(exchange, "identify", slowly)
+    monkeypatch.setattr(responder, "DEFER_AFTER", 0.01)
+    monkeypatch.setattr(context, "identify", slowly)
 
 
 async def test_slow_work_is_deferred_at_the_right_visibility(game, monkeypatch):
