@@ -8,7 +8,7 @@ import discord
 from discord.ext import commands, tasks
 
 from bot.errors import UserError
-from bot.game.calls import managing
+from bot.game.calls import deadlines
 from bot.rules.notation.durations import DAY
 from bot.store import outbox, retention
 from bot.ui.interactions.commands import Cog
@@ -76,13 +76,13 @@ class Housekeeping(Cog):
 
     async def _meet_deadlines(self) -> None:
         database, world = self.bot.database, self.bot.world
-        for roll_set_id in await database.read(partial(managing.overdue, world=world, serves=self.bot.serves)):
+        for roll_set_id in await database.read(partial(deadlines.overdue, world=world, serves=self.bot.serves)):
+            meet = partial(deadlines.meet, world=world, roll_set_id=roll_set_id)
             try:
-                self.bot.sender.wake(
-                    await database.write(partial(managing.meet_deadline, world=world, roll_set_id=roll_set_id))
-                )
-            except UserError:
-                await database.write(partial(managing.drop_deadline, roll_set_id=roll_set_id))
+                recipients = await database.write(meet)
+            except UserError:  # It is too much for one command's budget.
+                recipients = await database.write(partial(meet, rolling=False))
+            self.bot.sender.wake(recipients)
 
     async def _sweep(self) -> None:
         bot, now = self.bot, self._now()

@@ -110,13 +110,19 @@ class Tables(Cog):
     ) -> None:
         chosen = self.bot.world.ruleset(ruleset)
 
-        async def change(later: InteractionContext, text: str, reset: bool = True) -> None:
-            await later.act(settings.change_house, chosen, chosen.house.read(text), reset=reset)
+        if chosen.name not in self.bot.world.rulesets:
+            raise UserError("Plain rolls have no house rules. Pick a ruleset from the suggestions.")
+
+        async def replace_all(later: InteractionContext, text: str) -> None:
+            await later.act(
+                settings.change_house, chosen, dict.fromkeys(chosen.house.defaults) | chosen.house.read(text)
+            )
 
         if values or reset:
-            return await change(ctx, values or "", reset)
+            return await ctx.act(settings.change_house, chosen, chosen.house.read(values or ""), reset=reset)
         text = chosen.house.write(await ctx.read(settings.house_to_edit, chosen))
-        await prompts.edit_text(ctx, f"House rules: {chosen.name}", "values", "Delete a line to reset it", text, change)
+        title = f"House rules: {chosen.name}"
+        await prompts.edit_text(ctx, title, "values", "Delete a line to reset it", text, replace_all)
 
     async def _check_private(self, ctx: InteractionContext, channel: AppCommandChannel) -> None:
         table = await ctx.read(settings.table_of_a_gm, "choose the GMs' channel")

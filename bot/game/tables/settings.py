@@ -45,7 +45,7 @@ def summary(ctx: TableContext) -> TableSummary:
         stat.setting: str(ctx.house(ruleset)[stat.name])
         for ruleset in ctx.world.rulesets.values()
         for stat in ruleset.house.stats
-        if stat.setting and ctx.ruleset in (None, ruleset)
+        if stat.setting and (ctx.ruleset in (None, ruleset) or stat.name in state.house.get(ruleset.name, {}))
     }
     return TableSummary(
         table.id,
@@ -176,7 +176,7 @@ def house_to_edit(ctx: TableContext, ruleset: Ruleset) -> Stats:
     return ctx.house(ruleset)
 
 
-def change_house(ctx: TableContext, ruleset: Ruleset, changes: Changes, *, reset: bool) -> Replies:
+def change_house(ctx: TableContext, ruleset: Ruleset, changes: Changes, *, reset: bool = False) -> Replies:
     own = _set_house(ctx, ruleset, changes, reset=reset)
     listed = "; ".join(f"{name}: {value_text(value)}" for name, value in own.items()) or "the defaults"
     notice = Text(f"House rules for {ruleset.name} are now {listed}. Earlier saves stand.")
