@@ -2,8 +2,10 @@
 
 import argparse
 import os
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -11,8 +13,9 @@ from bot import hosting
 from bot.config import load_settings
 from bot.dice.sources import Randomness
 from bot.errors import HostError, PassingHostError, UserError
+from bot.game.history import restoring
 from bot.game.history.fairness import verify_file
-from bot.store import files, tables
+from bot.store import backups, files
 
 # So that a service manager can tell what is worth a restart.
 EXIT_TRY_AGAIN = 1
@@ -42,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     made[demo].add_argument("--port", type=int, default=0, help="on loopback; any free one by default")
     made[demo].add_argument("--no-browser", action="store_true", help="only print the address")
     made[backup].add_argument(
-        "file", type=Path, nargs="?", help="a new file, or a folder; beside the database by default"
+        "file", nargs="?", default="", help="a new file, or a folder/; beside the database by default"
     )
     made[restore].add_argument("file", type=Path, help="the backup")
     made[verify].add_argument("file", type=Path, help="a JSON file from /history export")
@@ -71,15 +74,22 @@ def check(options: argparse.Namespace) -> None:
 
 def backup(options: argparse.Namespace) -> None:
     """Copy the database, even while the bot runs."""
-    print(f"Backed up to {files.back_up(load_settings(options.config).database, options.file)}")
+    database, typed = load_settings(options.config).database, options.file
+    with _stoppable():
+        made = files.back_up(database, Path(typed) if typed else None, is_folder=typed.endswith(("/", os.sep)))
+    print(f"Backed up to {made}")
 
 
 def restore(options: argparse.Namespace) -> None:
     """Put a backup in place of the database, which is kept."""
-    # A seed in the backup may have been revealed since, which would let players foresee their dice.
-    renew = partial(tables.rotate_every_seed, new_seed=Randomness().seed)
-    kept = files.restore(load_settings(options.config).database, options.file, renew)
+    database = load_settings(options.config).database
+    hosting.set_up_logging()
+    forgotten = files.salvage(database, backups.forgotten)
+    with _stoppable():
+        kept = files.restore(database, options.file, partial(restoring.renew, Randomness(), forgotten or []))
     print("Restored, with a new seed for every table." + (f" The old database is now {kept}" if kept else ""))
+    if forgotten is None:
+        print("No record could be read of who has used /privacy forget since the backup, so they must do so again.")
 
 
 def verify(options: argparse.Namespace) -> int:
@@ -90,3 +100,15 @@ def verify(options: argparse.Namespace) -> int:
         raise HostError(f"{options.file} can't be read: {error.strerror}.") from None
     print(verification)
     return int(bool(verification.wrong) or (verification.unrevealed > 0 and not verification.verified))
+
+
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """Ctrl+C or SIGTERM ends the work as a failure, once it has cleared up after itself."""
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise PassingHostError("That was stopped before it had finished.") from None
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -24,11 +24,12 @@ _AUTHENTICATION_FAILED = 4004
 
 def run(settings: Settings) -> None:
     token = settings.required_token()
-    _set_up_logging()
+    set_up_logging()
     if settings.shard_ids and len(settings.shard_ids) < settings.shard_count and not files.is_safe_to_share():
         logging.getLogger(__name__).warning(
             "This SQLite has a rare fault when processes share a file; see docs/hosting.md"
         )
+    files.upgrade(settings.database)  # Before connecting, so that a signal stops it at once.
     # SQLite lets go of the interpreter for every statement. At the default of 5 ms, getting it back from a
     # thread that is busy with an export would stall everyone's saves.
     sys.setswitchinterval(0.0005)
@@ -41,11 +42,12 @@ def check(settings: Settings) -> None:
     print("The config is sound.")
     if settings.database.exists():
         version = files.inspect(settings.database)
-        print(f"The database {settings.database} is sound, at format {version}.")
+        pending = f" The next start upgrades it to format {files.FORMAT}." if 0 < version < files.FORMAT else ""
+        print(f"The database {settings.database} is sound, at format {version}.{pending}")
     else:
         files.prepare(settings.database).close()
         print(f"The database {settings.database} is new.")
-    _set_up_logging(logging.ERROR)
+    set_up_logging(logging.ERROR)
     _run_async(_check_token(settings))
 
 
@@ -94,7 +96,7 @@ def _plain_errors() -> Iterator[None]:
         raise PassingHostError(f"Discord can't be reached just now ({type(error).__name__}).") from None
 
 
-def _set_up_logging(level: int = logging.INFO) -> None:
+def set_up_logging(level: int = logging.INFO) -> None:
     logging.basicConfig(level=level, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     logging.getLogger("discord.client").setLevel(max(level, logging.WARNING))

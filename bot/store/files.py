@@ -1,14 +1,23 @@
-"""The database as a file: opening, migrating, backing up and restoring it."""
+"""The database as a file: opening, upgrading, backing up and restoring it."""
 
+import errno
+import logging
 import os
+import random
+import secrets
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 from bot.errors import HostError, PassingHostError
+from bot.store.upgrade import copy_everything
+
+T = TypeVar("T")
 
 APPLICATION_ID = 0x53764772  # "SvGr"
 BUSY_SECONDS = 5.0
@@ -21,6 +30,10 @@ PASSING_FAULTS = {
 }
 FORMAT = 2
 _SCHEMA = Path(__file__).with_name("schema.sql")
+_PARTIAL = ".saving-grace-partial"
+_ABANDONED_AFTER = 3_600  # Seconds for which nothing has been written to a partial file.
+
+log = logging.getLogger(__name__)
 
 
 def connect(path: Path, *, read_only: bool = False) -> sqlite3.Connection:
@@ -35,27 +48,53 @@ def prepare(path: Path) -> sqlite3.Connection:
     """The writing connection, to a database that is created or brought up to date."""
     if sqlite3.sqlite_version_info < (3, 38):
         raise HostError(f"Saving Grace needs SQLite 3.38 or later, and this Python has {sqlite3.sqlite_version}.")
+    upgrade(path)
     with _plain_errors(f"The database {path} can't be opened"):
         if not path.exists():
-            _create_private(path, exist_ok=True)
+            _create_private(path)
         db = connect(path)
         try:
-            version = _version(db, path)
+            is_new = not _version(db, path)
             path.chmod(0o600)  # SQLite gives its -wal and -shm files the same mode.
-            if 0 < version < FORMAT:
-                back_up(path, _unused_name(path, f"version-{version}"))
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = FULL")
             db.execute("PRAGMA secure_delete = ON")  # What is forgotten shouldn't linger in free pages.
             db.execute("PRAGMA temp_store = MEMORY")  # Savepoints would otherwise spill to a temporary file.
             db.execute("PRAGMA cache_size = -8000")
             db.execute("PRAGMA wal_autocheckpoint = 4000")  # Busy pages are then copied back a quarter as often.
-            if version < FORMAT:
-                _migrate(db, path)
+            if is_new:
+                db.execute("BEGIN IMMEDIATE")
+                if not _version(db, path):  # Another process may have got here first.
+                    _create_tables(db)
+                db.execute("COMMIT")
         except BaseException:
             db.close()
             raise
         return db
+
+
+def upgrade(path: Path, *, keep_backup: bool = True) -> None:
+    """Bring an old database up to date. It is converted in a file apart, and then changes in one transaction."""
+    with _plain_errors(f"The database {path} can't be opened"):
+        if not path.exists() or not _is_old(path):
+            return
+    with _plain_errors(f"The database {path} can't be upgraded"), closing(_connect_alone(path, BUSY_SECONDS)) as db:
+        if _version(db, path) == FORMAT:  # Another process got here first.
+            return
+        log.info("Upgrading %s to format %d. It is safe to stop: the next start begins again", path, FORMAT)
+        _sweep_partial_files(path.parent, of=path.name, idle_seconds=0)
+        with _partial_file(path) as partial, closing(connect(partial)) as new:
+            # A failure throws this file away, so it needs no journal.
+            new.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -64000; BEGIN")
+            _create_tables(new)
+            copy_everything(db, new)
+            new.execute("COMMIT")
+            if keep_backup:
+                _copy(db, kept := _unused_name(path, "version-1"))
+                log.info("Upgrading: the old database is kept as %s", kept)
+            db.execute("PRAGMA synchronous = FULL")
+            new.backup(db)
+    log.info("Upgraded")
 
 
 def is_safe_to_share() -> bool:
@@ -74,34 +113,32 @@ def inspect(path: Path) -> int:
     return version
 
 
-def back_up(path: Path, destination: Path | None = None) -> Path:
-    """A consistent copy, which is safe to take while the bot runs."""
-    if destination is None or destination.is_dir():
+def back_up(path: Path, destination: Path | None = None, *, is_folder: bool = False) -> Path:
+    """A consistent copy, which is safe to take while the bot runs. A folder that isn't there is made."""
+    if destination is None or is_folder or destination.is_dir():
         destination = _unused_name((destination or path.parent) / path.name, "backup")
     with _plain_errors(f"{path} can't be copied to {destination}"), closing(connect(path)) as source:
-        _create_private(destination, exist_ok=False)
-        try:
-            with destination.open("rb+") as file, closing(connect(destination)) as copy:
-                # An open snapshot keeps the bot's writes from restarting the copy. Syncing as it goes keeps the
-                # bot's own syncs from waiting behind the whole of it.
-                source.executescript("BEGIN; SELECT count(*) FROM sqlite_schema")
-                source.backup(copy, pages=_PAGES_A_STEP, progress=lambda *_: os.fsync(file.fileno()))
-                copy.execute("PRAGMA journal_mode = DELETE")  # So that the backup is a single file.
-        except BaseException:
-            destination.unlink()
-            raise
+        _copy(source, destination)
     return destination
 
 
 def restore(path: Path, backup: Path, renew: Callable[[sqlite3.Connection], None]) -> Path | None:
-    """Put a backup in place, after `renew` has worked on it. Gives the name that the old file now has."""
+    """Put a backup in place, once `renew` has worked on it in a transaction. Gives the old file's new name."""
     if not inspect(backup):
         raise HostError(f"{backup} is empty, so there is nothing to restore.")
-    _refuse_if_in_use(path)
-    incoming = back_up(backup, _unused_name(path, "incoming"))
-    with _plain_errors(f"{backup} can't be restored"):
+    with suppress(sqlite3.Error):  # A missing or damaged database is just what a restore is for.
+        try:
+            _connect_alone(path, 0).close()
+        except PassingHostError as error:
+            raise HostError(str(error)) from None
+    with _plain_errors(f"{backup} can't be restored"), _partial_file(path) as incoming:
+        with closing(connect(backup, read_only=True)) as source:
+            _copy_pages(source, incoming)
+        upgrade(incoming, keep_backup=False)
         with closing(prepare(incoming)) as db:
+            db.execute("BEGIN IMMEDIATE")
             renew(db)
+            db.execute("COMMIT")
         if hasattr(os, "chown") and os.geteuid() == 0:  # Or the bot's own user couldn't open it.
             owner = (path if path.exists() else path.parent).stat()
             os.chown(incoming, owner.st_uid, owner.st_gid)
@@ -114,15 +151,75 @@ def restore(path: Path, backup: Path, renew: Callable[[sqlite3.Connection], None
     return kept
 
 
-def _refuse_if_in_use(path: Path) -> None:
+def salvage(path: Path, read: Callable[[sqlite3.Connection], T]) -> T | None:
+    """What can be read from a database that may be missing, damaged or of another format."""
+    with suppress(sqlite3.Error), closing(connect(path, read_only=True)) as db:
+        return read(db)
+    return None
+
+
+def _is_old(path: Path) -> bool:
+    with closing(connect(path)) as db:
+        return 0 < _version(db, path) < FORMAT
+
+
+def _connect_alone(path: Path, patience: float) -> sqlite3.Connection:
+    """A connection that keeps all others out. It can't be had while a bot runs, which always holds a shared lock."""
+    deadline = time.monotonic() + patience
+    while True:
+        db = connect(path)
+        try:
+            db.executescript("PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+        except sqlite3.Error as error:
+            db.close()  # Two that waited with their locks held would shut each other out.
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+            if time.monotonic() >= deadline:
+                raise PassingHostError(f"The database {path} is in use, so stop the bot first.") from error
+            time.sleep(random.uniform(0.01, 0.1))
+        else:
+            return db
+
+
+def _copy(source: sqlite3.Connection, destination: Path) -> None:
+    """The file gets its name only once it is whole."""
+    if destination.exists():
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+    with _partial_file(destination) as partial:
+        _copy_pages(source, partial)
+        partial.rename(destination)
+
+
+def _copy_pages(source: sqlite3.Connection, destination: Path) -> None:
+    with destination.open("rb+") as file, closing(connect(destination)) as copy:
+        copy.execute("PRAGMA journal_mode = OFF")
+        # An open snapshot keeps the bot's writes from restarting the copy. Syncing as it goes keeps the bot's own
+        # syncs from waiting behind the whole of it.
+        source.executescript("BEGIN; SELECT count(*) FROM sqlite_schema")
+        source.backup(copy, pages=_PAGES_A_STEP, progress=lambda *_: os.fsync(file.fileno()))
+        source.rollback()
+    with closing(connect(destination)) as copy:
+        copy.execute("PRAGMA journal_mode = DELETE")  # So that the copy is a single file.
+
+
+@contextmanager
+def _partial_file(path: Path) -> Iterator[Path]:
+    """An empty, hidden file beside `path`, which is deleted afterwards unless it has been renamed."""
+    _sweep_partial_files(path.parent, of="", idle_seconds=_ABANDONED_AFTER)
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}{_PARTIAL}")
+    _create_private(partial)
     try:
-        with closing(connect(path)) as db:
-            # In WAL mode every open connection holds a shared lock, so this fails while the bot runs.
-            db.executescript("PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
-    except sqlite3.Error as error:
-        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
-            raise HostError(f"The database {path} is in use, so stop the bot first.") from error
-        # A missing or damaged database is just what a restore is for.
+        yield partial
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _sweep_partial_files(folder: Path, *, of: str, idle_seconds: float) -> None:
+    """Delete what a process that was killed has left."""
+    for each in folder.glob(f".*{_PARTIAL}*"):
+        with suppress(OSError):
+            if each.name.startswith(f".{of}") and time.time() - each.stat().st_mtime >= idle_seconds:
+                each.unlink()
 
 
 def _version(db: sqlite3.Connection, path: Path) -> int:
@@ -136,24 +233,20 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
     return int(version)
 
 
-def _migrate(db: sqlite3.Connection, path: Path) -> None:
-    db.execute("BEGIN IMMEDIATE")
-    # Read again under the lock: another process may have got here first.
-    if not _version(db, path):
-        statement = ""
-        for line in _SCHEMA.read_text(encoding="utf-8").splitlines(keepends=True):
-            statement += line
-            if sqlite3.complete_statement(statement):  # executescript would commit half-way.
-                db.execute(statement)
-                statement = ""
+def _create_tables(db: sqlite3.Connection) -> None:
+    statement = ""
+    for line in _SCHEMA.read_text(encoding="utf-8").splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):  # executescript would commit half-way.
+            db.execute(statement)
+            statement = ""
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {FORMAT}")
-    db.execute("COMMIT")
 
 
-def _create_private(path: Path, *, exist_ok: bool) -> None:
+def _create_private(path: Path) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    os.close(os.open(path, os.O_CREAT | os.O_WRONLY | (0 if exist_ok else os.O_EXCL), 0o600))
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
 
 
 def _unused_name(path: Path, why: str) -> Path:

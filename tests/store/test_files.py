@@ -33,11 +33,6 @@ def config(path):
     return ["--config", str(config)]
 
 
-def add_migration(monkeypatch, folder, sql):
-    (folder / "0002.sql").write_text(sql)
-    monkeypatch.setattr(files, "MIGRATIONS", [*files.MIGRATIONS, folder / "0002.sql"])
-
-
 async def test_it_is_durable_and_readable_by_its_owner_alone(path):
     database = Database(path)
     await database.open()
@@ -81,21 +76,6 @@ def test_a_newer_or_foreign_database_is_refused_untouched(path, tmp_path):
         with pytest.raises(HostError, match=says):
             files.prepare(refused)
         assert refused.read_bytes() == before
-
-
-def test_a_migration_makes_a_backup_first(path, tmp_path, monkeypatch):
-    add_migration(monkeypatch, tmp_path, "UPDATE guilds SET name = 'Migrated';\n")
-    files.prepare(path).close()
-    (backup,) = path.parent.glob("*version-1*")
-    assert query(backup, "SELECT name, user_version FROM guilds, pragma_user_version") == [("First", 1)]
-    assert query(path, "SELECT name, user_version FROM guilds, pragma_user_version") == [("Migrated", 2)]
-
-
-def test_a_migration_that_fails_changes_nothing(path, tmp_path, monkeypatch):
-    add_migration(monkeypatch, tmp_path, "UPDATE guilds SET name = 'Migrated';\nSELECT * FROM nowhere;\n")
-    with pytest.raises(HostError):
-        files.prepare(path)
-    assert query(path, "SELECT name, user_version FROM guilds, pragma_user_version") == [("First", 1)]
 
 
 def test_restore_keeps_the_file_it_replaces_and_rotates_every_seed(path, config, tmp_path):
