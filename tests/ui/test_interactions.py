@@ -141,3 +141,8 @@ async def test_a_groups_gear_cannot_add_up_to_too_many_dice(game):
     for number in range(5):
         await game.gm.ok("pool gear", who="Rat", name=f"Charm {number}", bonus="20d6")
     assert "limit is 10,000" in await game.gm.refused("pool save", who="Rat", rating="Grit", difficulty=10)
+
+
+async def test_history_links_to_a_card_that_was_only_just_posted(game):
+    await game.ann.ok("codex save", dc=10)
+    assert str(game.card.stored.id) in await game.ann.ok("history list")

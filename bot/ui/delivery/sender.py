@@ -23,6 +23,7 @@ from bot.ui.delivery.transport import NotPrivateError, Shown, Transport
 QUICK_RETRY = 0.25
 _FIRST_PAUSE, _LONGEST_PAUSE = 2, 3_600
 _SOON = 30  # A longer pause is left to housekeeping.
+_SECONDS_TO_STORE_NOTES = 0.5  # A read goes ahead even if the database is locked.
 _PASSING = (30046, 40003)  # Too many edits to old messages, and opening DMs too fast.
 _EXPIRED_INTERACTION = 50027
 
@@ -43,6 +44,7 @@ class Sender:
         self._woken: set[int] = set()
         self._pauses: dict[int, _Pause] = {}
         self._refused: set[int] = set()
+        self._last_note: asyncio.Future[object] | None = None
         self._is_closed = False
 
     def wake(self, recipients: Iterable[int]) -> None:
@@ -84,9 +86,15 @@ class Sender:
     def note(self, unit: Callable[[Db], object]) -> asyncio.Future[object]:
         """Store something about a reply. It shares the next commit, so that an open save costs only one."""
         self._keep_ticking()
-        future = self._database.write_unhurried(unit)
+        future = self._last_note = self._database.write_unhurried(unit)
         future.add_done_callback(lambda done: done.cancelled() or done.exception())
         return future
+
+    async def store_notes(self) -> None:
+        """Before a read, which would otherwise link to a new card only if some other commit had come between."""
+        if self._last_note and not self._last_note.done():
+            self._database.flush()
+            await asyncio.wait([self._last_note], timeout=_SECONDS_TO_STORE_NOTES)
 
     def reply_arrived(self, owed: Owed, message_id: int | None, *, is_follow_up: bool) -> None:
         def check(done: asyncio.Future[object]) -> None:

@@ -143,6 +143,8 @@ class InteractionContext:
 
     async def _unit(self, work: Callable[[TableContext], T], *, writing: bool) -> Callable[[Db], _Done[T]]:
         invoker, world = await self.invoker(), self.bot.world
+        if not writing:
+            await self.bot.sender.store_notes()
 
         def unit(db: Db) -> _Done[T]:
             began, ctx = time.thread_time(), enter(db, world, invoker, writing=writing)
