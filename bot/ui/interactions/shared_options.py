@@ -3,8 +3,8 @@
 from typing import Annotated, Literal
 
 from bot.game import suggestions
-from bot.game.characters.lifecycle import MAX_NAME
 from bot.game.rolls.request import Secrecy
+from bot.game.roster.naming import MAX_NAME
 from bot.options import Option
 from bot.rules.roll_type import ON_SUCCESS, TARGET_BOUNDS
 
