@@ -17,6 +17,10 @@ class Bonus(Struct, frozen=True):
     advantage: bool
     disadvantage: bool
 
+    @property
+    def changes_the_die(self) -> bool:
+        return self.advantage or self.disadvantage
+
 
 @lru_cache(maxsize=2048)
 def parse_bonus(text: str, *, lasting: bool = False) -> Bonus:

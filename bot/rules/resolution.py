@@ -136,7 +136,7 @@ def judge(
         None if share.usual == 1 else share.usual.as_integer_ratio(),
         follows.headline,
         follows.notes,
-        follows.details,
+        (*follows.details, *setup.details),
         setup.extras if throws else (),
     )
     return result, follows

@@ -30,6 +30,7 @@ Condition = Annotated[str | None, Option("On a failure: Poisoned, 1d4 rounds, -2
 ON_SUCCESS = Option("What a success does to the damage")
 DAMAGE_ON_SUCCESS = "damage on success"
 """The house value that `SimpleSave` falls back on."""
+_NO_ADVANTAGE = "This ruleset has no advantage or disadvantage."
 
 
 class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -244,9 +245,8 @@ class SimpleSave(Save, frozen=True, kw_only=True):
 
 def check_bonus(bonus: str | None, has_advantage: bool, *, lasting: bool = False) -> None:
     """Refuse a bonus that can't be read, or that asks for advantage where there is none."""
-    read = parse_bonus(bonus, lasting=lasting) if bonus else None
-    if read and (read.advantage or read.disadvantage) and not has_advantage:
-        raise UserError("This ruleset has no advantage or disadvantage. Give a number or dice as the bonus.")
+    if bonus and parse_bonus(bonus, lasting=lasting).changes_the_die and not has_advantage:
+        raise UserError(f"{_NO_ADVANTAGE} Give a number or dice as the bonus.")
 
 
 def assemble(roll_type: RollType, roller: Roller, target: Term | None, amended: int | None = None) -> Setup:
@@ -264,6 +264,8 @@ def assemble(roll_type: RollType, roller: Roller, target: Term | None, amended: 
         better, worse = any(each.advantage for each in read), any(each.disadvantage for each in read)
         setup = replace(setup, check=replace(setup.check, advantage=better - worse, cancelled=better and worse))
     else:
+        lost = (extra.name for extra in extras if parse_bonus(extra.bonus).changes_the_die)
+        setup = replace(setup, details=tuple(f"{name}: {_NO_ADVANTAGE}" for name in lost))
         extras = [extra for extra in extras if extra.terms()]
     for effect in effects:
         if effect.key in roller.unseen_keys and effect.bonus and setup.target and isinstance(setup.target.amount, int):

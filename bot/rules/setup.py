@@ -18,6 +18,7 @@ class Setup(Struct, frozen=True):
     automatic: Grade | None = None  # If set, no die is rolled.
     spends: str | None = None  # A stat that loses a point.
     extras: tuple[str, ...] = ()  # The effects and typed bonuses that count.
+    details: tuple[str, ...] = ()  # Why an effect that applies doesn't count.
 
     def aimed_at(self, target: int) -> "Setup":
         """The same roll against another number, as when the GM amends it."""

@@ -174,7 +174,7 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
             return None
         if name := _mechanic_named(self.mechanic):
             return name
-        hint = guess_or_choices(self.mechanic, MECHANICS)
+        hint = " Give it as “ability”." if _ability_named(self.mechanic) else guess_or_choices(self.mechanic, MECHANICS)
         raise UserError(f"“{self.mechanic}” isn't a mechanic.{hint}")
 
     def _ability(self) -> str | None:
@@ -184,9 +184,9 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
     def _named_ability(self) -> str | None:
         if not self.ability:
             return None
-        if (stat := SHEET.known(self.ability)) and stat.name in ABILITIES:
-            return stat.name
-        hint = guess_or_choices(self.ability, ABILITIES)
+        if name := _ability_named(self.ability):
+            return name
+        hint = " Give it as “mechanic”." if _mechanic_named(self.ability) else guess_or_choices(self.ability, ABILITIES)
         raise UserError(f"“{self.ability}” isn't an ability.{hint}")
 
 
@@ -196,11 +196,15 @@ def _mechanic_named(text: str) -> str | None:
     return _MECHANIC_NAMES.get(fold(text)) or _MECHANIC_NAMES.get(known_type(text) or "")
 
 
+def _ability_named(text: str) -> str | None:
+    stat = SHEET.known(fold(text).removesuffix(" save"))
+    return stat.name if stat and stat.name in ABILITIES else None
+
+
 def _what(text: str) -> Stats:
-    name = fold(text).removesuffix(" save")
-    if (stat := SHEET.known(name)) and stat.name in ABILITIES:
-        return {"ability": stat.name}
-    if mechanic := _mechanic_named(name):
+    if ability := _ability_named(text):
+        return {"ability": ability}
+    if mechanic := _mechanic_named(fold(text).removesuffix(" save")):
         return {"mechanic": mechanic}
     raise UserError(f"“{text}” isn't a mechanic or an ability.{guess_or_choices(text, [*MECHANICS, *ABILITIES])}")
 

@@ -92,6 +92,8 @@ async def test_a_mechanic_with_no_save_lands_at_once_and_says_what_it_left_unuse
     call = await game.gm.ok("codex call", mechanic="Wet", dc=10, bonus="2")
     assert "Roll" not in call.buttons
     assert "“dc” and “bonus” made no difference" in game.gm.followups[0]
+    await game.gm.ok("codex save", mechanic="Broken", rolled="5")
+    assert "1 face more than this needed" in game.gm.followups[0]
     assert "Wet" in await game.bob.ok("effect list")
     await game.gm.ok("codex save", level=2, source_modifier=4, via="skill")
     assert "“via” made no difference" in game.gm.followups[0]

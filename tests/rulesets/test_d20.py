@@ -92,6 +92,13 @@ async def test_advantage_and_disadvantage_from_every_source(game):
         assert (await game.gm.last_roll())["total"] == total
 
 
+async def test_another_ruleset_says_that_an_effects_advantage_did_not_count(game):
+    await game.gm.ok("effect add", who="Mira", name="Lucky", bonus="2 adv")
+    card = await game.gm.ok("codex save", who="Mira", dc=10, rolled="9")
+    assert "d20 9 + Lucky 2 = 11" in card
+    assert "Lucky: This ruleset has no advantage" in card
+
+
 async def test_rulings_on_a_roll_with_advantage(game):
     await game.ann.ok("d20 sheet", stats="DEX 10")
     code = (await save(game, "DEX", 4, dc=10))["id"]

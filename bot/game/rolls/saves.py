@@ -17,7 +17,7 @@ from bot.game.secrecy import policy
 from bot.rules.plain import PLAIN
 from bot.store import characters
 from bot.store.records import Roll, RollSet
-from bot.text import listing
+from bot.text import listing, plural
 
 
 def start(ctx: TableContext, request: Request) -> Replies:
@@ -33,8 +33,11 @@ def start_set(ctx: TableContext, request: Request) -> tuple[RollSet, Replies]:
     if policy.is_posted(roll_set.secrecy) and not as_reply:
         ctx.public_channel()
     main_only = not ctx.is_gm and policy.owner_is_blind(roll_set.secrecy)
-    roll_those_due(drafted.resolver, roll_set.rolls, DiceSource(ctx, request.rolled, main_only=main_only))
-    return roll_set, outbox.with_remark(publishing.publish(ctx, roll_set, as_reply=as_reply), *drafted.remarks)
+    dice, remarks = DiceSource(ctx, request.rolled, main_only=main_only), list(drafted.remarks)
+    roll_those_due(drafted.resolver, roll_set.rolls, dice)
+    if dice.typed and dice.typed.remaining and not main_only:
+        remarks.append(f"“rolled” had {plural(dice.typed.remaining, 'face')} more than this needed.")
+    return roll_set, outbox.with_remark(publishing.publish(ctx, roll_set, as_reply=as_reply), *remarks)
 
 
 def roll_those_due(resolver: Resolver, rolls: Sequence[Roll], dice: DiceSource) -> None:
