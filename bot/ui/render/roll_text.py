@@ -101,6 +101,8 @@ def damage_rolled(throws: Sequence[Throw]) -> str:
 def damage_taken(taken: Sequence[Taken], *, noun: bool = True) -> str:
     """`**11** fire (resists)`. With several types, their total comes first."""
     parts = [(part.amount, escape(part.type, 30), ", ".join(_REASONS[why] for why in part.reasons)) for part in taken]
+    if len(parts) > 1 and not any(amount or why for amount, _, why in parts):
+        return "**0** damage"
     if len(parts) > 1:
         each = (f"{amount} {name or 'other'}{f' ({why})' * bool(why)}" for amount, name, why in parts[:6])
         return f"**{sum(part.amount for part in taken)}**{' damage' * noun}: {' + '.join(each)}"
@@ -183,10 +185,14 @@ def for_the_gm(roll: RollView) -> list[str]:
     """What would have been different, but for something that the table doesn't know."""
     lines = ["👁️ At 0 from damage that the table hasn't seen."] if roll.at_zero_unseen and not roll.fell else []
     if roll.uncounted:
-        names, would_be = ", ".join(roll.uncounted.names) or "a recovery", roll.uncounted.result
+        names, would_be = ", ".join(roll.uncounted.names) or "an earlier save", roll.uncounted.result
         damage = "" if would_be.damage is None else f", {would_be.damage} damage"
         grade = outcome(replace(roll, result=would_be))
-        lines.append(f"👁️ Hidden, so not counted: {escape(names, 150)}. That would make it **{grade}**{damage}.")
+        only_notes = roll.result and (would_be.grade, would_be.damage) == (roll.result.grade, roll.result.damage)
+        instead = f"That would make it **{grade}**{damage}."
+        if only_notes and would_be.notes:
+            instead = f"With it: {escape(would_be.notes[0], 200)}"
+        lines.append(f"👁️ Hidden, so not counted: {escape(names, 150)}. {instead}")
     return lines
 
 
