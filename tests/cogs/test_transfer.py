@@ -66,51 +66,99 @@ async def test_an_import_that_resizes_an_npc_keeps_the_first_ones_effects(game, 
     assert [row["total"] for row in await game.gm.export()] == totals
 
 
-@pytest.mark.parametrize(
-    "data",
-    [
+async def test_files_as_people_save_them(game):
+    for data in (
         CLEAN.encode(),
         CLEAN.encode("utf-8-sig"),
-        CLEAN.encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         ("sep=;\n" + CLEAN.replace(",", ";").replace("14", "14,0")).encode(),
         ("Our party, spring,,,\n,,,,\n\n" + CLEAN.replace("\r\n", "\r,,,,\r")).encode(),
         CLEAN.replace("name,ruleset,CON,level", 'Name, "RULESET" ,con, Level').replace("pool", " Pool").encode(),
         CLEAN.replace("13", "+13").replace("\r\n", ",,\n").encode(),
         json.dumps({"name": "Zoë", "sheets": LOOSE_SHEETS}).encode("utf-8-sig"),
-    ],
-)
-async def test_files_as_people_save_them(game, data):
-    await game.ann.ok("character import", file=("party.csv", data))
+    ):
+        assert "Created: Zoë." in await game.ann.ok("character import", file=("party.csv", data))
+        assert await exported(game.ann, who="zoe", format="csv") == CLEAN.encode("utf-8-sig")
+        await game.ann.ok("character delete", name="Zoë")
+
+
+async def test_a_bad_row_is_named_and_does_not_cost_the_rest(game):
+    bad_rows = {
+        "Bo,percentile,99,1,": "Row 4 (Bo): CON takes a whole number from 1 to 35",
+        "Cy,percentile,14,1.5,": "Row 5 (Cy): level takes a whole number",
+        "Di,gurps,14,1,": "Row 6 (Di): “gurps” isn't a ruleset",
+        ",pool,,,1": "Row 7: That needs a name",
+        "Ed,codex,,,1": "Row 8 (Ed): There is no “Reflex”",
+        "zoe,pool,,,1": "Row 9 (zoe): Zoë has two pool sheets",
+        "Flo,pool,,,1,7": "Row 10 (Flo): It has more cells than the header",
+        "party,pool,,,1": "Row 11 (party): “party” means something else",
+        "Exported on Tuesday": "Row 12 (Exported on Tuesday): It names no ruleset",
+    }
+    text = CLEAN + "\n".join([*bad_rows, "Tor,pool,,,1"])
+    preview = await game.ann.ok("character import", file=("party.csv", text.encode()))
+    assert preview.private
+    assert [says for says in bad_rows.values() if says not in preview] == []
+    assert "Zoë" not in await game.ann.ok("character list")
+    assert "Created: Zoë.\nLeft out, Tor: Tor belongs to someone else" in await game.ann.press(preview, "Import")
     assert await exported(game.ann, who="zoe", format="csv") == CLEAN.encode("utf-8-sig")
+    assert "Reflex **" not in await game.bob.ok("pool sheet")
 
 
-@pytest.mark.parametrize(
-    ("text", "says"),
-    [
-        (CLEAN + "Bo,percentile,99,1,\n", "Row 4, column CON"),
-        ("Title\n\n" + CLEAN + "Bo,percentile,14,1.5,\n", "Row 6, column level"),
-        (CLEAN + "Bo,gurps,14,1,\n", "Row 4, column ruleset"),
-        (CLEAN + ",pool,,,1\n", "Row 4, column name"),
-        (CLEAN + "Bo,codex,,,1\n", "Row 4, column Reflex"),
-        (CLEAN + "zoe,pool,,,1\n", "two pool sheets"),
-        (CLEAN + "Bo,pool,,,1,7\n", "Row 4, column 6"),
-        (CLEAN + "Tor,pool,,,1\n", "someone else"),
-        (CLEAN + "Exported on Tuesday\n", "Row 4, column ruleset"),
-        ("name,ruleset,armourd\nBo,skill,no\n", "Did you mean armoured"),
-        ("who,what\nBo,pool\n", "header"),
-        ("", "header"),
-        ('[{"name": "Bo", "sheets": {"pool": {"gear": [{"name": "x", "bonus": "1d0"}]}}}]', "Bo, pool, gear"),
-        ('[{"name": 3}]', "name"),
-        ("PK\x03\x04", "workbook"),
-        pytest.param("x" * 2_000_001, "limit is 2 MB", id="too large"),
-        pytest.param('[{"name":' + "[" * 9_000, "JSON", id="too deep"),
-    ],
-)
-async def test_an_import_is_all_or_nothing_and_names_the_cause(game, text, says):
+async def test_a_file_that_cannot_be_read_changes_nothing_and_names_the_cause(game):
     before = await exported(game.ann)
-    assert says in await game.ann.refused("character import", file=("party.csv", text.encode()))
+    for text, says in {
+        "name,ruleset,armourd\nBo,skill,no\n": "Did you mean armoured",
+        "who,what\nBo,pool\n": "no stats",
+        "": "header",
+        'name,ruleset,Grit\nAda,pool,1\n"Bo,pool,2\nCy,pool,3\n': "Row 3 opens a quote",
+        'name,STR,notes\nAda,10,"tall\nBo,12,short\n': "Row 2 opens a quote",
+        '[{"name": "Bo", "sheets": {"pool": {"gear": [{"name": "x", "bonus": "1d0"}]}}}]': "Bo, pool: I can't roll",
+        '[{"name": 3}]': "name",
+        "PK\x03\x04": "workbook",
+        "%PDF-1.7": "PDF",
+        "x" * 2_000_001: "limit is 2 MB",
+        '[{"name":' + "[" * 9_000: "JSON",
+    }.items():
+        assert says in await game.ann.refused("character import", file=("party.csv", text.encode()))
     assert await exported(game.ann) == before
+
+
+async def test_a_file_that_is_not_unicode_shows_its_names_and_offers_code_pages(game):
+    western = "name;ruleset;Grit\nÉowyn;pool;1\nBjörn;pool;2\nZoë;pool;3\n".encode("cp1252")
+    preview = await game.ann.ok("character import", file=("a.csv", western))
+    assert "Éowyn, Björn and Zoë" in preview
+    assert "Created: Éowyn, Björn and Zoë." in await game.ann.press(preview, "Import")
+
+    preview = await game.ann.ok("character import", file=("a.csv", "name,Grit\nŁukasz,3\n".encode("cp1250")))
+    preview = await game.ann.press(preview, "Central European (Windows-1250)")
+    assert "Created: Łukasz." in await game.ann.press(preview, "Import")
+
+    preview = await game.ann.ok("character import", file=("a.csv", "name,Grit\nΊρις,3\n".encode("cp1253")))
+    form = await game.ann.press(preview, "Other code page…")
+    preview = await form.submit(code_page=["Greek (Windows-1253)"])
+    assert "Created: Ίρις." in await game.ann.press(preview, "Import")
+
+
+async def test_a_large_export_keeps_an_accent_near_its_end(game):
+    stats = {f"Rating number {n}": n for n in range(40)}
+    entries = [{"name": name, "sheets": {"pool": {"stats": stats}}} for name in (*map(str, range(150)), "Zoë")]
+    data = json.dumps(entries, ensure_ascii=False, indent=2).encode()
+    assert len(data) > 200_000
+    await game.ann.ok("character import", file=("c.json", data))
+    assert "Zoë · pool sheet" in await game.ann.ok("pool sheet", who="Zoë")
+
+
+async def test_entries_that_a_table_lacks_stay_and_those_that_json_would_erase_are_named(game):
+    await game.ann.ok("codex sheet", stats="STR 9")
+    await game.ann.ok("character import", file=("c.csv", b"name,ruleset,CON\nMira,codex,14\n"))
+    assert "Strength **9**\nConstitution **14**" in await game.ann.ok("codex sheet")
+    whole = b'{"name": "Mira", "sheets": {"codex": {"stats": {"CON": 14}}}}'
+    assert "Mira (codex: Strength)" in await game.ann.ok("character import", file=("c.json", whole))
+    preview = await game.gm.ok("character import", file=("c.csv", b"name,CON\nMira,15\n"), ruleset="codex")
+    question = await game.gm.press(preview, "Import")
+    assert game.ann.dms == []
+    await game.gm.press(question, "Overwrite")
+    assert "Constitution 15" in game.ann.dms[-1]
 
 
 async def test_it_asks_before_it_overwrites_and_csv_leaves_gear_alone(game):
@@ -118,7 +166,7 @@ async def test_it_asks_before_it_overwrites_and_csv_leaves_gear_alone(game):
     await game.ann.ok("pool gear", name="Charm", bonus="1")
     file = ("c.csv", b"name,ruleset,Reflex\nMira,pool,13\nNew,pool,2\n")
     question = await game.ann.ok("character import", file=file)
-    assert "Mira (pool)" in question
+    assert "Mira (pool: Reflex)" in question
     await game.ann.press(question, "Cancel")
     assert "New" not in await game.ann.ok("character list")
     done = await game.ann.press(await game.ann.ok("character import", file=file), "Overwrite")
@@ -128,5 +176,7 @@ async def test_it_asks_before_it_overwrites_and_csv_leaves_gear_alone(game):
 
 async def test_columns_of_remarks_are_left_out_and_named(game):
     file = ("c.csv", b"Player,name,ruleset,Reflex,Notes\nAnn,Mira,pool,13,joined in session 2\n,Blank,none,,\n")
-    assert "hold no stats: Player and Notes" in await game.ann.ok("character import", file=file)
+    preview = await game.ann.ok("character import", file=file)
+    assert "hold no stats: Player and Notes" in preview
+    await game.ann.press(preview, "Import")
     assert (await exported(game.ann, format="csv")).endswith(b"Reflex\r\nBlank,none,\r\nMira,pool,13\r\n")

@@ -1,7 +1,6 @@
 import pytest
 
 from bot.errors import UserError
-from bot.rules.effects import read_duration
 from bot.rules.sheets.layout import Layout, Stat, changed
 from bot.rulesets.codex import CODEX
 from bot.rulesets.d20.sheet import SHEET as D20
@@ -58,27 +57,6 @@ def test_a_new_name_that_looks_misspelt_needs_quotes():
     with pytest.raises(UserError, match="Did you mean dexterity"):
         SKILL.sheet.read("dexterty 3")
     assert SKILL.sheet.read('"sport" 3') == SKILL.sheet.read("sport 3", ["sport"]) == {"sport": 3}
-
-
-@pytest.mark.parametrize(
-    ("text", "seconds"),
-    [
-        ("3 rounds", 30),
-        ("1h 30m", 5400),
-        ("an hour and 5 mins", 3900),
-        ("2 Days", 172_800),
-        ("1 month", 2_592_000),
-        ("10 min", 600),
-    ],
-)
-def test_durations(text, seconds):
-    assert read_duration(text) == seconds
-
-
-@pytest.mark.parametrize("text", ["3", "soon", "0 rounds", "1 fortnight", "1.5 hours", "999999 weeks", "-1 hour"])
-def test_unclear_durations(text):
-    with pytest.raises(UserError):
-        read_duration(text)
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ def test_many_blocks_in_one_file():
     found = stats(read("\n\n".join(blocks)))
     assert list(found) == ["Bog Wight", "Ash Newt", "Pit Crawler", "Fen Wight"]
     assert list(found.values())[:3] == [WIGHT, NEWT, CRAWLER]
-    assert "first of 4 characters" in read_stats("\n\n".join(blocks), D20, []).left_out[-1]
+    assert "one of 4 characters" in read_stats("\n\n".join(blocks), D20, []).left_out[0]
 
 
 @pytest.mark.parametrize("line_break", ["\n", " "])

@@ -25,7 +25,7 @@ _WORDS = {
 }
 _ARTICLES = re.compile(r"^(?:all (?:of )?)?(?:the )?")
 _EXCLUDED = re.compile(r"(?:- ?|(?:not|except|but not|but|without) )(.+)")
-_JOINED = re.compile(r" and | & |;| \+ | (?=- ?[^\d ]|(?:except|but not|without) )|(?<=>) ?(?=<@)")
+_JOINED = re.compile(r" and | & |;| \+ | (?=- ?[^\d ]|(?:except|but|without) )|(?<=>) ?(?=<@)")
 _MEMBERS = r"#?(?P<first>\d{1,9})(?: ?(?:-|to) ?(?P<last>\d{1,9}))?"
 _MEMBERS_ALONE = re.compile(_MEMBERS)
 # A member comes before a count, so that `Lynx 3` is the third Lynx and not three of Lyn.
@@ -168,19 +168,23 @@ class _Reader:
             raise UserError("Name someone in “who”, or leave it out.")
         if all(item.excluded for item in named):
             raise UserError("Say whom to leave them out of, as in: party, -Tor.")
-        self._refuse_idle_exclusions(named)
+        self._refuse_slips(named)
         return named
 
-    def _refuse_idle_exclusions(self, named: tuple[Named, ...]) -> None:
-        """Leaving out someone who wasn't named is a slip, and whoever was meant would roll."""
+    def _refuse_slips(self, named: tuple[Named, ...]) -> None:
+        """Around an exclusion, a name that changes nothing is a slip, and someone would roll who shouldn't."""
         ctx, kinds = self._ctx, {item.kind for item in named if not item.excluded}
-        excluded = [item for item in named if item.excluded and item.kind == "character"]
-        if not excluded or "failed" in kinds:
+        first = next((place for place, item in enumerate(named) if item.excluded), None)
+        if first is None or "failed" in kinds:
             return
-        included = {item.character_id for item in named if not item.excluded}
-        included |= {each.id for each in characters.party(ctx.db, ctx.table.id) if "party" in kinds}
-        if idle := [replace(item, excluded=False) for item in excluded if item.character_id not in included]:
-            raise UserError(f"{describe(ctx, idle[:1])} isn't among those named, and so can't be left out.")
+        party = {each.id for each in characters.party(ctx.db, ctx.table.id) if "party" in kinds}
+        included = party | {item.character_id for item in named if not item.excluded}
+        for item in (item for item in named[first:] if item.kind == "character"):
+            name = describe(ctx, [replace(item, excluded=False)])
+            if item.excluded and item.character_id not in included:
+                raise UserError(f"{name} isn't among those named, and so can't be left out.")
+            if not item.excluded and item.character_id in party:
+                raise UserError(f"{name} is in the party already. To leave them out, write -{name}.")
 
     def _keys(self, text: str) -> Iterator[str]:
         pieces = text.replace("、", ",").split(",")
@@ -194,7 +198,11 @@ class _Reader:
             joined = _JOINED.split(key)
             check_size(len(joined))
             whole = len(joined) == 1 or names.matching(self._ctx, key, anyones=self._anyones, most=1)
-            yield from filter(None, [key] if whole else (each.strip().removeprefix("and ") for each in joined))
+            excluding = False
+            for each in filter(None, [key] if whole else (each.strip().removeprefix("and ") for each in joined)):
+                # `party except Tor and Mira` leaves out both.
+                yield f"-{each}" if excluding and not each.startswith("-") else each
+                excluding = excluding or (_EXCLUDED.fullmatch(each) is not None and not each.startswith("-"))
 
     def _more_members(self, previous: Named, key: str) -> Named | None:
         """The `3` of `Goblin 1, 3`, and the `-2` of `Goblin, -2`."""

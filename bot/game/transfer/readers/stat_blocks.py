@@ -32,7 +32,7 @@ _OF_AN_ATTACK = re.compile(r"\b(?:attack|dc|damage|hit|range|reach|recharge)\b",
 _MARKS = re.compile(
     r"""\*\*\w|__\w|(?:^|\s)\#+\ \w|\|\ ?:?--|^---|<t[dr]|\t[^\t\n]+\t
     | \(\d+d\d+|\(\d+\ ?hp\)|non-?magical|\d\ ?(?:ft|feet)\b
-    | \b(?:saving\ throws|condition\ immunities|skills)\s+[^\W\d]|\barmou?r\ class\b
+    | \b(?:saving\ throws:?|saves:|condition\ immunities|skills)\s+[^\W\d]|\barmou?r\ class\b
     | (?:^|[\n|])\s*(?:character\ )?name\ ?[:,;|\t]\s*["']?[^\W\d]""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -60,8 +60,9 @@ def is_more_than_a_list(text: str, labels: Labels) -> bool:
     keys = {label_key(label) for label, _ in record.pairs} & labels.all
     if len(keys) > 1 and _VALUES_IN_A_ROW.search(normal(text)):
         return True
-    has_more = record.name or record.left_out or keys & BLOCK_MARKS - labels.on_sheets
-    return len(keys) >= _ENOUGH_FOR_A_BLOCK and bool(has_more)
+    if keys & labels.on_sheets and keys & BLOCK_MARKS - labels.on_sheets:
+        return True
+    return len(keys) >= _ENOUGH_FOR_A_BLOCK and bool(record.name or record.left_out)
 
 
 def records(source: str, labels: Labels) -> list[Record]:

@@ -19,6 +19,7 @@ from bot.game.transfer.records import MAX_IMPORTED, RULESET, Record, is_own_tabl
 from bot.text import fold
 
 _SEPARATORS = ",;\t|"
+_FIRST_CELL = re.compile(r"([^,;\t]{1,30})([,;\t])(?! )")
 _ROWS_SEARCHED = 100
 _SURELY_A_TABLE = 50
 _SUMS = ("total", "totals", "sum", "average", "avg", "mean")
@@ -27,7 +28,7 @@ _UNNAMED_TAB = re.compile(r"[^\W\d]+ ?\d+|sheet|.*character sheet.*", re.IGNOREC
 
 def in_text(text: str, labels: Labels) -> list[Record]:
     """From CSV, a Markdown table or stat blocks: whichever way of reading it finds the most."""
-    text = markup.with_line_breaks(text)
+    text = _with_rows_restored(markup.with_line_breaks(text), labels)
     separator = _separator(text, labels)
     if not separator:
         return stat_blocks.records(text, labels)
@@ -54,6 +55,25 @@ def in_workbook(tabs: dict[str, Grid], labels: Labels) -> list[Record]:
                 record.place = f"{record.place} of {title}" if record.place else f"Tab {title}"
             records.append(record)
     return records
+
+
+def _with_rows_restored(text: str, labels: Labels) -> str:
+    """Discord turns the line breaks in a command's option into spaces, so a row's last cell holds the next name."""
+    heading = _FIRST_CELL.match(text)
+    if not heading or label_key(heading[1]) not in NAMES or "\n" in text.strip():
+        return text
+    cells = text.strip().split(heading[2])
+    headings = next((place for place, cell in enumerate(cells) if starts_with_number(cell)), 0)
+    for step in reversed(range(1, min(headings, spreadsheet.MOST_COLUMNS))):
+        joins = range(step, len(cells) - 1, step)
+        if (len(cells) - 1) % step == 0 and all(" " in cells[place] for place in joins):
+            for place in joins:
+                words = cells[place].split(" ")
+                in_label = (n for n in range(min(len(words), 5) - 1, 1, -1) if labels.is_label(" ".join(words[:n])))
+                end = next(in_label, 1)
+                cells[place] = f"{' '.join(words[:end])}\n{' '.join(words[end:])}"
+            return heading[2].join(cells)
+    return text
 
 
 def _separator(text: str, labels: Labels) -> str | None:
