@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from bot.game.calls import managing, shorthand
+from bot.game.calls import deadlines, shorthand
 from bot.game.calls.shorthand import Short
 from bot.game.tables import settings
 from bot.rules.roll_type import Bonus, Condition, Damage
@@ -61,7 +61,7 @@ class ShortCommands(Cog):
         deadline: Deadline = None,
     ) -> None:
         given = (what, target, damage, against, bonus, who, on_success, inflicts, secrecy_of(secrecy))
-        await ctx.act(shorthand.start, Short(*given, deadline=managing.read_deadline(deadline), is_call=True))
+        await ctx.act(shorthand.start, Short(*given, deadline=deadlines.read(deadline), is_call=True))
 
     @slash("The exact chances of a save, with nothing rolled")
     async def odds(

@@ -232,7 +232,7 @@ def test_a_plain_list_needs_no_preview(ruleset, text, changes):
         (D20, "STR 16, DEX 12, CON 14, INT 10, WIS 9, CHA 8, Pluck 3", "no “Pluck”"),
         (D20, "STR 16 DEX 12 CON 14 INT 10 WIS 9 CHA 88", "from 1 to 30"),
         (D20, "STR 16\nDEX 12\nCON +2\nINT 10\nproficient DEX CON", "the score itself"),
-        (D20, "STR 16, AC 15", "no “AC”"),
+        (D20, "STR 16, luck 15", "no “luck”"),
         (D20, "SRT 16, DEX 12, CON 14, INT 10, WIS 9", "Did you mean Strength"),
         (D20, "STR DEX CON 8 14", "one whole number"),
         (D20, "**A tall stranger** with a hat", "no stats"),

@@ -10,13 +10,13 @@ from bot.game.effects import changes
 from bot.game.notices import Text
 from bot.game.roster import names, who
 from bot.game.roster.ledger import Ledger
-from bot.game.roster.naming import MAX_NAME, NONE, checked_name
+from bot.game.roster.naming import NONE, checked_name
 from bot.store import characters, effects
 from bot.store.characters import Place
 from bot.store.records import Character
 from bot.text import fold
 
-__all__ = ["MAX_NAME", "Character"]
+__all__ = ["Character"]
 
 MAX_CHARACTERS = 200
 MAX_NPCS = 500

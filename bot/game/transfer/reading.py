@@ -109,7 +109,8 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
     try:
         changes = layout.read(text, existing)
     except UserError:
-        if not (json_sources.is_json(text) or stat_blocks.is_more_than_a_list(text, labels)):
+        is_json = json_sources.is_json(text)
+        if not (is_json or stat_blocks.is_more_than_a_list(text, labels) or tables.is_a_table(text, labels)):
             raise
     else:
         # A sheet that takes any name can make entries of a stat block's words.

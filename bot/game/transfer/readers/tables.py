@@ -36,6 +36,14 @@ def in_text(text: str, labels: Labels) -> list[Record]:
     return _best(spreadsheet.read_csv(cells, separator), text, labels)
 
 
+def is_a_table(text: str, labels: Labels) -> bool:
+    """Whether the text has named characters in rows or columns, with numbers under their headings."""
+    return any(
+        record.place and record.name and any(starts_with_number(value) for _, value in record.pairs)
+        for record in in_text(text, labels)
+    )
+
+
 def in_workbook(tabs: dict[str, Grid], labels: Labels) -> list[Record]:
     found = {}
     for title, grid in tabs.items():
