@@ -115,11 +115,11 @@ class Tables(Cog):
 
         async def replace_all(later: InteractionContext, text: str) -> None:
             await later.act(
-                settings.change_house, chosen, dict.fromkeys(chosen.house.defaults) | chosen.house.read(text)
+                settings.change_house, chosen, dict.fromkeys(chosen.house.defaults) | settings.read_house(chosen, text)
             )
 
         if values or reset:
-            return await ctx.act(settings.change_house, chosen, chosen.house.read(values or ""), reset=reset)
+            return await ctx.act(settings.change_house, chosen, settings.read_house(chosen, values or ""), reset=reset)
         text = chosen.house.write(await ctx.read(settings.house_to_edit, chosen))
         title = f"House rules: {chosen.name}"
         await prompts.edit_text(ctx, title, "values", "Delete a line to reset it", text, replace_all)

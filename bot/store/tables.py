@@ -1,6 +1,6 @@
 """Servers, tables, their GMs, clocks and seeds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import json
@@ -112,13 +112,6 @@ def rotate_seed(db: Db, table_id: int, seed: str) -> None:
     db.execute("INSERT INTO revealed_seeds SELECT id, seed_number, seed FROM tables WHERE id = ?", (table_id,))
     query = "UPDATE tables SET seed = ?, seed_number = seed_number + 1, draws = 0 WHERE id = ?"
     db.execute(query, (seed, table_id))
-
-
-def rotate_every_seed(db: Db, new_seed: Callable[[], str]) -> None:
-    db.execute("BEGIN IMMEDIATE")
-    for (table_id,) in db.execute("SELECT id FROM tables").fetchall():
-        rotate_seed(db, table_id, new_seed())
-    db.execute("COMMIT")
 
 
 def revealed_seeds(db: Db, table_id: int) -> dict[int, str]:

@@ -3,12 +3,13 @@ import hashlib
 import hmac
 import io
 import json
+import time
 import zipfile
 
 from PIL import Image
 
 from bot.cli import main
-from bot.game.history import exports
+from bot.game.history import aside, exports, fairness
 
 
 async def test_the_list_pages_and_filters(game):
@@ -147,3 +148,144 @@ async def test_hidden_dice_touch_neither_the_seed_nor_its_count(game):
     await game.gm.ok("pool save", who="Mira", attack="d20", secrecy="hidden-dc")
     drawn = [[(p["count"], p["index"], p["sides"]) for p in row["proofs"]] for row in await game.gm.export()]
     assert drawn == [[(1, 0, [20])], [], [], [], [(2, 0, [20])], [(3, 0, [20])], [(4, 0, [20])]]
+
+
+async def test_the_list_links_to_cards_and_gives_a_gm_their_buttons(game):
+    await game.gm.ok("npc add", name="Rat", count=12)
+    await game.gm.ok("codex save", who="Rat", dc=10, against="Gas")
+    card = game.card
+    await game.gm.ok("codex save", who="Mira", dc=10, against="Curse", secrecy="secret")
+    page, link = await game.ann.ok("history list"), f"{game.guild.id}/{game.channel.id}/{card.stored.id}"
+    assert (link in page, "Rat 12" in page, "Curse" in page) == (True, False, False)
+    whole = await game.ann.press(page, page.buttons[0])
+    assert (whole.private, "Rat 12" in whole, "DC" in whole, whole.buttons) == (True, True, False, [])
+    for command in ("history list", "gm inbox"):
+        page = await game.gm.ok(command)
+        assert link in page
+        assert f"@me/{game.gm.user.dm_channel.id}/{game.gm.dms[-1].stored.id}" in page
+        copy = await game.gm.press(page, "1) Curse")
+        assert "Reveal" in copy.buttons
+    await game.gm.rule(copy, "Void")
+    assert (await game.gm.last_roll())["ruling"] == "void"
+    await game.admin.ok("gm remove", user=game.gm)
+    assert (await game.gm.press(page, "1) Curse")).refused
+
+
+async def test_the_original_of_an_amended_or_voided_save_is_there_for_whoever_saw_it(game):
+    game.dice.load(5, 12)
+    await game.gm.ok("codex call", dc=17, damage="1d8", against="Gas")
+    call = game.card
+    await game.ann.press(call, "Roll")
+    await game.gm.ok("gm ruling", save=call.id, action="amend", target=11, damage="20")
+    game.dice.load(3)
+    private = await game.gm.ok("codex save", who="Mira", dc=19, secrecy="private", against="Dream")
+    await game.gm.ok("gm ruling", save=private.id, action="void")
+    mine, others = await game.ann.ok("history list"), await game.bob.ok("history list")
+    assert all("At first: DC 17, 5 damage" in page and "at first" in page for page in (mine, others))
+    assert (mine.text.count("at first"), others.text.count("at first"), "19" in others.text.split("<t:")[0]) == (
+        2,
+        1,
+        False,
+    )
+    amended, voided = await game.ann.export()
+    first = amended["earlier"][0]
+    assert (first["target"], first["outcome"], first["damage"], first["damage_faces"]) == (17, "Failure", 5, [5])
+    assert (amended["target"], amended["outcome"], amended["damage"]) == (11, "Success", 10)
+    assert (voided["ruling"], voided["earlier"][0]["target"]) == ("void", 19)
+    assert (await game.bob.last_roll())["earlier"] == []
+
+
+async def test_exports_hold_what_a_save_led_to_as_each_reader_knows_it(game):
+    await game.gm.ok("table settings", ruleset="d20")
+    await game.bob.ok("sheet", stats="DEX 10, hp 30, resistant fire")
+    await game.gm.ok("npc add", name="Imp", count=2, stats="DEX 10, hp 14, resistant fire acid")
+    await game.ann.ok(
+        "call", what="DEX", target=99, against="Fireball", damage="10 fire + 3 cold", inflicts="=Raw, 4 acid"
+    )
+    await (await game.gm.press(game.card, "Resolve")).submit(who="Tor, Imp")
+    await game.bob.press(game.card, "Roll")
+    await game.gm.ok("time round")
+    fields = ("damage", "damage_types", "defences", "hit_points", "ticks", "conditions", "caster")
+    for reader, imp in (
+        (game.gm, (8, {"fire": 5, "cold": 3}, ["resistant"], 6, [2], ["=Raw"], "Mira")),
+        (game.ann, (13, {"fire": 10, "cold": 3}, None, None, None, ["=Raw"], "Mira")),
+    ):
+        tor = (8, {"fire": 5, "cold": 3}, ["resistant"], 22, [4], ["=Raw"], "Mira")
+        assert [tuple(map(row.get, fields)) for row in await reader.export()] == [tor, imp, imp]
+    text = (await (await game.ann.ok("history export", format="csv")).file()).decode("utf-8-sig")
+    release = "id,time,ruleset,character,item,save,against,faces,total,target,outcome,success,damage,chance,secrecy"
+    assert text.startswith(f"{release},typed,ruling,")
+    row = next(csv.DictReader(io.StringIO(text)))
+    assert list(map(row.get, fields)) == ["8", "5 fire, 3 cold", "resistant", "22", "4", "'=Raw", "Mira"]
+
+
+async def test_long_work_gives_the_same_answers_from_a_process_of_its_own(game, monkeypatch):
+    async def answers():
+        export = await (await game.ann.ok("history export", who="Mira")).file()
+        await game.ann.ok("privacy export")
+        own = await game.ann.followups[0].file()
+        verdicts = [await game.ann.do("fairness verify", **each) for each in ({}, {"file": ("a.json", export[:-9])})]
+        return export, own, [verdict.text for verdict in verdicts]
+
+    for secrecy in ("open", "blind", "secret"):
+        await game.gm.ok("codex save", who="party", dc=10, secrecy=secrecy)
+    await game.gm.ok("fairness rotate")
+    in_a_thread = await answers()
+    assert "2 dice verified" in in_a_thread[2][0]
+    monkeypatch.setattr(aside, "MOST_ROLLS_IN_A_THREAD", 0)
+    monkeypatch.setattr(fairness, "LARGEST_FILE_IN_A_THREAD", 0)
+    assert await answers() == in_a_thread
+
+
+async def test_every_kind_of_open_roll_has_proofs_that_verify(game):
+    await game.ann.ok("d20 sheet", stats="DEX 12, CON 10")
+    await game.bob.ok("d20 sheet", stats="DEX 12, CON 10")
+    await game.gm.ok("effect add", who="Mira", name="Bless", bonus="1d4")
+    for command, options in [
+        ("codex save", {"dc": 10}),
+        ("percentile save", {"chance": 50, "damage": "2d6 fire + 1d4 cold"}),
+        ("skill save", {"difficulty": 10}),
+        ("pool save", {"attack": "d20+2"}),
+        ("roll", {"dice": "4d6!kh3 + 2dF"}),
+        ("d20 save", {"kind": "DEX", "dc": 10, "bonus": "adv"}),
+        ("d20 save", {"kind": "DEX", "dc": 10, "bonus": "dis"}),
+    ]:
+        await game.ann.ok(command, **options)
+    await game.gm.ok("gm ruling", save=game.card.id, action="reroll")
+    await game.gm.ok(
+        "d20 call", kind="CON", dc=99, damage="2d6", inflicts="Ill, 1d4+4 rounds, save ends", deadline="1h"
+    )
+    await game.ann.press(game.card, "Roll")
+    game.bot.world.clock = lambda: time.time() + 4_000
+    await game.env.advance_time(31)
+    for _ in range(2):
+        await game.gm.ok("time round")
+    seed = await game.gm.ok("fairness rotate")
+    rows = await game.bob.export()
+    assert [(row["character"], row["repeat"]) for row in rows[7:]] == [
+        (name, repeat) for repeat in (False, True) for name in ("Mira", "Tor")
+    ]
+    dice, counts = 0, set()
+    for result in (each for row in rows for each in (row, *row["earlier"])):
+        for name in ("faces", "attack_faces", "damage_faces", "duration_faces"):
+            proofs = [proof for proof in result["proofs"] if proof["list"] == name]
+            assert (result[name] or []) == [recompute(p, n) for p in proofs for n in range(len(p["sides"]))]
+            assert all(proof["seed"] in seed for proof in proofs)
+            dice, counts = dice + len(result[name] or []), counts | {proof["count"] for proof in proofs}
+    assert (len(rows[5]["faces"]), len(rows[7]["duration_faces"])) == (3, 1)
+    assert counts == set(range(1, len(counts) + 1))
+    assert (await game.bob.ok("fairness verify")).text == f"Verification\n{dice} dice verified."
+
+
+def test_a_proof_that_makes_no_sense_fails_and_any_seed_is_checked_by_the_documented_method():
+    def verdict(seed="ab" * 32, **changes):
+        proof = {"list": "faces", "start": 0, "sides": [20, 6], "count": 1, "interaction": "7", "index": 3}
+        proof |= {"seed": seed, "hash": hashlib.sha256(seed.encode()).hexdigest()}
+        row = {"id": "a", "faces": [recompute(proof, 0), recompute(proof, 1)], "proofs": [proof | changes]}
+        checked = fairness.verify_file(json.dumps([row]).encode())
+        return checked.verified, checked.wrong
+
+    assert [verdict(seed) for seed in ("ab" * 32, "short", "long" * 30)] == [(2, 0)] * 3
+    for changes in ({"sides": [0, 6]}, {"start": -2}, {"start": 9}, {"interaction": "x"}, {"hash": ""}, {"list": "id"}):
+        assert verdict(**changes) == (0, 2), changes
+    assert verdict(sides=[20, 6, 6]) == (2, 1)

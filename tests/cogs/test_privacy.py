@@ -1,7 +1,4 @@
 import json
-import time
-
-from bot.rules.notation.durations import DAY
 
 
 def dump(game):
@@ -50,41 +47,105 @@ async def test_forgetting_erases_the_person_and_leaves_the_history_whole(game):
     assert "Tor" in await game.bob.ok("character list")
 
 
-async def days_pass(game, days):
-    game.bot.world.clock = lambda: time.time() + days * DAY
-    await game.env.advance_time(31)
+async def forget(person):
+    await person.press(await person.ok("privacy forget"), "Forget me")
 
 
-async def test_a_servers_data_goes_30_days_after_the_bot_is_removed(game):
-    await play(game)
+async def test_a_forgotten_name_is_gone_from_presets_labels_effects_open_cards_and_the_disk(game):
+    await game.ann.ok("roll", dice="d6")
+    await game.ann.ok("character rename", new_name="Zoë")
+    await game.gm.ok("table settings", ruleset="d20")
+    for person in (game.ann, game.bob):
+        await person.ok("sheet", stats="DEX 14, CON 12, hp 30")
+    await game.gm.ok(
+        "save", what="DEX", target=99, who="Tor", against="MIRA's trap", inflicts="Zoë's hex, 1 acid, save ends"
+    )
+    await game.gm.ok("preset add", name="Zoë trap")
+    await game.gm.ok("preset add", name="Mira trap", what="CON", target=12, who="Zoë, Tor", against="zoë's gas")
+    await game.ann.ok("effect add", who="Tor", name="Zoë's blessing", bonus="1d4")
+    await game.gm.ok("effect add", who="Tor", name="Rot", ongoing="1", reminder="Zoë did it", hidden=True)
+    await game.gm.ok("gm reveal", effect="Rot", user=game.ann)
+    await game.bob.ok("skill sheet", stats="mind 1, intelligence 1, wisdom 1")
+    await game.gm.ok("skill horror", who="Tor", scene="Zoë's corpse", difficulty=40, bonus="0")
+    await game.gm.ok("time round")
+    await game.ann.ok("call", what="DEX", target=14, against="Fireball", who="all but Zoë")
+    spell = game.card
+    await game.gm.ok("call", what="CON", target=12, against="Zoë's gas")
+    call = game.card
+    await game.gm.ok("table settings", home=game.mute_channel())
+    await game.gm.dm("effect add", who="Zoë", name="Owed")
+
+    await forget(game.ann)
+    assert [name for name in ("mira", "zoë", "zoË", "zoe") if name.encode() in on_disk(game)] == []
+    assert str(game.ann.id) not in dump(game)
+    assert game.ann.id.to_bytes(8) not in on_disk(game)
+    assert all("Zoë" not in card and "Someone" in card for card in (spell, call))
+    assert f"<@{game.ann.id}>" not in call
+    assert await game.gm.suggestions("preset use", "name") == ["Someone trap", "Someone trap 2"]
+    await game.bob.press(call, "Roll")
+    assert "Someone's blessing" in call
+    await game.gm.ok("time round")
+    await game.bob.ok("effect remove", name="Someone's blessing")
+    await game.gm.ok("gm ruling", save=(await game.gm.export())[1]["id"], action="void")
+    assert "hex" not in await game.gm.ok("effect list")
+
+
+async def test_forgetting_a_gm_leaves_no_id_and_only_reaches_the_server_that_it_was_asked_on(game):
     other = await game.another_server()
-    await other.ann.ok("character create", name="Stays")
-    game.bot.dispatch("guild_remove", game.bot.get_guild(game.guild.id))
-    await game.env.settle()
-    await days_pass(game, 29)
-    assert "Mira" in dump(game)
-    await days_pass(game, 31)
-    assert not any(trace in dump(game) for trace in ("Mira", "Poison", str(game.guild.id), str(game.ann.id)))
-    assert "Stays" in dump(game)
+    elsewhere = other.join(game.gm.user)
+    await elsewhere.ok("character create", name="Stays")
+    await game.ann.ok("codex save", dc=10, secrecy="blind")
+    await game.gm.ok("codex save", who="Mira", dc=10, secrecy="secret")
+    await game.gm.ok("gm table")
+    await forget(game.gm)
+    assert "Stays" in await elsewhere.ok("character list")
+    await game.gm.press(await game.gm.dm("privacy forget"), "Forget me")
+    assert game.gm.id.to_bytes(8) not in on_disk(game)
+    assert [row["character"] for row in await game.ann.export()] == ["Mira"]
 
 
-async def test_neither_an_outage_nor_a_return_loses_anything(game):
-    guild = game.bot.get_guild(game.guild.id)
-    for event in ("guild_remove", "guild_join", "guild_unavailable"):
-        game.bot.dispatch(event, guild)
-        await game.env.settle()
-    await days_pass(game, 90)
-    assert "Mira" in dump(game)
+async def test_a_name_that_is_also_a_word_of_the_game_stays_where_the_rules_need_it(game):
+    await game.bob.ok("pool sheet", stats="Will 3")
+    for name in ("Will", "Fire"):
+        await game.ann.ok("character create", name=name)
+    await game.ann.ok("pool sheet", stats="Will 1")
+    await game.gm.ok("pool save", who="Tor, Fire", rating="Will", bonus="0", difficulty=99, against="Fire trap")
+    await forget(game.ann)
+    assert [(row["character"], row["save"], row["against"]) for row in await game.gm.export()] == [
+        (name, "Will save", "Fire trap") for name in ("Tor", "Someone")
+    ]
 
 
-async def test_a_removal_while_the_bot_was_offline_is_noticed(game):
-    game.sql("INSERT INTO guilds VALUES (77, 'Gone', NULL)")
-    await game.restart()
-    assert game.sql("SELECT name FROM guilds WHERE left_at") == [("Gone",)]
+async def test_a_character_that_was_given_away_is_forgotten_with_its_new_player_and_not_its_old(game):
+    await game.ann.ok("codex save", dc=10)
+    await game.gm.ok("codex call", dc=10, against="Mira's ghost")
+    call, heir = game.card, game.join("heir")
+    await game.ann.ok("character give", name="Mira", player=heir)
+    await forget(game.ann)
+    await heir.press(call, "Roll")
+    assert [(row["character"], row["against"]) for row in await heir.export()] == [
+        ("Someone", None),
+        ("Mira", "Mira's ghost"),
+    ]
+    await heir.ok("character give", name="Mira", player=game.bob)
+    await forget(game.bob)
+    assert b"mira" not in on_disk(game)
 
 
-async def test_a_return_while_the_bot_was_offline_loses_nothing(game):
-    game.sql("UPDATE guilds SET left_at = ?", int(time.time()))
-    await game.restart()
-    await days_pass(game, 90)
-    assert "Mira" in await game.ann.ok("character list")
+async def test_an_export_has_hit_points_ticks_conditions_and_spells_as_their_player_knows_them(game):
+    await game.gm.ok("table settings", ruleset="d20")
+    await game.ann.ok("sheet", stats="DEX 10, hp 30, resistant fire")
+    await game.gm.ok("save", what="DEX", target=99, who="Mira", damage="8 fire", inflicts="Burning, 2 acid")
+    await game.gm.ok("save", what="DEX", target=99, who="Mira", damage="7", inflicts="Hexed, 1 cold", secrecy="secret")
+    await game.gm.ok("time round")
+    await game.ann.ok("call", what="DEX", target=14, against="Fireball", damage="8d6", who="the goblins")
+    await game.ann.ok("preset add", name="Slow", what="DEX", target=14, deadline="24h")
+    account = json.loads(await (await game.ann.ok("privacy export")).file())
+    (row,) = json.loads(await game.ann.followups[0].file())
+    (at_table,) = account["characters"][0]["tables"]
+    assert at_table["hit_points"] == 24
+    assert at_table["hit_point_changes"] == [{"kind": "damage", "amount": 4}, {"kind": "tick", "amount": 2}]
+    assert [effect["name"] for effect in at_table["effects"]] == ["Burning"]
+    assert [(each["against"], each["targets"]) for each in account["spells"]] == [("Fireball", "the goblins")]
+    assert account["presets"][0]["deadline"] == 86_400
+    assert (row["damage_types"], row["conditions"], row["ticks"]) == ({"fire": 4}, ["Burning"], [2])

@@ -97,3 +97,128 @@ async def test_a_tables_own_gm_can_undo_its_removal(game):
     await keeper.ok("table remove", where=second)
     await game.gm.refused("table create", where=second)
     assert "back" in await keeper.ok("table create", where=second)
+
+
+async def test_a_home_is_lent_to_a_table_that_takes_its_channel_and_given_back(game):
+    async def home():
+        return (await game.gm.ok("table settings", where=lobby)).text.split("Home channel: ")[1].splitlines()[0]
+
+    category, lobby = game.guild.create_category("Campaign"), game.guild.create_text_channel("lobby")
+    play, talk = (game.guild.create_text_channel(name, category=category) for name in ("play", "talk"))
+    await game.gm.ok("table create", name="Tuesday")
+    assert await home() == "not set"
+    await game.gm.ok("table remove")
+    assert await home() == game.channel.mention
+    assert "Tuesday" in await game.gm.ok("table create")
+    await game.gm.ok("table remove")
+
+    await game.gm.ok("table settings", home=play)
+    assert "has no home channel now" in await game.gm.ok("table create", category=True, where=talk)
+    await game.gm.ok("table remove", where=talk)
+    assert await home() == play.mention
+
+
+async def test_a_reset_keeps_the_chart_and_the_table_hears_of_rules_changed_from_dms(game):
+    await game.gm.ok("table settings", ruleset="codex")
+    assert "**sealed**" in await game.gm.ok("table settings", chart="sealed")
+    await game.gm.dm("table rules", ruleset="mixed", values="damage on success negates")
+    assert "damage on success: negates" in game.public()[-1]
+    await game.gm.dm("table rules", ruleset="mixed", reset=True)
+    assert "now chart: sealed." in game.public()[-1]
+    assert "uses the sealed chart" in await game.ann.ok("mixed rules")
+    await (await game.gm.ok("table rules", ruleset="mixed")).submit(values="damage on success: half")
+    assert "uses the written chart" in await game.ann.ok("mixed rules")
+
+
+async def test_house_numbers_are_understood_or_refused(game):
+    for typed in ("graded minus 20%", "Graded-Minus=\uff12\uff10", "graded_minus: +20"):
+        assert "graded minus: 20." in await game.gm.ok("table rules", ruleset="percentile", values=typed)
+    for ruleset, typed in [
+        ("percentile", "graded minus"),
+        ("percentile", "graded minus 1/2"),
+        ("percentile", "graded minus 12.5"),
+        ("percentile", "graded minus -5"),
+        ("percentile", "graded minus 20 please"),
+        ("percentile", "graded minus 20, graded minus 30"),
+        ("percentile", "gradd minus 30"),
+        ("percentile", "30"),
+        ("percentile", ","),
+        ("d20", "round seconds 1 minute"),
+        ("d20", "round seconds 0"),
+        ("d20", "graded minus 30"),
+        ("mixed", "chart secret"),
+        ("mixed", "damage on success none"),
+        ("roll", "anything 1"),
+    ]:
+        assert (await game.gm.do("table rules", ruleset=ruleset, values=typed)).refused, typed
+    assert "Success Minus 20%" in await game.ann.ok("percentile rules")
+
+
+async def test_the_short_commands_follow_the_tables_ruleset(game):
+    await game.ann.refused("table settings", ruleset="pool")
+    for ruleset in ("pool", "codex"):
+        assert f"Ruleset: **{ruleset}**" in await game.gm.ok("table settings", ruleset=ruleset)
+        await game.ann.ok("save", target=10)
+        assert (await game.ann.last_roll())["ruleset"] == ruleset
+
+
+async def test_every_sitting_gm_hears_of_a_change_of_gms_wherever_home_is(game):
+    role, nook = game.guild.create_role("GMs"), game.guild.create_text_channel("nook")
+    co = game.join("co", roles=[role])
+    await game.gm.ok("gm add", role=role)
+    await co.ok("gm list")
+    await game.admin.ok("table settings", home=nook, where=nook)
+    await game.admin.ok("gm add", user=game.admin, where=nook)
+    assert all(f"<@{game.admin.id}> is now a GM" in each.dms[-1] for each in (game.gm, co))
+    await game.admin.ok("gm remove", user=game.gm, where=nook)
+    assert all(f"<@{game.gm.id}> is no longer a GM" in each.dms[-1] for each in (game.gm, co))
+    await game.admin.press(await game.admin.ok("privacy forget"), "Forget me")
+    assert "is no longer a GM" in co.dms[-1]
+    assert "erased their data" in co.dms[-1]
+    await game.admin.ok("gm remove", role=role, where=nook)
+    assert f"<@&{role.id}> is no longer a GM" in co.dms[-1]
+
+
+async def test_the_list_of_gms_lets_a_client_show_their_names(game):
+    listed = await game.ann.ok("gm list")
+    assert f"<@{game.gm.id}>" in listed
+    assert [user.id for user in listed.handle.message.mentions] == [game.gm.id]
+
+
+async def test_a_dm_means_the_table_named_or_else_the_one_chosen_or_else_asks(game):
+    async def counts():
+        return [len(await game.gm.export(where=where)) for where in (game.channel, second)]
+
+    second = game.guild.create_text_channel("thursday")
+    await game.gm.ok("table create", where=second)
+    await game.gm.ok("npc add", name="Imp", where=second)
+    await game.ann.ok("character use", name="Mira", where=second)
+    await game.gm.dm("codex save", who="Imp", dc=10)
+    await game.gm.dm("codex save", who="Tor", dc=10)
+    assert await counts() == [1, 1]
+    assert "Mira · thursday" in await game.gm.suggestions("codex save", "who", "Mir", in_dm=True)
+    await game.gm.dm("codex save", who="Mira · thursday", dc=10)
+    question = await game.gm.dm("codex save", who="Mira", dc=10)
+    assert await counts() == [1, 2]
+    await game.gm.press(question, "Test Server · main table")
+    assert await counts() == [2, 2]
+    await game.gm.dm("gm table", name="thurs")
+    await game.gm.dm("codex save", who="Mira", dc=10)
+    await game.gm.dm("codex save", who="Tor", dc=10)
+    assert await counts() == [3, 3]
+    await game.admin.ok("gm remove", user=game.gm, where=second)
+    assert "can't find" in await game.gm.dm("codex save", who="Imp", dc=10)
+
+
+async def test_a_strangers_dm_asks_discord_nothing(game):
+    await game.gm.ok("gm add", role=game.guild.create_role("GMs"))
+    before = len(game.env.http_requests)
+    for command in ("gm inbox", "table settings", "history list", "gm table", "fairness status"):
+        assert "⚠️" in await game.ann.dm(command)
+    assert await game.ann.suggestions("codex save", "who", in_dm=True) == []
+    assert not [request for request in game.env.http_requests[before:] if "/guilds/" in request.path]
+
+
+async def test_a_home_where_the_bot_cant_post_comes_with_advice(game):
+    await game.gm.ok("table settings", home=game.mute_channel())
+    assert "Send Messages" in game.gm.followups[0]

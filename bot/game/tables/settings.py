@@ -1,5 +1,7 @@
 """Tables, their settings and their house rules."""
 
+import re
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -14,6 +16,7 @@ from bot.rules.sheets.layout import Changes, Stats, changed, value_text
 from bot.store import outbox as stored
 from bot.store import tables
 from bot.store.records import Secrecy, Table
+from bot.text import fold
 
 MAX_TABLES = 100
 _ABOUT_THE_GM_CHANNEL = "Hidden results now go to the GMs' channel. Administrators can read any channel, that one too."
@@ -174,6 +177,16 @@ def configure(ctx: TableContext, wanted: Settings) -> Replies:
 def house_to_edit(ctx: TableContext, ruleset: Ruleset) -> Stats:
     ctx.require_authority("change house rules")
     return ctx.house(ruleset)
+
+
+def read_house(ruleset: Ruleset, text: str) -> Changes:
+    changes = ruleset.house.read(text)
+    if text and not changes:
+        raise UserError(f"Give a name and a value, as in: {ruleset.house.example}")
+    # On a sheet it takes an entry away, but here it could as well mean no damage, or 0.
+    if None in changes.values() and re.search(r"\bnone\b", fold(text)):
+        raise UserError("“none” could mean two things. Give a value, such as negates or 0, or else “default”.")
+    return changes
 
 
 def change_house(ctx: TableContext, ruleset: Ruleset, changes: Changes, *, reset: bool = False) -> Replies:
