@@ -85,7 +85,7 @@ async def test_a_forgotten_name_is_gone_from_presets_labels_effects_open_cards_a
     await game.bob.press(call, "Roll")
     assert "Someone's blessing" in call
     await game.gm.ok("time round")
-    await game.bob.ok("effect remove", name="Someone's blessing")
+    await game.gm.ok("effect remove", name="Someone's blessing")
     await game.gm.ok("gm ruling", save=(await game.gm.export())[1]["id"], action="void")
     assert "hex" not in await game.gm.ok("effect list")
 
