@@ -28,12 +28,15 @@ async def test_against_matches_a_label_a_kind_or_a_mechanic(game):
 
 async def test_players_manage_only_the_effects_that_they_added(game):
     await game.gm.ok("effect add", who="Mira", name="Curse", bonus="-2")
-    await game.ann.ok("effect add", name="Curse", bonus="1")
-    assert await total(game) == 9
-    await game.ann.ok("effect remove", name="Curse")
+    assert "only a GM can change" in await game.ann.refused("effect add", name="Curse", bonus="1")
     await game.ann.refused("effect remove", name="Curse")
+    await game.ann.ok("effect add", name="Charm", bonus="1")
+    assert await total(game) == 10 - 2 + 1
+    await game.bob.refused("effect remove", name="Charm", who="Mira")
+    await game.ann.ok("effect remove", name="Charm")
     await game.ann.refused("effect add", name="Sly", hidden=True)
-    await game.ann.refused("effect add", name="Bane", who="Tor", bonus="-4")
+    assert not (await game.ann.ok("effect add", name="Bane", who="Tor", bonus="-4")).private
+    assert await total(game, who="Tor") == 10 - 4
     await game.ann.refused("time round")
     await game.gm.ok("effect remove", name="curse")
     assert await total(game) == 10
@@ -102,4 +105,5 @@ async def test_a_hidden_difficulty_stays_hidden_when_it_is_remembered(game):
     await game.ann.ok("skill fear", action="recover")
     await game.gm.ok("skill horror", who="Mira", scene="Pit")
     assert [row["target"] for row in await game.ann.export()] == [None] * 3
-    assert [row["target"] for row in await game.gm.export()] == [14] * 3
+    # The first failure's −2 counts on the hidden side of the second.
+    assert [row["target"] for row in await game.gm.export()] == [14, 14, 14 + 2]

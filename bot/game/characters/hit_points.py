@@ -1,5 +1,6 @@
 """Changing hit points by hand, listing them, and felling and raising NPCs."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -15,7 +16,7 @@ from bot.game.roster import who
 from bot.game.roster.ledger import Ledger, Ledgers
 from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo
-from bot.rules.check import Purpose, Throw
+from bot.rules.check import Throw
 from bot.rules.damage import Taken
 from bot.rules.notation.damage import parse_damage
 from bot.store import characters, hit_points, roll_sets
@@ -24,8 +25,9 @@ from bot.text import fold, normal
 from bot.text import listing as in_words
 
 Change = Literal["damage", "heal", "set"]
+_TITLES = {"damage": "Damage", "heal": "Healing", "set": "Hit points set"}
 _IN_FULL = ("full", "all", "max")
-_MORE_THAN_ANY = 1_000_000
+_UNIT = re.compile(r"(?<=\d) ?(?:hp|hit points?)$", re.IGNORECASE)
 
 
 def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, hidden: bool = False) -> Replies:
@@ -33,29 +35,46 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     if hidden:
         ctx.require_gm("change hit points in secret")
     picked, ledgers = who.pick_some(ctx, whose, fallen=kind != "damage"), Ledgers(ctx)
-    if lacking := [each.character.name for each in picked.picks if not ledgers[each.character].maximum]:
+    picks = [each for each in picked.picks if ledgers[each.character].maximum]
+    lacking = list(dict.fromkeys(each.character.name for each in picked.picks if each not in picks))
+    if not picks:
         raise UserError(f"{lacking[0]}'s sheet has no hp, so there is nothing to change. Add it, as in: hp 20.")
-    seen = [] if hidden or picked.secret else [each for each in picked.picks if not each.character.is_npc]
-    throws = _throws(ctx, kind, amount, hidden=not seen)
-    taken = {}
-    for pick in picked.picks:
+    seen = [] if hidden or picked.secret else [each for each in picks if not each.character.is_npc]
+    throws = _throws(ctx, kind, _UNIT.sub("", normal(amount).strip()), hidden=not seen)
+    were_down = [each for each in picks if ledgers[each.character].is_down(each.member)]
+    taken, uncounted = {}, list[str]()
+    for pick in picks:
         ctx.budget.spend(steps=40)
-        taken[pick] = _apply(ctx, kind, pick, ledgers[pick.character], throws, TABLE if pick in seen else GMS_ONLY)
-    title = {"damage": "Damage", "heal": "Healing", "set": "Hit points set"}[kind]
-    thrown = () if throws[0].total == _MORE_THAN_ANY else throws
+        ledger, known_to = ledgers[pick.character], TABLE if pick in seen else GMS_ONLY
+        if kind == "damage":
+            taken[pick] = _hurt(ctx, pick, ledger, throws, known_to, uncounted)
+        else:
+            _restore(ctx, kind, pick, ledger, throws, known_to)
 
-    def notice(picks: Iterable[Pick], user_id: int | None, *, as_gm: bool) -> HitPointsChanged:
-        totals = tuple(view(ledgers[each.character], each, user_id, as_gm=as_gm, taken=taken[each]) for each in picks)
-        return HitPointsChanged(ctx.table.id, title, totals, thrown, as_gm and any_to_fell(ledgers, picked.picks))
+    def notice(some: Iterable[Pick], user_id: int | None, *, as_gm: bool) -> HitPointsChanged:
+        totals = tuple(view(ledgers[p.character], p, user_id, as_gm=as_gm, taken=taken.get(p, ())) for p in some)
+        return HitPointsChanged(ctx.table.id, _TITLES[kind], totals, throws, as_gm and any_to_fell(ledgers, picks))
 
-    public, own = notice(seen, None, as_gm=False), notice(picked.picks, ctx.user_id, as_gm=ctx.is_gm)
-    if len(seen) == len(picked.picks) and not (ctx.backstage or picked.names_npcs):
-        return outbox.announce(ctx, public) + (outbox.tell(ctx, own) if own != public else [])
-    return outbox.with_remark(outbox.announce_apart(ctx, own, public if seen else None), picked.left_out)
+    public, own = notice(seen, None, as_gm=False), notice(picks, ctx.user_id, as_gm=ctx.is_gm)
+    if len(seen) == len(picks) and not (ctx.backstage or picked.names_npcs):
+        replies = outbox.announce(ctx, public) + (outbox.tell(ctx, own) if own != public else [])
+    else:
+        replies = outbox.announce_apart(ctx, own, public if seen else None)
+    raised = [each for each in were_down if not ledgers[each.character].is_down(each.member)]
+    if news := None if hidden or picked.secret else _news(_seen_by_table(ctx, raised), "back up"):
+        outbox.owe(ctx, outbox.channel(ctx.public_channel()), news)
+    remarks = [picked.left_out, f"Left out, with no hp: {in_words(lacking, most=6)}." if lacking else ""]
+    if uncounted:
+        note = f"👁️ Hidden, so not counted against {_listed(seen)}'s damage: {in_words(sorted(set(uncounted)))}."
+        if ctx.is_gm:
+            remarks.append(note)
+        else:
+            outbox.tell_gms(ctx, Text(note))
+    return outbox.with_remark(replies, *remarks)
 
 
 def listed(ctx: TableContext, whose: str | None) -> list[HpView]:
-    """The party and the asker's own characters; for a GM, the NPCs too."""
+    """The party; for a GM, the NPCs too."""
     if whose:
         picks = who.pick(ctx, whose, anyones=True, fallen=True).picks
     else:
@@ -91,6 +110,8 @@ def fell(ctx: TableContext, whose: str | None) -> Replies:
         picks = [p for each in wounded if each for p in who.members(each) if _at_zero_but_standing(ledgers[each], p)]
     if not picks:
         raise UserError("No NPC is at 0 and still standing.")
+    if not whose and len({pick.character for pick in picks}) > 1:  # The card that was pressed may not show them all.
+        ctx.ask("fell", f"{_listed(picks)} are at 0. To fell only some, use /npc down.", {"yes": "Fell them all"})
     for pick in picks:
         ledgers[pick.character].add(HpEntry(pick.member, "down", 0, TABLE))
     return _tell_of(ctx, picks, "down")
@@ -104,40 +125,48 @@ def revive(ctx: TableContext, whose: str) -> Replies:
     for pick in picks:
         ledgers[pick.character].clear(pick.member)
     healed = f"{_listed(picks)} {'has' if len(picks) == 1 else 'have'} full hit points."
-    return outbox.with_remark(_tell_of(ctx, raised, "back up") if raised else [], healed)
+    return outbox.with_remark(_tell_of(ctx, raised, "back up"), healed)
 
 
 def _throws(ctx: TableContext, kind: Change, amount: str, *, hidden: bool) -> tuple[Throw, ...]:
+    """None at all stands for full hit points."""
     if kind != "damage" and fold(amount) in _IN_FULL:
-        return (Throw("", _MORE_THAN_ANY, Purpose.DAMAGE),)
-    if normal(amount).lstrip().startswith("-") or (kind == "set" and normal(amount).lstrip().startswith("+")):
+        return ()
+    if amount.startswith("-") or (kind == "set" and amount.startswith("+")):
         raise UserError("Give the amount without a sign. /hp damage takes points off, and /hp heal gives them back.")
     if kind == "damage":
         return tuple(loose_dice.throw(ctx, part.dice, part.type, hidden=hidden) for part in parse_damage(amount))
-    if kind == "set" and "/" in normal(amount):
+    if kind == "set" and "/" in amount:
         raise UserError("Give only what is left, as in 12. The most is the sheet's hp.")
     return (loose_dice.throw(ctx, parse(amount), hidden=hidden),)
 
 
-def _apply(
-    ctx: TableContext, kind: Change, pick: Pick, ledger: Ledger, throws: tuple[Throw, ...], known_to: KnownTo
+def _hurt(
+    ctx: TableContext, pick: Pick, ledger: Ledger, throws: tuple[Throw, ...], known_to: KnownTo, uncounted: list[str]
 ) -> tuple[Taken, ...]:
-    maximum, amount = ledger.maximum or 0, max(0, throws[0].total)
-    if kind == "damage":
-        taken = tuple(Taken("", max(0, each.total), max(0, each.total)) for each in throws)
-        if any(each.name for each in throws):
-            taken = Defender(ctx, pick.character).take(pick, throws, listing.on(ctx, [pick]), known_to)
-        ledger.add(HpEntry(pick.member, "damage", sum(each.amount for each in taken), known_to))
-        return taken
+    """Adds to `uncounted` the hidden effects that would have changed the damage."""
+    taken = tuple(Taken("", max(0, each.total), max(0, each.total)) for each in throws)
+    if any(each.name for each in throws):
+        defender, present = Defender(ctx, pick.character), listing.on(ctx, [pick])
+        taken = defender.take(pick, throws, present, known_to)
+        uncounted += defender.uncounted(pick, throws, present, known_to)
+    ledger.add(HpEntry(pick.member, "damage", sum(each.amount for each in taken), known_to))
+    return taken
+
+
+def _restore(
+    ctx: TableContext, kind: Change, pick: Pick, ledger: Ledger, throws: tuple[Throw, ...], known_to: KnownTo
+) -> None:
+    maximum = ledger.maximum or 0
+    amount = max(0, throws[0].total) if throws else maximum
     if kind == "heal":
         ledger.add(HpEntry(pick.member, "heal", amount, known_to))
-    elif maximum < amount < _MORE_THAN_ANY:
+    elif amount > maximum and not throws[0].faces:  # To refuse dice would be to have them rolled again.
         raise UserError(f"{pick.character.name} has {maximum} hp at most. To raise that, change hp on the sheet.")
     else:
-        ledger.set(pick.member, amount, known_to)
+        ledger.set(pick.member, min(amount, maximum), known_to)
     if amount:
         changes.end_on_healing(ctx, pick.bearer, known_to)
-    return ()
 
 
 def _at_zero_but_standing(ledger: Ledger, pick: Pick) -> bool:
@@ -152,14 +181,18 @@ def _npcs(picks: list[Pick]) -> list[Pick]:
 
 
 def _tell_of(ctx: TableContext, picks: list[Pick], state: str) -> Replies:
+    own = _news(picks, state)
+    return outbox.announce_apart(ctx, own, _news(_seen_by_table(ctx, picks), state)) if own else []
+
+
+def _seen_by_table(ctx: TableContext, picks: list[Pick]) -> list[Pick]:
     """The table hears only of NPCs that it has seen."""
-    seen_ids = {key for key in {p.character.id for p in picks} if roll_sets.has_been_seen(ctx.db, ctx.table.id, key)}
+    seen = {key for key in {p.character.id for p in picks} if roll_sets.has_been_seen(ctx.db, ctx.table.id, key)}
+    return [pick for pick in picks if pick.character.id in seen]
 
-    def notice(some: list[Pick]) -> Text:
-        return Text(f"{_listed(some)} {'is' if len(some) == 1 else 'are'} {state}.")
 
-    seen = [pick for pick in picks if pick.character.id in seen_ids]
-    return outbox.announce_apart(ctx, notice(picks), notice(seen) if seen else None)
+def _news(picks: list[Pick], state: str) -> Text | None:
+    return Text(f"{_listed(picks)} {'is' if len(picks) == 1 else 'are'} {state}.") if picks else None
 
 
 def _listed(picks: list[Pick]) -> str:

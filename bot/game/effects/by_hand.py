@@ -11,19 +11,20 @@ from bot.game import loose_dice, outbox
 from bot.game.context import TableContext
 from bot.game.effects import changes, listing
 from bot.game.effects.reading import Wanted, effect_of, what_it_counts_against
-from bot.game.effects.standing import identity, namesake, new_key, standing, table_knows
+from bot.game.effects.standing import changes_saves, identity, namesake, new_key, renewed, standing, table_knows
 from bot.game.notices import EffectsChanged
 from bot.game.outbox import Replies
 from bot.game.roster import who
 from bot.game.roster.ledger import Ledgers
 from bot.game.roster.who import Pick, Picked
-from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, is_hidden
+from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, asker_knows, is_hidden
 from bot.rules.effects import Effect
 from bot.rules.matching import entries, keywords
 from bot.rules.notation.durations import parse_duration
 from bot.rules.ruleset import Ruleset
 from bot.store import characters, effects
 from bot.store.records import EVERYONE, AppliedEffect, Character, Destination, Kind
+from bot.text import listing as in_words
 
 MAX_EFFECTS = 50
 
@@ -41,7 +42,7 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
         seconds, working = loose_dice.seconds_of(ctx, duration, hidden=unseen)
         effect = replace(effect, seconds=seconds)
     added = _put_on(ctx, picked, effect, hidden=wanted.hidden, reminder=wanted.reminder)
-    if effect.against and not any(e.effect.bonus or e.effect.immune or e.effect.defence for e in added):
+    if effect.against and not any(changes_saves(each.effect) for each in added):
         raise UserError("“against” limits a “bonus”, a “defence” or “immune”. Give one of those too.")
     seen = next(filter(table_knows, added), added[0])
     remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working)))
@@ -76,16 +77,17 @@ def remove(ctx: TableContext, whose: str | None, name: str) -> Replies:
 def reveal(ctx: TableContext, whose: str | None, name: str, user_id: int | None) -> Replies:
     """Make an effect known, with the damage that it has done, to the table or to one player."""
     ctx.require_gm("reveal an effect")
-    chosen = [each for each in _named(ctx, whose, name, in_full=False)[0] if is_hidden(each.known_to)]
-    if not chosen:
-        raise UserError("That effect isn't hidden.")
+    chosen, _ = _named(ctx, whose, name, in_full=False, only_hidden=True)
     changes.make_known(ctx, chosen, user_id or EVERYONE)
-    ledgers = Ledgers(ctx)
+    ledgers, fallen = Ledgers(ctx), []
     for each in chosen:
         if character := characters.get(ctx.db, ctx.table, each.character_id):
-            ledgers[character].make_known(each.member, user_id or EVERYONE, effect_key=each.effect.key)
+            ledger = ledgers[character]
+            was_down = ledger.is_down(each.member)
+            ledger.make_known(each.member, user_id or EVERYONE, effect_key=each.effect.key)
+            fallen += [Pick(character, each.member).name] if ledger.is_down(each.member) and not was_down else []
     if not user_id:
-        return _report(ctx, "Revealed", chosen)
+        return _report(ctx, "Revealed", chosen, remark=f"💀 Down: {in_words(fallen, most=12)}" if fallen else "")
     shown = EffectsChanged("Revealed to you", tuple(listing.views(ctx, chosen, for_gm=False)))
     outbox.owe(ctx, Destination(Kind.PLAYER, user_id), shown)
     return outbox.say("It is now in their /effect list, and I am sending it by DM.")
@@ -146,31 +148,27 @@ def _put_on(
             new = new if ctx.is_gm else replace(new, player_id=ctx.user_id, by_gm=False)
             new = new if effect.key else _merged(ctx, pick, new, own)
             peers = [each for each in own if not each.cause and table_knows(each) == table_knows(new)]
-            renewed = [each for each in peers if identity(each) == identity(new)]
-            if len(peers) - len(renewed) >= MAX_EFFECTS:
+            replaced = [each for each in peers if identity(each) == identity(new)]
+            if len(peers) - len(replaced) >= MAX_EFFECTS:
                 raise UserError(f"{pick.name} has reached the limit of {MAX_EFFECTS} effects. Remove one first.")
-            changes.discard(ctx, renewed)
+            changes.discard(ctx, replaced)
             changes.land(ctx, new, own)
             added.append(new)
     return added
 
 
 def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[AppliedEffect]) -> AppliedEffect:
-    """A new effect takes the place of one of its name, and keeps whatever of that it doesn't speak of."""
+    """A new effect takes the place of one of its name, if whoever adds it knows of that."""
     clock, effect = ctx.table.state.clock, new.effect
     # Nothing passes from a hidden effect to a visible one.
     old = namesake(standing(present, clock, table_knows if table_knows(new) else lambda each: True), effect.name)
-    says_more = bool(effect.bonus or effect.immune or effect.defence)
     if old is None:
-        hidden = namesake(standing(present, clock), effect.name) if ctx.is_gm and says_more else None
-        return replace(
-            new, effect=replace(effect, key=hidden.effect.key if hidden else new_key(effect.name, new.order))
-        )
-    was = old.effect
-    if not says_more:
-        against = effect.against or was.against
-        effect = replace(effect, bonus=was.bonus, immune=was.immune, defence=was.defence, against=against)
-    effect = replace(effect, name=was.name, key=was.key, ongoing=effect.ongoing or was.ongoing, repeat=was.repeat)
+        hidden = namesake(standing(present, clock, lambda each: asker_knows(ctx, each.known_to)), effect.name)
+        if hidden and hidden.by_gm and not ctx.is_gm:
+            raise _only_a_gms(pick, hidden.effect)
+        key = hidden.effect.key if hidden and changes_saves(effect) else new_key(effect.name, new.order)
+        return replace(new, effect=replace(effect, key=key))
+    effect = replace(renewed(old.effect, effect), name=old.effect.name)
     new = replace(new, effect=effect, reminder=new.reminder or old.reminder)
     new.due_at, new.origin, new.root = old.due_at, old.origin, old.root
     return new if ctx.is_gm or old.player_id else _no_weaker(ctx, pick, new, old)
@@ -180,7 +178,7 @@ def _no_weaker(ctx: TableContext, pick: Pick, new: AppliedEffect, old: AppliedEf
     """A player can make an effect last longer, but it stays the GM's."""
     effect, was = new.effect, old.effect
     if _mechanics(effect) != _mechanics(was):
-        raise UserError(f"{pick.name} already has {was.name}, which only a GM can change. Give yours another name.")
+        raise _only_a_gms(pick, was)
     if (
         was.ends_at is None
         or effect.after_encounter is not None
@@ -190,6 +188,10 @@ def _no_weaker(ctx: TableContext, pick: Pick, new: AppliedEffect, old: AppliedEf
     return replace(new, effect=effect, player_id=None, by_gm=old.by_gm)
 
 
+def _only_a_gms(pick: Pick, effect: Effect) -> UserError:
+    return UserError(f"{pick.name} already has {effect.name}, which only a GM can change. Give yours another name.")
+
+
 def _mechanics(effect: Effect) -> tuple[object, ...]:
     """What an effect does, however it was spelt."""
     bonus = parse_bonus(effect.bonus) if effect.bonus else None
@@ -197,15 +199,17 @@ def _mechanics(effect: Effect) -> tuple[object, ...]:
     return adds, effect.immune, effect.defence, keywords(entries(effect.against or "")), effect.ongoing
 
 
-def _named(ctx: TableContext, whose: str | None, name: str, *, in_full: bool) -> tuple[list[AppliedEffect], bool]:
-    """Also says whether `whose` holds a secret. A GM needn't say whose, if only one character has it."""
-    if whose is None and ctx.is_gm:
-        chosen = listing.named(ctx, listing.at_table(ctx), name, in_full=in_full)
-        if len({each.character_id for each in chosen}) > 1:
-            raise UserError(f"Several characters have {chosen[0].effect.name}. Say which in “who”, or say party.")
-        return chosen, False
-    picked = who.pick_some(ctx, whose, anyones=True, fallen=True)
-    return listing.named(ctx, listing.on(ctx, picked.picks), name, in_full=in_full), picked.secret
+def _named(
+    ctx: TableContext, whose: str | None, name: str, *, in_full: bool, only_hidden: bool = False
+) -> tuple[list[AppliedEffect], bool]:
+    """Also says whether `whose` holds a secret. A GM needn't say whose, and is asked if several characters have it."""
+    picked = None if whose is None and ctx.is_gm else who.pick_some(ctx, whose, anyones=True, fallen=True)
+    present = listing.on(ctx, picked.picks) if picked else listing.at_table(ctx)
+    chosen = listing.named(ctx, present, name, in_full=in_full)
+    if only_hidden and not (chosen := [each for each in chosen if is_hidden(each.known_to)]):
+        raise UserError("That effect isn't hidden.")
+    chosen = chosen if picked else listing.narrowed_to_a_character(ctx, chosen)
+    return listing.narrowed_to_one_each(ctx, chosen), bool(picked and picked.secret)
 
 
 def _report(

@@ -1,12 +1,11 @@
 """The only ways in which stored effects change."""
 
 from collections.abc import Iterable
-from itertools import groupby
 
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
-from bot.game.effects.standing import has_run_out, identity, standing
+from bot.game.effects.standing import by_identity, has_run_out, identity, standing
 from bot.game.secrecy.knowledge import KnownTo, asker_knows, is_hidden, made_known
 from bot.rules.effects import Effect, Repeat
 from bot.store import effects, tables
@@ -14,6 +13,7 @@ from bot.store.records import AppliedEffect
 
 # Earlier versions are kept for rulings to fall back on, but not without end.
 _VERSIONS_KEPT = 6
+_ENDED_KEPT = 6
 MAX_EARNED = 200
 
 
@@ -31,6 +31,7 @@ def land(
     if new.effect.repeat and new.due_at is None:
         new.due_at = clock + _interval(ctx, new.effect.repeat)
     # Only those known to the same people make room: a hidden effect must never push out a visible one.
+    _forget_ended(ctx, new, present)
     peers = [each for each in present if each.cause and (each.bearer, each.known_to) == (new.bearer, new.known_to)]
     versions = sorted((e for e in peers if identity(e) == identity(new)), key=lambda e: (e.effect.strength, e.order))
     discard(ctx, versions[: 1 - _VERSIONS_KEPT] or peers[: 1 - MAX_EARNED], present)
@@ -43,7 +44,8 @@ def discard(ctx: TableContext, gone: Iterable[AppliedEffect], present: list[Appl
     if gone := list(gone):
         effects.delete(ctx.db, gone)
     if gone and present:
-        present[:] = [each for each in present if each.id not in {applied.id for applied in gone}]
+        ids = {each.id for each in gone}
+        present[:] = [each for each in present if each.id not in ids]
 
 
 def end(ctx: TableContext, applied: AppliedEffect, known_to: KnownTo) -> None:
@@ -84,8 +86,7 @@ def end_encounter(ctx: TableContext, applied: Iterable[AppliedEffect]) -> None:
 def sweep(ctx: TableContext, applied: Iterable[AppliedEffect]) -> None:
     """Delete effects of which every version is over. A reminder stays until a GM removes it."""
     clock = ctx.table.state.clock
-    for _, grouped in groupby(sorted(applied, key=lambda each: repr(identity(each))), identity):
-        versions = list(grouped)
+    for versions in by_identity(applied):
         if all(not e.effect.name or (has_run_out(e.effect, clock) and not e.reminder) for e in versions):
             discard(ctx, versions)
 
@@ -97,6 +98,18 @@ def end_on_healing(ctx: TableContext, bearer: tuple[int, int], known_to: KnownTo
             end(ctx, each, known_to)
         elif each.effect.ends_on_healing:
             discard(ctx, [each])
+
+
+def _forget_ended(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect]) -> None:
+    """An effect that a save ended is kept in case of a ruling on that save, but only the latest few are."""
+    ended = [
+        versions
+        for versions in by_identity(each for each in present if each.bearer == new.bearer)
+        if all(each.known_to == new.known_to for each in versions)
+        and not standing(versions, ctx.table.state.clock, with_reminders=True)
+    ]
+    ended.sort(key=lambda versions: max(each.order for each in versions))
+    discard(ctx, (each for versions in ended[:-_ENDED_KEPT] for each in versions), present)
 
 
 def _interval(ctx: TableContext, repeat: Repeat) -> int:

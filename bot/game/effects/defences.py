@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from bot.game.context import TableContext
 from bot.game.effects.standing import standing
 from bot.game.roster.who import Pick
-from bot.game.secrecy.knowledge import KnownTo, is_hidden, is_known
+from bot.game.secrecy.knowledge import GMS_ONLY, KnownTo, is_hidden, is_known
 from bot.rules.check import Throw
 from bot.rules.damage import DamageRules, Share, Taken, take_all
-from bot.rules.matching import Tags
+from bot.rules.matching import Tags, defends
 from bot.rules.roller import Roller
 from bot.rules.sheets.layout import HP, IMMUNE, RESISTANT, VULNERABLE, Stats
 from bot.store import characters
@@ -24,12 +24,12 @@ class Defender:
 
         def weight(name: str) -> tuple[bool, ...]:
             defended = not sheets[name].keys().isdisjoint((RESISTANT, IMMUNE, VULNERABLE))
+            defended |= any(self._rules_of(name).vulnerabilities(sheets[name]))
             return name == ctx.table.state.ruleset, defended, HP in sheets[name]
 
         chosen = max(sheets, key=weight, default=ctx.table.state.ruleset or "")
-        ruleset = ctx.world.rulesets.get(chosen)
         self._stats: Stats = sheets.get(chosen, {})
-        self._rules = ruleset.damage if ruleset else DamageRules()
+        self._rules = self._rules_of(chosen)
 
     def take(
         self, pick: Pick, throws: Sequence[Throw], present: Sequence[AppliedEffect], seen_by: KnownTo, label: str = ""
@@ -43,3 +43,16 @@ class Defender:
         effects = tuple(each.effect for each in standing(present, self._ctx.table.state.clock, counts))
         roller = Roller(pick.name, "", {}, pick.character.id, self._stats, effects=effects)
         return take_all(throws, Share(), roller, Tags(label=label), self._rules)
+
+    def uncounted(
+        self, pick: Pick, throws: Sequence[Throw], present: Sequence[AppliedEffect], seen_by: KnownTo, label: str = ""
+    ) -> list[str]:
+        """The names of hidden effects that would have changed the damage, had they counted."""
+        hidden = [each.effect for each in present if each.effect.defence and is_hidden(each.known_to)]
+        if not hidden or len({self.take(pick, throws, present, who, label) for who in (seen_by, GMS_ONLY)}) == 1:
+            return []
+        return [each.name for each in hidden if any(defends(each, Tags(label=label), part.name) for part in throws)]
+
+    def _rules_of(self, name: str) -> DamageRules:
+        ruleset = self._ctx.world.rulesets.get(name)
+        return ruleset.damage if ruleset else DamageRules()

@@ -16,8 +16,8 @@ from bot.store.records import EVERYONE, AppliedEffect, Roll, RollSet
 
 def apply(
     ctx: TableContext, roll_set: RollSet, roll: Roll, earned: Sequence[Effect], continued: AppliedEffect | None = None
-) -> list[Effect]:
-    """Make a roll's effects those in `earned`, and give those that it no longer earns.
+) -> None:
+    """Make a roll's effects those in `earned`.
 
     One that it had earned already keeps whatever has become of it since: it may have been revealed, changed or
     removed. One that it no longer earns goes, together with the versions that carried it on.
@@ -30,7 +30,9 @@ def apply(
     dropped = [effect for mark, effect in before.items() if mark not in now]
     present = effects.on_character(ctx.db, ctx.table.id, roll.character_id)
     own = [each for each in present if cause in (each.cause, each.root)]
-    changes.discard(ctx, (each for each in own if each.effect.key in {effect.key for effect in dropped}), present)
+    gone = (each for each in own if each.effect.key in {effect.key for effect in dropped})
+    # A later save that ended a condition still stands, should this one be restored.
+    changes.discard(ctx, (e for e in gone if e.cause == cause or e.effect.name or not is_named(e.effect)), present)
     for mark, effect in now.items():
         if mark in before and all(other.key != effect.key for other in dropped):
             versions = (e for e in own if (e.effect.key, e.effect.tells_margin) == (effect.key, effect.tells_margin))
@@ -50,7 +52,6 @@ def apply(
             by_gm=roll_set.by_gm,
         )
         changes.land(ctx, new, present, (roll.clock, roll.encounter))
-    return dropped
 
 
 def reveal(ctx: TableContext, roll_set: RollSet, roll: Roll, user_id: int) -> None:

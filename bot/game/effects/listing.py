@@ -14,6 +14,8 @@ from bot.store import characters, effects
 from bot.store.records import AppliedEffect
 from bot.text import did_you_mean, fold
 
+_MOST_CHOICES = 12
+
 
 def listed(ctx: TableContext, whose: str | None) -> list[EffectView]:
     applied = on(ctx, who.pick(ctx, whose, anyones=True, fallen=True).picks) if whose else at_table(ctx)
@@ -42,20 +44,38 @@ def known(ctx: TableContext, applied: list[AppliedEffect]) -> list[AppliedEffect
 
 
 def named(ctx: TableContext, applied: list[AppliedEffect], name: str, *, in_full: bool) -> list[AppliedEffect]:
-    """Those of that name. Where a bearer has several different ones, the asker chooses."""
     candidates = known(ctx, applied)
     every = [each.effect.name for each in candidates]
     place = (names.whole_match if in_full else names.best_match)(names.key_of(ctx, name), every)
     if place is None:
         raise UserError(f"I can't find an effect called “{name}”.{did_you_mean(name, every) or ' See /effect list.'}")
-    chosen = [each for each in candidates if fold(each.effect.name) == fold(every[place])]
-    if len({identity(each) for each in chosen}) == len({each.bearer for each in chosen}):
-        return chosen
-    labels = {_description(each): None for each in chosen}
-    if len(labels) == 1:
-        return chosen
-    answer = ctx.ask("effect", f"Which {every[place]}?", {label: label for label in labels} | {"": "All of them"})
-    return [each for each in chosen if answer in ("", _description(each))]
+    return [each for each in candidates if fold(each.effect.name) == fold(every[place])]
+
+
+def narrowed_to_a_character(ctx: TableContext, found: list[AppliedEffect]) -> list[AppliedEffect]:
+    """Where several characters have an effect, the asker chooses."""
+    bearers = (characters.get(ctx.db, ctx.table, key) for key in dict.fromkeys(each.character_id for each in found))
+    choices = {str(each.id): each.name for each in bearers if each}
+    answer = _choose(ctx, "bearer", f"Whose {found[0].effect.name}?", choices)
+    return [each for each in found if answer in ("", str(each.character_id))]
+
+
+def narrowed_to_one_each(ctx: TableContext, found: list[AppliedEffect]) -> list[AppliedEffect]:
+    """Where a bearer has several different effects of one name, the asker chooses."""
+    if len({identity(each) for each in found}) == len({each.bearer for each in found}):
+        return found
+    labels = [_description(each) for each in found]
+    answer = _choose(ctx, "effect", f"Which {found[0].effect.name}?", dict(zip(labels, labels, strict=True)))
+    return [each for each in found if answer in ("", _description(each))]
+
+
+def _choose(ctx: TableContext, key: str, question: str, choices: dict[str, str]) -> str:
+    """One of the choices, or an empty answer for all of them."""
+    if len(choices) < 2:
+        return ""
+    if len(choices) > _MOST_CHOICES:
+        question += f" These are the latest {_MOST_CHOICES} of {len(choices)}."
+    return ctx.ask(key, question, dict(list(choices.items())[-_MOST_CHOICES:]) | {"": "All of them"})
 
 
 def views(ctx: TableContext, applied: Iterable[AppliedEffect], *, for_gm: bool) -> list[EffectView]:

@@ -5,15 +5,17 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.dice import check_lasting, parse_bonus
+from bot.dice import check_lasting
 from bot.errors import UserError
 from bot.game.context import TableContext
+from bot.game.effects.standing import changes_saves
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.rules.effects import Defence, Effect
 from bot.rules.matching import entries, keyword, keywords
 from bot.rules.notation.damage import damage_text, parse_damage
 from bot.rules.notation.damage_types import TYPES, known_type, type_named_by
+from bot.rules.roll_type import check_bonus
 from bot.store import characters, roll_sets
 from bot.store.records import Exposure
 from bot.text import fold, listing, misspelling_of, normal
@@ -64,7 +66,7 @@ def ongoing_damage(text: str, name: str) -> str:
 
 
 def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
-    if not (effect.bonus or effect.immune or effect.defence):
+    if not changes_saves(effect):
         return ""
     if not effect.against:
         return "It counts in every save." if effect.bonus else "It counts against all damage."
@@ -94,13 +96,9 @@ def _checked_name(wanted: Wanted) -> str:
 
 def _check_bonus(ctx: TableContext, bonus: str, picks: list[Pick]) -> None:
     """Advantage is refused where the bearer is unlikely ever to roll with it."""
-    read = parse_bonus(bonus, lasting=True)
-    having = {name for name, ruleset in ctx.world.rulesets.items() if ruleset.has_advantage}
-    if not (read.advantage or read.disadvantage) or ctx.table.state.ruleset in having:
-        return
     played = {name for pick in picks for name in characters.sheets(ctx.db, pick.character.id)}
-    if not having or (having.isdisjoint(played) and (played or ctx.ruleset)):
-        raise UserError("This ruleset has no advantage or disadvantage. Give a number or dice as the bonus.")
+    likely = [each for each in ctx.rulesets if ctx.ruleset or not played or each.name in played]
+    check_bonus(bonus, any(each.has_advantage for each in likely), lasting=True)
 
 
 def _check_spelling(ctx: TableContext, against: str, picks: list[Pick]) -> None:

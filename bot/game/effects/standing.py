@@ -2,18 +2,26 @@
 
 from collections.abc import Callable, Iterable
 
-from bot.game.secrecy.knowledge import is_hidden
+from msgspec.structs import replace
+
+from bot.game.secrecy.knowledge import KnownTo, is_hidden, is_known
 from bot.rules.effects import Effect
 from bot.store.records import AppliedEffect
 from bot.text import fold
 
 Identity = tuple[int, int, str | None, str]
+Known = tuple[Identity, KnownTo]
 _NAMED = "named "
 
 
 def identity(applied: AppliedEffect) -> Identity:
     """Effects with the same identity are versions of one thing."""
     return applied.character_id, applied.member, applied.ruleset, applied.effect.key
+
+
+def as_known(applied: AppliedEffect) -> Known:
+    """Reports add up under this, so that what a hidden version did is never added to what a visible one did."""
+    return identity(applied), applied.known_to
 
 
 def has_run_out(effect: Effect, clock: int) -> bool:
@@ -23,7 +31,7 @@ def has_run_out(effect: Effect, clock: int) -> bool:
 def standing(
     applied: Iterable[AppliedEffect],
     clock: int,
-    is_known: Callable[[AppliedEffect], bool] = lambda applied: True,
+    knows: Callable[[AppliedEffect], bool] = lambda applied: True,
     *,
     with_reminders: bool = False,
 ) -> list[AppliedEffect]:
@@ -32,7 +40,7 @@ def standing(
     So a hidden version disturbs nothing that others see, and a ruling that takes one back restores the one before.
     """
     latest: dict[Identity, AppliedEffect] = {}
-    for each in sorted(filter(is_known, applied), key=lambda each: (each.order, each.id)):
+    for each in sorted(filter(knows, applied), key=lambda each: (each.order, each.id)):
         rival = latest.get(identity(each))
         if not rival or each.effect.strength >= rival.effect.strength or has_run_out(rival.effect, clock):
             latest[identity(each)] = each
@@ -43,8 +51,34 @@ def standing(
     ]
 
 
+def known_by(applied: Iterable[AppliedEffect], clock: int, user_id: int | None) -> list[AppliedEffect]:
+    """Those in force as a player knows or, with no user, the table."""
+    return standing(applied, clock, lambda each: is_known(each.known_to, user_id))
+
+
+def most_widely_known(
+    versions: list[AppliedEffect], clock: int, owner_id: int | None, does: Callable[[Effect], object]
+) -> AppliedEffect | None:
+    """The version of one effect that acts. If a hidden version stopped a visible one, that would show."""
+    seen = (*known_by(versions, clock, None), *known_by(versions, clock, owner_id), *standing(versions, clock))
+    return next((each for each in seen if does(each.effect)), None)
+
+
+def by_identity(applied: Iterable[AppliedEffect]) -> list[list[AppliedEffect]]:
+    """The versions of each effect."""
+    found: dict[Identity, list[AppliedEffect]] = {}
+    for each in applied:
+        found.setdefault(identity(each), []).append(each)
+    return list(found.values())
+
+
 def table_knows(applied: AppliedEffect) -> bool:
     return not is_hidden(applied.known_to)
+
+
+def is_news_to(applied: AppliedEffect, user_id: int | None) -> bool:
+    """Whether it belongs in the table's report or, with a user, in the one that only that player gets."""
+    return is_known(applied.known_to, user_id) and not (user_id and table_knows(applied))
 
 
 def is_named(effect: Effect) -> bool:
@@ -60,3 +94,14 @@ def namesake(in_force: Iterable[AppliedEffect], name: str) -> AppliedEffect | No
     """The effect that a new one of this name merges with."""
     same = [each for each in in_force if is_named(each.effect) and fold(each.effect.name) == fold(name)]
     return max(same, key=lambda each: (table_knows(each), each.by_gm), default=None)
+
+
+def renewed(old: Effect, new: Effect) -> Effect:
+    """A new effect in place of one of its name. It keeps whatever of that it doesn't speak of, but its duration."""
+    if not changes_saves(new):
+        new = replace(new, bonus=old.bonus, immune=old.immune, defence=old.defence, against=new.against or old.against)
+    return replace(new, key=old.key, ongoing=new.ongoing or old.ongoing, repeat=new.repeat or old.repeat)
+
+
+def changes_saves(effect: Effect) -> bool:
+    return bool(effect.bonus or effect.immune or effect.defence)

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.effects import earned
-from bot.game.effects.standing import namesake, new_key, standing, table_knows
+from bot.game.effects.standing import is_named, most_widely_known, namesake, new_key, renewed, standing, table_knows
 from bot.game.rolls.rollers import continued_effect
 from bot.game.roster.ledger import Ledger, Ledgers
 from bot.game.secrecy import policy
@@ -17,8 +17,6 @@ from bot.rules.setup import Consequences
 from bot.store import characters
 from bot.store.records import EVERYONE, AppliedEffect, Condition, HpEntry, Roll, RollSet
 
-_NOT_REPEATED = ("damage", "inflicts")
-
 
 class Aftermath:
     def __init__(self, ctx: TableContext, roll_set: RollSet) -> None:
@@ -27,14 +25,15 @@ class Aftermath:
 
     def apply(self, roll: Roll, prepared: Prepared, result: Result, follows: Consequences) -> Result:
         """Gives the result with what it says of conditions."""
-        effects, continued = list(follows.effects), continued_effect(roll, prepared.roll_type, prepared.roller)
-        grade = result.grade
+        effects, grade, repeated = list(follows.effects), result.grade, self._repeated_condition(roll)
         if self._set.conditions and grade and not grade.success and prepared.roll_type.harms_roller():
             result = self._inflict(roll, prepared.roll_type, result, effects)
-        if continued and continued.effect.key == roll.repeats and not prepared.roll_type.continues(prepared.roller):
-            note = f"{'No longer' if grade and grade.success else 'Still'} {continued.effect.name}."
-            result = replace(result, notes=(note,), headline="ends it" if grade and grade.success else "")
-            effects += [continued.effect.ending()] if grade and grade.success else []
+        if repeated:
+            ends = bool(grade and grade.success)
+            note = f"{'No longer' if ends else 'Still'} {repeated.effect.name}."
+            result = replace(result, notes=(note,), headline="ends it" if ends else "")
+            effects += [repeated.effect.ending()] if ends else []
+        continued = repeated or continued_effect(roll, prepared.roll_type, prepared.roller)
         damage = result.damage if prepared.roll_type.harms_roller() else None
         self._store(roll, effects, continued, damage, follows.heals)
         return result
@@ -69,17 +68,24 @@ class Aftermath:
             db, roll.character_id, ruleset, replace(sheet, stats=sheet.stats | {stat: left}), edit=False
         )
 
+    def _repeated_condition(self, roll: Roll) -> AppliedEffect | None:
+        """The condition that asked for this save, unless it is over. A posted card never names a hidden version."""
+        versions = [each for each in roll.effects if each.effect.key == roll.repeats and is_named(each.effect)]
+        if policy.is_posted(self._set.secrecy):
+            versions = list(filter(table_knows, versions))
+        return most_widely_known(versions, roll.clock, roll.owner_id, lambda effect: effect.repeat)
+
     def _store(
         self, roll: Roll, effects: list[Effect], continued: AppliedEffect | None, damage: int | None, heals: int
     ) -> None:
-        ctx, dropped = self._ctx, []
+        ctx, had_earned = self._ctx, roll.earned
         if (effects or roll.earned) and roll.character_id and characters.exists(ctx.db, roll.character_id):
-            dropped = earned.apply(ctx, self._set, roll, effects, continued)
-        if (damage is None and not heals and not roll.hit_points and not dropped) or not (ledger := self._ledger(roll)):
+            earned.apply(ctx, self._set, roll, effects, continued)
+        may_have_ticked = any(each.ongoing for each in (*had_earned, *(roll.earned if roll.result else ())))
+        if (damage is None and not (heals or roll.hit_points or may_have_ticked)) or not (ledger := self._ledger(roll)):
             return
         cause = self._set.cause(roll)
-        for effect in dropped:
-            ledger.take_back_ticks(roll.member, cause, effect.key)
+        ledger.count_ticks(roll.member, cause, {each.key for each in roll.earned})
         known_to = policy.who_saw(self._set, roll)
         entry = HpEntry(roll.member, "heal" if heals else "damage", heals or damage or 0, known_to, cause)
         if roll.hit_points:
@@ -112,7 +118,10 @@ class Aftermath:
                 notes.append(f"Already {old.effect.name}.")
                 continue
             key = old.effect.key if old else new_key(condition.name, roll_set.cause(roll))
-            effects.append(self._effect(roll, kind, condition, key))
+            effect = self._effect(roll, kind, condition, key)
+            # Nothing passes from an effect to a version that more people know of.
+            inherits = old and all(is_known(old.known_to, user) for user in policy.who_saw(roll_set, roll))
+            effects.append(renewed(old.effect, effect) if old and inherits else effect)
             landed += [condition.name] if condition.typed else []
         return replace(result, conditions=tuple(landed), notes=(*result.notes, *notes))
 
@@ -128,11 +137,11 @@ class Aftermath:
         )
 
     def _repeat(self, roll: Roll, kind: RollType, name: str) -> Repeat:
-        """The same save at the same target, without its damage or its conditions."""
-        roll_set, gone = self._set, (*_NOT_REPEATED, *kind.not_repeated)
+        """The same save at the same target, without its damage."""
+        roll_set, gone = self._set, ("damage", *kind.not_repeated)
         options = {option: value for option, value in roll_set.current_options.items() if option not in gone}
         options |= {} if roll.amended_bonus is None else {"bonus": roll.amended_bonus}
-        options |= {} if "against" in options else {"against": name}  # So that an effect against it still counts.
+        options["inflicts"] = name  # A repeat inflicts nothing, but an effect against the condition counts in it.
         targets = (roll.amended_target, roll_set.amended_target, roll_set.target.total if roll_set.target else None)
         target = next((each for each in targets if each is not None), None)
         return Repeat(

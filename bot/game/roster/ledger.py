@@ -1,17 +1,20 @@
 """Hit points. They are kept as a ledger, and each reader's total is a replay of the entries that they know of."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
+from itertools import takewhile
+from typing import Literal
 
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
-from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, is_hidden, is_known, made_known
+from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, asker_knows, is_hidden, is_known, made_known
 from bot.rules.sheets.layout import HP
 from bot.store import characters, hit_points
 from bot.store.records import Character, HitPoints, HpEntry
 
 # Once a ledger is this long, its older half is folded into its totals, and rulings on those saves no longer move them.
 MOST_ENTRIES = 400
+_NONE = frozenset[int]()
 
 
 class Ledger:
@@ -47,14 +50,18 @@ class Ledger:
         if len(entries) > MOST_ENTRIES:
             self._fold(entry.member)
 
+    def add_tick(self, tick: HpEntry) -> None:
+        """Ticks with nothing else between them share an entry, so that a long poisoning doesn't fill the ledger."""
+        for entry in takewhile(lambda each: each.effect_key, reversed(self.entries(tick.member))):
+            if replace(entry, amount=tick.amount, id=tick.id) == tick:
+                entry.amount += tick.amount
+                return hit_points.update(self._ctx.db, entry)
+        return self.add(tick)
+
     def set(self, member: int, total: int, known_to: KnownTo) -> None:
         """What its author doesn't know of still counts afterwards."""
-        entries, totals = self.entries(member), self.totals(member)
-        entry = HpEntry(member, "set", total, known_to)
-        if not self._ctx.is_gm and totals and totals.owner != totals.true:
-            unseen = tuple(each.id for each in entries if not is_known(each.known_to, self._ctx.user_id))
-            entry = replace(entry, unseen=unseen, unseen_total=totals.owner - totals.true)
-        self.add(entry)
+        unseen = tuple(each.id for each in self.entries(member) if not asker_knows(self._ctx, each.known_to))
+        self.add(HpEntry(member, "set", total, known_to, unseen=unseen))
 
     def correct(self, corrected: HpEntry) -> None:
         """Change what a roll did, in its old place among the entries."""
@@ -70,11 +77,14 @@ class Ledger:
                 entry.known_to = made_known(entry.known_to, user_id)
                 hit_points.update(self._ctx.db, entry)
 
-    def take_back_ticks(self, member: int, cause: str, effect_key: str) -> None:
-        entries = self.entries(member)
-        gone = [entry for entry in entries if (entry.cause, entry.effect_key) == (cause, effect_key)]
-        hit_points.delete(self._ctx.db, gone)
-        entries[:] = [entry for entry in entries if entry not in gone]
+    def count_ticks(self, member: int, cause: str, effect_keys: Container[str]) -> None:
+        """Of the effects that a roll has ever earned, only these now have their ticks counted."""
+        for entry in self.entries(member):
+            if entry.cause == cause and entry.effect_key:
+                kind: Literal["damage", "undone"] = "damage" if entry.effect_key in effect_keys else "undone"
+                if entry.kind != kind:
+                    entry.kind = kind
+                    hit_points.update(self._ctx.db, entry)
 
     def clear(self, member: int) -> None:
         hit_points.delete(self._ctx.db, self._entries.pop(member, ()))
@@ -93,21 +103,21 @@ class Ledger:
         """What decides an NPC's fall: the damage that the table saw, and whatever the GM gave back."""
         total = maximum = self.maximum or 0
         for entry in entries:
-            changed = _after(entry, total, maximum)
+            changed = _after(entry, total, maximum, total)
             total = max(total, changed) if is_hidden(entry.known_to) else changed
         return total
 
     def _replay(self, entries: Iterable[HpEntry], is_read: Callable[[HpEntry], bool]) -> int:
-        total = maximum = self.maximum or 0
-        lost: dict[int, int] = {}
-        for entry in filter(is_read, entries):
-            before, total = total, _after(entry, total, maximum)
-            if entry.unseen:
-                kept = sorted((0, sum(lost.get(each, 0) for each in entry.unseen), entry.unseen_total))[1]
-                total = min(max(0, total - kept), maximum)
-            else:
-                lost[entry.id] = entry.amount if entry.kind == "damage" else before - total
-        return total
+        """A `set` corrects what its author believed. So beside the reader's total, under the ids of the entries that
+        each author didn't know of, runs a total that leaves those out."""
+        maximum, read = self.maximum or 0, list(filter(is_read, entries))
+        totals = dict.fromkeys({_NONE, *(frozenset(entry.unseen) for entry in read)}, maximum)
+        for entry in read:
+            believed = totals[frozenset(entry.unseen)]
+            for left_out, total in totals.items():
+                if entry.id not in left_out:
+                    totals[left_out] = _after(entry, total, maximum, believed if entry.unseen else total)
+        return totals[_NONE]
 
     def _fold(self, member: int) -> None:
         """Three entries then stand for the older half: one for each reader, each overriding the last."""
@@ -127,7 +137,12 @@ class Ledger:
         for entry in kept:
             hit_points.update(self._ctx.db, entry)
         folded = {entry.id for entry in old}
-        entries[:] = [*kept, *(entry for entry in entries if entry.id not in folded)]
+        later = [entry for entry in entries if entry.id not in folded]
+        for entry in later:
+            if not folded.isdisjoint(entry.unseen):
+                entry.unseen = (kept[-1].id, *(each for each in entry.unseen if each not in folded))
+                hit_points.update(self._ctx.db, entry)
+        entries[:] = [*kept, *later]
 
 
 class Ledgers:
@@ -143,6 +158,6 @@ class Ledgers:
         return self._read[character.id]
 
 
-def _after(entry: HpEntry, total: int, maximum: int) -> int:
-    change = {"damage": -entry.amount, "heal": entry.amount, "set": entry.amount - total, "down": 0}[entry.kind]
+def _after(entry: HpEntry, total: int, maximum: int, believed: int) -> int:
+    change = {"damage": -entry.amount, "heal": entry.amount, "set": entry.amount - believed}.get(entry.kind, 0)
     return min(max(0, total + change), maximum)

@@ -3,22 +3,23 @@
 A round ticks damage, then ends durations, then asks for the saves that are due.
 """
 
-from collections.abc import Callable
+import math
+
+from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game import loose_dice, outbox
 from bot.game.characters import hit_points
 from bot.game.context import TableContext
 from bot.game.effects import changes, listing
-from bot.game.effects.standing import Identity, has_run_out, identity, standing, table_knows
-from bot.game.notices import EffectView, TimePassed
+from bot.game.effects.standing import Known, as_known, has_run_out, is_news_to, known_by, standing, table_knows
+from bot.game.notices import TimePassed
 from bot.game.outbox import Replies, Reply
 from bot.game.rounds.repeats import Repeats
 from bot.game.rounds.ticks import Bearers, Ticks
-from bot.game.secrecy.knowledge import is_known
 from bot.rules.notation.durations import duration_text, parse_duration
 from bot.store import tables
-from bot.store.records import AppliedEffect
+from bot.store.records import AppliedEffect, Destination, Kind
 from bot.text import listing as in_words
 
 
@@ -29,20 +30,21 @@ def next_round(ctx: TableContext, expected: str | None = None) -> Replies:
     if expected not in (None, _moment(ctx)):
         raise UserError("That round is over already. Press Next round on the latest card, or use /time round.")
     passage = _Passage(ctx)
-    passage.repeats.roll_unanswered()
+    passage.settle_unanswered(roll=True)
     state.round += 1
     passage.step(ctx.round_seconds(), ticks=True, with_cards=True)
     public, own = passage.finish(f"Round {state.round}", next_round=_moment(ctx))
-    return outbox.announce(ctx, public) + (outbox.tell(ctx, own) if own else [])
+    replies = outbox.announce(ctx, public) + _tell_gm(ctx, own)
+    passage.repeats.post_cards()
+    return replies
 
 
 def pass_rounds(ctx: TableContext, count: int) -> Replies:
     ctx.require_gm("move the clock")
     if count == 1:
         return next_round(ctx)
-    ctx.table.state.round += count
-    title = f"{count:,} rounds go by · Round {ctx.table.state.round}"
-    return _pass(ctx, count * ctx.round_seconds(), title, next_round=_moment(ctx))
+    _confirm(ctx, count * ctx.round_seconds())
+    return _pass(ctx, count * ctx.round_seconds(), f"{count:,} rounds go by", in_rounds=True)
 
 
 def pass_time(ctx: TableContext, text: str) -> Replies:
@@ -53,7 +55,9 @@ def pass_time(ctx: TableContext, text: str) -> Replies:
     # The question comes before the dice, or asking again would roll them again.
     _confirm(ctx, None if duration.dice else duration.seconds(ctx.round_seconds()))
     seconds, working = loose_dice.seconds_of(ctx, duration)
-    return _pass(ctx, seconds, f"Time passes: {duration_text(seconds, ctx.round_seconds())}", working=working)
+    title = f"Time passes: {duration_text(seconds, ctx.round_seconds())}"
+    in_rounds = not duration.fixed_seconds and set(duration.units) <= {"round"}
+    return _pass(ctx, seconds, title, in_rounds=in_rounds, working=working)
 
 
 def end_encounter(ctx: TableContext) -> Replies:
@@ -61,28 +65,28 @@ def end_encounter(ctx: TableContext) -> Replies:
     passage, state = _Passage(ctx), ctx.table.state
     tables.record_encounter_end(ctx.db, ctx.table)
     state.encounter, state.round = state.encounter + 1, 0
-    present = listing.at_table(ctx)
-    passage.note_endings(present, lambda: changes.end_encounter(ctx, present))
+    passage.end_encounter()
     public, own = passage.finish("The encounter is over")
-    return outbox.announce(ctx, public) + (outbox.tell(ctx, own) if own else [])
+    return outbox.announce(ctx, public) + _tell_gm(ctx, own)
 
 
-def _pass(ctx: TableContext, seconds: int, title: str, *, next_round: str | None = None, working: str = "") -> Replies:
-    """Goes from one tick or save to the next, so that a month in which nothing happens is a single step."""
-    _confirm(ctx, seconds)
+def _pass(ctx: TableContext, seconds: int, title: str, *, in_rounds: bool, working: str = "") -> Replies:
+    """As that many rounds would go, but skipping those in which nothing happens, so that a quiet month is one step."""
     passage, state, length = _Passage(ctx), ctx.table.state, ctx.round_seconds()
-    passage.repeats.roll_unanswered()
+    passage.settle_unanswered(roll=True)
     end = state.clock + seconds
     while state.clock < end:
-        present = passage.present()
-        stops = [each.due_at or 0 for _, each in passage.bearers.acting(present, lambda effect: effect.repeat)]
-        if passage.bearers.acting(present, lambda effect: effect.ongoing):
-            stops.append((state.clock // length + 1) * length)
-        stop = max(state.clock + 1, min([end, *stops]))
-        passage.step(stop - state.clock, ticks=stop // length > state.clock // length, with_cards=False)
-    public, own = passage.finish(title, next_round=next_round, working=working)
+        waits = [(each.due_at or 0) - state.clock for _, each in passage.repeating]
+        waits += [length] if passage.ticking else []
+        rounds = max(1, math.ceil(min(waits, default=seconds) / length))
+        step = min(rounds * length, end - state.clock)
+        passage.step(step, ticks=step == length, with_cards=False)
+    if in_rounds:
+        state.round += seconds // length
+        title += f" · Round {state.round:,}"
+    public, own = passage.finish(title, next_round=_moment(ctx) if in_rounds else None, working=working)
     # The GM may have been asked about hidden effects first. So that this doesn't show, their answer is always private.
-    private = outbox.tell(ctx, own) if own else []
+    private = _tell_gm(ctx, own)
     if ctx.backstage:
         return outbox.announce(ctx, public) + private
     if not ctx.invoker.can_post:
@@ -95,12 +99,19 @@ def _confirm(ctx: TableContext, seconds: int | None) -> None:
     """Say what will tick, before it is rolled for everyone."""
     present, bearers, clock = listing.at_table(ctx), Bearers(ctx), ctx.table.state.clock
     acting = bearers.acting(present, lambda effect: effect.ongoing or effect.repeat)
-    soon = [
-        (pick, e) for pick, e in acting if e.effect.ongoing or seconds is None or (e.due_at or 0) <= clock + seconds
-    ]
+    end = math.inf if seconds is None else clock + seconds
+    ticks = end >= clock + ctx.round_seconds()
+    soon = [(pick, e) for pick, e in acting if (e.effect.ongoing and ticks) or (e.due_at or math.inf) <= end]
     if soon:
         what = in_words([f"{pick.name}'s {each.effect.name}" for pick, each in soon], most=10)
         ctx.ask("ticks", f"That will roll the damage and the saves of {what}, for everyone.", {"yes": "Roll it all"})
+
+
+def _tell_gm(ctx: TableContext, report: TimePassed | None) -> Replies:
+    """Co-GMs share it too, if they have a channel."""
+    if report and (channel_id := ctx.table.gm_channel_id):
+        outbox.owe(ctx, Destination(Kind.GM_CHANNEL, channel_id), report)
+    return outbox.tell(ctx, report) if report else []
 
 
 def _moment(ctx: TableContext) -> str:
@@ -113,72 +124,86 @@ class _Passage:
     def __init__(self, ctx: TableContext) -> None:
         self._ctx, self.bearers, self.repeats = ctx, Bearers(ctx), Repeats(ctx)
         self._ticks = Ticks(ctx, self.bearers)
-        self._ended: dict[tuple[Identity, bool], AppliedEffect] = {}
+        self._ended: dict[Known, AppliedEffect] = {}
+        self._read_effects()
 
-    def present(self) -> list[AppliedEffect]:
-        present = listing.at_table(self._ctx)
-        self._ctx.budget.spend(steps=2 + len(present) // 2)
-        return present
+    def settle_unanswered(self, *, roll: bool) -> None:
+        if self.repeats.settle_unanswered(self.repeating, roll=roll):
+            self._read_effects()
 
     def step(self, seconds: int, *, ticks: bool, with_cards: bool) -> None:
-        present, state = self.present(), self._ctx.table.state
-        for pick, applied in self.bearers.acting(present, lambda effect: effect.ongoing) if ticks else ():
-            self._ticks.tick(pick, applied, present)
-
-        def move() -> None:
-            state.clock += seconds
-
-        self.note_endings(present, move)
-        waiting = self.bearers.acting(present, lambda effect: effect.repeat)
-        if due := [(pick, each) for pick, each in waiting if (each.due_at or 0) <= state.clock]:
-            self.repeats.ask(due, with_cards=with_cards)
-
-    def note_endings(self, present: list[AppliedEffect], move: Callable[[], None]) -> None:
         state = self._ctx.table.state
-        running = (*standing(present, state.clock, table_knows), *standing(present, state.clock))
-        move()
-        self._ended |= {(identity(e), table_knows(e)): e for e in running if has_run_out(e.effect, state.clock)}
+        self._ctx.budget.spend(steps=2 + len(self._present) // 10)
+        for pick, applied in self.ticking if ticks else ():
+            self._ticks.tick(pick, applied, self._by_bearer[pick.bearer])
+        before, state.clock = state.clock, state.clock + seconds
+        if any(before < (each.effect.ends_at or 0) <= state.clock for each in self._present):
+            self._note_endings(self._running(before))
+        self.ticking = [(pick, each) for pick, each in self.ticking if self.bearers.is_standing(each)]
+        self.repeating = [(pick, each) for pick, each in self.repeating if self.bearers.is_standing(each)]
+        if due := [(pick, each) for pick, each in self.repeating if (each.due_at or 0) <= state.clock]:
+            self.repeats.ask(due, with_cards=with_cards)
+            self._read_effects()
+
+    def end_encounter(self) -> None:
+        running = self._running(self._ctx.table.state.clock)
+        changes.end_encounter(self._ctx, self._present)
+        self._note_endings(running)
+        self.settle_unanswered(roll=False)
+
+    def _read_effects(self) -> None:
+        self._present = listing.at_table(self._ctx)
+        self._ctx.budget.spend(steps=2 + len(self._present) // 3)
+        self._by_bearer: dict[tuple[int, int], list[AppliedEffect]] = {}
+        for each in self._present:
+            self._by_bearer.setdefault(each.bearer, []).append(each)
+        self.ticking = self.bearers.acting(self._present, lambda effect: effect.ongoing)
+        self.repeating = self.bearers.acting(self._present, lambda effect: effect.repeat)
+
+    def _running(self, clock: int) -> list[AppliedEffect]:
+        """The versions that were in force at that time, for one reader or another."""
+        readers = {None, *(user_id for each in self._present if not table_knows(each) for user_id in each.known_to)}
+        known = (each for user_id in readers for each in known_by(self._present, clock, user_id))
+        return [*known, *standing(self._present, clock)]
+
+    def _note_endings(self, running: list[AppliedEffect]) -> None:
+        self._ended |= {
+            as_known(each): each for each in running if has_run_out(each.effect, self._ctx.table.state.clock)
+        }
+        self._read_effects()
 
     def finish(
         self, title: str, *, next_round: str | None = None, working: str = ""
     ) -> tuple[TimePassed, TimePassed | None]:
         """Store the clock, and tell players of what only they know. Gives the table's report, and any for the GM."""
-        ctx, ticks, repeats, ended = self._ctx, self._ticks, self.repeats, list(self._ended.values())
+        ctx = self._ctx
         tables.save(ctx.db, ctx.table)
-        changes.sweep(ctx, listing.at_table(ctx))
-
-        def views(which: Callable[[AppliedEffect], object], *, for_gm: bool = False) -> tuple[EffectView, ...]:
-            return tuple(listing.views(ctx, filter(which, ended), for_gm=for_gm))
-
-        for user_id in {
-            user for each in (*listing.at_table(ctx), *ended) if not table_knows(each) for user in each.known_to
-        }:
-            own = tuple(
-                listing.views(
-                    ctx, (e for e in ended if not table_knows(e) and is_known(e.known_to, user_id)), for_gm=False
-                )
-            )
-            report = TimePassed(ctx.table.id, title, ticks.for_reader(user_id), own, repeats.for_reader(user_id))
-            if report.ticks or report.ended or report.repeated:
+        changes.sweep(ctx, self._present)
+        hidden = (each for each in (*self._present, *self._ended.values()) if not table_knows(each))
+        for user_id in {user_id for each in hidden for user_id in each.known_to}:
+            if (report := self._for_reader(user_id, title)) != TimePassed(ctx.table.id, title):
                 outbox.tell_player(ctx, user_id, report)
-        public = TimePassed(
-            ctx.table.id,
-            title,
-            ticks.for_reader(None),
-            views(table_knows),
-            repeats.for_reader(None),
-            next_round,
-            working,
+        return replace(self._for_reader(None, title), next_round=next_round, working=working), self._for_gm()
+
+    def _for_reader(self, user_id: int | None, title: str) -> TimePassed:
+        """For the table, what it knows of. For a player, only what they know of besides."""
+        ended = (each for each in self._ended.values() if is_news_to(each, user_id) and self.bearers.is_standing(each))
+        views = tuple(listing.views(self._ctx, ended, for_gm=False))
+        return TimePassed(
+            self._ctx.table.id, title, self._ticks.for_reader(user_id), views, self.repeats.for_reader(user_id)
         )
-        nothing = TimePassed(ctx.table.id, "For your eyes only")
-        private = TimePassed(
-            nothing.table_id,
-            nothing.title,
-            ticks.for_gm(),
-            views(lambda each: not table_knows(each) or each.reminder, for_gm=True),
-            repeats.for_gm(),
-            working=" ".join(list(repeats.problems)[:5]),
-            offers_down=hit_points.any_to_fell(self.bearers.ledgers, ticks.picks()),
-            uncounted=tuple(ticks.uncounted),
+
+    def _for_gm(self) -> TimePassed | None:
+        """Only what the table's report doesn't tell them."""
+        nothing = TimePassed(self._ctx.table.id, "For your eyes only")
+        ended = (each for each in self._ended.values() if not table_knows(each) or each.reminder)
+        report = replace(
+            nothing,
+            ticks=self._ticks.for_gm(),
+            ended=tuple(listing.views(self._ctx, ended, for_gm=True)),
+            repeated=self.repeats.for_gm(),
+            working=" ".join(list(self.repeats.problems)[:5]),
+            offers_down=hit_points.any_to_fell(self.bearers.ledgers, self._ticks.picks()),
+            uncounted=tuple(self._ticks.uncounted),
         )
-        return public, None if private == nothing else private
+        return None if report == nothing else report

@@ -7,16 +7,15 @@ from bot.errors import UserError
 from bot.game.calls import answers
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import Identity, identity, table_knows
+from bot.game.effects.standing import Known, as_known, is_news_to, table_knows
 from bot.game.notices import Repeated
 from bot.game.rolls import drafts, publishing, saves
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.request import Place, Request
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
-from bot.game.secrecy.knowledge import is_known
 from bot.store import roll_sets
-from bot.store.records import AppliedEffect, RollSet
+from bot.store.records import AppliedEffect, Roll, RollSet
 
 
 class Repeats:
@@ -24,17 +23,30 @@ class Repeats:
 
     def __init__(self, ctx: TableContext) -> None:
         self._ctx, self._dice = ctx, DiceSource(ctx)
-        self._rolled: dict[Identity, tuple[AppliedEffect, Repeated]] = {}
+        self._rolled: dict[Known, tuple[AppliedEffect, Repeated]] = {}
+        self._unposted: list[RollSet] = []
         self.problems: dict[str, None] = {}
 
-    def roll_unanswered(self) -> None:
+    def settle_unanswered(self, repeating: list[tuple[Pick, AppliedEffect]], *, roll: bool) -> bool:
+        """Excuse those whose condition isn't among the `repeating`, and perhaps roll the rest. False if none waited."""
         ctx = self._ctx
-        for roll_set in list(roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(is_open=True))):
-            if roll_set.is_repeat and roll_set.ruleset in ctx.world.rulesets:
-                revision = publishing.Revision(ctx, roll_set)
-                rolled, _ = answers.roll_all_waiting(ctx, roll_set, self._dice)
+        visible = {(*pick.bearer, each.effect.key): (pick, each) for pick, each in repeating if table_knows(each)}
+        calls = roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(is_open=True))
+        unanswered = [each for each in calls if each.is_repeat and each.ruleset in ctx.world.rulesets]
+        for roll_set in unanswered:
+            revision, group, rolled = publishing.Revision(ctx, roll_set), [], list[Roll]()
+            for each in [each for each in roll_set.rolls if each.waiting]:
+                if found := visible.get((each.character_id or 0, each.member, each.repeats or "")):
+                    group.append(found)
+                else:
+                    answers.excuse([each])
+            if roll:
+                rolled, refusals = answers.roll_all_waiting(ctx, roll_set, self._dice)
+                self._note_problems(group, refusals)
                 answers.excuse(roll_set.rolls)
-                revision.store(rolled)
+                self._count(roll_set, group)
+            revision.store(rolled)
+        return bool(unanswered)
 
     def ask(self, due: list[tuple[Pick, AppliedEffect]], *, with_cards: bool) -> None:
         """Those who make the same save share a roll set. Without cards, everyone is rolled for at once."""
@@ -48,24 +60,31 @@ class Repeats:
             try:
                 roll_set = self._start(group, as_call=with_cards)
             except UserError as error:
-                self._ctx.budget.spend()  # Running out of budget refuses the whole command.
-                self.problems[f"No save against {group[0][1].effect.name}: {error}"] = None
+                self._note_problems(group, [error])
                 continue
-            (publishing.post if with_cards else publishing.add)(self._ctx, roll_set)
+            if with_cards:
+                self._unposted.append(roll_set)
+            else:
+                publishing.add(self._ctx, roll_set)
             if not with_cards or not policy.is_posted(roll_set.secrecy):
                 self._count(roll_set, group)
 
+    def post_cards(self) -> None:
+        """Apart from `ask`, so that they can follow the round's own card."""
+        for roll_set in self._unposted:
+            publishing.post(self._ctx, roll_set)
+
     def for_reader(self, user_id: int | None) -> tuple[Repeated, ...]:
         """For the table, what it knows of. A player learns besides only that a hidden condition of theirs is over."""
-        if user_id is None:
-            return tuple(count for applied, count in self._rolled.values() if table_knows(applied))
-        hidden = ((applied, count) for applied, count in self._rolled.values() if not table_knows(applied))
-        return tuple(
-            replace(c, rolled=0) for applied, c in hidden if c.succeeded and is_known(applied.known_to, user_id)
-        )
+        counts = [count for applied, count in self._rolled.values() if is_news_to(applied, user_id)]
+        return tuple(counts) if user_id is None else tuple(replace(each, rolled=0) for each in counts if each.succeeded)
 
     def for_gm(self) -> tuple[Repeated, ...]:
         return tuple(count for applied, count in self._rolled.values() if not table_knows(applied))
+
+    def _note_problems(self, group: list[tuple[Pick, AppliedEffect]], refusals: list[UserError]) -> None:
+        self._ctx.budget.spend()  # Running out of budget refuses the whole command.
+        self.problems |= dict.fromkeys(f"No save against {group[0][1].effect.name}: {each}" for each in refusals)
 
     def _start(self, group: list[tuple[Pick, AppliedEffect]], *, as_call: bool) -> RollSet:
         first = group[0][1]
@@ -90,8 +109,8 @@ class Repeats:
         results = {(roll.character_id, roll.member): roll.result for roll in roll_set.rolls}
         for pick, applied in group:
             if result := results.get(pick.bearer):
-                before = self._rolled[identity(applied)][1].rolled if identity(applied) in self._rolled else 0
-                self._rolled[identity(applied)] = (
-                    applied,
-                    Repeated(pick.name, applied.effect.name, before + 1, not result.failed),
+                _, before = self._rolled.get(as_known(applied), (None, None))
+                count = Repeated(
+                    pick.name, applied.effect.name, 1 + (before.rolled if before else 0), not result.failed
                 )
+                self._rolled[as_known(applied)] = applied, count

@@ -7,11 +7,10 @@ from bot.game import loose_dice
 from bot.game.characters import hit_points
 from bot.game.context import TableContext
 from bot.game.effects.defences import Defender
-from bot.game.effects.standing import Identity, identity, standing, table_knows
+from bot.game.effects.standing import Known, as_known, by_identity, identity, is_news_to, most_widely_known, table_knows
 from bot.game.notices import Tick
 from bot.game.roster.ledger import Ledgers
 from bot.game.roster.who import Pick
-from bot.game.secrecy.knowledge import GMS_ONLY, is_known
 from bot.rules.damage import Taken
 from bot.rules.effects import Effect
 from bot.rules.notation.damage import parse_damage
@@ -36,26 +35,17 @@ class Bearers:
     def acting(
         self, present: list[AppliedEffect], does: Callable[[Effect], object]
     ) -> list[tuple[Pick, AppliedEffect]]:
-        """The effects that do something, on those who are standing.
+        """The effects that do something, on those who are standing. Each acts once, whatever its versions."""
+        keys, found = {identity(each) for each in present if does(each.effect)}, []
+        for versions in by_identity(each for each in present if identity(each) in keys):
+            if self.is_standing(versions[0]) and (pick := self.pick(versions[0])):
+                version = most_widely_known(versions, self._ctx.table.state.clock, pick.character.owner_id, does)
+                found += [(pick, version)] if version else []
+        return sorted(found, key=lambda pair: (not table_knows(pair[1]), pair[1].id))
 
-        Each acts once, in its most widely known version: if a hidden version stopped a visible one, that would show.
-        """
-        keys = {identity(each) for each in present if does(each.effect)}
-        versions, clock = [each for each in present if identity(each) in keys], self._ctx.table.state.clock
-
-        def owner_knows(applied: AppliedEffect) -> bool:
-            pick = self.pick(applied)
-            return is_known(applied.known_to, pick.character.owner_id if pick else None)
-
-        found: dict[Identity, tuple[Pick, AppliedEffect]] = {}
-        for knows in (table_knows, owner_knows, lambda applied: True):
-            for each in standing(versions, clock, knows):
-                if does(each.effect) and (pick := self.pick(each)) and not self._is_down(pick):
-                    found.setdefault(identity(each), (pick, each))
-        return list(found.values())
-
-    def _is_down(self, pick: Pick) -> bool:
-        return pick.character.is_npc and self.ledgers[pick.character].is_down(pick.member)
+    def is_standing(self, applied: AppliedEffect) -> bool:
+        pick = self.pick(applied)
+        return pick is not None and not (pick.character.is_npc and self.ledgers[pick.character].is_down(pick.member))
 
 
 @dataclass
@@ -72,26 +62,24 @@ class Ticks:
     def __init__(self, ctx: TableContext, bearers: Bearers) -> None:
         self._ctx, self._bearers = ctx, bearers
         self._defenders: dict[int, Defender] = {}
-        self._totals: dict[Identity, _Total] = {}
+        self._totals: dict[Known, _Total] = {}
         self.uncounted: dict[str, None] = {}
 
-    def tick(self, pick: Pick, applied: AppliedEffect, present: list[AppliedEffect]) -> None:
+    def tick(self, pick: Pick, applied: AppliedEffect, own: list[AppliedEffect]) -> None:
+        """`own` is all of that bearer's effects."""
         ctx, effect, ledger = self._ctx, applied.effect, self._bearers.ledgers[pick.character]
-        own = [each for each in present if each.bearer == pick.bearer]
-        ctx.budget.spend(steps=15 + len(present) // 20 + len(own))
+        ctx.budget.spend(steps=10 + len(own) // 4)
         parts = parse_damage(effect.ongoing or "")
         throws = [loose_dice.throw(ctx, part.dice, part.type, hidden=not table_knows(applied)) for part in parts]
         if pick.character.id not in self._defenders:
             self._defenders[pick.character.id] = Defender(ctx, pick.character)
         defender = self._defenders[pick.character.id]
         taken = defender.take(pick, throws, own, applied.known_to, effect.name)
-        hidden = [each.effect.name for each in own if each.effect.defence and not table_knows(each)]
-        if hidden and taken != defender.take(pick, throws, own, GMS_ONLY, effect.name):
-            self.uncounted |= dict.fromkeys(hidden)
+        self.uncounted |= dict.fromkeys(defender.uncounted(pick, throws, own, applied.known_to, effect.name))
         if ledger.maximum:
             amount = sum(part.amount for part in taken)
-            ledger.add(HpEntry(pick.member, "damage", amount, applied.known_to, applied.root, effect.key))
-        total = self._totals.setdefault(identity(applied), _Total(pick, applied))
+            ledger.add_tick(HpEntry(pick.member, "damage", amount, applied.known_to, applied.root, effect.key))
+        total = self._totals.setdefault(as_known(applied), _Total(pick, applied))
         total.times += 1
         for part in taken:
             old = total.by_type.get(part.type, Taken(part.type, 0, 0))
@@ -104,8 +92,7 @@ class Ticks:
 
     def for_reader(self, user_id: int | None) -> tuple[Tick, ...]:
         """For the table, what it knows of. For a player, only what they know of besides."""
-        known = (t for t in self._totals.values() if is_known(t.applied.known_to, user_id))
-        return self._views((t for t in known if not (user_id and table_knows(t.applied))), user_id, as_gm=False)
+        return self._views((t for t in self._totals.values() if is_news_to(t.applied, user_id)), user_id, as_gm=False)
 
     def for_gm(self) -> tuple[Tick, ...]:
         """Only what the table's card doesn't tell them."""

@@ -26,7 +26,7 @@ from bot.ui.render.buttons import mark_down
 from bot.ui.render.cards import card_for
 from bot.ui.render.lists import effect_lines, hp_line
 from bot.ui.render.markdown import escape, size
-from bot.ui.render.message import PAGE_SIZE, Button, Card, embed, say
+from bot.ui.render.message import PAGE_SIZE, Button, Card, embed, in_rows, say
 
 _LINES_ON_A_PHONE = 18
 
@@ -46,7 +46,7 @@ def draw(content: View | Notice, world: World) -> Card:
             return table_cards.invitation_card(content)
         case EffectsChanged(title, effects, in_force, remark):
             lines = list(effect_lines(effects, in_force=in_force))
-            return _list(title, lines, Button("All effects", "effects"), last=escape(remark, 400))
+            return _list(title, lines, [Button("All effects", "effects")], last=escape(remark, 400))
         case HitPointsChanged():
             return _hit_points(content)
         case TimePassed():
@@ -66,8 +66,8 @@ def draw_reply(reply: Reply, world: World) -> Card:
     )
 
 
-def _list(title: str, lines: Sequence[str], rest: Button, *buttons: Button, last: str = "") -> Card:
-    """As many lines as fit a phone. If that isn't all, `rest` leads to a full list."""
+def _list(title: str, lines: Sequence[str], rest: Sequence[Button], *buttons: Button, last: str = "") -> Card:
+    """As many lines as fit a phone. If that isn't all, `rest` lead to full lists."""
     kept, length = list[str](), 0
     for line in lines:
         length += size(line) + 1
@@ -76,13 +76,13 @@ def _list(title: str, lines: Sequence[str], rest: Button, *buttons: Button, last
         kept.append(line)
     cut = len(lines) - len(kept)
     text = "\n".join(filter(None, (*kept, f"… and {cut} more" if cut else "", last)))
-    return Card(embeds=[embed(title, text)], rows=[[*buttons, *([rest] if cut else [])]])
+    return Card(embeds=[embed(title, text)], rows=in_rows([*buttons, *(rest if cut else ())], 3))
 
 
 def _hit_points(change: HitPointsChanged) -> Card:
     working = escape(roll_text.damage_rolled(change.thrown), 300) or "in full"
     buttons = [mark_down(change.table_id)] if change.offers_down else []
-    rest = Button("All hit points", "hp", change.table_id)
+    rest = [Button("All hit points", "hp", change.table_id)]
     return _list(change.title, [hp_line(each) for each in change.totals], rest, *buttons, last=working)
 
 
@@ -95,15 +95,14 @@ def _time_passed(time: TimePassed) -> Card:
     lines = list(_events(time))
     if not lines and not time.working:
         return Card(f"⏱️ **{escape(time.title)}**", rows=[buttons])
-    rest = (
-        Button("All hit points", "hp", time.table_id) if time.ticks else Button("All effects", "effects", time.table_id)
-    )
+    rest = [Button("All hit points", "hp", time.table_id)] if time.ticks else []
+    rest += [Button("All effects", "effects", time.table_id)]
     return _list(time.title, lines, rest, *buttons, last=escape(time.working, 600))
 
 
 def _events(time: TimePassed) -> Iterator[str]:
     for (effect, times), ticks in groupby(
-        sorted(time.ticks, key=lambda tick: tick.effect), lambda tick: (tick.effect, tick.times)
+        sorted(time.ticks, key=lambda tick: (tick.effect, -tick.times)), lambda tick: (tick.effect, tick.times)
     ):
         yield f"🩸 {escape(effect, 100)}{f', {times} rounds' if times > 1 else ''}"
         yield from (hp_line(tick.on) for tick in ticks)
@@ -111,7 +110,7 @@ def _events(time: TimePassed) -> Iterator[str]:
         yield "⌛ Ended"
         yield from effect_lines(time.ended, in_force=False)
     for each in time.repeated:
-        tries = f", in {plural(each.rolled, 'save')}" if each.rolled else ""
+        tries = f", in {each.rolled} saves" if each.rolled > 1 else ""
         fate = "shakes off" if each.succeeded else "doesn't shake off"
         icon = "✅" if each.succeeded else "❌"
         yield f"{icon} **{escape(each.bearer, 60)}** {fate} {escape(each.effect, 60)}{tries}"
