@@ -97,7 +97,7 @@ class Revision:
 
     def commit(self, rolled: Iterable[Roll] = ()) -> Replies:
         """As `store`, with an answer. Replies aren't rate-limited, so a card that was pressed is edited by one."""
-        ctx, roll_set = self._ctx, self._set
+        ctx, roll_set, rolled = self._ctx, self._set, list(rolled)
         own, public = view(roll_set, policy.asker(ctx)), view(roll_set, policy.CHANNEL)
         assert own is not None
         pressed = next(
@@ -113,6 +113,8 @@ class Revision:
             return [
                 Reply(shown, pressed.kind is Kind.CHANNEL, outbox.hold(ctx, pressed, roll_set_id=roll_set.id), True)
             ]
+        if rolled and not ctx.is_gm and shows_more(own, public):  # No other message would show them their result.
+            return [Reply(own, owed=outbox.hold(ctx, outbox.asker(ctx), roll_set_id=roll_set.id), in_place=True)]
         return [Reply(own, in_place=True)]
 
     def tell_of_new_outcomes(self) -> None:

@@ -213,10 +213,9 @@ def for_continuing(applied: AppliedEffect, *, by_gm: bool) -> Secrecy:
 
 
 def for_repeat(applied: AppliedEffect) -> Secrecy:
-    """For the save that a round asks for."""
-    if is_hidden(applied.known_to):
-        return Secrecy.SECRET
-    return Secrecy.OPEN if applied.origin in (None, Secrecy.OPEN) else Secrecy.HIDDEN_DC
+    """For the save that a round asks for. Revealing only an effect doesn't show the save that caused it."""
+    origin = applied.origin or Secrecy.OPEN
+    return origin if table_sees_outcome(origin) and not is_hidden(applied.known_to) else Secrecy.SECRET
 
 
 def for_following(earlier: RollSet, *, singles_out: bool = False, uses_numbers: bool = False) -> Secrecy:

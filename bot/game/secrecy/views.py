@@ -40,6 +40,7 @@ class RollView(Struct, frozen=True):
     own_damage: tuple[Throw, ...] = ()  # Set if a ruling gave this roll other damage than the rest.
     uncounted: Uncounted | None = None
     at_zero_unseen: bool = False  # For a GM: damage that the table doesn't know of leaves no hit points.
+    amended_ahead: bool = False  # A ruling has changed its numbers before it is rolled.
 
 
 class View(Struct, frozen=True):
@@ -156,6 +157,7 @@ def _roll_view(roll_set: RollSet, roll: Roll, seen: Visibility, audience: Audien
         first, *rest = (result for result, _ in groupby(results))
         results = [first, *(replace(result, ruling="reroll") for result in rest)]
     points, hidden = roll.hit_points, roll.hidden_outcome if audience.is_gm else None
+    amendments = (roll.amended_target, roll.amended_bonus, roll.amended_damage)
     return RollView(
         roll_set.reference(roll),
         roll.full_name,
@@ -174,6 +176,7 @@ def _roll_view(roll_set: RollSet, roll: Roll, seen: Visibility, audience: Audien
         (roll.amended_damage or ()) if sees_outcome else (),
         Uncounted(tuple(e.effect.name for e in hidden.effects if e.effect.name), hidden.result) if hidden else None,
         audience.is_gm and points is not None and points.true == 0 < points.table,
+        seen is Visibility.ALL and roll.waiting and amendments != (None, None, None),
     )
 
 
