@@ -95,6 +95,7 @@ class TableContext:
     is_gm: bool
     writing: bool = False
     backstage: bool = False  # In a GM's DMs or the GMs' channel, where the players see nothing.
+    card_channel_id: int | None = None  # From backstage: where the table's messages go, if not to its home.
     budget: Budget = field(default_factory=Budget)
     owed: list[Owed] = field(default_factory=list)  # What this unit has left for the sender.
     wake: set[int] = field(default_factory=set)  # Other recipients for whom the sender now has work.
@@ -149,7 +150,7 @@ class TableContext:
 
     def public_channel(self) -> int:
         """Where a plain message to the table goes. It is checked before anything is stored."""
-        channel_id = self.table.state.home_id if self.backstage else self.invoker.channel_id
+        channel_id = (self.card_channel_id or self.table.state.home_id) if self.backstage else self.invoker.channel_id
         if channel_id is None:
             raise UserError("This table has no home channel. Set one in the server, with /table settings.")
         if not self.invoker.bot_is_member:

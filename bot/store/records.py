@@ -151,9 +151,7 @@ class HpEntry(Struct, array_like=True):
     known_to: tuple[int, ...]
     cause: str | None = None  # The roll that did it or, for a tick, that began its effect.
     effect_key: str | None = None  # Set for a tick.
-    # For a `set`: the entries that its author didn't know of, and how much they came to then.
-    unseen: tuple[int, ...] = ()
-    unseen_total: int = 0
+    unseen: tuple[int, ...] = ()  # For a `set`: the entries that its author didn't know of.
     id: int = 0
 
 

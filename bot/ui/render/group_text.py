@@ -35,7 +35,7 @@ def _text(seen: View, roll: RollView, detail: Detail, *, says_outcome: bool) -> 
     """Empty if there is no room to say a plain outcome."""
     result, head = roll.result, f"{roll_text.look(roll)[0]} **{roll_text.name(roll, _NAME)}**"
     if not result:
-        return f"{head} {roll_text.outcome(roll)}"
+        return f"{head} {roll_text.outcome(roll)}{' · ⚖️ amended' * roll.amended_ahead}"
     facts = [fact for fact in _facts(seen, roll, result, detail) if fact[0] and (says_outcome or fact[1] != _PLAIN)]
     # A name is in bold, which is about a quarter wider.
     room, kept = _WIDTH - _width(head) - (_width(head) - 3) // 4 + len(_SEPARATOR) - 1, set()
