@@ -76,7 +76,7 @@ class Gm(Cog):
         action: Annotated[Action, Option("What to do with it")],
         target: Annotated[int | None, Option("For amend: the right difficulty", TARGET_BOUNDS)] = None,
         bonus: Annotated[str | None, Option("For amend: the right bonus", longest=MAX_LENGTH)] = None,
-        damage: Annotated[str | None, Option("For amend: the right damage", longest=MAX_LENGTH)] = None,
+        damage: Annotated[str | None, Option("For amend: the right damage; other dice are rolled afresh", longest=MAX_LENGTH)] = None,
     ) -> None:
         amendment = Amendment(target, bonus, damage)
         if action != "inspect":

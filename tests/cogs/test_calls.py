@@ -247,3 +247,30 @@ async def test_a_preset_made_in_dms_works_in_the_server(game):
     await game.gm.dm("codex save", who="Mira · Test Server", dc=10)
     await game.gm.dm("preset add", name="Trap")
     assert "Mira" in await game.gm.ok("preset use", name="Trap")
+
+
+async def test_filling_in_rolls_once_and_for_the_character_that_lacked_the_stat(game):
+    refusal = await game.ann.refused("codex save", ability="WIS", dc=10)
+    form, second_form = [await game.ann.press(refusal, "Fill in and roll") for _ in range(2)]
+    await game.ann.ok("character create", name="Zed")
+    await form.submit(Wisdom="16")
+    assert (await second_form.submit(Wisdom="8")).refused
+    assert (await game.ann.press(refusal, "Fill in and roll")).refused
+    assert [row["character"] for row in await game.gm.export()] == ["Mira"]
+
+
+async def test_the_edge_of_an_area_is_each_players_own_choice(game):
+    call = await game.gm.ok("skill call", kind="movement", difficulty=12)
+    game.dice.load(8, 8, 1, 1)
+    await (await game.ann.press(call, "Roll with…")).submit(switches=["edge"])
+    await game.bob.press(call, "Roll")
+    assert [row["outcome"] for row in await game.gm.export()] == ["Escaped", "Failure"]
+
+
+async def test_an_open_round_leaves_one_card_and_no_private_twin(game):
+    before = len(game.messages())
+    call = await game.gm.ok("skill call", difficulty=12)
+    await game.ann.press(call, "Roll")
+    await (await game.bob.press(call, "Roll with…")).submit(bonus="1")
+    assert ([seen.stored for seen in game.messages()[before:]], game.gm.dms) == ([call.stored], [])
+    assert "waiting" not in call

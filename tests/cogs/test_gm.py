@@ -208,3 +208,31 @@ async def test_a_gm_can_bench_an_absent_player_and_bring_them_back(game):
     assert "Tor" not in await game.gm.ok("codex call", dc=10)
     await game.gm.ok("character use", name="Tor")
     assert "Tor" in await game.gm.ok("codex call", dc=10)
+
+
+async def test_a_gm_by_role_gets_a_players_hidden_saves_like_any_other(empty):
+    game, role = empty, empty.guild.create_role("Keepers")
+    keeper = game.join("keeper", roles=[role])
+    await game.admin.ok("gm add", role=role)
+    await game.ann.ok("character create", name="Mira")
+    await game.ann.ok("codex save", dc=10, secrecy="blind", against="Trap")
+    await keeper.ok("effect add", who="Mira", name="Curse", bonus="-5", hidden=True)
+    assert any("Trap" in seen for seen in keeper.dms)
+    game.dice.load(12)
+    card = await game.ann.ok("codex save", dc=10)
+    await keeper.press(keeper.dms[-1], "Reveal and amend")
+    assert "❌ Failure" in card
+
+
+async def test_filling_in_for_a_secret_save_leaves_no_trace(game):
+    await game.ann.ok("codex sheet", stats="STR 10")
+    await game.ann.ok("codex save", ability="STR", dc=10)
+    sheet = (await game.ann.ok("codex sheet")).text
+    refusal = await game.gm.refused("codex save", who="Mira", ability="WIS", dc=10, secrecy="secret", rolled="7")
+    copy = await (await game.gm.press(refusal, "Fill in and roll")).submit(Wisdom="16")
+    assert "= 10" in copy
+    game.dice.load(1)
+    assert "= 4" in await game.gm.rule(copy, "Reroll")
+    assert (await game.ann.ok("codex sheet")).text == sheet
+    assert "sheet changed" not in await game.ann.ok("codex save", ability="STR", dc=10)
+    assert game.ann.dms == []

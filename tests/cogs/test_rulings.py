@@ -1,3 +1,6 @@
+import re
+
+
 async def test_a_mistyped_difficulty_is_amended_and_history_keeps_the_original(game):
     card = await game.gm.ok("codex save", who="Mira", dc=41, bonus="1d4", damage="9", rolled="12 3")
     await game.gm.ok("gm ruling", save=card.id, action="amend", target=14)
@@ -156,3 +159,134 @@ async def test_a_card_in_an_archived_thread_is_posted_afresh(game):
     await game.gm.ok("gm ruling", save=card.id, action="void")
     assert "Void" in game.card
     assert game.card.id == card.id
+
+
+async def test_succeed_gives_each_rulesets_lowest_success(game):
+    await game.ann.ok("d20 sheet", stats="DEX 10, Reflex 0, Breath 15")
+    for command, options, outcome, damage in [
+        ("codex save", {"dc": 30, "rolled": "1"}, "Success", 10),
+        ("pool save", {"difficulty": 30, "rolled": "1"}, "Success", 10),
+        ("mixed save", {"need": 30, "rolled": "9 8"}, "Success", 10),
+        ("percentile save", {"chance": 50, "rolled": "99"}, "Success Minus", 10),
+        ("skill save", {"difficulty": 30, "rolled": "1 1"}, "Marginal", 16),
+        ("skill save", {"difficulty": 30, "no_save": True}, "Marginal", 16),
+        ("d20 save", {"kind": "Reflex", "dc": 30, "rolled": "1"}, "Success", 10),
+        ("d20 save", {"kind": "Breath", "rolled": "1"}, "Success", 10),
+    ]:
+        card = await game.gm.ok(command, who="Mira", damage="20", inflicts="Dazed", **options)
+        await game.gm.ok("gm ruling", save=card.id, action="succeed")
+        row = await game.gm.last_roll()
+        assert (row["outcome"], row["damage"], row["ruling"]) == (outcome, damage, "succeed")
+        await game.gm.refused("gm ruling", save=card.id, action="succeed")
+    assert "None." in await game.ann.ok("effect list")
+
+
+async def test_amended_damage_keeps_its_type_and_puts_hit_points_right(game):
+    await game.ann.ok("d20 sheet", stats="hp 50, resistant fire")
+    await game.bob.ok("d20 sheet", stats="hp 50")
+    card = await game.gm.ok("d20 save", who="party", dc=10, damage="2d6 fire", rolled="1 20 6 6")
+    for reference, damage, taken in [
+        (card.id, "2d6 cold", [12, 6]),
+        (card.id, "20 fire", [10, 10]),
+        (card.id, "8", [4, 4]),
+        (f"{card.id}-2", "30", [4, 15]),
+        (card.id, "0", [0, 0]),
+    ]:
+        await game.gm.ok("gm ruling", save=reference, action="amend", damage=damage)
+        assert [row["damage"] for row in await game.ann.export()] == taken
+        assert re.findall(r"(\d+)/50", (await game.gm.ok("hp list")).text) == [str(50 - each) for each in taken]
+    assert "At first: 12 damage" in card
+    for wrong in ("lots", "2d6 fier", "fire"):
+        await game.gm.refused("gm ruling", save=card.id, action="amend", damage=wrong)
+
+
+async def test_a_call_shows_what_it_was_before_a_ruling_and_the_table_is_told(game):
+    call = await game.gm.ok("codex call", dc=41, damage="8")
+    copy = await game.gm.press(call, "GM tools")
+    await game.gm.ok("gm ruling", save=call.id, action="amend", target=18)
+    assert all("At first: DC 41" in seen for seen in (call, copy, await game.bob.ok("history list")))
+    assert game.public()[-1].stored is call.stored
+
+    game.dice.load(15, 15)
+    await game.gm.press(call, "Roll the rest")
+    await game.gm.ok("gm ruling", save=call.id, action="amend", target=14)
+    assert "Mira now Success (4 damage)" in game.public()[-1]
+    await game.gm.ok("gm ruling", save=f"{call.id}-2", action="void")
+    assert "Tor now Void" in game.public()[-1]
+    for seen in (call, copy, await game.bob.ok("history list")):
+        assert ("DC 41" in seen, seen.text.count("at first Failure, 8 damage")) == (True, 2)
+
+
+async def test_a_copy_whose_token_has_lapsed_acts_on_the_present(game):
+    call = await game.gm.ok("codex call", dc=41)
+    copy = await game.gm.press(call, "GM tools")
+    later = game.bot.world.clock() + 20 * 60
+    game.bot.world.clock = lambda: later
+    await game.env.advance_time(20 * 60)
+    await game.gm.ok("gm ruling", save=call.id, action="amend", target=14)
+    assert "DC 14" not in copy
+    game.dice.load(14, 14)
+    assert "2 saved" in await game.gm.press(copy, "Roll the rest")
+
+
+async def test_a_waiting_saver_is_voided_and_brought_back(game):
+    call = await game.gm.ok("codex call", dc=10)
+    await game.ann.press(call, "Roll")
+    for undo in ("restore", "reroll"):
+        await game.gm.ok("gm ruling", save=f"{call.id}-2", action="void")
+        assert "**Tor** Void" in call
+        await game.gm.ok("gm ruling", save=f"{call.id}-2", action=undo)
+    await game.gm.ok("gm ruling", save=f"{call.id}-2", action="amend", target=3)
+    game.dice.load(4)
+    await game.bob.press(call, "Roll")
+    assert (await game.bob.last_roll())["success"]
+    assert "vs 3" in call or "vs DC 3" in call
+
+    call = await game.gm.ok("codex call", dc=10)
+    await game.gm.ok("gm ruling", save=f"{call.id}-2", action="void")
+    assert "voided" in await game.bob.press(call, "Roll")
+
+
+async def test_revealing_one_of_a_secret_party_save_asks_who_will_see_it(game):
+    copy = await game.gm.ok("codex save", who="party", dc=10, secrecy="secret")
+    public = len(game.public())
+
+    async def reveal(whose):
+        return await (await game.gm.rule(copy, "Reveal")).submit(whose=[whose])
+
+    question = await reveal("2. Tor")
+    assert question.buttons == ["Show everyone", "Show only Tor's player", "Cancel"]
+    await game.gm.press(question, "Show only Tor's player")
+    assert (len(game.public()), await game.ann.export()) == (public, [])
+    assert ("Tor" in game.bob.dms[0], "Mira" in game.bob.dms[0]) == (True, False)
+    await game.gm.ok("gm reveal", save=f"{copy.id}-1", user=game.bob)
+    assert ["Mira" in seen for seen in game.bob.dms] == [False, True]
+
+    await game.gm.press(await reveal("1. Mira"), "Show everyone")
+    assert "Tor" not in game.card
+    await game.gm.ok("gm reveal", save=copy.id)
+    assert "revealed the roll for Tor" in game.public()[-1]
+    await game.gm.refused("gm reveal", save=copy.id)
+
+
+async def test_a_reveal_tells_the_truth_about_its_dm(game):
+    copy = await game.gm.ok("codex save", who="Mira", dc=10, secrecy="secret")
+    game.close_dms(game.ann)
+    await game.gm.ok("gm reveal", save=copy.id, user=game.ann)
+    assert "couldn't DM" in game.gm.followups[0]
+    assert (await game.ann.last_roll())["target"] == 10
+    game.guild.remove_member(game.bob.member)
+    assert "nothing was shown" in await game.gm.dm("gm reveal", save=copy.id, user=game.bob.user)
+    assert game.bob.dms == []
+
+
+async def test_the_inbox_links_to_each_card_and_opens_its_buttons(game):
+    await game.gm.ok("codex call", dc=10, secrecy="blind", against="Gas")
+    call = game.card
+    await game.gm.ok("codex save", who="Mira", dc=10, secrecy="secret", against="Curse", rolled="1")
+    inbox = await game.gm.ok("gm inbox")
+    assert all(f"/{seen.stored.channel_id}/{seen.stored.id})" in inbox for seen in (call, game.gm.dms[-1]))
+    await game.gm.press(await game.gm.press(inbox, "2) Gas"), "Close")
+    assert "waiting" not in call
+    await game.gm.rule(await game.gm.press(inbox, "1) Curse"), "Succeed")
+    assert (await game.gm.last_roll())["success"]

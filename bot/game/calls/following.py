@@ -124,9 +124,10 @@ def _follow(ctx: TableContext, earlier: RollSet, button: str, request: Request) 
 
 
 def _started(ctx: TableContext, earlier: RollSet, button: str) -> RollSet | None:
-    """What a button has started. Voiding all of that frees the button."""
+    """What a button has started. Voiding all of that, or closing it unrolled, frees the button."""
     later = publishing.load(ctx, earlier.followed[button]) if button in earlier.followed else None
-    return later if later and not all(roll.is_void for roll in later.rolls) else None
+    stands = later and any(roll.waiting or (roll.result and not roll.is_void) for roll in later.rolls)
+    return later if stands else None
 
 
 def _already(ctx: TableContext, earlier: RollSet, button: str) -> Replies:

@@ -84,6 +84,8 @@ def make(ctx: TableContext, name: str, request: Request) -> PresetView:
 def use(ctx: TableContext, name: str, whose: str | None, secrecy: Secrecy | None, bonus: str | None) -> Replies:
     """What is given takes the place of the preset's own."""
     _, preset = _find(ctx, name, in_full=False)
+    if fold(preset.name) not in (fold(name), names.key_of(ctx, name)) and _shows_an_unseen_npc(ctx, preset):
+        raise UserError(f"Did you mean {preset.name}? It names an NPC that the table hasn't seen, so type all of it.")
     is_call = preset.is_call and (secrecy is None or policy.is_posted(secrecy))
     request = request_for(ctx, preset, whose, secrecy, is_call=is_call)
     if preset.is_call and ctx.is_gm and not request.named:  # Rolled in secret, it is still for the party.
@@ -155,6 +157,12 @@ def _view(ctx: TableContext, preset: Preset) -> PresetView:
     return PresetView(preset.name, command, preset.options | {name: value for name, value in extra.items() if value})
 
 
+def _shows_an_unseen_npc(ctx: TableContext, preset: Preset) -> bool:
+    named = (characters.get(ctx.db, ctx.table, each.character_id) for each in preset.who if not each.excluded)
+    npcs = (each for each in named if each and each.is_npc)
+    return ctx.is_gm and not all(roll_sets.has_been_seen(ctx.db, ctx.table.id, npc.id) for npc in npcs)
+
+
 def _owner(ctx: TableContext) -> int | None:
     return None if ctx.is_gm else ctx.user_id
 
@@ -166,9 +174,9 @@ def _shelves(ctx: TableContext) -> list[tuple[int | None, Preset]]:
 
 def _find(ctx: TableContext, name: str, *, in_full: bool) -> tuple[int | None, Preset]:
     shelves = _shelves(ctx)
-    place = (names.whole_match if in_full else names.best_match)(
-        names.key_of(ctx, name), (each.name for _, each in shelves)
-    )
+    kept = [each.name for _, each in shelves]
+    key = name if fold(name) in map(fold, kept) else names.key_of(ctx, name)
+    place = (names.whole_match if in_full else names.best_match)(key, kept)
     if place is None:
         raise UserError(f"You have no preset called “{name}”. See /preset list.")
     return shelves[place]
