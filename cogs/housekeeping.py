@@ -10,7 +10,7 @@ from discord.ext import commands, tasks
 from bot.errors import UserError
 from bot.game.calls import deadlines
 from bot.rules.notation.durations import DAY
-from bot.store import outbox, retention
+from bot.store import outbox, retention, tables
 from bot.ui.interactions.commands import Cog
 from bot.ui.interactions.invokers import SUGGESTING_SECONDS
 from bot.ui.interactions.services import Services
@@ -52,6 +52,11 @@ class Housekeeping(Cog):
     async def on_guild_join(self, guild: discord.Guild) -> None:
         self._in_session[guild.id] = guild
         await self.bot.database.write(partial(retention.mark_left, guild_id=guild.id, when=None))
+
+    @commands.Cog.listener()
+    async def on_guild_role_delete(self, role: discord.Role) -> None:
+        """It could no longer be chosen in /gm remove."""
+        await self.bot.database.write(partial(tables.remove_role, role_id=role.id))
 
     @commands.Cog.listener()
     async def on_shard_ready(self, shard_id: int) -> None:

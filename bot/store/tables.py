@@ -94,6 +94,10 @@ def remove_gm(db: Db, table_id: int, kind: GmKind, gm_id: int) -> bool:
     return db.execute(query, (table_id, kind, gm_id)).rowcount > 0
 
 
+def remove_role(db: Db, role_id: int) -> None:
+    db.execute("DELETE FROM gms WHERE kind = 'role' AND id = ?", (role_id,))
+
+
 def chosen_by(db: Db, user_id: int) -> int | None:
     row = db.execute("SELECT table_id FROM chosen_tables WHERE user_id = ?", (user_id,)).fetchone()
     return int(row[0]) if row else None

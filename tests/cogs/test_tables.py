@@ -179,8 +179,13 @@ async def test_every_sitting_gm_hears_of_a_change_of_gms_wherever_home_is(game):
     assert f"<@&{role.id}> is no longer a GM" in co.dms[-1]
 
 
-async def test_the_list_of_gms_lets_a_client_show_their_names(game):
+async def test_the_list_of_gms_lets_a_client_show_their_names_and_drops_a_deleted_role(game):
+    role = game.guild.create_role("Gone")
+    await game.gm.ok("gm add", role=role)
+    game.env.backend.delete_role(game.guild.id, role.id)
+    await game.env.settle()
     listed = await game.ann.ok("gm list")
+    assert str(role.id) not in listed
     assert f"<@{game.gm.id}>" in listed
     assert [user.id for user in listed.handle.message.mentions] == [game.gm.id]
 

@@ -21,12 +21,15 @@ from bot.store.database import Db
 LARGEST_FILE = 9_000_000  # Discord takes 10 MiB.
 _MOST_PARTS = 10
 _ROWS_A_WRITE = 20
-_QUICK_COMPRESSION = 1  # Three times as fast as the default, for files half as large again.
+_QUICK_COMPRESSION = 1  # The default takes as long as all the rest of an export.
 _CSV_COLUMNS = (
     *("id", "time", "ruleset", "character", "item", "save", "against", "faces", "total", "target", "outcome"),
     *("success", "damage", "chance", "secrecy", "typed", "ruling"),
     *("damage_types", "defences", "conditions", "hit_points", "fell", "ticks", "repeat", "caster", "deadline"),
 )
+_SEPARATORS = {"faces": " ", "ticks": " ", "defences": ", ", "conditions": ", "}
+_LISTS = {_CSV_COLUMNS.index(column): between for column, between in _SEPARATORS.items()}
+_DAMAGE_TYPES = _CSV_COLUMNS.index("damage_types")
 _values = attrgetter(*_CSV_COLUMNS)
 
 
@@ -53,13 +56,13 @@ def _export(db: Db, search: Search, file_format: Format) -> list[File]:
 
 
 def _cells(row: Row) -> list[object]:
-    return [_joined(value) if type(value) in (tuple, list, dict) else value for value in _values(row)]
-
-
-def _joined(values: Iterable[object]) -> str:
-    if isinstance(values, dict):
-        return ", ".join(f"{amount} {name}" for name, amount in values.items())
-    return (", " if str in map(type, values) else " ").join(map(str, values))
+    cells = list(_values(row))
+    for place, between in _LISTS.items():
+        if (listed := cells[place]) is not None:
+            cells[place] = between.join(map(str, listed))
+    if row.damage_types:
+        cells[_DAMAGE_TYPES] = ", ".join([f"{amount} {name}" for name, amount in row.damage_types.items()])
+    return cells
 
 
 def _files(name: str, extension: str, head: bytes, items: Iterable[bytes], between: bytes, tail: bytes) -> list[File]:

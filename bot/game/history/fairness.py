@@ -123,7 +123,7 @@ def _check(dice: Dice, known: dict[str, str], tally: Verification) -> None:
 def _is_sound(proof: Proof, seed: str) -> bool:
     is_id = proof.interaction.isdecimal() and len(proof.interaction) <= 20
     fits = proof.start >= 0 and min(proof.sides) > 0 and max(proof.sides) < _MOST_SIDES
-    return is_id and fits and commitment(seed) == proof.hash
+    return is_id and fits and max(abs(proof.count), abs(proof.index)) < 2**63 and commitment(seed) == proof.hash
 
 
 def _faces(proof: Proof, seed: str, how_many: int) -> list[int]:
