@@ -12,7 +12,7 @@ from typing import Any
 import aiohttp
 import discord
 
-from bot.app import create_bot, point_at
+from bot.app import cog_modules, create_bot, point_at
 from bot.config import Settings
 from bot.errors import HostError, PassingHostError
 from bot.store import files
@@ -39,6 +39,7 @@ def run(settings: Settings) -> None:
 
 
 def check(settings: Settings) -> None:
+    cog_modules(settings)
     print("The config is sound.")
     if settings.database.exists():
         version = files.inspect(settings.database)

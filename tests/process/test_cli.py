@@ -1,4 +1,5 @@
 import asyncio
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,9 +13,10 @@ from bot.cli import main
 from bot.config import load_settings
 
 
-async def saving_grace(*arguments):
+async def saving_grace(*arguments, folder=ROOT):
+    command, environment = [sys.executable, "-m", "bot", *arguments], os.environ | {"PYTHONPATH": str(ROOT)}
     return await asyncio.to_thread(
-        subprocess.run, [sys.executable, "-m", "bot", *arguments], cwd=ROOT, capture_output=True, text=True, timeout=60
+        subprocess.run, command, cwd=folder, env=environment, capture_output=True, text=True, timeout=60
     )
 
 
@@ -42,6 +44,23 @@ async def test_an_outage_at_start_is_worth_a_restart(discord, database):
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
 
 
+async def test_another_projects_cogs_are_neither_run_nor_mistaken_for_ours(discord, database, tmp_path):
+    (tmp_path / "cogs").mkdir()
+    (tmp_path / "cogs" / "__init__.py").write_text("raise SystemExit(99)")
+    result = await saving_grace("run", "--config", write_config(discord, database), folder=tmp_path)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "another project's cogs" in result.stderr
+
+
+@pytest.mark.parametrize("verb", ["run", "check"])
+async def test_an_unknown_ruleset_gets_one_sentence(discord, database, verb):
+    config = write_config(discord, database)
+    config.write_text(config.read_text() + '\nrulesets = ["Pool", "poker"]')
+    result = await saving_grace(verb, "--config", config)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "no ruleset called poker" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("text", "says"),
     [
@@ -53,6 +72,9 @@ async def test_an_outage_at_start_is_worth_a_restart(discord, database):
         ("shard_count = 0", "`shard_count`"),
         ("shard_ids = [1]", "shard_ids"),
         ("api_url = 'nowhere'", "`api_url`"),
+        ("requests_per_second = 0", "`requests_per_second`"),
+        ("rulesets = []", "`rulesets`"),
+        ("rulesets = 'pool'", "`rulesets`"),
         (None, "can't be read"),
     ],
 )

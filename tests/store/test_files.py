@@ -1,7 +1,11 @@
 import asyncio
+import os
 import shutil
+import signal
 import sqlite3
 import stat
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -120,3 +124,57 @@ def test_a_locked_database_is_worth_a_restart(path, monkeypatch):
         other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
         with pytest.raises(PassingHostError):
             files.prepare(path)
+
+
+def test_a_backup_into_a_folder_that_is_not_there_makes_it(path, config, tmp_path):
+    for _ in range(2):
+        assert main(["backup", *config, f"{tmp_path}/nightly/"]) == 0
+    made = list((tmp_path / "nightly").iterdir())
+    assert [query(each, "SELECT name FROM guilds") for each in made] == [[("First",)]] * 2
+    assert main(["backup", *config, f"{made[0]}/"]) == 2
+
+
+def test_a_backup_of_nothing_leaves_nothing(path, config, tmp_path):
+    path.unlink()
+    assert main(["backup", *config, f"{tmp_path}/nightly/"]) == 2
+    assert not (tmp_path / "nightly").exists()
+
+
+def test_a_backup_that_is_stopped_fails_and_leaves_no_file(path, config, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGTERM))
+    assert main(["backup", *config, f"{tmp_path}/nightly/"]) == 1
+    assert not list((tmp_path / "nightly").iterdir())
+
+
+def test_a_backup_that_is_killed_leaves_no_file_with_a_backups_name(path, tmp_path):
+    script = f"""
+import os, pathlib
+from bot.store import files
+os.fsync = lambda _: os.kill(os.getpid(), 9)
+files.back_up(pathlib.Path({str(path)!r}), pathlib.Path({str(tmp_path)!r}, "nightly", "copy.db"))"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -9
+    (left,) = (tmp_path / "nightly").iterdir()
+    assert left.name.startswith(".")
+    assert left.name.endswith("partial")
+    os.utime(left, (0, 0))
+    assert [files.back_up(path, left.parent)] == list(left.parent.iterdir())
+
+
+async def test_those_who_were_forgotten_since_a_backup_stay_forgotten(game, tmp_path):
+    async def forget(person):
+        await person.press(await person.ok("privacy forget"), "Forget me")
+
+    await forget(game.bob)
+    await game.bob.ok("character create", name="Returner")
+    await game.ann.ok("codex save", dc=10)
+    first, second = (files.back_up(game.settings.database, tmp_path / name) for name in ("first.db", "second.db"))
+    await forget(game.ann)
+    live = files.back_up(game.settings.database, tmp_path / "elsewhere" / "live.db")
+    live.with_name("config.toml").write_text('database = "live.db"')
+    # The second restore can learn of it only from the first.
+    for backup in (first, second):
+        assert main(["restore", "--config", str(live.with_name("config.toml")), str(backup)]) == 0
+        assert query(live, "SELECT name FROM characters") == [("Returner",)]
+        assert query(live, "SELECT author_id FROM roll_sets") == [(None,)]
+        assert b"Mira" not in live.read_bytes()
+        assert game.ann.id.to_bytes(8) not in live.read_bytes()

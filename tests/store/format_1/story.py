@@ -93,6 +93,7 @@ async def play(game):
     await cy.ok("character create", name="Quill")
     await roll("forgotten", cy, "codex save", dc=10)
     await cy.press(await cy.ok("privacy forget"), "Forget me")
+    cards["prompt"] = await ann.ok("privacy forget")
     await ann.ok("character rename", name="Mira", new_name="Mirabel")
     await bob.ok("character create", name="Spare")
     await bob.ok("character use", name="Tor")
