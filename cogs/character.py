@@ -11,14 +11,13 @@ from bot.game import suggestions
 from bot.game.characters import lifecycle, sheets, transfer
 from bot.game.files import Format
 from bot.game.roster.naming import MAX_NAME
-from bot.game.transfer.records import MAX_FILE
 from bot.options import Option
 from bot.ui import flows, importing
 from bot.ui.interactions import forms, paging, prompts
 from bot.ui.interactions.buttons import on_press
 from bot.ui.interactions.commands import Cog, slash
 from bot.ui.interactions.context import InteractionContext
-from bot.ui.interactions.files import read_upload, send_files
+from bot.ui.interactions.files import send_files
 from bot.ui.interactions.services import Services
 from bot.ui.interactions.shared_options import NewName, Who
 from bot.ui.render.message import say
@@ -105,7 +104,7 @@ class Characters(Cog):
         ] = None,
     ) -> None:
         chosen = self.bot.world.ruleset(ruleset) if ruleset else None
-        await importing.begin(ctx, await read_upload(file, MAX_FILE), chosen, npcs)
+        await importing.begin(ctx, file, chosen, npcs)
 
     @slash("Download your characters, and a GM's NPCs")
     async def export(

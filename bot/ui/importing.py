@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
+from pathlib import PurePath
 
 import discord
 
 from bot.game.characters import sheets, transfer
+from bot.game.roster.naming import MAX_NAME
 from bot.game.transfer.reading import CODE_PAGES, Reading, read_file
+from bot.game.transfer.records import MAX_FILE
 from bot.rules.ruleset import Ruleset
 from bot.text import clip, listing, plural
 from bot.ui.interactions import forms, paging, prompts
 from bot.ui.interactions.context import InteractionContext
+from bot.ui.interactions.files import read_upload
 from bot.ui.interactions.forms import Value
 from bot.ui.render.markdown import escape
 from bot.ui.render.message import Button, pages, say
@@ -22,8 +26,9 @@ _REASONS_SHOWN_FIRST = 5
 _CODE_PAGES_WITH_BUTTONS = 2
 
 
-async def begin(ctx: InteractionContext, data: bytes, chosen: Ruleset | None, npcs: bool | None) -> None:
-    await _Import(data, chosen, npcs).show(ctx)
+async def begin(ctx: InteractionContext, file: discord.Attachment, chosen: Ruleset | None, npcs: bool | None) -> None:
+    name = PurePath(file.filename).stem.replace("_", " ")[:MAX_NAME]  # Discord makes underscores of its spaces.
+    await _Import(await read_upload(file, MAX_FILE), name, chosen, npcs).show(ctx)
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,7 @@ class _Import:
     """One file, which may be previewed in several code pages and is stored once."""
 
     data: bytes
+    name: str
     chosen: Ruleset | None
     npcs: bool | None
     once: prompts.Once = field(default_factory=prompts.Once)
@@ -41,7 +47,13 @@ class _Import:
         rulesets = list(ctx.bot.world.rulesets.values())
         async with ctx.bot.limiter.slow_job(ctx.interaction.user.id):
             reading = await asyncio.to_thread(
-                read_file, self.data, rulesets, chosen=self.chosen, preferred=preferred, code_page=code_page
+                read_file,
+                self.data,
+                rulesets,
+                chosen=self.chosen,
+                preferred=preferred,
+                code_page=code_page,
+                name=self.name,
             )
         if not reading.needs_preview:
             return await self._store(ctx, reading)

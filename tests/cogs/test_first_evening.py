@@ -114,3 +114,4 @@ async def test_npcs_and_ruleset_say_what_a_file_becomes(game):
     assert "**Ada** codex" in await game.gm.ok("npc list")
     await game.gm.press(await game.gm.ok("character import", file=("hag.md", BLOCK.encode()), npcs=False), "Import")
     assert "Marsh Hag" in await game.gm.ok("character list")
+    assert "**Old Tom** " in await game.ann.ok("character import", file=("Old_Tom.txt", b"STR 16\nDEX 14"))

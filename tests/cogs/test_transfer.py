@@ -133,10 +133,10 @@ async def test_a_file_that_is_not_unicode_shows_its_names_and_offers_code_pages(
     preview = await game.ann.press(preview, "Central European (Windows-1250)")
     assert "Created: Łukasz." in await game.ann.press(preview, "Import")
 
-    preview = await game.ann.ok("character import", file=("a.csv", "name,Grit\nΖωή,3\n".encode("cp1253")))
+    preview = await game.ann.ok("character import", file=("a.csv", "name,Grit\nΔήμη,3\n".encode("cp1253")))
     form = await game.ann.press(preview, "Other code page…")
     preview = await form.submit(code_page=["Greek (Windows-1253)"])
-    assert "Created: Ζωή." in await game.ann.press(preview, "Import")
+    assert "Created: Δήμη." in await game.ann.press(preview, "Import")
 
 
 async def test_a_large_export_keeps_an_accent_near_its_end(game):

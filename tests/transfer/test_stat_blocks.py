@@ -254,3 +254,24 @@ def test_one_bad_cell_of_a_table_costs_no_other():
 def test_plain_lists_under_their_names():
     found = stats(read("Mira\nSTR 8\nhp 9\n\nTor\nSTR 16\nhp 20"))
     assert found == {"Mira": {"Strength": 8, "hp": 9}, "Tor": {"Strength": 16, "hp": 20}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "STR\n16\nDEX\n8",
+        "STR,16\nDEX,8",
+        "STRENGTH\n+3\n16\nDEXTERITY\n-1\n8",
+        "STRENGTH +3 16 DEXTERITY -1 8",
+        "Mira\nSTR 16\nDEX 8",
+        "Hero\tSTR\tDEX Mira\t16\t8",
+        "STR 16, DEX 8, AC 15",
+    ],
+)
+def test_other_ways_to_paste_two_scores(text):
+    pasted = read_stats(text, D20, [])
+    assert (pasted.changes, pasted.needs_preview) == ({"Strength": 16, "Dexterity": 8}, True)
+
+
+def test_entries_of_ones_own_survive_the_loss_of_line_breaks():
+    assert read_stats("Name: Mira Wits: +13 Grit: 8 HP: 20", POOL, []).changes == {"Wits": 13, "Grit": 8, "hp": 20}

@@ -75,8 +75,12 @@ def read_file(
     chosen: Ruleset | None = None,
     preferred: Ruleset | None = None,
     code_page: str | None = None,
+    name: str = "",
 ) -> Reading:
-    """`chosen` is used whatever it leaves out, and `preferred` if it fits. `code_page` is one of `CODE_PAGES`."""
+    """`chosen` is used whatever it leaves out, and `preferred` if it fits. `code_page` is one of `CODE_PAGES`.
+
+    `name` is for a lone character that the file doesn't name.
+    """
     if len(data) > MAX_FILE:
         raise UserError(f"That file is too large: the limit is {MAX_FILE // 1_000_000} MB.")
     labels, own, is_unicode = Labels.of(rulesets), OwnFile(rulesets, chosen), True
@@ -90,6 +94,8 @@ def read_file(
     if is_own := bool(own.found or own.left_out):
         characters, left_out = list(own.found.values()), own.left_out
     else:
+        if len(records) == 1 and not records[0].name:
+            records[0].name = name
         characters, left_out = _characters(records, rulesets, chosen, preferred)
     if not characters:
         raise UserError(f"Nothing in that file can be imported. {' '.join(left_out[:3])}" if left_out else _NOTHING)

@@ -15,10 +15,12 @@ from bot.game.transfer.readers.labels import (
     SAVES,
     Labels,
     label_key,
+    modifier,
     starts_with_number,
 )
 from bot.rules.notation.damage_types import known_type
 from bot.rules.sheets.stat import LONGEST_LIST
+from bot.text import whole_number
 
 _MOST_LABELS = 60_000
 # Not the start of `2d6`, `1st`, `3/day`, `0.25` or `30 ft`.
@@ -33,6 +35,7 @@ _SINGLE = re.compile(
 )
 _STRAY_NUMBER = re.compile(rf" {_NUMBER}")
 _MODIFIER_AND_SAVE = re.compile(r"[\s|]{1,20}([+-]\d+|0)\b(?:[\s|]{1,20}([+-]\d+|0)\b)?")
+_SCORE_AFTER = re.compile(r"[\s|]{1,20}(\d\d?)(?![\w./])")  # Character sheets print the modifier first.
 _END_OF_LIST = re.compile(r"(?<![,;])(?<! and)(?<![,;] ) ?\n(?! ?[a-z][^:\n]*$)|\||\. |\n ?\n|#", re.MULTILINE)
 _AFTER_A_TYPE = re.compile(r"(\w+)(?: \d+)?\)? (?=([A-Z]\w+))")
 _ABILITY_NAMES = re.compile(rf"(?:(?:{'|'.join(ANY_ABILITY)})\b(?![\s:|]*[+-]?\d)(?:,? and |[, /]*))+", re.IGNORECASE)
@@ -99,6 +102,9 @@ class Scanner:
         value = _SINGLE.match(self._text, after)
         if not value:
             return [Field(label.start, label.end, label.text, "")]
+        score = _SCORE_AFTER.match(self._text, value.end()) if label.key in ANY_ABILITY else None
+        if score and value[0][0] in "+-" and whole_number(value[0]) == modifier(int(score[1])):
+            return [Field(label.start, score.end(), label.text, score[1])]
         more = _MODIFIER_AND_SAVE.match(self._text, value.end()) if label.key in ANY_ABILITY else None
         # A second number is kept with the first, so that the two are refused and neither is guessed at.
         stray = None if more else _STRAY_NUMBER.match(self._text, value.end())

@@ -24,7 +24,8 @@ from bot.text import fold, normal
 LONGEST_TEXT = 1_000_000
 _MOST_LINES = 50_000
 _OWN_ENTRY = re.compile(
-    r"(?:^|(?<=[,;|])) ?([^\W\d_][^\W\d]*(?:[ '-][^\W\d]+){0,2})(?: ?[:=|] ?| )([+-]?\d{1,3}) ?(?=$|[,;|])",
+    r"(?:^|(?<=[,;|])) ?([^\W\d_][^\W\d]*(?:[ '-][^\W\d]+){0,2})(?: ?[:=|] ?| )([+-]?\d{1,3}) ?(?=$|[,;|])"
+    r"|(?<= )([^\W\d_]+): ?([+-]?\d{1,3})(?= |$)",  # With the line breaks lost, only its colon marks a label.
     re.MULTILINE,
 )
 _IN_BRACKETS = re.compile(r"\([^()\n]{0,200}\)")
@@ -36,8 +37,9 @@ _MARKS = re.compile(
     | (?:^|[\n|])\s*(?:character\ )?name\ ?[:,;|\t]\s*["']?[^\W\d]""",
     re.IGNORECASE | re.VERBOSE,
 )
-# `DEX CON 14 10`, or `16 +3`.
-_VALUES_IN_A_ROW = re.compile(r"[^\W\d][\s|,]+[^\W\d]+[\s|]+\d+(?: ?\([+-]\d+\))?[\s|,]+\d|\d[\s|]+[+-]\d")
+# `DEX CON 14 10`, `16 +3` or `+3 16`.
+_VALUES_IN_A_ROW = re.compile(r"[^\W\d][\s|,]+[^\W\d]+[\s|]+\d+(?: ?\([+-]\d+\))?[\s|,]+\d|\d[\s|]+[+-]\d|[+-]\d \d")
+_VALUE_BELOW = re.compile(r"[^\W\d] *\n\s*[+-]?\d")
 _ENOUGH_FOR_A_BLOCK = 4
 # Whatever a block has only one of, under each of its labels.
 _ONCE_EACH = (
@@ -58,7 +60,9 @@ def is_more_than_a_list(text: str, labels: Labels) -> bool:
         return True
     record = next(iter(records(text, labels)), Record("", []))
     keys = {label_key(label) for label, _ in record.pairs} & labels.all
-    if len(keys) > 1 and _VALUES_IN_A_ROW.search(normal(text)):
+    if len(keys) > 1 and (_VALUES_IN_A_ROW.search(normal(text)) or _VALUE_BELOW.search(text)):
+        return True
+    if len(record.pairs) > 1 and record.name and text.lstrip().startswith(f"{record.name}\n"):
         return True
     if keys & labels.on_sheets and keys & BLOCK_MARKS - labels.on_sheets:
         return True
@@ -106,6 +110,7 @@ def _own_entries(text: str, fields: list[Field], labels: Labels) -> Iterator[Fie
         between = _IN_BRACKETS.sub(lambda remark: "#" * len(remark[0]), text[position:start])
         # A label in lower case after a number is prose, as in `regains 10 hit points`.
         for match in _OWN_ENTRY.finditer(between + "#" * text[start : start + 1].islower()):
-            if not (_OF_AN_ATTACK.search(match[1]) or labels.is_label(match[1])):
-                yield Field(position + match.start(1), position + match.end(), match[1], match[2])
+            label = 1 if match[1] else 3
+            if not (_OF_AN_ATTACK.search(match[label]) or labels.is_label(match[label])):
+                yield Field(position + match.start(label), position + match.end(), match[label], match[label + 1])
         position = end

@@ -20,6 +20,7 @@ from bot.text import fold
 
 _SEPARATORS = ",;\t|"
 _FIRST_CELL = re.compile(r"([^,;\t]{1,30})([,;\t])(?! )")
+_NUMBER_IN_NEXT_CELL = re.compile(r"[^\W\d][,;][+-]?\d")
 _ROWS_SEARCHED = 100
 _SURELY_A_TABLE = 50
 _SUMS = ("total", "totals", "sum", "average", "avg", "mean")
@@ -37,11 +38,11 @@ def in_text(text: str, labels: Labels) -> list[Record]:
 
 
 def is_a_table(text: str, labels: Labels) -> bool:
-    """Whether the text has named characters in rows or columns, with numbers under their headings."""
-    return any(
-        record.place and record.name and any(starts_with_number(value) for _, value in record.pairs)
-        for record in in_text(text, labels)
-    )
+    """Whether the text has characters in rows or columns, or one whose values are in the cells beside its labels."""
+    records = in_text(text, labels)
+    if _count(records, labels) > 1 and _NUMBER_IN_NEXT_CELL.search(text):
+        return True
+    return any(each.place and each.name and any(starts_with_number(v) for _, v in each.pairs) for each in records)
 
 
 def in_workbook(tabs: dict[str, Grid], labels: Labels) -> list[Record]:
