@@ -12,7 +12,7 @@ from discord.ext import commands
 
 from bot.errors import UserError
 from bot.game import suggestions
-from bot.game.context import TableContext
+from bot.game.context import TABLE_MARK, TableContext
 from bot.game.suggestions import MOST, Suggestions
 from bot.game.tables.lookup import enter, tables_run_by
 from bot.options import Field, fields_of
@@ -29,7 +29,9 @@ Run = Callable[..., Awaitable[None]]
 Command = app_commands.Command[Any, ..., None]
 
 # In a GM's DMs, these options can tell which table is meant.
-_HINTS = ("who", "name", "save", "source", "effect", "what")
+_HINTS = ("who", "save", "source")
+# These may name something new, so they tell only when a suggestion has put its table in them.
+_MARKED_HINTS = ("name", "effect", "what")
 
 log = logging.getLogger(__name__)
 
@@ -88,7 +90,7 @@ def build(name: str, description: str, fields: Sequence[Field], run: Run) -> Com
             accepted = {option: by_name[option].accept(value) for option, value in given.items()}
             await run(ctx, **{option: value for option, value in accepted.items() if value is not None})
 
-        hints = () if interaction.guild_id else tuple(clip(given[hint], 2_000) for hint in _HINTS if hint in given)
+        hints = () if interaction.guild_id else _hints(given)
         await InteractionContext(interaction, hints=hints).serve(partial(attempt, handler=handle))
 
     first = inspect.Parameter("interaction", inspect.Parameter.POSITIONAL_OR_KEYWORD)
@@ -97,6 +99,11 @@ def build(name: str, description: str, fields: Sequence[Field], run: Run) -> Com
     completed = {field.name: _completer(field) for field in fields if field.option.examples or field.option.lookup}
     app_commands.autocomplete(**completed)(callback)
     return app_commands.Command(name=name, description=description, callback=callback)
+
+
+def _hints(given: Mapping[str, Any]) -> tuple[str, ...]:
+    marked = [option for option in _MARKED_HINTS if TABLE_MARK in given.get(option, "")]
+    return tuple(clip(given[option], 2_000) for option in (*_HINTS, *marked) if option in given)
 
 
 def _parameter(field: Field) -> inspect.Parameter:
