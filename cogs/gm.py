@@ -76,7 +76,9 @@ class Gm(Cog):
         action: Annotated[Action, Option("What to do with it")],
         target: Annotated[int | None, Option("For amend: the right difficulty", TARGET_BOUNDS)] = None,
         bonus: Annotated[str | None, Option("For amend: the right bonus", longest=MAX_LENGTH)] = None,
-        damage: Annotated[str | None, Option("For amend: the right damage; other dice are rolled afresh", longest=MAX_LENGTH)] = None,
+        damage: Annotated[
+            str | None, Option("For amend: the right damage; other dice are rolled afresh", longest=MAX_LENGTH)
+        ] = None,
     ) -> None:
         amendment = Amendment(target, bonus, damage)
         if action != "inspect":
@@ -149,9 +151,12 @@ class Gm(Cog):
         fields = [field for field in fields_of(self.ruling) if not field.required] if action == "amend" else []
         references = {_EVERYONE: reference}
         if len(seen.rolls) > 1 and action != "inspect":
-            names = (clip(f"{n}. {roll.name} {roll.part}".strip(), 100) for n, roll in enumerate(seen.rolls, start=1))
-            references |= dict(zip(names, (roll.reference for roll in seen.rolls[:_MOST_LISTED]), strict=False))
-            hint = "For those not listed, use /gm ruling" if len(seen.rolls) > _MOST_LISTED else ""
+            offered = [
+                (n, roll) for n, roll in enumerate(seen.rolls, start=1) if buttons.applies_to(action, seen, roll)
+            ]
+            for number, roll in offered[:_MOST_LISTED]:
+                references[clip(f"{number}. {roll.name} {roll.part}".strip(), 100)] = roll.reference
+            hint = "For those not listed, use /gm ruling" if len(offered) > _MOST_LISTED else ""
             fields.insert(0, forms.choice("whose", hint, list(references), required=True))
 
         async def act(later: InteractionContext, answers: dict[str, Any]) -> None:

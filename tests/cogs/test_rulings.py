@@ -75,6 +75,8 @@ async def test_on_a_group_a_button_asks_whose_roll(game):
     copy = await game.gm.ok("codex save", who="party", dc=10, secrecy="hidden-dc", rolled="12 12")
     await (await game.gm.rule(copy, "Void")).submit(whose=["2. Tor"])
     assert [row["outcome"] for row in await game.ann.export()] == ["Success", "Void"]
+    form = await game.gm.rule(copy, "Restore")
+    assert [option["label"] for option in form.inputs["whose"]["options"]] == ["All of them", "2. Tor"]
 
 
 async def test_reveal_to_one_player_and_then_to_the_table(game):

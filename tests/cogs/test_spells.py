@@ -20,6 +20,7 @@ async def test_mira_fireballs_four_goblins(game):
     assert all(part in spell for part in ("Mira casts Fireball", "Constitution DC 14 · 8d6 fire", "the goblins"))
     assert (await game.ann.press(spell, "Resolve")).refused
     assert "waiting for the GM" in await game.gm.ok("pending")
+    assert "**Mira** casts · waiting" in await game.bob.ok("history list")
 
     form, second_form = await game.gm.press(spell, "Resolve"), await game.gm.press(spell, "Resolve")
     game.dice.load(3, 13, 14, 20, *[3] * 8)

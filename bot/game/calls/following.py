@@ -41,7 +41,7 @@ class Question(Struct, frozen=True):
 
 def again(ctx: TableContext, code: str, *, failures_only: bool) -> Replies:
     """The same save with fresh damage, for those who are still there."""
-    earlier = _finished(ctx, code)
+    earlier = _finished(ctx, code, "repeat a call")
     button = _FAILED if failures_only else _AGAIN
     if done := _already(ctx, earlier, button):
         return done
@@ -67,7 +67,7 @@ def again(ctx: TableContext, code: str, *, failures_only: bool) -> Replies:
 
 
 def question(ctx: TableContext, code: str) -> Question:
-    earlier = _finished(ctx, code)
+    earlier = _finished(ctx, code, "choose who saves")
     if earlier.spell:
         _check_unresolved(earlier)
         hint = f"{earlier.spell.caster} said: {earlier.spell.targets}" if earlier.spell.targets else ""
@@ -84,7 +84,7 @@ def follow(
     ctx: TableContext, code: str, given: Stats, ticked: Sequence[Named], typed: str | None, secrecy: Secrecy | None
 ) -> Replies:
     """Start what `question` asked about."""
-    earlier = _finished(ctx, code)
+    earlier = _finished(ctx, code, "choose who saves")
     if done := _already(ctx, earlier, _FOLLOW_UP):
         return done
     named = (*ticked, *(who.read(ctx, typed) if typed else ()))
@@ -188,8 +188,8 @@ def _check_unresolved(roll_set: RollSet) -> None:
         raise UserError("That spell has been dealt with already.")
 
 
-def _finished(ctx: TableContext, code: str) -> RollSet:
-    ctx.require_gm("do that")
+def _finished(ctx: TableContext, code: str, to: str) -> RollSet:
+    ctx.require_gm(to)
     roll_set = publishing.load(ctx, code)
     if waiting := [roll.name for roll in roll_set.rolls if roll.waiting]:
         raise UserError(f"This call still waits for {listing(waiting[:5])}. Press Roll the rest or Close first.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from discord import ButtonStyle
 
-from bot.game.secrecy.views import View
+from bot.game.secrecy.views import RollView, View
 from bot.rules.ruleset import FollowUp, Ruleset
 from bot.ui.render.message import Button, in_rows
 
@@ -76,16 +76,31 @@ def mark_down(table_id: int) -> Button:
     return Button("Mark as down", "fell", table_id, style=ButtonStyle.primary)
 
 
+def applies_to(action: str, seen: View, roll: RollView) -> bool:
+    """Whether a ruling is worth offering for a roll."""
+    result = roll.result
+    is_void = roll.voided_unrolled or bool(result and result.ruling == "void")
+    match action:
+        case "reroll" | "forfeit" | "next-worst":
+            return bool(result and result.throws)
+        case "reveal":
+            return bool(result and (seen.is_hidden or not roll.owner_id))
+        case "succeed":
+            return bool(result and result.failed)
+        case "restore":
+            return is_void
+        case "void":
+            return bool(result or roll.waiting) and not is_void
+        case "amend":
+            return bool(result or roll.waiting or is_void)
+    return True
+
+
 def _rulings(seen: View) -> dict[str, Button]:
-    results = [roll.result for roll in seen.rolls if roll.result]
-    applies = dict.fromkeys(("reroll", "forfeit", "next-worst"), any(result.throws for result in results))
-    applies["reveal"] = bool(results) and (seen.is_hidden or not all(roll.owner_id for roll in seen.rolls))
-    applies["succeed"] = any(result.failed for result in results)
-    applies["restore"] = any(roll.voided_unrolled for roll in seen.rolls) or any(r.ruling == "void" for r in results)
     return {
         action: Button(label, "rule", seen.table_id, f"{action} {_reference(seen)}")
         for action, label in RULINGS.items()
-        if applies.get(action, True)
+        if any(applies_to(action, seen, roll) for roll in seen.rolls)
     }
 
 

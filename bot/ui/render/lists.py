@@ -41,6 +41,9 @@ def _history_entry(seen: View, link: str | None) -> str:
     shown, more = seen.rolls[:_ROLLS_IN_AN_ENTRY], len(seen.rolls) - _ROLLS_IN_AN_ENTRY
     target = f"{roll_text.target_line(seen.target, 40)} · " if seen.target else ""
     last = f"{target}<t:{seen.time}:R> · {f'[{seen.code}]({link})' if link else seen.code}"
+    if spell := seen.spell:
+        state = "waiting for the GM" if seen.is_open else spell.state
+        return f"✨ **{escape(spell.caster, 60)}** casts · {state}\n{last}"
     ruled = [clip(line, 90) for line in amendments(seen)[:1]]
     for detail in Detail if len(shown) == 1 else (Detail.TOTAL, Detail.LEAST):
         lines = group_text.lines(seen, shown, detail)
