@@ -1,21 +1,28 @@
 """`make bench`, or `make bench ARGS=dice` for some parts only. It prints the tables of docs/performance.md."""
 
 import argparse
+import asyncio
 import gc
 import json
 import shlex
 import subprocess
 import sys
+import time
+import traceback
+from collections.abc import Awaitable
 from statistics import median
 
 import uvloop
 
+from bench.costly import costly, files
 from bench.delivery import delivery
 from bench.load import REFERENCE_PYTHON, memory, throughput
 from bench.mix import mix
 from bench.processes import OUR_BOT, ROOT, RUN
 from bench.report import table
 from bench.scale import scale
+
+_SECONDS_FOR_A_PART = 15 * 60
 
 
 async def dice() -> str:
@@ -33,8 +40,8 @@ async def dice() -> str:
     return table(["Expressions", "d20", "Saving Grace", "Speed against d20"], rows)
 
 
-ON_ANY_VERSION = {part.__name__: part for part in (throughput, mix, delivery, memory)}
-ON_THIS_CHECKOUT = {part.__name__: part for part in (dice, scale)}
+ON_ANY_VERSION = {part.__name__: part for part in (delivery, files, throughput, memory)}
+ON_THIS_CHECKOUT = {part.__name__: part for part in (costly, mix, scale, dice)}
 
 
 def main() -> None:
@@ -49,10 +56,21 @@ def main() -> None:
     program = (*arguments.program, *RUN) if arguments.program else OUR_BOT
     # The stand-in keeps every message. A full collection would walk them all, and look like a pause of the bot's.
     gc.set_threshold(*gc.get_threshold()[:2], 1 << 30)
+    failed = []
     for name in arguments.parts or available:
-        measuring = parts[name](program) if name in ON_ANY_VERSION else parts[name]()
-        print(f"\n## {name}\n\n{uvloop.run(measuring)}", flush=True)
+        began = time.perf_counter()
+        try:
+            figures = uvloop.run(_in_good_time(parts[name](program) if name in ON_ANY_VERSION else parts[name]()))
+        except Exception:  # The other parts are still worth having.
+            figures = traceback.format_exc()
+            failed.append(name)
+        print(f"\n## {name} ({time.perf_counter() - began:.0f} s)\n\n{figures}", flush=True)
         gc.collect()
+    sys.exit(f"These parts failed: {', '.join(failed)}" if failed else 0)
+
+
+async def _in_good_time(measuring: Awaitable[str]) -> str:
+    return await asyncio.wait_for(measuring, _SECONDS_FOR_A_PART)
 
 
 main()

@@ -105,7 +105,10 @@ async def _cost(program: Sequence[str]) -> list[Row]:
 
 async def _burst(program: Sequence[str], *, by_gm: bool) -> Row:
     """Everyone saves at the same moment, and no GM has had a DM before."""
-    async with fresh_discord(BURST_SERVERS) as (stand_in, database), bot_process(stand_in, database, program):
+    async with (
+        fresh_discord(BURST_SERVERS) as (stand_in, database),
+        bot_process(stand_in, database, program, paced=True),
+    ):
         tables = await _seat(stand_in, BURST_SERVERS)
         stand_in.conditions.imitate_discord(ROUND_TRIP)
         answers = await asyncio.gather(*(each.save(by_gm=by_gm) for each in tables * BURST_EACH))
@@ -133,7 +136,7 @@ async def _neighbour(program: Sequence[str], label: str, owed: int, *, failing: 
         stand_in.faults = [Fault(f"/channels/{channel_id(troubled.guild)}/messages", 500)] if failing else []
         stand_in.conditions.imitate_discord(ROUND_TRIP)
         earlier = len(stand_in.requests)
-        async with bot_process(stand_in, database, program):
+        async with bot_process(stand_in, database, program, paced=True):
             _, new = await third.timed_save()
             waited = (await healthy.dm()).sent_at - stand_in.requests[earlier].at
     return [f"A healthy server's DM {label}", f"{waited:.1f} s if owed from before a restart, {new:.1f} s if new"]

@@ -5,11 +5,11 @@ import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from itertools import cycle, islice
 from statistics import median
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bench.payloads import guild_id
-from bench.processes import ROOT, bot_process, fresh_discord, resident_megabytes
-from bench.report import table
+from bench.processes import ROOT, bot_process, cpu_seconds, fresh_discord, resident_megabytes
+from bench.report import milliseconds, table
 from bench.stand_in import Answer, StandIn
 
 IN_FLIGHT = 32
@@ -61,7 +61,7 @@ async def make_sheets(stand_in: StandIn, players: Sequence[Player], *, ours: boo
 
 
 async def run_saves(
-    stand_in: StandIn, turns: Iterator[Player], going: Callable[[], bool] = lambda: True
+    stand_in: StandIn, turns: Iterator[Player], going: Callable[[], bool] = lambda: True, in_flight: int = IN_FLIGHT
 ) -> list[float]:
     """Keep saves in flight until the turns run out, and give the seconds that each took."""
     seconds: list[float] = []
@@ -75,34 +75,40 @@ async def run_saves(
             if not going():
                 return
 
-    await asyncio.gather(*(work() for _ in range(IN_FLIGHT)))
+    await asyncio.gather(*(work() for _ in range(in_flight)))
     return seconds
 
 
-async def saves_a_second(program: Sequence[str], saves: int = 6_000) -> tuple[float, float]:
-    """With the median seconds that one took."""
+class Speed(NamedTuple):
+    saves_a_second: float
+    cpu_seconds: float  # For each save.
+    median_wait: float
+
+
+async def plain_saves(program: Sequence[str], saves: int = 4_000) -> Speed:
     players = players_on(200)
-    async with fresh_discord(200) as (stand_in, database), bot_process(stand_in, database, program):
+    async with fresh_discord(200) as (stand_in, database), bot_process(stand_in, database, program) as bot:
         await make_sheets(stand_in, players, ours=REFERENCE_PYTHON not in program)
         await run_saves(stand_in, iter(players))
-        began = time.perf_counter()
+        began, used = time.perf_counter(), cpu_seconds(bot)
         seconds = await run_saves(stand_in, islice(cycle(players), saves))
-        return saves / (time.perf_counter() - began), median(seconds)
+        return Speed(saves / (time.perf_counter() - began), (cpu_seconds(bot) - used) / saves, median(seconds))
 
 
 async def throughput(program: Sequence[str]) -> str:
     bots = REFERENCE_BOTS | {OURS: program}
-    rounds = [{name: await saves_a_second(each) for name, each in bots.items()} for _ in range(5)]
+    rounds = [{name: await plain_saves(each) for name, each in bots.items()} for _ in range(5)]
     rows = [
         [
             name,
-            f"{median(each[name][0] for each in rounds):,.0f}",
-            f"{median(each[name][0] / each[USUAL][0] for each in rounds):.2f}×",
-            f"{median(each[name][1] for each in rounds) * 1000:.1f} ms",
+            f"{median(each[name].saves_a_second for each in rounds):,.0f}",
+            f"{median(each[name].saves_a_second / each[USUAL].saves_a_second for each in rounds):.2f}×",
+            f"{median(each[name].cpu_seconds for each in rounds) * 1000:.2f} ms",
+            milliseconds(median(each[name].median_wait for each in rounds)),
         ]
         for name in bots
     ]
-    return table(["Bot", "Saves a second", "Against the usual build", "Median wait"], rows)
+    return table(["Bot", "Saves a second", "Against the usual build", "CPU for a save", "Median wait"], rows)
 
 
 async def memory(program: Sequence[str]) -> str:
@@ -110,7 +116,7 @@ async def memory(program: Sequence[str]) -> str:
     async with fresh_discord(2_500) as (stand_in, database), bot_process(stand_in, database, program) as bot:
         await make_sheets(stand_in, players)
         await stand_in.command(*players[0], "codex odds", dc=12, damage="8d6")
-        for done in range(0, 100_001, 25_000):
-            await run_saves(stand_in, islice(cycle(players), 25_000 if done else 0))
+        for done in range(0, 45_001, 15_000):
+            await run_saves(stand_in, islice(cycle(players), 15_000 if done else 0))
             rows.append([f"{done:,}", f"{resident_megabytes(bot):.1f} MB"])
     return table(["Saves, with 2,500 servers", "Resident memory"], rows)

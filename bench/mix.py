@@ -6,22 +6,24 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any, NamedTuple
 
-from bench.load import OURS, PATIENCE, REFERENCE, REFERENCE_BOTS, USUAL, accepted, for_each, run_command, saves_a_second
+from bench.load import OURS, PATIENCE, REFERENCE, REFERENCE_BOTS, USUAL, accepted, for_each, plain_saves, run_command
 from bench.payloads import channel_id, guild_id
-from bench.processes import bot_process, fresh_discord
+from bench.processes import OUR_BOT, bot_process, fresh_discord
 from bench.report import table
 from bench.stand_in import Message, StandIn
 
 TABLES, ROUNDS, GOBLINS = 100, 3, 6
 SHEETS = {
     "codex": "STR 12, DEX 15, CON 14, INT 10",
+    "d20": "STR 12, DEX 15, CON 14, WIS 10",
     "percentile": "CON 14, MA 12, WP 15, Luck 9, PER 11, level 3",
-    "skill": "dexterity 3, dodge 4, mind 2",
+    "skill": "dexterity 3, dodge 4, mind 2, intelligence 2, elemental 3",
     "mixed": "poison 12",
     "pool": "Reflex 13",
 }
 PLAYERS_SAVES = {
     "codex": {"mechanic": "Burn", "dc": 14, "damage": "8d6"},
+    "d20": {"kind": "Dexterity", "dc": 14, "damage": "8d6 fire"},
     "percentile": {"kind": "magic", "against": "Fireball", "damage": "6d6"},
     "skill": {"kind": "movement", "difficulty": 15, "damage": "6d6"},
     "pool": {"rating": "Reflex", "difficulty": 25, "damage": "3d6+2"},
@@ -60,11 +62,11 @@ class Table:
         """It ends when the GM has their DM and the call's card shows that everyone has rolled."""
         stand_in, channel, gm = self._stand_in, channel_id(self._guild), self._gm
         dms = len(stand_in.dms_to(gm))
-        # The call comes first, so that nobody presses its button before the bot has heard that its card is up.
+        await self._run(gm, "mixed save", who=f"Hero {self._players[0]}", kind="poison", damage="2d6")
+        # The call comes early, so that nobody presses its button before the bot has heard that its card is up.
         await self._run(gm, "skill call", **PLAYERS_SAVES["skill"])
         for player, (ruleset, options) in zip(self._players, PLAYERS_SAVES.items(), strict=True):
             await self._run(player, f"{ruleset} save", **options)
-        await self._run(gm, "mixed save", who=f"Hero {self._players[0]}", kind="poison", damage="2d6")
         await self._run(gm, "codex save", who="Goblin", **PLAYERS_SAVES["codex"])
         (call,) = await stand_in.messages.wait_for(channel, _open_calls)
         for player in self._players:
@@ -104,17 +106,17 @@ async def _play(program: Sequence[str], *, ours: bool) -> Rates:
     return Rates(SAVES_A_ROUND * rounds_a_second, INTERACTIONS_A_ROUND * rounds_a_second, counted / seconds)
 
 
-async def _take_turns(program: Sequence[str]) -> dict[str, Rates]:
-    plain, _ = await saves_a_second(REFERENCE_BOTS[USUAL], 3_000)
+async def _take_turns() -> dict[str, Rates]:
+    plain = (await plain_saves(REFERENCE_BOTS[USUAL], 2_000)).saves_a_second
     return {
         _USUAL_ON_PLAIN_SAVES: Rates(plain, plain),
         USUAL: await _play((*REFERENCE, "mix"), ours=False),
-        OURS: await _play(program, ours=True),
+        OURS: await _play(OUR_BOT, ours=True),
     }
 
 
-async def mix(program: Sequence[str]) -> str:
-    turns = [await _take_turns(program) for _ in range(5)]
+async def mix() -> str:
+    turns = [await _take_turns() for _ in range(3)]
     rows = [
         [
             name,

@@ -1,4 +1,4 @@
-"""The bots that ours is measured against. They run in an environment of their own, since d20 overwrites lark.
+"""The bots that ours is measured against. They have their own environment, to keep d20 out of ours.
 
 floor: only replies. usual: a sheet look-up, d20 and one default aiosqlite commit for each roll.
 mix: the usual build with damage, effects, groups, DMs and calls, and one commit for each interaction.

@@ -4,8 +4,8 @@ import d20
 import discord
 from discord import app_commands
 
-RULESETS = ("codex", "percentile", "skill", "mixed", "pool")
-TARGET, PARTY, GOBLINS = 14, 4, 6
+RULESETS = ("codex", "d20", "percentile", "skill", "mixed", "pool")
+TARGET, PARTY, GOBLINS = 14, 5, 6
 
 
 async def roll_for(interaction: discord.Interaction, name: str, damage: int) -> str:

@@ -9,7 +9,7 @@ from itertools import cycle
 from pathlib import Path
 from statistics import median
 
-from bench.load import run_saves
+from bench.load import run_command, run_saves
 from bench.payloads import guild_id
 from bench.populate import BIG, GMS, player_on, populate
 from bench.processes import ROOT, bot_process, resident_megabytes
@@ -19,11 +19,6 @@ from bench.tour import Tour
 
 SAVES, SERVERS = 1_000_000, 10_000
 ROUNDS = 100
-HEAVY_ODDS = {
-    "`odds` with `damage:100d100`": {"damage": "100d100"},
-    "`odds` with `bonus:100d100`": {"bonus": "100d100"},
-    "`odds` with `bonus:20d20kh10`": {"bonus": "20d20kh10"},
-}
 
 
 async def scale() -> str:
@@ -52,7 +47,7 @@ async def _latency(large: Tour, small: Tour) -> str:
     slowest = sorted(ratios, key=lambda name: -p99(large.seconds[name]))[:4]
     rows = [[f"All {len(ratios)}", *_figures(*every)]]
     for name in dict.fromkeys([*slowest, *sorted(ratios, key=lambda name: -ratios[name])[:2]]):
-        rows.append([f"`{name.strip()}`", *_figures(large.seconds[name], small.seconds[name])])
+        rows.append([f"`{name}`", *_figures(large.seconds[name], small.seconds[name])])
     return table(["Interaction", "Median", "p99", "Median against a tenth of the size", "p99 against it"], rows)
 
 
@@ -66,22 +61,18 @@ async def _while_busy(stand_in: StandIn, database: Path) -> str:
         command = (sys.executable, "-m", "bot", "backup", "--config", database.with_name("large-0.toml"))
         await (await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.DEVNULL)).wait()
 
-    async def measure(name: str, job: Awaitable[object], *, loaded: bool = True) -> list[str]:
+    async def measure(name: str, job: Awaitable[object]) -> list[str]:
         began, running = time.perf_counter(), asyncio.ensure_future(job)
         others = cycle((guild_id(number), player_on(number)) for number in range(1, SERVERS))
-        waits = await run_saves(stand_in, others, lambda: not running.done()) if loaded else []
+        waits = await run_saves(stand_in, others, lambda: not running.done())
         await running
-        return [name, f"{time.perf_counter() - began:.2f} s", milliseconds(p99(waits)) if waits else "no others"]
+        return [name, f"{time.perf_counter() - began:.2f} s", milliseconds(p99(waits)), milliseconds(max(waits))]
 
-    rows = [
-        await measure(name, stand_in.command(BIG, GMS[0], "codex odds", dc=14, **options), loaded=False)
-        for name, options in HEAVY_ODDS.items()
-    ]
     jobs = {
-        "`odds` with `bonus:110d100`": lambda: stand_in.command(BIG, GMS[0], "codex odds", dc=14, bonus="110d100"),
-        "`/history luck`": lambda: stand_in.command(BIG, GMS[0], "history luck"),
-        "Exporting 100,000 saves": lambda: stand_in.command(BIG, GMS[1], "history export"),
+        "None": lambda: asyncio.sleep(2),
+        "`/history luck`": lambda: run_command(stand_in, BIG, GMS[0], "history luck"),
+        "Exporting 100,000 saves": lambda: run_command(stand_in, BIG, GMS[1], "history export"),
         "A backup": back_up,
     }
-    rows += [await measure(name, job()) for name, job in jobs.items()]
-    return table(["Slow work", "It takes", "p99 of others' saves, 32 in flight"], rows)
+    rows = [await measure(name, job()) for name, job in jobs.items()]
+    return table(["Slow work", "It takes", "p99 of others' saves", "Their longest"], rows)
