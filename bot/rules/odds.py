@@ -57,7 +57,13 @@ def success_chance(setup: Setup, budget: int = THOROUGH) -> Fraction | None:
     return sum(successes[1:], successes[0]) if successes else Fraction(0)
 
 
-def chance_that_any_fails(setups: Sequence[Setup]) -> Fraction | None:
+def budget_for_each(setups: Iterable[Setup]) -> int:
+    """One thorough budget, split between those of the setups whose dice have to be counted apart."""
+    apart = {(each.check, *(t.amount for t in each.modifiers if not isinstance(t.amount, int))) for each in setups}
+    return THOROUGH // len(apart)
+
+
+def chance_that_any_fails(setups: Sequence[Setup], budget: int = THOROUGH) -> Fraction | None:
     """An attack is rolled once for everyone, so their failures are counted together for each attack."""
     shared = setups[0].target
     alike = Counter(setups)
@@ -67,16 +73,14 @@ def chance_that_any_fails(setups: Sequence[Setup]) -> Fraction | None:
     cases = [(int(target), weight) for target, weight in targets.items()] if targets else [(None, 1)]
     if len(cases) * len(alike) > _MOST_JOINT_CASES:
         return None
-    all_succeed = Fraction(0)
-    for target, weight in cases:
-        joint = Fraction(weight)
-        for setup, count in alike.items():
-            chance = success_chance(setup if target is None else replace(setup, target=Term("", target)))
+    all_succeed = {target: Fraction(weight) for target, weight in cases}
+    for setup, count in alike.items():  # One setup at a time, so that its dice stay in the cache.
+        for target in all_succeed:
+            chance = success_chance(setup if target is None else replace(setup, target=Term("", target)), budget)
             if chance is None or len(cases) * count * chance.denominator.bit_length() > QUICK:
                 return None
-            joint *= chance**count
-        all_succeed += joint
-    return 1 - all_succeed / sum(weight for _, weight in cases)
+            all_succeed[target] *= chance**count
+    return 1 - sum(all_succeed.values(), Fraction(0)) / sum(weight for _, weight in cases)
 
 
 def rough_lead(setup: Setup) -> Fraction:

@@ -97,3 +97,10 @@ async def test_a_mechanic_with_no_save_lands_at_once_and_says_what_it_left_unuse
     assert "Wet" in await game.bob.ok("effect list")
     await game.gm.ok("codex save", level=2, source_modifier=4, via="skill")
     assert "“via” made no difference" in game.gm.followups[0]
+
+
+async def test_filling_in_is_offered_only_for_a_source_that_the_asker_may_edit(game):
+    await game.ann.ok("codex sheet", stats="CON 10")
+    hit = {"mechanic": "Burn", "level": 2, "source": "Tor"}
+    assert (await game.ann.refused("codex save", **hit)).buttons == []
+    assert (await game.gm.refused("codex save", who="Mira", **hit)).buttons == ["Fill in and roll"]

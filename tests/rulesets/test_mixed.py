@@ -122,3 +122,10 @@ async def test_a_kind_finds_the_entry_that_lists_it(game):
 async def test_a_secrecy_that_the_chart_cannot_give_is_said_not_to_apply(game):
     for secrecy in ("open", "private", "hidden-dc", "blind"):
         assert f"This isn't {secrecy}" in await game.gm.ok("mixed save", who="Mira", need=11, secrecy=secrecy)
+
+
+async def test_the_gms_copy_of_a_large_group_has_both_dice(game):
+    await game.gm.ok("npc add", name="Guard", count=8)
+    copy = await game.gm.ok("mixed save", who="Guard", need=11, rolled="3 17 " * 8)
+    assert copy.text.count("17") >= 8
+    assert "17" not in game.card.text.replace(game.card.id, "")

@@ -65,14 +65,18 @@ def report(ctx: TableContext, request: Request) -> Report:
             resolver.prepare_with(roll, lambda each: asker_knows(ctx, each.known_to)) for roll in roll_set.rolls
         ]
     setups, damage = [each.setup for each in prepared], ExpectedDamage(parts, resolver.ruleset.damage)
+    budget = odds.budget_for_each(setups)
     return Report(
         roll_set.subject,
         roll_set.label,
         setups[0].check.dice.text,
         setups[0].check.roll_under,
         tuple(dict.fromkeys(part.type for part in parts)),
-        [_roller_odds(roll.full_name, each, damage) for roll, each in zip(roll_set.rolls, prepared, strict=True)],
-        odds.chance_that_any_fails(setups) if len(setups) > 1 else None,
+        [
+            _roller_odds(roll.full_name, each, damage, budget)
+            for roll, each in zip(roll_set.rolls, prepared, strict=True)
+        ],
+        odds.chance_that_any_fails(setups, budget) if len(setups) > 1 else None,
         _curve(setups[0]) if len(set(setups)) == 1 else None,
     )
 
@@ -109,14 +113,14 @@ class ExpectedDamage:
         return Fraction(sum(taken), sum(weights.values()))
 
 
-def _roller_odds(name: str, prepared: Prepared, damage: ExpectedDamage) -> RollerOdds:
+def _roller_odds(name: str, prepared: Prepared, damage: ExpectedDamage, budget: int) -> RollerOdds:
     setup = prepared.setup
-    by_grade = odds.chances(setup)
+    by_grade = odds.chances(setup, budget)
     expected = damage.of(prepared, by_grade) if by_grade else None
     by_grade = by_grade and {grade: by_grade[grade] for grade in odds.best_first(setup, by_grade)}
     ordinary = setup.check.ordinary()
-    beside = odds.success_chance(replace(setup, check=ordinary)) if ordinary else None
-    success = odds.success_chance(setup)
+    beside = odds.success_chance(replace(setup, check=ordinary), budget) if ordinary else None
+    success = odds.success_chance(setup, budget)
     return RollerOdds(name, setup.modifiers, setup.check.advantage, setup.target, by_grade, success, beside, expected)
 
 
@@ -135,7 +139,8 @@ def _curve(setup: Setup) -> Curve | None:
     targets = list(range(low - (low - (current or 0)) % step, high + step, step))
     if current is not None and current not in targets:
         targets = sorted([*targets, current])
-    chances = [odds.success_chance(setup.aimed_at(target)) for target in targets]
+    budget = odds.budget_for_each(setup.aimed_at(target) for target in targets)
+    chances = [odds.success_chance(setup.aimed_at(target), budget) for target in targets]
     ordinary = check.ordinary()
     beside = [odds.success_chance(replace(setup, check=ordinary).aimed_at(t)) for t in targets] if ordinary else []
     if None in (*chances, *beside):

@@ -104,8 +104,8 @@ class Rollers:
 
 
 def continued_effect(roll: Roll, kind: RollType, roller: Roller) -> AppliedEffect | None:
-    """The effect that a roll carries on from: the condition that it repeats, or one that its ruleset names."""
+    """The effect that a roll carries on from, by its ruleset's own rules."""
     if not roller.effects:
         return None
-    effect = kind.continues(roller) or next((each for each in roller.effects if each.key == roll.repeats), None)
+    effect = kind.continues(roller)
     return next((each for each in roll.effects if each.effect is effect), None)

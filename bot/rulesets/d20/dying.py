@@ -27,7 +27,7 @@ def count(verdict: Verdict, roller: Roller) -> Consequences:
     successes = sum(mark.successes for mark in (*marks.values(), new))
     failures = min(_DECIDING, sum(mark.failures for mark in (*marks.values(), new)))
     tally = f"{plural(successes, 'success', 'successes')}, {plural(failures, 'failure')}."
-    notes = ("Natural 1: two failures.", tally) if new.failures > 1 else (tally,)
+    notes: tuple[str, ...] = ("Natural 1: two failures.", tally) if new.failures > 1 else (tally,)
     if roller.character_id is None:
         return Consequences((*notes[:-1], "With no character, no count is kept."))
     if earlier := next((effect for effect in roller.effects if effect.key == _FATE), None):
