@@ -149,6 +149,10 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         words = keywords([self.subject(), *types, *self.keywords(), *(each.name for each in self.conditions())])
         return Tags(words, self.label() or "", frozenset(filter(None, self.scopes())), self.is_save)
 
+    def tells_of_effects(self) -> bool:
+        """Whether its notes would give away the effects that it counted, as a running tally does."""
+        return False
+
     def continues(self, roller: Roller) -> Effect | None:
         """The effect that this roll carries on from. The roll is as secret as the save that earned it."""
         return None

@@ -190,6 +190,17 @@ async def test_a_ruling_puts_the_count_right(game):
     assert "No longer Dead: a new count starts.\n1 success, 0 failures." in game.card
 
 
+async def test_hidden_death_saves_stay_out_of_a_public_count(game):
+    await game.gm.ok("npc add", name="Squire")
+    for who in ("Mira", "Squire"):
+        await save(game, "Dying", 5, who=who)
+        await save(game, "Dying", 1, who=who, secrecy="secret")
+        assert (await game.gm.last_roll())["notes"][-1] == "0 successes, 3 failures. Dead."
+        await save(game, "Dying", 15, who=who)
+        assert "1 success, 1 failure." in game.card
+        assert "Dead" not in game.card
+
+
 async def test_what_a_death_save_refuses(game):
     for options in ({"dc": 12}, {"damage": "5"}, {"inflicts": "Prone"}, {"on_success": "half"}):
         await game.ann.refused("d20 save", kind="Dying", **options)

@@ -279,10 +279,8 @@ async def test_the_odds_chart_marks_the_save_and_the_tables_have_whole_headings(
         chart = Image.open(io.BytesIO(await (await game.ann.ok("percentile odds", chance=chance)).file()))
         colours = {colour for _, colour in chart.getcolors(100_000)}
         assert (0xF0, 0xB2, 0x32) in colours
-    page, text = await game.ann.ok("percentile rules"), ""
-    while "Next" in page.buttons and page.text not in text:
-        text += page.text
-        if "Page 4 of 4" not in page:
-            page = await game.ann.press(page, "Next")
-    headings = [line.split() for line in (text + page.text).splitlines()]
+    page, headings = await game.ann.ok("percentile rules"), []
+    for _ in range(3):
+        page = await game.ann.press(page, "Next")
+        headings += [line.split() for line in page.text.splitlines()]
     assert all(row in headings for row in (["acid", "blow", "ray"], ["fall", "magical", "normal"]))

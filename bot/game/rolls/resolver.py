@@ -74,7 +74,9 @@ class Resolver:
     def prepare(self, roll: Roll) -> Prepared:
         """Whatever a ruleset does, only what a player knows of decides whether their roll is refused."""
         secrecy = self.roll_set.secrecy
-        counts = partial(policy.counts_in, secrecy, roll)
+        counts: Counts = partial(policy.counts_in, secrecy, roll)
+        if roll.effects and roll.npc and policy.table_sees_outcome(secrecy) and self.kind.tells_of_effects():
+            counts = table_knows
         if not roll.effects or roll.npc or not policy.owner_is_blind(secrecy):
             return self.prepare_with(roll, counts)
 

@@ -52,6 +52,7 @@ def _reference(house: Stats) -> list[Section]:
         Section(
             "In all three",
             "A bonus may hold adv or dis, and any of each cancel. Damage rounds down at each step. "
+            "A defence with a number, such as resistant fire 5, is flat, and a weakness comes first. "
             f"A round is {house[ROUND_SECONDS]} seconds.",
         ),
     ]

@@ -76,6 +76,9 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
         stat = SHEET.known(kind) if kind else None
         return [kind, *(stat.aliases if stat else ())]
 
+    def tells_of_effects(self) -> bool:
+        return self._kind() == DYING
+
     def target(self, source: Roller | None) -> Term | None:
         dc = DEATH_SAVE_DC if self._kind() == DYING else self.dc
         return None if dc is None else Term("DC", dc)
