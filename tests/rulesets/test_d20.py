@@ -201,6 +201,16 @@ async def test_hidden_death_saves_stay_out_of_a_public_count(game):
         assert "Dead" not in game.card
 
 
+async def test_an_npcs_death_saves_are_counted_too(game):
+    await game.gm.ok("npc add", name="Squire", stats="hp 9")
+    for _ in range(2):
+        await game.gm.ok("hp set", who="Squire", amount="0")
+        await save(game, "Dying", 5, who="Squire")
+        await save(game, "Dying", 5, who="Squire")
+        assert "0 successes, 2 failures." in game.card
+        await game.gm.ok("hp heal", who="Squire", amount="1")
+
+
 async def test_what_a_death_save_refuses(game):
     for options in ({"dc": 12}, {"damage": "5"}, {"inflicts": "Prone"}, {"on_success": "half"}):
         await game.ann.refused("d20 save", kind="Dying", **options)

@@ -76,7 +76,7 @@ class Resolver:
         secrecy = self.roll_set.secrecy
         counts: Counts = partial(policy.counts_in, secrecy, roll)
         if roll.effects and roll.npc and policy.table_sees_outcome(secrecy) and self.kind.tells_of_effects():
-            counts = table_knows
+            counts = _not_from_a_hidden_save
         if not roll.effects or roll.npc or not policy.owner_is_blind(secrecy):
             return self.prepare_with(roll, counts)
 
@@ -240,6 +240,10 @@ class Resolver:
         if (result.grade, result.damage, result.notes) == (actual.grade, actual.damage, actual.notes):
             return None
         return HiddenOutcome(_responsible(roll, prepared, shadow), result)
+
+
+def _not_from_a_hidden_save(applied: AppliedEffect) -> bool:
+    return table_knows(applied) or applied.origin is None or policy.table_sees_outcome(applied.origin)
 
 
 def _responsible(roll: Roll, actual: Prepared, shadow: Prepared) -> tuple[AppliedEffect, ...]:
