@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from bot.dice.expression import Exact
 from bot.rules.check import Throw
+from bot.rules.effects import Defence
 from bot.rules.matching import Tags, defends
 from bot.rules.notation.damage_types import covers, read_type_list
 from bot.rules.roller import Roller
@@ -68,15 +69,19 @@ def defences_of(roller: Roller, tags: Tags, damage_type: str, rules: DamageRules
         types = read_type_list(str(roller.stats[entry])) if isinstance(roller.stats.get(entry), str) else ()
         return [amount for name, amount in types if covers(name, damage_type)]
 
-    resistant, vulnerable = listed(RESISTANT), listed(VULNERABLE)
-    granted = {e.defence for e in roller.effects if e.defence and defends(e, tags, damage_type)}
+    def granted(defence: Defence) -> list[int | None]:
+        return [amount for e in roller.effects if e.defence == defence for amount in defends(e, tags, damage_type)]
+
+    resistant, vulnerable = listed(RESISTANT) + granted("resistant"), listed(VULNERABLE) + granted("vulnerable")
+    # An effect's immunity stops a whole save, so here it matters only for damage that allows none.
+    shielded = any(e.immune and e.against and defends(e, tags, damage_type) for e in roller.effects)
     return Defences(
-        immune=bool(listed(IMMUNE)),
-        halves=None in resistant or "resistant" in granted,
-        doubles=None in vulnerable or "vulnerable" in granted or damage_type in rules.vulnerabilities(roller.stats),
+        immune=shielded or bool(listed(IMMUNE)),
+        halves=None in resistant,
+        doubles=None in vulnerable or damage_type in rules.vulnerabilities(roller.stats),
         less=max(filter(None, resistant), default=0),
         more=max(filter(None, vulnerable), default=0),
-        evasion="evasion" in granted,
+        evasion=bool(granted("evasion")),
     )
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from bot.rules.effects import Effect
-from bot.rules.notation.damage_types import PHYSICAL, covers, known_type
+from bot.rules.notation.damage_types import ALL, PHYSICAL, covers, known_type
 from bot.text import fold, normal
 
 _SEPARATOR = re.compile(r"[,;/&]| or | and ", re.IGNORECASE)
@@ -48,17 +48,27 @@ def applies(effect: Effect, tags: Tags) -> bool:
     return any(_matches(entry, tags) for entry in (effect.against, *entries(effect.against)))
 
 
-def defends(effect: Effect, tags: Tags, damage_type: str) -> bool:
-    """Whether an effect's defence covers one type of a roll's damage. One that names a type covers only that."""
+def defends(effect: Effect, tags: Tags, damage_type: str) -> list[int | None]:
+    """An item for each way in which an effect covers one type of a roll's damage: a flat amount, if it gives one.
+
+    An entry that names a type covers only that.
+    """
     if not effect.against:
-        return True
-    for entry in entries(effect.against):
-        named = keyword(entry)
-        if covers(named, damage_type) or (
-            known_type(named) in (None, "magic", "mental", PHYSICAL) and _matches(entry, tags)
-        ):
-            return True
-    return False
+        return [None]
+    return [
+        amount
+        for entry, amount in map(split_amount, entries(effect.against))
+        if covers(keyword(entry), damage_type)
+        or (known_type(keyword(entry)) in (None, "magic", "mental", PHYSICAL) and _matches(entry, tags))
+    ]
+
+
+@lru_cache(maxsize=1024)
+def split_amount(entry: str) -> tuple[str, int | None]:
+    """`fire 5` is a type with a flat amount. Anything else is left whole."""
+    name, _, number = entry.rpartition(" ")
+    is_flat = number.isdecimal() and len(number) <= 4 and (keyword(name) == ALL or known_type(keyword(name)))
+    return (name, int(number)) if is_flat else (entry, None)
 
 
 def _matches(entry: str, tags: Tags) -> bool:

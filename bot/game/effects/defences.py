@@ -48,7 +48,7 @@ class Defender:
         self, pick: Pick, throws: Sequence[Throw], present: Sequence[AppliedEffect], seen_by: KnownTo, label: str = ""
     ) -> list[str]:
         """The names of hidden effects that would have changed the damage, had they counted."""
-        hidden = [each.effect for each in present if each.effect.defence and is_hidden(each.known_to)]
+        hidden = [e.effect for e in present if (e.effect.defence or e.effect.immune) and is_hidden(e.known_to)]
         if not hidden or len({self.take(pick, throws, present, who, label) for who in (seen_by, GMS_ONLY)}) == 1:
             return []
         return [each.name for each in hidden if any(defends(each, Tags(label=label), part.name) for part in throws)]

@@ -49,6 +49,7 @@ def apply(
             cause,
             (continued and continued.root) or cause,
             policy.NOTHING_HIDDEN if EVERYONE in roll.known_to else roll_set.secrecy,
+            player_id=roll_set.author_id if is_named(effect) and not roll_set.by_gm else None,
             by_gm=roll_set.by_gm,
         )
         changes.land(ctx, new, present, (roll.clock, roll.encounter))

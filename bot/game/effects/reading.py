@@ -5,16 +5,16 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.dice import check_lasting
 from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.effects.standing import changes_saves
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.rules.effects import Defence, Effect
-from bot.rules.matching import entries, keyword, keywords
+from bot.rules.matching import entries, keyword, keywords, split_amount
 from bot.rules.notation.damage import damage_text, parse_damage
-from bot.rules.notation.damage_types import TYPES, known_type, type_named_by
+from bot.rules.notation.damage_types import PLAIN_TYPES, TYPES, known_type, type_named_by
+from bot.rules.notation.inflicts import read_ongoing
 from bot.rules.roll_type import check_bonus
 from bot.store import characters, roll_sets
 from bot.store.records import Exposure
@@ -22,8 +22,12 @@ from bot.text import fold, listing, misspelling_of, normal
 
 _NOTATION = re.compile(r"(?:^|[\s(,:])([+-] ?\d*d?\d+|\d*d\d+|(?:dis)?advantage|adv|dis)(?![\w'])", re.IGNORECASE)
 _DURATION = re.compile(r"\b\d+ ?(?:rounds?|minutes?|mins?|hours?|turns?|days?)\b", re.IGNORECASE)
+_DEFENCE = re.compile(r"\b(?:resist|immun|vulnerab)", re.IGNORECASE)
+_SAVE = re.compile(r" (?:saves?|saving throws?)$", re.IGNORECASE)
+_SAVE_ENDS = re.compile(r"\bsave ends\b", re.IGNORECASE)
+_EXCEPTION = re.compile(r"^(?:not|non)[ -]|^(?:all|any|every)\w*\b.* (?:but|except|other than) |\bexcept\b")
 _QUOTE = '"'
-_EVERYTHING = ("all", "all saves", "any", "everything", "saves", "every save")
+_EVERYTHING = ("all", "all saves", "any", "everything", "saves", "every save", "all damage", "damage", "saving throws")
 
 
 class Wanted(Struct, frozen=True):
@@ -42,7 +46,7 @@ class Wanted(Struct, frozen=True):
 
 def effect_of(ctx: TableContext, wanted: Wanted, picks: list[Pick]) -> Effect:
     """The effect, apart from its duration."""
-    against = None if fold(wanted.against or "") in _EVERYTHING else wanted.against
+    against = _read_against(ctx, wanted)
     if wanted.immune and (wanted.bonus or wanted.defence or not against):
         raise UserError("An immunity needs “against”, to say what it stops, and takes no “bonus” or “defence”.")
     if wanted.bonus:
@@ -59,8 +63,7 @@ def effect_of(ctx: TableContext, wanted: Wanted, picks: list[Pick]) -> Effect:
 
 def ongoing_damage(text: str, name: str) -> str:
     """As it is stored: with its type, which the effect's name may give."""
-    parts = parse_damage(text)
-    check_lasting(part.dice for part in parts)
+    parts = parse_damage(read_ongoing(text))
     usual = type_named_by(name) or ""
     return damage_text(tuple(part if part.type else replace(part, type=usual) for part in parts))
 
@@ -69,17 +72,38 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
     if not changes_saves(effect):
         return ""
     if not effect.against:
-        return "It counts in every save." if effect.bonus else "It counts against all damage."
-    kinds = _kinds(ctx)
+        is_for_saves = effect.bonus or effect.defence == "evasion"
+        return "It counts in every save." if is_for_saves else "It counts against all damage."
+    kinds, types, saves, labels = _kinds(ctx), [], [], []
+    for entry in entries(effect.against):
+        name, amount = split_amount(entry.strip(_QUOTE))
+        if damage_type := known_type(keyword(name)) or (amount is not None and name):
+            types.append(f"{damage_type} damage" + (f" (by {amount})" if amount is not None else ""))
+        if keyword(name) in kinds and not damage_type:
+            saves.append(f"{_SAVE.sub('', name)} saves")
+        elif not damage_type or effect.bonus or effect.immune:
+            labels.append(f"“{name}”")
+    named = [f"saves that name {listing(labels, 'or')}"] if labels else []
+    return f"It counts against {listing([*types, *saves, *named])}."
 
-    def meaning(entry: str) -> str:
-        if found := known_type(keyword(entry)):
-            return found
-        return (
-            f"{entry} saves".replace("save saves", "saves") if keyword(entry) in kinds else f"saves that name “{entry}”"
-        )
 
-    return f"It counts against {listing([meaning(entry.strip(_QUOTE)) for entry in entries(effect.against)])}."
+def _read_against(ctx: TableContext, wanted: Wanted) -> str | None:
+    """With commas put between types or abilities that had only spaces, as a sheet may have them."""
+    if not wanted.against or fold(wanted.against) in _EVERYTHING:
+        return None
+    if _QUOTE in normal(wanted.against):
+        return wanted.against
+    if _EXCEPTION.search(fold(wanted.against)):
+        raise UserError("“against” takes no exceptions. List what it does count against, with commas between.")
+    is_flat = any(split_amount(entry)[1] is not None for entry in entries(wanted.against))
+    if is_flat and (wanted.bonus or wanted.defence not in ("resistant", "vulnerable")):
+        raise UserError("A number after a type is a flat “defence”, resistant or vulnerable. Give a “bonus” apart.")
+    words = keyword(wanted.against).split()
+    scores = (stat for ruleset in ctx.world.rulesets.values() for stat in ruleset.sheet.stats if stat.is_score)
+    abilities = keywords(name for stat in scores for name in (stat.name, *stat.aliases))
+    if len(words) > 1 and (abilities.issuperset(words) or PLAIN_TYPES.issuperset(words)):
+        return ", ".join(word for word in normal(wanted.against).split() if fold(word) in words)
+    return wanted.against
 
 
 def _checked_name(wanted: Wanted) -> str:
@@ -91,6 +115,10 @@ def _checked_name(wanted: Wanted) -> str:
         raise UserError(f"A name does nothing by itself. Give {found[1]} as “bonus”, or as “ongoing” damage. {insist}")
     if (found := _DURATION.search(name)) and not wanted.duration:
         raise UserError(f"A name does nothing by itself. Give {found[0]} as “duration”. {insist}")
+    if _SAVE_ENDS.search(name):
+        raise UserError(f"A name does nothing by itself. “save ends” goes in a save's “inflicts”. {insist}")
+    if _DEFENCE.search(name) and type_named_by(name) and not (wanted.defence or wanted.immune or wanted.bonus):
+        raise UserError(f"A name does nothing by itself. Give a “defence”, or “immune”. {insist}")
     return wanted.name
 
 
@@ -106,7 +134,7 @@ def _check_spelling(ctx: TableContext, against: str, picks: list[Pick]) -> None:
     own = {pick.character.id for pick in picks if ctx.is_gm or pick.character.owner_id == ctx.user_id}
     stats = [name for each in own for sheet in characters.sheets(ctx.db, each).values() for name in sheet.stats]
     known = {*TYPES, *_kinds(ctx), *keywords([*labels, *stats, *(word for label in labels for word in label.split())])}
-    for entry in entries(against)[:10]:
+    for entry, _ in map(split_amount, entries(against)[:10]):
         if (
             '"' not in entry
             and keyword(entry) not in known

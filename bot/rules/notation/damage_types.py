@@ -30,6 +30,7 @@ _COMPOUNDS = {
 # These are types only when they are given as one: Magic Missile and Spirit Guardians name neither of theirs.
 _OTHERS = "force mental spirit void vitality bleed precision holy unholy positive negative magic earth water air"
 TYPES = (*_ELEMENTS, *_WEAPON_TYPES, PHYSICAL, *_OTHERS.split())
+PLAIN_TYPES = frozenset({*_ELEMENTS, *_WEAPON_TYPES, "force"})  # Two of these never make a phrase, as holy water does.
 _BY_ELEMENT_WORD = {word: name for name, words in _ELEMENTS.items() for word in (name, *words.split())}
 _BY_LABEL_WORD = _BY_ELEMENT_WORD | {word: name for name, words in _COMPOUNDS.items() for word in words.split()}
 _BY_WORD = {name: name for name in TYPES} | _BY_ELEMENT_WORD | {"bleeding": "bleed", "magical": "magic"}

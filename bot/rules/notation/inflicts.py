@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.dice import check_lasting, parse_bonus
+from bot.dice.expression import bounds
 from bot.dice.tokens import plain, scan
 from bot.errors import UserError
 from bot.rules.notation.damage import damage_text, parse_damage
@@ -91,7 +92,7 @@ def _with_detail(condition: Inflicts, piece: str) -> Inflicts:
         return replace(condition, bonus=_bonus(condition.bonus, piece))
     if each_round or any(t.kind == "tag" or known_type(t.text) or fold(t.text) == "damage" for t in tokens):
         _refuse_repeat(condition.ongoing, piece, "Join damage with +: 1d6 fire + 1d6 cold.")
-        return replace(condition, ongoing=_ongoing(piece))
+        return replace(condition, ongoing=read_ongoing(piece))
     if mentions_time(piece):
         duration = parse_duration(piece)
         _refuse_repeat(condition.duration, piece, "Give one duration, with no comma in it: 1 hour 30 minutes.")
@@ -113,12 +114,15 @@ def _bonus(earlier: str | None, piece: str) -> str:
     return bonus
 
 
-def _ongoing(piece: str) -> str:
+def read_ongoing(piece: str) -> str:
+    """Damage each round, with or without words that say so, as text for `parse_damage`."""
     damage = _EACH_ROUND.sub(" ", piece).strip()
     if not damage or damage[0] in "+-" or re.search(r"\b(each|per|every|rounds?|turns?)\b", fold(damage)):
         raise UserError(f"I can't read “{clip(piece, 40)}”. Write damage each round as 1d6 fire, and a bonus as -2.")
     parts = parse_damage(damage)
     check_lasting(part.dice for part in parts)
+    if all(bounds(part.dice.root)[1] < 1 for part in parts):
+        raise UserError(f"“{clip(piece, 40)}” would never do any damage.")
     return damage_text(parts)
 
 

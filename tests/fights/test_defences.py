@@ -1,0 +1,102 @@
+from tests.fights.steps import effects, save, totals
+
+# A failed save in each ruleset, and the least sheet that allows it.
+FAILURES = {
+    "codex": ("CON 10", {"what": "CON", "target": 12, "rolled": "1"}),
+    "d20": ("CON 10", {"what": "CON", "target": 12, "rolled": "1"}),
+    "mixed": ("poison 12", {"what": "poison", "rolled": "5 2"}),
+    "percentile": ("level 1", {"target": 30, "rolled": "90"}),
+    "pool": ("Grit 0", {"what": "Grit", "target": 12, "rolled": "1"}),
+    "skill": ("constitution 0", {"what": "physical", "target": 12, "rolled": "1 1"}),
+}
+SUCCESSFUL_FACES = {"codex": [20], "d20": [20], "mixed": [19, 2], "percentile": [30], "pool": [20], "skill": [8, 8]}
+
+
+async def taken(game, *faces, **options):
+    await save(game, "Tor", *faces, **options)
+    return (await game.gm.last_roll())["damage"]
+
+
+async def test_every_ruleset_has_defences_hit_points_ticks_and_repeats(game):
+    for ruleset, (stats, failure) in FAILURES.items():
+        await game.gm.ok("table settings", ruleset=ruleset)
+        await game.ann.ok("sheet", stats=f"{stats}, hp 50, resistant fire, vulnerable cold, immune acid")
+        await game.gm.ok("hp set", who="Mira", amount="full")
+        damage, inflicts = "11 fire + 3 cold + 9 acid", "Burning, 5 each round, save ends"
+        card = await game.gm.ok("save", who="Mira", damage=damage, inflicts=inflicts, **failure)
+        assert "5 fire (resists) + 6 cold (vulnerable) + 0 acid (immune)" in card, ruleset
+        assert (await totals(game.gm))["Mira"] == 50 - 5 - 6, ruleset
+        game.dice.load(*SUCCESSFUL_FACES[ruleset])
+        await game.gm.ok("time round")
+        await game.gm.ok("time round")
+        assert (await totals(game.gm))["Mira"] == 39 - 5 // 2, ruleset
+        assert await effects(game.gm) == [], ruleset
+
+
+async def test_untyped_damage_takes_the_type_that_its_label_or_ruleset_names(fight):
+    rows = [
+        ({"against": "Fireball", "damage": "9"}, "**4** fire (resists)"),
+        ({"against": "Cone of Cold", "damage": "9"}, "**9** cold"),
+        ({"against": "Fireball", "damage": "9[cold]"}, "**9** cold"),
+        ({"against": "Firefly swarm", "damage": "9"}, "**9** damage"),
+        ({"damage": "7 (2d6) fire damage", "rolled": "1 6 6"}, "**6** fire (resists)"),
+    ]
+    for options, expected in rows:
+        assert expected in await save(fight, "Mira", 1, **options)
+    assert "Did you mean fire" in await fight.gm.refused("save", what="CON", target=12, who="Mira", damage="2d6 fier")
+
+
+async def test_an_effects_defence_covers_what_its_card_says(fight):
+    rows = [
+        ({"defence": "resistant"}, "all damage", 4 + 4),
+        ({"defence": "resistant", "against": "fire"}, "fire damage", 4 + 9),
+        ({"defence": "resistant", "against": "fire cold"}, "fire damage and cold damage", 4 + 4),
+        ({"defence": "resistant", "against": "fire 2"}, "fire damage (by 2)", 7 + 9),
+        ({"defence": "vulnerable", "against": "Frost"}, "cold damage", 9 + 18),
+        ({"defence": "vulnerable", "against": "Dexterity save"}, "Dexterity saves", 9 + 9),
+        ({"defence": "evasion", "against": "WIS CON saves"}, "WIS saves and CON saves", 4 + 4),
+        ({"defence": "resistant", "against": "trap"}, "saves that name “trap”", 4 + 4),
+    ]
+    for options, meaning, damage in rows:
+        assert f"It counts against {meaning}." in await fight.gm.ok("effect add", who="Tor", name="Ward", **options)
+        assert await taken(fight, 1, against="Old trap", damage="9 fire + 9 cold") == damage, options
+
+
+async def test_two_defences_of_a_kind_count_once_and_evasion_needs_a_save_that_lessens_damage(fight):
+    for name in "Ward", "Ring":
+        await fight.gm.ok("effect add", who="Tor", name=name, defence="resistant", against="fire")
+    assert await taken(fight, 1, damage="23 fire") == 11
+    assert await taken(fight, 20, damage="23 fire") == 5
+    await fight.gm.ok("effect add", who="Tor", name="Evasion", defence="evasion")
+    assert await taken(fight, 20, damage="23 cold") == 0
+    assert await taken(fight, 1, damage="23 cold") == 11
+    assert await taken(fight, 1, damage="23 cold", on_success="negates") == 23
+
+
+async def test_defences_meet_damage_that_allows_no_save(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Amulet", immune=True, against="fire")
+    await fight.gm.ok("effect add", who="party", name="Burning", ongoing="7 per round")
+    card = await fight.gm.ok("time round")
+    assert "**Mira** **3** fire (resists) · ❤️ 37/40" in card
+    assert "**Tor** **0** fire (immune) · ❤️ 30/30" in card
+    await fight.gm.ok("hp damage", who="party", amount="4 fire + 2 cold")
+    assert await totals(fight.ann) == {"Mira": 37 - 2 - 2, "Tor": 30 - 2}
+
+
+async def test_players_see_an_npcs_damage_before_its_defences(fight):
+    own = await save(fight, "Goblin 1", 1, damage="9 poison", inflicts="Sick, 4 poison")
+    assert "**4** poison (resists)" in own
+    assert "**9** poison" in fight.card
+    assert "**Goblin 1** **4** poison" in await fight.gm.ok("time round")
+    assert "**2** poison (resists) · ❤️ 4/10" in fight.gm.followups[0]
+    assert not any("resists" in seen or "/10" in seen for seen in fight.public())
+
+
+async def test_a_hidden_defence_doesnt_count_in_the_open_until_one_tap_reveals_it(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Ward", defence="resistant", against="cold", hidden=True)
+    await fight.gm.ok("effect add", who="Tor", name="Chill", ongoing="6 cold")
+    await fight.bob.ok("hp damage", amount="2 cold")
+    assert "Ward" in fight.gm.dms[-1]
+    assert "**6** cold · ❤️ 22/30" in await fight.gm.ok("time round")
+    await fight.gm.press(fight.gm.followups[0], "Reveal Ward")
+    assert "**3** cold (resists) · ❤️ 19/30" in await fight.gm.ok("time round")
