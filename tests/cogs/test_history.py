@@ -207,10 +207,10 @@ async def test_exports_hold_what_a_save_led_to_as_each_reader_knows_it(game):
     await game.gm.ok("time round")
     fields = ("damage", "damage_types", "defences", "hit_points", "ticks", "conditions", "caster")
     for reader, imp in (
-        (game.gm, (8, {"fire": 5, "cold": 3}, ["resistant"], 6, [2], ["=Raw"], "Mira")),
+        (game.gm, (8, {"fire": 5, "cold": 3}, ["resistant"], 6, 2, ["=Raw"], "Mira")),
         (game.ann, (13, {"fire": 10, "cold": 3}, None, None, None, ["=Raw"], "Mira")),
     ):
-        tor = (8, {"fire": 5, "cold": 3}, ["resistant"], 22, [4], ["=Raw"], "Mira")
+        tor = (8, {"fire": 5, "cold": 3}, ["resistant"], 22, 4, ["=Raw"], "Mira")
         assert [tuple(map(row.get, fields)) for row in await reader.export()] == [tor, imp, imp]
     text = (await (await game.ann.ok("history export", format="csv")).file()).decode("utf-8-sig")
     release = "id,time,ruleset,character,item,save,against,faces,total,target,outcome,success,damage,chance,secrecy"

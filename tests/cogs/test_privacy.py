@@ -137,15 +137,16 @@ async def test_an_export_has_hit_points_ticks_conditions_and_spells_as_their_pla
     await game.ann.ok("sheet", stats="DEX 10, hp 30, resistant fire")
     await game.gm.ok("save", what="DEX", target=99, who="Mira", damage="8 fire", inflicts="Burning, 2 acid")
     await game.gm.ok("save", what="DEX", target=99, who="Mira", damage="7", inflicts="Hexed, 1 cold", secrecy="secret")
-    await game.gm.ok("time round")
+    for _ in range(2):
+        await game.gm.ok("time round")
     await game.ann.ok("call", what="DEX", target=14, against="Fireball", damage="8d6", who="the goblins")
     await game.ann.ok("preset add", name="Slow", what="DEX", target=14, deadline="24h")
     account = json.loads(await (await game.ann.ok("privacy export")).file())
     (row,) = json.loads(await game.ann.followups[0].file())
     (at_table,) = account["characters"][0]["tables"]
-    assert at_table["hit_points"] == 24
-    assert at_table["hit_point_changes"] == [{"kind": "damage", "amount": 4}, {"kind": "tick", "amount": 2}]
+    assert at_table["hit_points"] == 22
+    assert at_table["hit_point_changes"] == [{"kind": "damage", "amount": 4}, {"kind": "ticks", "amount": 4}]
     assert [effect["name"] for effect in at_table["effects"]] == ["Burning"]
     assert [(each["against"], each["targets"]) for each in account["spells"]] == [("Fireball", "the goblins")]
     assert account["presets"][0]["deadline"] == 86_400
-    assert (row["damage_types"], row["conditions"], row["ticks"]) == ({"fire": 4}, ["Burning"], [2])
+    assert (row["damage_types"], row["conditions"], row["ticks"]) == ({"fire": 4}, ["Burning"], 4)

@@ -27,7 +27,7 @@ _CSV_COLUMNS = (
     *("success", "damage", "chance", "secrecy", "typed", "ruling"),
     *("damage_types", "defences", "conditions", "hit_points", "fell", "ticks", "repeat", "caster", "deadline"),
 )
-_SEPARATORS = {"faces": " ", "ticks": " ", "defences": ", ", "conditions": ", "}
+_SEPARATORS = {"faces": " ", "defences": ", ", "conditions": ", "}
 _LISTS = {_CSV_COLUMNS.index(column): between for column, between in _SEPARATORS.items()}
 _DAMAGE_TYPES = _CSV_COLUMNS.index("damage_types")
 _values = attrgetter(*_CSV_COLUMNS)

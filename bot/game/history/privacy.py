@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import groupby
 
 from msgspec import json, structs
 
@@ -19,7 +20,7 @@ from bot.game.secrecy.views import View, view
 from bot.game.transfer.character_files import as_entry
 from bot.store import characters, retention, roll_sets, tables
 from bot.store.database import Db
-from bot.store.records import Character
+from bot.store.records import Character, HpEntry
 
 
 def export(db: Db, world: World, invoker: Invoker) -> list[File]:
@@ -53,13 +54,19 @@ def _at_tables(db: Db, world: World, character: Character) -> Iterator[dict[str,
         yield {
             "table": str(table.id),
             "hit_points": hit_points.view(ledger, pick, owner_id, as_gm=False).left,
-            "hit_point_changes": [
-                {"kind": "tick" if entry.effect_key else entry.kind, "amount": entry.amount}
-                for entry in ledger.entries(pick.member)
-                if is_known(entry.known_to, owner_id)
-            ],
+            "hit_point_changes": list(_changes(ledger.entries(pick.member), owner_id)),
             "effects": listing.views(ctx, listing.known(ctx, listing.on(ctx, [pick])), for_gm=False),
         }
+
+
+def _changes(entries: list[HpEntry], owner_id: int | None) -> Iterator[dict[str, object]]:
+    """Each run of ticks is added up, since a break in one would show where a hidden entry lies."""
+    known = (entry for entry in entries if is_known(entry.known_to, owner_id))
+    for are_ticks, run in groupby(known, lambda entry: bool(entry.effect_key)):
+        if are_ticks:
+            yield {"kind": "ticks", "amount": sum(entry.amount for entry in run)}
+        else:
+            yield from ({"kind": entry.kind, "amount": entry.amount} for entry in run)
 
 
 def _spell(seen: View) -> dict[str, object]:

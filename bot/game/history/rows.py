@@ -82,7 +82,7 @@ class Row(Outcome):
     repeat: bool | None = None
     hit_points: int | None = None
     fell: bool | None = None
-    ticks: list[int] | None = None
+    ticks: int | None = None  # One total: where a ledger parts them depends on its hidden entries.
     earlier: Sequence[Outcome] = ()
 
 
@@ -122,8 +122,8 @@ class RowMaker:
             row.duration_faces = self._faces(row, "duration_faces", durations)
         if self._ticks and not roll.part and (roll.owner_id or seen.for_gm):  # An NPC's would show its defences.
             ticks = self._ticks.get((seen.code, roll.character_id), ())
-            own = (amount for cause, amount in ticks if roll.owner_id or cause in (roll.reference, seen.code))
-            row.ticks = list(own) or None
+            own = [amount for cause, amount in ticks if roll.owner_id or cause in (roll.reference, seen.code)]
+            row.ticks = sum(own) if own else None
         return row
 
     def _fill(self, row: Outcome, result: Result) -> Outcome:
