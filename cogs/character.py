@@ -60,7 +60,7 @@ class Characters(Cog):
     async def give(
         self,
         ctx: InteractionContext,
-        name: Annotated[str, _EXISTING],
+        name: Annotated[str, Option("The character, or a lone NPC", lookup=suggestions.givable, longest=200)],
         player: Annotated[discord.User, Option("Their new player")],
     ) -> None:
         _refuse_bot(player)

@@ -37,14 +37,14 @@ def rollers(ctx: TableContext, typed: str, *, anyones: bool = False) -> Suggesti
         found = _plain(_placed(ctx, word) for word in words if word.startswith(fold(last)))
         return found + _characters(ctx, names.matching(ctx, last, anyones=anyones, most=MOST))
 
-    return _after_the_last_comma(typed, complete) if ctx.is_gm or anyones else editable(ctx, typed)
+    return _after_the_last_comma(ctx, typed, complete) if ctx.is_gm or anyones else editable(ctx, typed)
 
 
 def npc_lists(ctx: TableContext, typed: str) -> Suggestions:
     def complete(last: str) -> Suggestions:
         return _characters(ctx, [each for each in names.matching(ctx, last) if each.is_npc][:MOST])
 
-    return _after_the_last_comma(typed, complete)
+    return _after_the_last_comma(ctx, typed, complete)
 
 
 def bearers(ctx: TableContext, typed: str) -> Suggestions:
@@ -82,6 +82,10 @@ def on_success(ctx: TableContext, typed: str) -> Suggestions:
 
 def editable(ctx: TableContext, typed: str) -> Suggestions:
     return _characters(ctx, names.matching(ctx, typed, most=MOST))
+
+
+def givable(ctx: TableContext, typed: str) -> Suggestions:
+    return _characters(ctx, [each for each in names.matching(ctx, typed) if each.count == 1][:MOST])
 
 
 def anyone(ctx: TableContext, typed: str) -> Suggestions:
@@ -167,15 +171,17 @@ def _references(seen: View) -> Suggestions:
     return found
 
 
-def _after_the_last_comma(typed: str, complete: Callable[[str], Suggestions]) -> Suggestions:
+def _after_the_last_comma(ctx: TableContext, typed: str, complete: Callable[[str], Suggestions]) -> Suggestions:
     """So that a list can be built up, one name at a time."""
     before, comma, last = typed.rpartition(",")
     lead = f"{before}, " if comma else ""
     if lead and last.strip().startswith("-"):
-        lead, last = f"{lead}-", last.strip()[1:]
-    return [
-        (lead + (shown if len(lead + shown) <= LONGEST else value), lead + value) for shown, value in complete(last)
-    ]
+        named = dict.fromkeys(pick.character for pick in who.pick(ctx, before, anyones=True, fallen=True).picks)
+        key, lead = fold(last.strip()[1:]), f"{lead}-"
+        found = _characters(ctx, [each for each in named if key in fold(each.name)][:MOST])
+    else:
+        found = complete(last)
+    return [(lead + (shown if len(lead + shown) <= LONGEST else value), lead + value) for shown, value in found]
 
 
 def _characters(ctx: TableContext, found: list[Character]) -> Suggestions:

@@ -41,6 +41,7 @@ def create(ctx: TableContext, name: str, owner_id: int | None = None) -> Charact
 
 def add(ctx: TableContext, name: str, owner_id: int | None, count: int = 1) -> Character:
     character = Character(ctx.world.randomness.identifier(), checked_name(name), owner_id, count)
+    _refuse_duplicate(ctx, character)
     _admit(ctx, character)
     return character
 
@@ -116,6 +117,8 @@ def give(ctx: TableContext, name: str, player_id: int) -> Character:
     _refuse_if_played_elsewhere(ctx, old)
     new = replace(old, owner_id=player_id)
     characters.leave_every_table(ctx.db, new.id)
+    if old.is_npc:
+        _refuse_duplicate(ctx, new)
     _admit(ctx, new)
     seat(ctx, new, also=True)
     tell_owner(ctx, old, f"gave {old.name} to another player")
@@ -145,6 +148,7 @@ def restore(ctx: TableContext, name: str | None) -> Character:
     if not name and len(deleted) > 1:
         raise UserError("Several are deleted. Say which in “name”.")
     character = deleted[place]
+    _refuse_duplicate(ctx, character)
     _admit(ctx, character)
     if character.owner_id and not characters.active(ctx.db, ctx.table.id, character.owner_id):
         seat(ctx, character)
@@ -190,7 +194,6 @@ def _npc(ctx: TableContext, name: str) -> Character:
 
 
 def _admit(ctx: TableContext, character: Character) -> None:
-    _refuse_duplicate(ctx, character)
     if characters.count_like(ctx.db, ctx.table, character, deleted=False) >= _limit(character):
         whose = "NPCs at a table" if character.is_npc else "characters for each player"
         raise UserError(f"The limit is {_limit(character)} {whose}. Delete one first.")

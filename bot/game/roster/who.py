@@ -192,7 +192,7 @@ class _Reader:
         while pieces:
             # A name may hold commas, so the longest run of pieces that is one wins.
             runs = range(min(len(pieces), 6), 1, -1)
-            length = next((n for n in runs if names.exact(self._ctx, ",".join(pieces[:n]).strip())), 1)
+            length = next((n for n in runs if self._holds_one_name(",".join(pieces[:n]).strip())), 1)
             key = ",".join(pieces[:length]).strip()
             del pieces[:length]
             joined = _JOINED.split(key)
@@ -203,6 +203,12 @@ class _Reader:
                 # `party except Tor and Mira` leaves out both.
                 yield f"-{each}" if excluding and not each.startswith("-") else each
                 excluding = excluding or (_EXCLUDED.fullmatch(each) is not None and not each.startswith("-"))
+
+    def _holds_one_name(self, key: str) -> bool:
+        """Whether this is a whole name, perhaps excluded or with its members."""
+        name = excluded[1] if (excluded := _EXCLUDED.fullmatch(key)) else key
+        stems = (part["name"].strip() for pattern in _PARTS_OF_A_GROUP if (part := pattern.fullmatch(name)))
+        return any("," in each and names.exact(self._ctx, each) for each in (key, name, *stems))
 
     def _more_members(self, previous: Named, key: str) -> Named | None:
         """The `3` of `Goblin 1, 3`, and the `-2` of `Goblin, -2`."""
