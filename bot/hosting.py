@@ -54,6 +54,9 @@ def check(settings: Settings) -> None:
 
 async def _serve(settings: Settings, token: str) -> None:
     bot, stop = create_bot(settings), asyncio.Event()
+    # Otherwise each full collection walks everything that was imported, and every table waits.
+    gc.collect()
+    gc.freeze()
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):  # Windows has no such handlers; Ctrl+C still cancels.
             asyncio.get_running_loop().add_signal_handler(number, stop.set)

@@ -82,7 +82,7 @@ def upgrade(path: Path, *, keep_backup: bool = True) -> None:
         if _version(db, path) == FORMAT:  # Another process got here first.
             return
         log.info("Upgrading %s to format %d. It is safe to stop: the next start begins again", path, FORMAT)
-        _sweep_partial_files(path.parent, of=path.name, idle_seconds=0)
+        _sweep_partial_files(path.parent, of=f"{path.stem}.", idle_seconds=0)
         with _partial_file(path) as partial, closing(connect(partial)) as new:
             # A failure throws this file away, so it needs no journal.
             new.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -64000; BEGIN")
@@ -92,6 +92,7 @@ def upgrade(path: Path, *, keep_backup: bool = True) -> None:
             if keep_backup:
                 _copy(db, kept := _unused_name(path, "version-1"))
                 log.info("Upgrading: the old database is kept as %s", kept)
+            log.info("Upgrading: putting the new database in place")
             db.execute("PRAGMA synchronous = FULL")
             new.backup(db)
     log.info("Upgraded")

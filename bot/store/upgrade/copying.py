@@ -25,7 +25,7 @@ _UNCHANGED = {
 }
 _DESTINATION = f"""iif(p.user_id = 0, {Kind.CHANNEL:d}, iif(as_gm, {Kind.GM:d}, {Kind.PLAYER:d})),
                    iif(p.user_id = 0, channel_id, p.user_id) AS recipient"""
-_POSTS = "posts p JOIN challenges c ON c.id = challenge_id JOIN tables t ON t.id = c.table_id"
+_POSTS = "posts p CROSS JOIN challenges c ON c.id = challenge_id CROSS JOIN tables t ON t.id = c.table_id"
 # Each is the new table and its columns, and the query of the old database that fills them.
 _RESHAPED = [
     ("appearances (character_id, table_id, ruleset, roll_set_id)", "SELECT * FROM seats"),
@@ -34,7 +34,9 @@ _RESHAPED = [
     (
         "table_characters (table_id, character_id)",
         """SELECT table_id, character_id FROM (
-               SELECT s.table_id, character_id FROM seats s JOIN challenges c ON c.id = challenge_id WHERE exposure
+               SELECT table_id, character_id FROM (SELECT DISTINCT character_id, table_id FROM seats) met WHERE EXISTS (
+                   SELECT 1 FROM seats s CROSS JOIN challenges c ON c.id = challenge_id
+                   WHERE (s.character_id, s.table_id) = (met.character_id, met.table_id) AND exposure)
                UNION SELECT table_id, character_id FROM effects
                UNION SELECT only, id FROM characters JOIN (
                    SELECT guild_id, min(id) AS only FROM tables GROUP BY guild_id HAVING count(*) = 1) USING (guild_id)
@@ -80,8 +82,14 @@ def copy_everything(source: Connection, target: Connection) -> None:
         converted = ((*row[:-1], spelling.sheet(row[-1])) for row in sheets)
         _insert(target, "sheets (character_id, ruleset, edited, body)", converted)
         _copy_effects(source, target)
+        # An index that is built in one go is quicker to make, and smaller.
+        query = "SELECT name, sql FROM sqlite_schema WHERE type = 'index' AND tbl_name = 'roll_sets' AND sql NOT NULL"
+        for name, _ in (indexes := target.execute(query).fetchall()):
+            target.execute(f"DROP INDEX {name}")
         _copy_roll_sets(source, target)
-        log.info("Upgrading: cards, parties and presets")
+        log.info("Upgrading: indexes, cards, parties and presets")
+        for _, definition in indexes:
+            target.execute(definition)
         for into, query in _RESHAPED:
             _insert(target, into, source.execute(query), repeats=True)
         _copy_presets(source, target)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from bot.rules.check import Grade, Purpose, Throw
 from bot.rules.damage import Taken
 from bot.rules.resolution import Result
@@ -113,6 +115,8 @@ def _roll(was: old.Roll, order: int, copy_sheet: CopySheet, damage_type: str, by
 
 
 def _effects(roll: old.Roll, noted: Sequence[old.Effect]) -> tuple[AppliedEffect, ...]:
+    # With its origin, a modifier hidden by one difficulty would count in a ruling, though it didn't in the roll.
+    noted = [replace(effect, origin=None) if effect.tells_margin else effect for effect in noted]
     borne = [old.Borne(roll.character_id or 0, effect, roll.member, effect.root) for effect in noted]
     return effects.applied(borne, roll.owner_id, roll.clock) if borne else ()
 
