@@ -144,10 +144,12 @@ async def _effects(at: Table) -> str:
         if is_refusal(await at.attempt("effect add", who="Goblin", name=f"Ward {number}", bonus="1d4")):
             break
         if number in (1, 2, 3) or number % 5 == 0:
-            refused = is_refusal(await at.attempt("codex save", who="Goblin", ability="Dexterity", dc=9))
+            refused = is_refusal(await at.attempt("codex save", who="Goblin", mechanic="Burn", dc=999))
             rolled_with = rolled_with if refused else number
     for command in ("effect list", "time round"):
         await at.attempt(command)
+    await at.attempt("hp heal", who="Goblin", amount="1")
+    await at.attempt("effect remove", who="Goblin", name="Ward 1")
     await at.attempt("codex odds", who="Goblin", ability="Dexterity", dc=9)
     return f"100 NPCs with up to {number} effects each, who can save with {rolled_with}"
 

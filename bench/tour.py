@@ -14,6 +14,7 @@ from bench.stand_in import Answer, StandIn
 
 SAVES = {name: options for name, options in PLAYERS_SAVES.items() if name != "pool"} | {"mixed": {"kind": "poison"}}
 SHORT = {"what": "Dexterity", "target": 14, "damage": "2d6 fire"}
+_STAT_BLOCK = "Tiny fiend, lawful evil\nArmor Class 13\nHit Points 10 (3d4 + 3)\nSTR DEX CON\n6 (-2) 17 (+3) 13 (+1)\n"
 COMPLETED = [
     ("codex save", "who"),
     ("codex save", "against"),
@@ -159,7 +160,7 @@ class Tour:
         file = self.stand_in.attachment(f"name,ruleset,Reflex\n{hero},pool,13\n".encode())
         await self.player("character import", file=file)
         await self.player("character export")
-        block = f"Name: Imp {self._round}\nTiny fiend, lawful evil\nArmor Class 13\nHit Points 10 (3d4 + 3)\nSTR DEX CON\n6 (-2) 17 (+3) 13 (+1)\n"
+        block = f"Name: Imp {self._round}\n{_STAT_BLOCK}"
         preview = await self.gm("character import", "(a stat block)", file=self.stand_in.attachment(block.encode()))
         await self.press(self._gm, preview.message, "Import")
         await self.gm("npc remove", name=f"Imp {self._round}")

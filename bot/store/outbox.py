@@ -120,7 +120,9 @@ def forget_card(db: Db, roll_set_id: int, destination: Destination) -> None:
 
 
 def note_copy(db: Db, code: str, message_id: int, copy: GmCopy) -> None:
-    query = "INSERT OR REPLACE INTO gm_copies SELECT id, ?, ?, ?, ? FROM roll_sets WHERE code = ?"
+    """Unless that message is one of the roll set's cards, which are kept up to date already."""
+    query = """INSERT OR REPLACE INTO gm_copies SELECT id, ?1, ?2, ?3, ?4 FROM roll_sets WHERE code = ?5
+               AND NOT EXISTS (SELECT 1 FROM cards WHERE roll_set_id = roll_sets.id AND message_id = ?1)"""
     db.execute(query, (message_id, copy.user_id, copy.token, copy.expires, code))
 
 

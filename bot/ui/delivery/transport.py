@@ -64,6 +64,8 @@ class Transport:
             return await self._put(dispatch, card, recipient, dispatch.table.guild_id)
         if not dispatch.is_for(recipient, await self._membership(dispatch, recipient)):
             return Shown()
+        if kind is Kind.PLAYER and isinstance(dispatch.content, View):  # The table's card has the buttons.
+            card = Card(embeds=card.embeds)
         channel_id = dispatch.dm_channel_id
         if channel_id is None:
             await self._pace()
@@ -103,7 +105,9 @@ class Transport:
             copy.user_id, await self._membership(dispatch, copy.user_id)
         ):
             webhook = discord.Webhook.partial(self._client.application_id or 0, copy.token, client=self._client)
-            await webhook.edit_message(dispatch.owed.destination.recipient, **card.to_edit())
+            # Its words are left alone: they are the reply's own, such as a remark or the table's name in a DM.
+            changes = {part: value for part, value in card.to_edit().items() if part != "content"}
+            await webhook.edit_message(dispatch.owed.destination.recipient, **changes)
         self.forget(copy.user_id)
         return Shown()
 
