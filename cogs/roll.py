@@ -5,7 +5,7 @@ from typing import Annotated
 from bot.dice import MAX_LENGTH, parse_labelled, roll
 from bot.game.rolls import saves
 from bot.game.rolls.request import Request
-from bot.game.secrecy.policy import ALL_HIDDEN
+from bot.game.secrecy import policy
 from bot.options import Option
 from bot.rules.plain import PLAIN, PlainRoll
 from bot.ui.interactions.commands import Cog, slash
@@ -28,14 +28,15 @@ class Roll(Cog):
         secrecy: SecrecyOption = None,
     ) -> None:
         expression, label = parse_labelled(dice)
-        if ctx.in_dm and secrecy in (None, ALL_HIDDEN):  # No table is involved, so nothing is kept.
+        asked = secrecy_of(secrecy)
+        if ctx.in_dm and not (asked and policy.is_posted(asked)):  # No table is involved, so nothing is kept.
             rolled = roll(expression, self.bot.world.randomness.secret_face)
             await ctx.reply(
                 Card(embeds=[embed(label or "Roll", f"### 🎲 {rolled.value // 1}\n{escape(rolled.shown, 3_000)}")])
             )
             return
         options = PlainRoll(dice=expression.text, title=label or None).options()
-        await ctx.act(saves.start, Request(PLAIN, PLAIN.name, options, secrecy=secrecy_of(secrecy)))
+        await ctx.act(saves.start, Request(PLAIN, PLAIN.name, options, secrecy=asked))
 
 
 async def setup(bot: Services) -> None:

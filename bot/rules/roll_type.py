@@ -178,7 +178,7 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """False for someone with no character, whose `bonus` then stands in for the sheet."""
         if roller.character_id is None and not any(extra.terms() for extra in roller.bonuses):
             raise NoCharacterError(
-                f"A {self.subject()} needs a sheet, and you have no active character here. "
+                f"{self.subject()}: that needs a sheet, and you have no active character here. "
                 "Make one, pick one with /character use, or give your whole modifier as “bonus”."
             )
         return roller.character_id is not None

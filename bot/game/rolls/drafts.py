@@ -85,7 +85,7 @@ def new_set(
         ctx.table.id,
         request.ruleset.name,
         ctx.user_id or None,
-        None if request.repeat_of and kind.label() == request.repeat_of else kind.label(),
+        None if request.repeat_of and kind.label() == request.repeat_of else kind.label() or request.label,
         request.roll_type,
         options,
         secrecy,

@@ -41,6 +41,7 @@ class Request(Struct, frozen=True):
     inherited: Secrecy = NOTHING_HIDDEN  # From an earlier save that this one would give away.
     discreet: bool = False  # The command's own options mustn't be seen.
     repeat_of: str | None = None  # The name of the effect whose save a round is asking for.
+    label: str | None = None  # For the card, where the roll type gives none.
 
 
 def roll_types(
