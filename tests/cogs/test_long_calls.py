@@ -136,7 +136,7 @@ async def test_a_gms_save_can_answer_a_waiting_call(game):
     assert question.private
     game.dice.load(6)
     assert "vs DC 5" in await game.gm.press(question, "Separate save")
-    assert "Wisdom" in await game.gm.ok("save", who="Tor", what="WIS", target=5)
+    assert "Dexterity save (open) is waiting for Tor" in await game.gm.ok("save", who="Tor", what="WIS", target=5)
     assert "GM's copy" in await game.gm.ok("save", who="Tor", what="DEX", target=5, secrecy="secret")
     assert "2 waiting" in call
 
@@ -145,7 +145,7 @@ async def test_a_gms_save_can_answer_a_waiting_call(game):
     row = (await game.gm.export())[0]
     assert (row["character"], row["total"], row["target"], row["damage"]) == ("Tor", 15, 15, 5)
     assert "no longer waiting" in await game.gm.press(stale, "Answer the call")
-    assert len(await game.gm.export()) == 4
+    assert len(await game.gm.export()) == 3
 
 
 async def test_a_gm_says_which_of_several_calls_a_save_answers(game):
@@ -183,3 +183,31 @@ async def test_a_form_rolls_only_for_the_character_that_it_was_opened_for(game):
     await form.submit(advantage=["advantage"], bonus="2")
     assert "already rolled" in await second_form.submit(bonus="2")
     assert await totals(game) == {"Mira": 11}
+
+
+async def test_a_rounds_call_is_offered_only_for_its_own_save(game):
+    await game.bob.ok("sheet", stats="DEX 14, WIS 10")
+    await game.gm.ok("save", who="Tor", what="WIS", target=15, inflicts="Afraid, save ends", rolled="1")
+    await game.gm.ok("time round")
+    assert "Dexterity 2" in await game.gm.ok("save", who="Tor", what="DEX", target=5)
+    await game.gm.press(await game.gm.ok("save", who="Tor", what="WIS", rolled="15"), "Answer the call")
+    assert "None." in await game.bob.ok("effect list")
+
+
+async def test_what_follows_a_call_from_a_gms_dms_goes_where_the_call_was(game):
+    scene = game.guild.create_text_channel("scene")
+    await game.gm.ok("call", target=10, secrecy="blind", where=scene)
+    public, copy = len(game.public()), game.gm.dms[-1]
+    await game.gm.press(copy, "Roll the rest")
+    await game.gm.press(copy, "Again")
+    assert (["Roll" in seen.buttons for seen in game.public(scene)], len(game.public())) == ([False, True], public)
+
+
+async def test_a_deadline_that_is_too_much_work_leaves_the_call_to_its_gm(game):
+    for name in ("Cy", "Di", "Ed"):
+        await game.join(name).ok("character create", name=name)
+    call = await game.gm.ok("call", target=10, bonus="+".join(["500d2"] * 5), deadline="1h")
+    await wait_until(game, 3600)
+    assert ("couldn't roll" in game.public()[-1], "<t:" in call, "5 waiting" in call) == (True, False, True)
+    await manage(game, call, "roll for", who="Mira, Tor")
+    assert "3 waiting" in call

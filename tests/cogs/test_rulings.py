@@ -239,6 +239,7 @@ async def test_a_waiting_saver_is_voided_and_brought_back(game):
         assert "**Tor** Void" in call
         await game.gm.ok("gm ruling", save=f"{call.id}-2", action=undo)
     await game.gm.ok("gm ruling", save=f"{call.id}-2", action="amend", target=3)
+    assert "amended" in call
     game.dice.load(4)
     await game.bob.press(call, "Roll")
     assert (await game.bob.last_roll())["success"]
@@ -292,3 +293,14 @@ async def test_the_inbox_links_to_each_card_and_opens_its_buttons(game):
     assert "waiting" not in call
     await game.gm.rule(await game.gm.press(inbox, "1) Curse"), "Succeed")
     assert (await game.gm.last_roll())["success"]
+
+
+async def test_a_ruling_reaches_an_npc_that_has_since_become_a_group(game):
+    await game.gm.ok("npc add", name="Ogre")
+    await game.gm.ok("codex save", who="Ogre", dc=5, against="Gas", inflicts="Sick, -2", rolled="10")
+    await game.gm.ok("npc add", name="Ogre", count=2)
+    (save,) = await game.gm.suggestions("gm ruling", "save", "ogre")
+    await game.gm.ok("gm ruling", save=f"Ogre · Gas · Success · {save}", action="amend", target=15)
+    await game.gm.ok("codex save", who="Ogre", dc=5, rolled="10 10")
+    assert [row["total"] for row in (await game.gm.export())[1:]] == [8, 10]
+    await game.gm.ok("effect remove", who="Ogre 1", name="Sick")

@@ -116,6 +116,7 @@ def dismiss(ctx: TableContext, code: str) -> Replies:
 
 def _follow(ctx: TableContext, earlier: RollSet, button: str, request: Request) -> Replies:
     revision = Revision(ctx, earlier)
+    ctx.card_channel_id = revision.table_card.recipient if revision.table_card else None
     started, replies = saves.start_set(ctx, request)
     earlier.followed = earlier.followed | {button: started.code}
     earlier.spell = earlier.spell and replace(earlier.spell, state="resolved")

@@ -17,19 +17,12 @@ from bot.game.rolls.resolver import Resolver
 from bot.game.roster import who
 from bot.game.roster.who import Pick
 from bot.store import characters
-from bot.store.database import Db
 from bot.store.records import Roll, RollSet
 from bot.text import fold, listing
 
 Action = Literal["roll for", "add", "excuse", "nudge", "set the deadline"]
 NO_DEADLINE = "none"
 _MOST_PINGED = 50
-
-read_deadline, overdue, meet_deadline = deadlines.read, deadlines.overdue, deadlines.meet
-
-
-def drop_deadline(db: Db, roll_set_id: int) -> None:
-    db.execute("UPDATE roll_sets SET deadline = NULL WHERE id = ?", (roll_set_id,))
 
 
 def absentees(ctx: TableContext, code: str) -> list[Pick]:

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from bot.errors import UserError
+from bot.game import outbox
 from bot.game.calls import answers, pending
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
@@ -32,7 +33,9 @@ def start(ctx: TableContext, request: Request) -> Replies:
         return _cast(ctx, request)
     if ctx.is_gm and not request.is_call and (answered := _answer_a_call(ctx, request)):
         return answered
-    return saves.start(ctx, request)
+    roll_set, replies = saves.start_set(ctx, request)
+    is_needless = request.deadline and not roll_set.is_open
+    return outbox.with_remark(replies, "Nobody is left to roll, so there is no deadline." if is_needless else "")
 
 
 def alternatives_in(text: str) -> list[str]:
@@ -71,7 +74,7 @@ def _answer_a_call(ctx: TableContext, request: Request) -> Replies:
         buttons = dict.fromkeys(calls, "Answer the call")
     else:
         question = f"Several calls are waiting for {waiting}, the newest first. Does this answer one?"
-        buttons = {code: f"Answer {clip(title, 50)} ({code})" for code, title in titles.items()}
+        buttons = {code: f"Answer {clip(title, 60)} {code}" for code, title in titles.items()}
     question += " If so, nobody else rolls, and the call's own numbers and secrecy count, with your dice and bonus."
     if (code := ctx.ask(_WHICH_CALL, question, buttons | {_SEPARATE: "Separate save"})) == _SEPARATE:
         return []
@@ -83,21 +86,26 @@ def _answer_a_call(ctx: TableContext, request: Request) -> Replies:
 
 
 def _calls_it_could_answer(ctx: TableContext, request: Request) -> dict[str, tuple[RollSet, list[Roll]]]:
-    """By their codes, each with the rolls that it would make."""
+    """By their codes, each with the rolls that it would make. Calls for the same save go before any others."""
     if request.secrecy and not policy.is_posted(request.secrecy):
         return {}
-    calls = [each for each in pending.open_calls(ctx) if _is_the_same_save(ctx, request, each)]
+    calls = [each for each in pending.open_calls(ctx) if each.rolls and request.roll_type in (SAVE, each.roll_type)]
     if not calls:
         return {}
     picked = who.expand(ctx, request.named) if request.named and not request.who else who.pick(ctx, request.who)
     savers = set() if picked.secret else {pick.bearer for pick in picked.picks}
-    found = [(each, [r for r in each.rolls if r.waiting and (r.character_id, r.member) in savers]) for each in calls]
-    return {each.code: (each, rolls) for each, rolls in [pair for pair in found if pair[1]][:_MOST_CALLS_OFFERED]}
+    waiting = {
+        each.code: [r for r in each.rolls if r.waiting and (r.character_id, r.member) in savers] for each in calls
+    }
+    calls = [each for each in calls if waiting[each.code]]
+    # In a fight a round's calls are nearly always waiting, so they aren't offered for some other save.
+    calls = [each for each in calls if _is_the_same_save(ctx, request, each)] or [c for c in calls if not c.is_repeat]
+    return {each.code: (each, waiting[each.code]) for each in calls[:_MOST_CALLS_OFFERED]}
 
 
 def _is_the_same_save(ctx: TableContext, request: Request, call: RollSet) -> bool:
     """Or could be, since one of them doesn't say which kind of save it is."""
-    if call.spell or (call.ruleset, call.roll_type) != (request.ruleset.name, request.roll_type):
+    if (call.ruleset, call.roll_type) != (request.ruleset.name, request.roll_type):
         return False
     both: tuple[Request | RollSet, ...] = (request, call)
     if any(
@@ -109,7 +117,7 @@ def _is_the_same_save(ctx: TableContext, request: Request, call: RollSet) -> boo
 
 
 def _title(call: RollSet) -> str:
-    return f"{call.subject} vs {call.label}" if call.label else call.subject
+    return f"{call.subject}{f' vs {call.label}' if call.label else ''} ({call.secrecy})"
 
 
 def _cast(ctx: TableContext, request: Request) -> Replies:

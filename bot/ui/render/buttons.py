@@ -24,7 +24,7 @@ Rows = list[Sequence[Button]]
 
 
 def for_the_table(seen: View, ruleset: Ruleset) -> Rows:
-    explain = [Button("What is this?", "explain", argument=ruleset.name)] if seen.shows_one_die else []
+    explain = [Button("What is this?", "explain", argument=seen.ruleset or "")] if seen.shows_one_die else []
     if seen.spell:
         return [_for_a_spell(seen)]
     if seen.is_open:
