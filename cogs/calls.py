@@ -60,11 +60,10 @@ class Calls(Cog):
 
     @on_press("manage")
     async def manage(self, ctx: InteractionContext, code: str) -> None:
-        ids = {pick.name: pick.character.id for pick in (await ctx.read(managing.absentees, code))[:_MOST_CHOICES]}
+        actions, savers = await ctx.read(managing.choices, code)
+        ids = {pick.name: pick.character.id for pick in savers[:_MOST_CHOICES]}
         fields = [
-            forms.choice(
-                "action", "With nobody chosen, it is for all who are waiting", get_args(managing.Action), required=True
-            ),
+            forms.choice("action", "With nobody chosen, it is for all who are waiting", actions, required=True),
             *([forms.choice("savers", "Tick any number", list(ids), many=True)] if ids else []),
             replace(_WHO, option=replace(_WHO.option, description="Or type their names")),
             _DEADLINE,

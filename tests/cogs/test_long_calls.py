@@ -204,10 +204,10 @@ async def test_what_follows_a_call_from_a_gms_dms_goes_where_the_call_was(game):
 
 
 async def test_a_deadline_that_is_too_much_work_leaves_the_call_to_its_gm(game):
-    for name in ("Cy", "Di", "Ed"):
-        await game.join(name).ok("character create", name=name)
-    call = await game.gm.ok("call", target=10, bonus="+".join(["500d2"] * 5), deadline="1h")
+    for name in "ABCDEFGHI":
+        await game.join(name).ok("character create", name=f"Hero {name}")
+    call = await game.gm.ok("call", target=10, bonus="1000d2", deadline="1h")
     await wait_until(game, 3600)
-    assert ("couldn't roll" in game.public()[-1], "<t:" in call, "5 waiting" in call) == (True, False, True)
+    assert ("couldn't roll" in game.public()[-1], "<t:" in call, "11 waiting" in call) == (True, False, True)
     await manage(game, call, "roll for", who="Mira, Tor")
-    assert "3 waiting" in call
+    assert "9 waiting" in call

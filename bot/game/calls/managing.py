@@ -1,7 +1,7 @@
 """**Manage…**: a GM rolls for, adds, excuses or nudges some of a call's savers, or moves its deadline."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 from bot.errors import UserError
 from bot.game import outbox
@@ -25,12 +25,14 @@ NO_DEADLINE = "none"
 _MOST_PINGED = 50
 
 
-def absentees(ctx: TableContext, code: str) -> list[Pick]:
-    """Those whom a call waits for, and then those of the party who could be added to it."""
+def choices(ctx: TableContext, code: str) -> tuple[tuple[Action, ...], list[Pick]]:
+    """What can be done, and to whom: those whom the call waits for, and then the rest of the party."""
     roll_set = _call(ctx, code)
     asked = {roll.character_id for roll in roll_set.rolls if not roll.excused}
     latecomers = (Pick(each) for each in characters.party(ctx.db, ctx.table.id) if each.id not in asked)
-    return [*_waiting(ctx, roll_set), *latecomers]
+    if roll_set.is_repeat:
+        return tuple(action for action in get_args(Action) if action != "add"), list(_waiting(ctx, roll_set))
+    return get_args(Action) if roll_set.is_open else ("add",), [*_waiting(ctx, roll_set), *latecomers]
 
 
 def manage(

@@ -15,6 +15,7 @@ from bot.game.rolls.resolver import Resolver
 from bot.game.roster import names, who
 from bot.game.secrecy import policy
 from bot.rules.notation.durations import duration_text
+from bot.rules.ruleset import SAVE
 from bot.rules.sheets.layout import Stats
 from bot.store import characters, presets, roll_sets
 from bot.store.records import Preset, RollSet, Secrecy
@@ -151,9 +152,11 @@ def _view(ctx: TableContext, preset: Preset) -> PresetView:
         "who": preset.targets or who.describe(ctx, preset.who),
         "secrecy": preset.secrecy and not policy.always_shows_a_die(preset.secrecy) and preset.secrecy.value,
         "amended to": None if preset.amended_target is None else str(preset.amended_target),
+        "call": preset.is_call and preset.roll_type != SAVE,
         "deadline": preset.deadline and duration_text(preset.deadline, ctx.round_seconds()),
     }
-    command = f"{preset.ruleset} {'call' if preset.is_call else preset.roll_type}"
+    verb = "call" if preset.is_call and preset.roll_type == SAVE else preset.roll_type
+    command = " ".join(dict.fromkeys((preset.ruleset, verb)))  # A plain roll's ruleset is called roll too.
     return PresetView(preset.name, command, preset.options | {name: value for name, value in extra.items() if value})
 
 

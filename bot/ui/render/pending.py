@@ -30,4 +30,7 @@ def pending_pages(pending: Pending, world: World) -> list[Card]:
 
 def _holding_up(seen: View) -> str:
     names = listing([clip(roll.name, 20) for roll in seen.rolls if roll.waiting], most=4)
-    return escape(f"{clip(what(seen), 40)}: waiting for {names or 'the GM'}", 140)
+    if names:
+        return escape(f"{clip(what(seen), 40)}: waiting for {names}", 140)
+    caster = seen.spell.caster if seen.spell else seen.rolls[0].name
+    return escape(f"{clip(caster, 20)} · {clip(seen.label or what(seen), 40)}: waiting for the GM", 140)
