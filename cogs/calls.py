@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, get_args
 
 from bot.dice import MAX_LENGTH
-from bot.game.calls import answers, following, managing, pending
+from bot.game.calls import answers, following, managing, pending, spells
 from bot.game.roster.who import PARTY
 from bot.options import Field
 from bot.ui.interactions import forms, paging, prompts
@@ -100,7 +100,7 @@ class Calls(Cog):
 
     @on_press("dismiss")
     async def dismiss(self, ctx: InteractionContext, code: str) -> None:
-        await ctx.act(following.dismiss, code)
+        await ctx.act(spells.dismiss, code)
 
     @on_press("explain")
     async def explain(self, ctx: InteractionContext, ruleset: str) -> None:

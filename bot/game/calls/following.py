@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game import outbox
-from bot.game.calls import answers
+from bot.game.calls import answers, spells
 from bot.game.context import TableContext
 from bot.game.outbox import Replies, Reply
 from bot.game.rolls import publishing, saves
@@ -69,7 +69,7 @@ def again(ctx: TableContext, code: str, *, failures_only: bool) -> Replies:
 def question(ctx: TableContext, code: str) -> Question:
     earlier = _finished(ctx, code, "choose who saves")
     if earlier.spell:
-        _check_unresolved(earlier)
+        spells.check_unresolved(earlier)
         hint = f"{earlier.spell.caster} said: {earlier.spell.targets}" if earlier.spell.targets else ""
         return Question(earlier.label or earlier.subject, (), {}, _targets(ctx, earlier.spell.targets), hint)
     if _started(ctx, earlier, _FOLLOW_UP):
@@ -91,27 +91,8 @@ def follow(
     if not named and (earlier.spell or not _follow_up(ctx, earlier).for_failures):
         raise UserError("Tick or type who saves.")
     if earlier.spell:
-        return _follow(ctx, earlier, _FOLLOW_UP, _spell_request(ctx, earlier, named, secrecy))
+        return _follow(ctx, earlier, _FOLLOW_UP, spells.call_for(ctx, earlier, named, secrecy))
     return _follow(ctx, earlier, _FOLLOW_UP, _follow_up_request(ctx, earlier, given, named))
-
-
-def is_unresolved_casting(ctx: TableContext, roll_set: RollSet) -> bool:
-    """Whether it is a player's roll that the GM has yet to call for a save against."""
-    ruleset = ctx.world.rulesets.get(roll_set.ruleset)
-    if not ruleset or roll_set.by_gm or roll_set.followed or all(roll.is_void for roll in roll_set.rolls):
-        return False
-    return any(each.after == roll_set.roll_type and not each.for_failures for each in ruleset.follow_ups)
-
-
-def dismiss(ctx: TableContext, code: str) -> Replies:
-    """Call off a player's spell. Its caster may, or a GM."""
-    roll_set = publishing.load(ctx, code)
-    if roll_set.author_id != ctx.user_id:
-        ctx.require_gm("dismiss someone else's spell")
-    _check_unresolved(roll_set)
-    revision = Revision(ctx, roll_set)
-    roll_set.spell = roll_set.spell and replace(roll_set.spell, state="dismissed")
-    return revision.commit()
 
 
 def _follow(ctx: TableContext, earlier: RollSet, button: str, request: Request) -> Replies:
@@ -138,29 +119,6 @@ def _already(ctx: TableContext, earlier: RollSet, button: str) -> Replies:
     return outbox.with_remark([Reply(seen)], "⚠️ That has been done already. Carry on from here.") if seen else []
 
 
-def _spell_request(ctx: TableContext, spell: RollSet, named: tuple[Named, ...], secrecy: Secrecy | None) -> Request:
-    _check_unresolved(spell)
-    if who.expand(ctx, named).secret:
-        raise UserError("The last save was hidden, so this would show who failed it. Name them instead.")
-    resolver, target = Resolver(ctx, spell), spell.amended_target
-    # The target that the table was shown stands, even if the caster's sheet has changed since.
-    has_changed = spell.source_id and resolver.rollers.sheet_id(spell.source_id) != spell.source_sheet_id
-    if target is None and has_changed and resolver.target and isinstance(resolver.target.amount, int):
-        target = resolver.target.amount
-    return Request(
-        resolver.ruleset,
-        spell.roll_type,
-        spell.options,
-        named=named,
-        secrecy=secrecy,
-        is_call=True,
-        deadline=spell.deadline_seconds,
-        alternatives=spell.alternatives,
-        source_id=spell.source_id,
-        amended_target=target,
-    )
-
-
 def _follow_up_request(ctx: TableContext, earlier: RollSet, given: Stats, named: tuple[Named, ...]) -> Request:
     resolver, follow_up, options = Resolver(ctx, earlier), _follow_up(ctx, earlier), given
     if follow_up.options:
@@ -182,11 +140,6 @@ def _follow_up_request(ctx: TableContext, earlier: RollSet, given: Stats, named:
 
 def _follow_up(ctx: TableContext, earlier: RollSet) -> FollowUp:
     return next(each for each in ctx.world.ruleset(earlier.ruleset).follow_ups if each.after == earlier.roll_type)
-
-
-def _check_unresolved(roll_set: RollSet) -> None:
-    if not roll_set.spell or roll_set.spell.state != "waiting":
-        raise UserError("That spell has been dealt with already.")
 
 
 def _finished(ctx: TableContext, code: str, to: str) -> RollSet:

@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec import Struct
 
 from bot.game import dispatch
-from bot.game.calls import answers, following
+from bot.game.calls import answers, spells
 from bot.game.context import TableContext
 from bot.game.secrecy import policy
 from bot.game.secrecy.views import View, view
@@ -30,7 +30,7 @@ def listed(ctx: TableContext) -> Pending:
     found: Iterator[RollSet]
     if ctx.is_gm:
         recent = islice(roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter()), _CASTINGS_SEARCHED)
-        castings = [each for each in recent if following.is_unresolved_casting(ctx, each)]
+        castings = [each for each in recent if spells.is_unresolved_casting(ctx, each)]
         found = merge(open_calls(ctx), castings, key=lambda each: -each.id)
     else:
         found = (each for each in open_calls(ctx) if any(r.waiting and answers.is_own(ctx, r) for r in each.rolls))

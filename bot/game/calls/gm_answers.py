@@ -1,0 +1,74 @@
+"""A GM's save for characters whom a call is waiting on may be meant as their answer to it."""
+
+from bot.errors import UserError
+from bot.game.calls import answers, pending
+from bot.game.context import TableContext
+from bot.game.outbox import Replies
+from bot.game.rolls.request import Request, roll_types
+from bot.game.rolls.resolver import Resolver
+from bot.game.roster import who
+from bot.game.secrecy import policy
+from bot.rules.ruleset import SAVE
+from bot.store.records import Roll, RollSet
+from bot.text import clip
+
+_MOST_CALLS_OFFERED = 4
+_WHICH_CALL, _SEPARATE = "answers", "no"
+
+
+def offer(ctx: TableContext, request: Request) -> Replies:
+    """Ask whether it is, and if so roll it as one. Empty if the save is a separate one."""
+    calls = _calls_it_could_answer(ctx, request)
+    if ctx.invoker.answers.choices.get(_WHICH_CALL) not in (None, _SEPARATE, *calls):
+        raise UserError("That call is no longer waiting for them, so nothing was rolled.")
+    if not calls:
+        return []
+    waiting = answers.names_of([roll for _, rolls in calls.values() for roll in rolls])
+    titles = {code: _title(roll_set) for code, (roll_set, _) in calls.items()}
+    if len(calls) == 1:
+        question = f"The call for {next(iter(titles.values()))} is waiting for {waiting}. Does this answer it?"
+        buttons = dict.fromkeys(calls, "Answer the call")
+    else:
+        question = f"Several calls are waiting for {waiting}, the newest first. Does this answer one?"
+        buttons = {code: f"Answer {clip(title, 60)} {code}" for code, title in titles.items()}
+    question += " If so, nobody else rolls, and the call's own numbers and secrecy count, with your dice and bonus."
+    if (code := ctx.ask(_WHICH_CALL, question, buttons | {_SEPARATE: "Separate save"})) == _SEPARATE:
+        return []
+    (roll_set, rolls), personal = calls[code], request.ruleset.roll_types[request.roll_type].personal
+    own = {name: value for name, value in request.options.items() if name in personal}
+    bonus = request.options.get("bonus")
+    extra = None if bonus in (None, roll_set.current_options.get("bonus")) else str(bonus)
+    return answers.roll_for(ctx, roll_set, rolls, own, extra, request.rolled)
+
+
+def _calls_it_could_answer(ctx: TableContext, request: Request) -> dict[str, tuple[RollSet, list[Roll]]]:
+    """By their codes, each with the rolls that it would make. Calls for the same save go before any others."""
+    if request.secrecy and not policy.is_posted(request.secrecy):
+        return {}
+    calls = [each for each in pending.open_calls(ctx) if each.rolls and request.roll_type in (SAVE, each.roll_type)]
+    if not calls:
+        return {}
+    picked = who.expand(ctx, request.named) if request.named and not request.who else who.pick(ctx, request.who)
+    savers = set() if picked.secret else {pick.bearer for pick in picked.picks}
+    waiting = {
+        each.code: [r for r in each.rolls if r.waiting and (r.character_id, r.member) in savers] for each in calls
+    }
+    calls = [each for each in calls if waiting[each.code]]
+    # In a fight a round's calls are nearly always waiting, so they aren't offered for some other save.
+    calls = [each for each in calls if _is_the_same_save(ctx, request, each)] or [c for c in calls if not c.is_repeat]
+    return {each.code: (each, waiting[each.code]) for each in calls[:_MOST_CALLS_OFFERED]}
+
+
+def _is_the_same_save(ctx: TableContext, request: Request, call: RollSet) -> bool:
+    """Or could be, since one of them doesn't say which kind of save it is."""
+    if (call.ruleset, call.roll_type) != (request.ruleset.name, request.roll_type):
+        return False
+    naming = set(request.ruleset.shorthand.options)
+    if not all(each.alternatives or naming & each.options.keys() for each in (request, call)):
+        return True
+    typed = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)
+    return not {kind.subject() for kind in typed}.isdisjoint(kind.subject() for kind in Resolver(ctx, call).kinds)
+
+
+def _title(call: RollSet) -> str:
+    return f"{call.subject}{f' vs {call.label}' if call.label else ''} ({call.secrecy})"
