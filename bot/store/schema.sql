@@ -138,7 +138,7 @@ CREATE TABLE rolls (
     position INTEGER NOT NULL,
     body BLOB NOT NULL,
     PRIMARY KEY (roll_set_id, position)
-) WITHOUT ROWID;
+);
 
 -- Finds the roll sets in which a character rolled, or was the source.
 CREATE TABLE appearances (
