@@ -94,7 +94,8 @@ class Calls(Cog):
     async def resolve(self, ctx: InteractionContext, code: str) -> None:
         """The targets to tick take the place of a follow-up's further text boxes, since a form holds five."""
         question = await ctx.read(following.question, code)
-        ticks = [forms.choice("targets", question.hint, list(question.targets), many=True)] if question.targets else []
+        hint = f"Cast at: {question.words}" if question.words else "Tick any number"
+        ticks = [forms.choice("targets", hint, list(question.targets), many=True)] if question.targets else []
         own = [each for each in question.fields if each.name in question.suggested or each.choices or each.type is bool]
         await self._ask_and_follow(ctx, code, question, [*ticks, _WHO, *(own or [_SECRECY])], question.suggested)
 

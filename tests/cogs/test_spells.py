@@ -52,6 +52,8 @@ async def test_a_caster_sees_the_same_whichever_npcs_exist(tmp_path_factory):
             for who in ("Goblin", "gob", "Goblin 9", "Goblin x2, failed", "Goblin (NPC)", "-Goblin"):
                 seen += [await ann.suggestions("call", "who", who), await ann.do("call", **FIREBALL, who=who)]
             seen.append(await ann.press(seen[-1], "Resolve"))
+            await ann.ok("skill sheet", stats="intelligence 1")
+            seen += [await ann.ok("skill cast", spell_level=1, who=who) for who in ("Goblin", "Mira")]
             seen.append(await ann.do("codex call", mechanic="Burn", level=1, source="Goblin"))
             seen.append(await ann.do("preset add", name="Boom", **FIREBALL, who="Goblin 1-3"))
             seen += [await ann.do("preset use", name="Boom"), await ann.do("pending")]
@@ -109,7 +111,8 @@ async def test_a_casting_is_handed_over_with_its_difficulty_damage_and_condition
     await game.gm.ok("skill sheet", who="Goblin", stats="dexterity 0")
     game.dice.load(5, 6, 4, 6)  # 15 against 13 is Good, which adds 1.
     options = {"spell": "Fireball", "damage": "2d6", "inflicts": "Singed", "boost": "save"}
-    cast = await game.ann.ok("skill cast", spell_level=3, **options)
+    cast = await game.ann.ok("skill cast", spell_level=3, who="the goblins", **options)
+    assert "Mira · Casting Fireball vs the goblins" in cast
     await game.restart()
     pending = await game.gm.ok("pending")
     assert "Fireball: waiting for the GM" in pending

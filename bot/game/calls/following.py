@@ -36,7 +36,7 @@ class Question(Struct, frozen=True):
     fields: tuple[Field, ...]
     suggested: dict[str, str]
     targets: dict[str, Named] | None  # To tick, by name. None if those who failed are the targets.
-    hint: str = ""
+    words: str | None  # The caster's own, for the targets.
 
 
 def again(ctx: TableContext, code: str, *, failures_only: bool) -> Replies:
@@ -70,14 +70,15 @@ def question(ctx: TableContext, code: str) -> Question:
     earlier = _finished(ctx, code, "choose who saves")
     if earlier.spell:
         spells.check_unresolved(earlier)
-        hint = f"{earlier.spell.caster} said: {earlier.spell.targets}" if earlier.spell.targets else ""
-        return Question(earlier.label or earlier.subject, (), {}, _targets(ctx, earlier.spell.targets), hint)
+        words = earlier.spell.targets
+        return Question(earlier.label or earlier.subject, (), {}, _targets(ctx, words), words)
     if _started(ctx, earlier, _FOLLOW_UP):
         raise UserError("That has been done already. Manage… adds someone to a call, and voiding it frees this button.")
     follow_up, ruleset = _follow_up(ctx, earlier), ctx.world.ruleset(earlier.ruleset)
     fields = {field.name: field for field in fields_of(ruleset.roll_types[follow_up.roll_type])}
     asked = tuple(fields[name] for name in follow_up.asks)
-    return Question(follow_up.label, asked, dict(follow_up.suggests), None if follow_up.for_failures else _targets(ctx))
+    targets = None if follow_up.for_failures else _targets(ctx, earlier.label)
+    return Question(follow_up.label, asked, dict(follow_up.suggests), targets, earlier.label)
 
 
 def follow(
@@ -170,7 +171,7 @@ def _places(ctx: TableContext, earlier: RollSet, *, failures_only: bool) -> tupl
     raise UserError("Nobody who failed is left." if failures_only else "None of those characters is left to roll for.")
 
 
-def _targets(ctx: TableContext, words: str | None = None) -> dict[str, Named]:
+def _targets(ctx: TableContext, words: str | None) -> dict[str, Named]:
     """Standing NPCs and the party. Those that the player's words mention come first, with a group's members."""
     said = fold(words or "")
     npcs = sorted(characters.npcs_of(ctx.db, ctx.table), key=lambda npc: fold(npc.name) not in said)[:_MOST_TICKED]

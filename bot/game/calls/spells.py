@@ -17,6 +17,9 @@ from bot.rules.notation.durations import duration_text
 from bot.rules.ruleset import SAVE, Ruleset
 from bot.rules.sheets.layout import value_text
 from bot.store.records import Named, RollSet, Secrecy, Spell
+from bot.text import clip
+
+_LONGEST_LABEL = 100
 
 
 def cast(ctx: TableContext, request: Request) -> Replies:
@@ -86,15 +89,26 @@ def dismiss(ctx: TableContext, code: str) -> Replies:
     return revision.commit()
 
 
+def aimed(ctx: TableContext, request: Request) -> Request:
+    """On a player's casting, a `who` that isn't one of their characters is their words for its targets."""
+    if ctx.is_gm or not request.who or not _is_casting(request.ruleset, request.roll_type):
+        return request
+    try:
+        names.find(ctx, request.who)
+    except UserError:
+        return replace(request, who=None, label=clip(request.who, _LONGEST_LABEL))
+    return request
+
+
 def is_unresolved_casting(ctx: TableContext, roll_set: RollSet) -> bool:
     """Whether it is a player's roll that the GM has yet to call for a save against."""
     ruleset = ctx.world.rulesets.get(roll_set.ruleset)
     if not ruleset or roll_set.by_gm or roll_set.followed or all(roll.is_void for roll in roll_set.rolls):
         return False
-    return is_casting(ruleset, roll_set.roll_type)
+    return _is_casting(ruleset, roll_set.roll_type)
 
 
-def is_casting(ruleset: Ruleset, roll_type: str) -> bool:
+def _is_casting(ruleset: Ruleset, roll_type: str) -> bool:
     """Whether it is a roll that others then save against."""
     return any(each.after == roll_type and not each.for_failures for each in ruleset.follow_ups)
 

@@ -22,7 +22,7 @@ def start(ctx: TableContext, request: Request) -> Replies:
         return spells.cast(ctx, request)
     if ctx.is_gm and not request.is_call and (answered := gm_answers.offer(ctx, request)):
         return answered
-    roll_set, replies = saves.start_set(ctx, request)
+    roll_set, replies = saves.start_set(ctx, spells.aimed(ctx, request))
     is_needless = request.deadline and not roll_set.is_open
     return outbox.with_remark(replies, "Nobody is left to roll, so there is no deadline." if is_needless else "")
 

@@ -32,5 +32,5 @@ def _holding_up(seen: View) -> str:
     names = listing([clip(roll.name, 20) for roll in seen.rolls if roll.waiting], most=4)
     if names:
         return escape(f"{clip(what(seen), 40)}: waiting for {names}", 140)
-    caster = seen.spell.caster if seen.spell else seen.rolls[0].name
-    return escape(f"{clip(caster, 20)} · {clip(seen.label or what(seen), 40)}: waiting for the GM", 140)
+    caster, spell = (seen.spell.caster, seen.label) if seen.spell else (seen.rolls[0].name, seen.subject)
+    return escape(f"{clip(caster, 20)} · {clip(spell or what(seen), 40)}: waiting for the GM", 140)
