@@ -28,6 +28,18 @@ async def test_a_condition_inflicted_again_is_one_effect_and_keeps_what_it_had(f
     assert await effects(fight.bob) == ["Poisoned · −2 · 3 poison each round · 2 rounds left"]
 
 
+async def test_a_condition_that_keeps_an_earlier_save_keeps_its_secrecy(fight):
+    await save(fight, "Tor", 1, inflicts="Burning, save ends", secrecy="hidden-dc", target=17)
+    again = await save(fight, "Tor", 1, inflicts="Burning, 1 fire", secrecy="hidden-dc")
+    await fight.gm.ok("gm reveal", save=again.id)
+    await save(fight, "Tor", 1, inflicts="Burning, 2 fire")
+    await fight.gm.ok("time round")
+    assert "to end Burning" in fight.card
+    assert "DC" not in fight.card
+    await save(fight, "Tor", 1, inflicts="Sick", secrecy="private")
+    assert "Already" not in await fight.bob.ok("save", what="CON", target=99, inflicts="Sick")
+
+
 async def test_a_player_may_remove_a_condition_from_their_own_save(fight):
     await fight.bob.ok("save", what="CON", target=99, inflicts="Prone")
     await fight.ann.refused("effect remove", name="Prone", who="Tor")
@@ -105,6 +117,10 @@ async def test_against_matches_a_type_a_kind_the_cards_words_or_a_labels_whole_w
     for against, counts, does_not in rows:
         await fight.gm.ok("effect add", who="Mira", name="Ward", bonus="2", against=against)
         assert (await total(fight, **counts), await total(fight, **does_not)) == (12, 10), against
+    label = "A rolling boulder of tremendous size and weight"
+    await total(fight, against=label)
+    await fight.gm.ok("effect add", who="Mira", name="Ward", bonus="2", against=label)
+    assert await total(fight, against=label) == 12
 
 
 async def test_an_effect_that_would_do_nothing_gets_a_hint(fight):

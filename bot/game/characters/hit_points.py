@@ -8,7 +8,8 @@ from bot.dice import parse
 from bot.errors import UserError
 from bot.game import loose_dice, outbox
 from bot.game.context import TableContext
-from bot.game.effects import changes, listing
+from bot.game.effects import changes
+from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.defences import Defender
 from bot.game.notices import HitPointsChanged, HpView, Text
 from bot.game.outbox import Replies
@@ -20,7 +21,7 @@ from bot.rules.check import Throw
 from bot.rules.damage import Taken
 from bot.rules.notation.damage import parse_damage
 from bot.store import characters, hit_points, roll_sets
-from bot.store.records import HpEntry
+from bot.store.records import AppliedEffect, HpEntry
 from bot.text import fold, normal
 from bot.text import listing as in_words
 
@@ -42,14 +43,16 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     seen = [] if hidden or picked.secret else [each for each in picks if not each.character.is_npc]
     throws = _throws(ctx, kind, _UNIT.sub("", normal(amount).strip()), hidden=not seen)
     were_down = [each for each in picks if ledgers[each.character].is_down(each.member)]
-    taken, uncounted = {}, list[str]()
+    taken, uncounted, present = {}, list[str](), EffectsByBearer(ctx)
     for pick in picks:
         ctx.budget.spend(steps=40)
         ledger, known_to = ledgers[pick.character], TABLE if pick in seen else GMS_ONLY
         if kind == "damage":
-            taken[pick] = _hurt(ctx, pick, ledger, throws, known_to, uncounted)
-        else:
-            _restore(ctx, kind, pick, ledger, throws, known_to)
+            taken[pick], hidden_defences = _defended(ctx, pick, throws, present[pick.bearer], known_to)
+            ledger.add(HpEntry(pick.member, "damage", sum(each.amount for each in taken[pick]), known_to))
+            uncounted += hidden_defences
+        elif _restore(kind, pick, ledger, throws, known_to):
+            changes.end_on_healing(ctx, present[pick.bearer], known_to)
 
     def notice(some: Iterable[Pick], user_id: int | None, *, as_gm: bool) -> HitPointsChanged:
         totals = tuple(view(ledgers[p.character], p, user_id, as_gm=as_gm, taken=taken.get(p, ())) for p in some)
@@ -141,22 +144,18 @@ def _throws(ctx: TableContext, kind: Change, amount: str, *, hidden: bool) -> tu
     return (loose_dice.throw(ctx, parse(amount), hidden=hidden),)
 
 
-def _hurt(
-    ctx: TableContext, pick: Pick, ledger: Ledger, throws: tuple[Throw, ...], known_to: KnownTo, uncounted: list[str]
-) -> tuple[Taken, ...]:
-    """Adds to `uncounted` the hidden effects that would have changed the damage."""
-    taken = tuple(Taken("", max(0, each.total), max(0, each.total)) for each in throws)
-    if any(each.name for each in throws):
-        defender, present = Defender(ctx, pick.character), listing.on(ctx, [pick])
-        taken = defender.take(pick, throws, present, known_to)
-        uncounted += defender.uncounted(pick, throws, present, known_to)
-    ledger.add(HpEntry(pick.member, "damage", sum(each.amount for each in taken), known_to))
-    return taken
+def _defended(
+    ctx: TableContext, pick: Pick, throws: tuple[Throw, ...], present: list[AppliedEffect], known_to: KnownTo
+) -> tuple[tuple[Taken, ...], list[str]]:
+    """What is taken, and the hidden effects that would have changed that."""
+    if not any(each.name for each in throws):
+        return tuple(Taken("", max(0, each.total), max(0, each.total)) for each in throws), []
+    defender = Defender(ctx, pick.character)
+    return defender.take(pick, throws, present, known_to), defender.uncounted(pick, throws, present, known_to)
 
 
-def _restore(
-    ctx: TableContext, kind: Change, pick: Pick, ledger: Ledger, throws: tuple[Throw, ...], known_to: KnownTo
-) -> None:
+def _restore(kind: Change, pick: Pick, ledger: Ledger, throws: tuple[Throw, ...], known_to: KnownTo) -> bool:
+    """Heal or set. Says whether that counts as healing."""
     maximum = ledger.maximum or 0
     amount = max(0, throws[0].total) if throws else maximum
     if kind == "heal":
@@ -165,8 +164,7 @@ def _restore(
         raise UserError(f"{pick.character.name} has {maximum} hp at most. To raise that, change hp on the sheet.")
     else:
         ledger.set(pick.member, min(amount, maximum), known_to)
-    if amount:
-        changes.end_on_healing(ctx, pick.bearer, known_to)
+    return amount > 0
 
 
 def _at_zero_but_standing(ledger: Ledger, pick: Pick) -> bool:

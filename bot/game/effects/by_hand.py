@@ -1,7 +1,6 @@
 """Effects that people add, change, reveal and remove."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -10,6 +9,7 @@ from bot.errors import UserError
 from bot.game import loose_dice, outbox
 from bot.game.context import TableContext
 from bot.game.effects import changes, listing
+from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.reading import Wanted, effect_of, what_it_counts_against
 from bot.game.effects.standing import changes_saves, identity, namesake, new_key, renewed, standing, table_knows
 from bot.game.notices import EffectsChanged
@@ -22,7 +22,7 @@ from bot.rules.effects import Effect
 from bot.rules.matching import entries, keywords
 from bot.rules.notation.durations import parse_duration
 from bot.rules.ruleset import Ruleset
-from bot.store import characters, effects
+from bot.store import characters
 from bot.store.records import EVERYONE, AppliedEffect, Character, Destination, Kind
 from bot.text import listing as in_words
 
@@ -68,8 +68,9 @@ def remove(ctx: TableContext, whose: str | None, name: str) -> Replies:
         chosen = [e for e in chosen if e.player_id and (e.player_id == ctx.user_id or e.character_id in own)]
         if not chosen:
             ctx.require_gm("remove that effect")
+    present = EffectsByBearer(ctx)
     for each in chosen:
-        changes.end(ctx, each, GMS_ONLY if secret else each.known_to)
+        changes.end(ctx, each, GMS_ONLY if secret else each.known_to, present[each.bearer])
     ended = [replace(each, known_to=GMS_ONLY) for each in chosen] if secret else chosen
     return _report(ctx, "Effect removed", ended, in_force=False)
 
@@ -104,14 +105,14 @@ def rewrite(
     ctx.require_gm("do that")
     present = listing.on(ctx, who.pick_openly(ctx, whose, fallen=True).picks) if whose else listing.at_table(ctx)
     shown = {each.id for each in listing.known(ctx, present)}
-    reported = []
+    reported, own = [], EffectsByBearer(ctx)
     for old in [each for each in present if each.ruleset == ruleset.name]:
         if (successors := rule(old.effect)) is None:
             continue
-        changes.discard(ctx, [old], present)
+        changes.discard(ctx, [old], own[old.bearer])
         new = [replace(old, effect=effect, due_at=None) for effect in successors]
         for each in new:
-            changes.land(ctx, each, present)
+            changes.land(ctx, each, own[old.bearer])
         if old.id in shown:
             over = replace(old, effect=Effect(old.effect.name, note="Over."))
             reported += [each for each in new if each.effect.name] or [over]
@@ -120,9 +121,10 @@ def rewrite(
 
 def mend_gear(ctx: TableContext, ruleset: Ruleset, character: Character, gear_key: str) -> None:
     """A piece that is taken off the sheet, or added anew, stops being marked destroyed."""
+    present = EffectsByBearer(ctx)
     for each in listing.known(ctx, listing.on(ctx, who.members(character))):
         if (each.ruleset, each.effect.disables) == (ruleset.name, gear_key):
-            changes.end(ctx, each, each.known_to)
+            changes.end(ctx, each, each.known_to, present[each.bearer])
 
 
 def _put_on(
@@ -134,26 +136,21 @@ def _put_on(
     reminder: str | None = None,
     ruleset: Ruleset | None = None,
 ) -> list[AppliedEffect]:
-    added = []
-    for character, group in groupby(picked.picks, lambda pick: pick.character):
-        known_to = GMS_ONLY if hidden or picked.secret or character.is_npc else TABLE
-        present = effects.on_character(ctx.db, ctx.table.id, character.id)
-        order = changes.next_order(ctx, present)
-        for pick in group:
-            own = [each for each in present if each.member == pick.member]
-            ctx.budget.spend(steps=20 + len(own))
-            new = AppliedEffect(
-                *pick.bearer, effect, known_to, order, ruleset.name if ruleset else None, reminder=reminder
-            )
-            new = new if ctx.is_gm else replace(new, player_id=ctx.user_id, by_gm=False)
-            new = new if effect.key else _merged(ctx, pick, new, own)
-            peers = [each for each in own if not each.cause and table_knows(each) == table_knows(new)]
-            replaced = [each for each in peers if identity(each) == identity(new)]
-            if len(peers) - len(replaced) >= MAX_EFFECTS:
-                raise UserError(f"{pick.name} has reached the limit of {MAX_EFFECTS} effects. Remove one first.")
-            changes.discard(ctx, replaced)
-            changes.land(ctx, new, own)
-            added.append(new)
+    added, present = [], EffectsByBearer(ctx)
+    order = changes.next_order(ctx, (each for pick in picked.picks for each in present[pick.bearer]))
+    for pick in picked.picks:
+        own, known_to = present[pick.bearer], GMS_ONLY if hidden or picked.secret or pick.character.is_npc else TABLE
+        ctx.budget.spend(steps=20 + len(own))
+        new = AppliedEffect(*pick.bearer, effect, known_to, order, ruleset.name if ruleset else None, reminder=reminder)
+        new = new if ctx.is_gm else replace(new, player_id=ctx.user_id, by_gm=False)
+        new = new if effect.key else _merged(ctx, pick, new, own)
+        peers = [each for each in own if not each.cause and table_knows(each) == table_knows(new)]
+        replaced = [each for each in peers if identity(each) == identity(new)]
+        if len(peers) - len(replaced) >= MAX_EFFECTS:
+            raise UserError(f"{pick.name} has reached the limit of {MAX_EFFECTS} effects. Remove one first.")
+        changes.discard(ctx, replaced, own)
+        changes.land(ctx, new, own)
+        added.append(new)
     return added
 
 

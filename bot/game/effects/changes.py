@@ -25,14 +25,14 @@ def next_order(ctx: TableContext, present: Iterable[AppliedEffect]) -> int:
 def land(
     ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect], began: tuple[int, int] | None = None
 ) -> None:
-    """Add an effect beside those `present` on its character. `began` is a clock and an encounter, if not now."""
+    """Add an effect beside those `present` on its bearer. `began` is a clock and an encounter, if not now."""
     clock, encounter = began or (ctx.table.state.clock, ctx.table.state.encounter)
     new.effect = _timed(ctx, new.effect, clock, encounter)
     if new.effect.repeat and new.due_at is None:
         new.due_at = clock + _interval(ctx, new.effect.repeat)
     # Only those known to the same people make room: a hidden effect must never push out a visible one.
     _forget_ended(ctx, new, present)
-    peers = [each for each in present if each.cause and (each.bearer, each.known_to) == (new.bearer, new.known_to)]
+    peers = [each for each in present if each.cause and each.known_to == new.known_to]
     versions = sorted((e for e in peers if identity(e) == identity(new)), key=lambda e: (e.effect.strength, e.order))
     discard(ctx, versions[: 1 - _VERSIONS_KEPT] or peers[: 1 - MAX_EARNED], present)
     effects.add(ctx.db, ctx.table.id, new)
@@ -48,15 +48,14 @@ def discard(ctx: TableContext, gone: Iterable[AppliedEffect], present: list[Appl
         present[:] = [each for each in present if each.id not in ids]
 
 
-def end(ctx: TableContext, applied: AppliedEffect, known_to: KnownTo) -> None:
+def end(ctx: TableContext, applied: AppliedEffect, known_to: KnownTo, present: list[AppliedEffect]) -> None:
     """End an effect for those who know that it has ended. For everyone else it goes on."""
-    present = effects.on_character(ctx.db, ctx.table.id, applied.character_id)
     if is_hidden(known_to) and known_to != applied.known_to:
         ending = AppliedEffect(*applied.bearer, applied.effect.ending(), known_to, next_order(ctx, present))
         return land(ctx, replace(ending, ruleset=applied.ruleset, root=applied.root), present)
     # A player can't shed a version that they don't know of along with the one that they see.
     versions = (e for e in present if identity(e) == identity(applied) and asker_knows(ctx, e.known_to))
-    discard(ctx, (each for each in versions if is_hidden(each.known_to) or not is_hidden(known_to)))
+    discard(ctx, (each for each in versions if is_hidden(each.known_to) or not is_hidden(known_to)), present)
 
 
 def amend(ctx: TableContext, applied: AppliedEffect, effect: Effect) -> None:
@@ -91,20 +90,19 @@ def sweep(ctx: TableContext, applied: Iterable[AppliedEffect]) -> None:
             discard(ctx, versions)
 
 
-def end_on_healing(ctx: TableContext, bearer: tuple[int, int], known_to: KnownTo) -> None:
-    present = [each for each in effects.on_character(ctx.db, ctx.table.id, bearer[0]) if each.bearer == bearer]
-    for each in present if not is_hidden(known_to) else standing(present, ctx.table.state.clock):
-        if each.effect.ends_on_healing and is_hidden(known_to):
-            end(ctx, each, known_to)
-        elif each.effect.ends_on_healing:
-            discard(ctx, [each])
+def end_on_healing(ctx: TableContext, present: list[AppliedEffect], known_to: KnownTo) -> None:
+    if not is_hidden(known_to):
+        return discard(ctx, (each for each in present if each.effect.ends_on_healing), present)
+    for each in standing(present, ctx.table.state.clock):
+        if each.effect.ends_on_healing:
+            end(ctx, each, known_to, present)
 
 
 def _forget_ended(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect]) -> None:
     """An effect that a save ended is kept in case of a ruling on that save, but only the latest few are."""
     ended = [
         versions
-        for versions in by_identity(each for each in present if each.bearer == new.bearer)
+        for versions in by_identity(present)
         if all(each.known_to == new.known_to for each in versions)
         and not standing(versions, ctx.table.state.clock, with_reminders=True)
     ]

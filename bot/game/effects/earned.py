@@ -10,12 +10,17 @@ from bot.game.effects.standing import is_named
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import KnownTo
 from bot.rules.effects import Effect
-from bot.store import effects
-from bot.store.records import EVERYONE, AppliedEffect, Roll, RollSet
+from bot.store.records import EVERYONE, AppliedEffect, Roll, RollSet, Secrecy
+from bot.text import fold
 
 
 def apply(
-    ctx: TableContext, roll_set: RollSet, roll: Roll, earned: Sequence[Effect], continued: AppliedEffect | None = None
+    ctx: TableContext,
+    roll_set: RollSet,
+    roll: Roll,
+    earned: Sequence[Effect],
+    continued: AppliedEffect | None,
+    present: list[AppliedEffect],
 ) -> None:
     """Make a roll's effects those in `earned`.
 
@@ -28,7 +33,6 @@ def apply(
     roll.earned = tuple(effect if effect.key else replace(effect, key=cause) for effect in earned)
     now = {_mark(effect): effect for effect in roll.earned}
     dropped = [effect for mark, effect in before.items() if mark not in now]
-    present = effects.on_character(ctx.db, ctx.table.id, roll.character_id)
     own = [each for each in present if cause in (each.cause, each.root)]
     gone = (each for each in own if each.effect.key in {effect.key for effect in dropped})
     # A later save that ended a condition still stands, should this one be restored.
@@ -48,26 +52,39 @@ def apply(
             None if is_named(effect) else roll_set.ruleset,
             cause,
             (continued and continued.root) or cause,
-            policy.NOTHING_HIDDEN if EVERYONE in roll.known_to else roll_set.secrecy,
+            _origin(roll_set, roll, effect),
             player_id=roll_set.author_id if is_named(effect) and not roll_set.by_gm else None,
             by_gm=roll_set.by_gm,
         )
         changes.land(ctx, new, present, (roll.clock, roll.encounter))
 
 
-def reveal(ctx: TableContext, roll_set: RollSet, roll: Roll, user_id: int) -> None:
+def reveal(ctx: TableContext, roll_set: RollSet, roll: Roll, user_id: int, present: list[AppliedEffect]) -> None:
     """Make known what a roll earned, and what has become of that."""
     cause = roll_set.cause(roll)
-    present = effects.on_character(ctx.db, ctx.table.id, roll.character_id or 0)
     own = [each for each in present if cause in (each.cause, each.root)]
     for each in own:
-        if user_id == EVERYONE:  # Its target is no secret now, so later saves against it needn't hide that.
+        # Its target is no secret now, so later saves against it needn't hide that.
+        if user_id == EVERYONE and not _repeats_another(roll_set, each.effect):
             each.origin = policy.NOTHING_HIDDEN
     changes.make_known(ctx, own, user_id)
 
 
 def _mark(effect: Effect) -> tuple[str, str, bool]:
     return effect.key, effect.name, effect.tells_margin
+
+
+def _origin(roll_set: RollSet, roll: Roll, effect: Effect) -> Secrecy | None:
+    """The secrecy of the save whose target the effect holds."""
+    if _repeats_another(roll_set, effect):
+        return next(each.origin for each in roll.effects if each.effect.repeat is effect.repeat)
+    return policy.NOTHING_HIDDEN if EVERYONE in roll.known_to else roll_set.secrecy
+
+
+def _repeats_another(roll_set: RollSet, effect: Effect) -> bool:
+    """Whether a condition has kept `save ends` from an earlier save that inflicted it."""
+    own = (fold(each.name) for each in roll_set.conditions if each.save_ends)
+    return is_named(effect) and effect.repeat is not None and fold(effect.name) not in own
 
 
 def _who_knows(roll_set: RollSet, roll: Roll, effect: Effect, continued: AppliedEffect | None) -> KnownTo:

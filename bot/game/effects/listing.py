@@ -23,7 +23,7 @@ def listed(ctx: TableContext, whose: str | None) -> list[EffectView]:
 
 
 def at_table(ctx: TableContext) -> list[AppliedEffect]:
-    return effects.at_table(ctx.db, ctx.table.id)
+    return effects.in_play(ctx.db, ctx.table.id)
 
 
 def on(ctx: TableContext, picks: Iterable[Pick]) -> list[AppliedEffect]:

@@ -46,13 +46,15 @@ class Wanted(Struct, frozen=True):
 
 def effect_of(ctx: TableContext, wanted: Wanted, picks: list[Pick]) -> Effect:
     """The effect, apart from its duration."""
-    against = _read_against(ctx, wanted)
+    searchable = policy.searchable(ctx, Exposure.LABEL)
+    labels = roll_sets.recent_labels(ctx.db, ctx.table.id, searchable) if wanted.against else []
+    against = _read_against(ctx, wanted, labels)
     if wanted.immune and (wanted.bonus or wanted.defence or not against):
         raise UserError("An immunity needs “against”, to say what it stops, and takes no “bonus” or “defence”.")
     if wanted.bonus:
         _check_bonus(ctx, wanted.bonus, picks)
-    if against:
-        _check_spelling(ctx, against, picks)
+    if against and keyword(against) not in keywords(labels):
+        _check_spelling(ctx, against, picks, labels)
     name = _checked_name(wanted)
     defence = wanted.defence
     if defence in ("resistant", "vulnerable") and not wanted.against:  # Fire Shield doesn't guard against everything.
@@ -87,11 +89,11 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
     return f"It counts against {listing([*types, *saves, *named])}."
 
 
-def _read_against(ctx: TableContext, wanted: Wanted) -> str | None:
+def _read_against(ctx: TableContext, wanted: Wanted, labels: list[str]) -> str | None:
     """With commas put between types or abilities that had only spaces, as a sheet may have them."""
     if not wanted.against or fold(wanted.against) in _EVERYTHING:
         return None
-    if _QUOTE in normal(wanted.against):
+    if _QUOTE in normal(wanted.against) or keyword(wanted.against) in keywords(labels):
         return wanted.against
     if _EXCEPTION.search(fold(wanted.against)):
         raise UserError("“against” takes no exceptions. List what it does count against, with commas between.")
@@ -129,8 +131,7 @@ def _check_bonus(ctx: TableContext, bonus: str, picks: list[Pick]) -> None:
     check_bonus(bonus, any(each.has_advantage for each in likely), lasting=True)
 
 
-def _check_spelling(ctx: TableContext, against: str, picks: list[Pick]) -> None:
-    labels = roll_sets.recent_labels(ctx.db, ctx.table.id, policy.searchable(ctx, Exposure.LABEL))
+def _check_spelling(ctx: TableContext, against: str, picks: list[Pick], labels: list[str]) -> None:
     own = {pick.character.id for pick in picks if ctx.is_gm or pick.character.owner_id == ctx.user_id}
     stats = [name for each in own for sheet in characters.sheets(ctx.db, each).values() for name in sheet.stats]
     known = {*TYPES, *_kinds(ctx), *keywords([*labels, *stats, *(word for label in labels for word in label.split())])}

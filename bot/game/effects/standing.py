@@ -43,6 +43,7 @@ def standing(
     for each in sorted(filter(knows, applied), key=lambda each: (each.order, each.id)):
         rival = latest.get(identity(each))
         if not rival or each.effect.strength >= rival.effect.strength or has_run_out(rival.effect, clock):
+            latest.pop(identity(each), None)  # The order mustn't depend on versions that are over.
             latest[identity(each)] = each
     return [
         each

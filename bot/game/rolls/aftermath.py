@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.effects import earned
+from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.standing import is_named, most_widely_known, namesake, new_key, renewed, standing, table_knows
 from bot.game.rolls.rollers import continued_effect
 from bot.game.roster.ledger import Ledger, Ledgers
@@ -21,7 +22,7 @@ from bot.store.records import EVERYONE, AppliedEffect, Condition, HpEntry, Roll,
 class Aftermath:
     def __init__(self, ctx: TableContext, roll_set: RollSet) -> None:
         self._ctx, self._set = ctx, roll_set
-        self._ledgers = Ledgers(ctx)
+        self._ledgers, self._effects = Ledgers(ctx), EffectsByBearer(ctx)
 
     def apply(self, roll: Roll, prepared: Prepared, result: Result, follows: Consequences) -> Result:
         """Gives the result with what it says of conditions."""
@@ -45,8 +46,8 @@ class Aftermath:
             roll.spent = None
 
     def reveal(self, roll: Roll, user_id: int) -> None:
-        if roll.earned:
-            earned.reveal(self._ctx, self._set, roll, user_id)
+        if roll.earned and roll.character_id:
+            earned.reveal(self._ctx, self._set, roll, user_id, self._effects[roll.character_id, roll.member])
         if ledger := self._ledger(roll):
             ledger.make_known(roll.member, user_id, cause=self._set.cause(roll))
             # The table's card must not change because one player was shown something.
@@ -80,7 +81,7 @@ class Aftermath:
     ) -> None:
         ctx, had_earned = self._ctx, roll.earned
         if (effects or roll.earned) and roll.character_id and characters.exists(ctx.db, roll.character_id):
-            earned.apply(ctx, self._set, roll, effects, continued)
+            earned.apply(ctx, self._set, roll, effects, continued, self._effects[roll.character_id, roll.member])
         may_have_ticked = any(each.ongoing for each in (*had_earned, *(roll.earned if roll.result else ())))
         if (damage is None and not (heals or roll.hit_points or may_have_ticked)) or not (ledger := self._ledger(roll)):
             return
@@ -115,13 +116,14 @@ class Aftermath:
             old = namesake(standing(roll.effects, roll.clock, table_knows), condition.name)
             old = old or namesake(standing(roll.effects, roll.clock, author_knows), condition.name)
             if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
-                notes.append(f"Already {old.effect.name}.")
-                continue
+                if all(is_known(old.known_to, user) for user in policy.who_saw(roll_set, roll)):
+                    notes.append(f"Already {old.effect.name}.")
+                    continue
+                old = None
             key = old.effect.key if old else new_key(condition.name, roll_set.cause(roll))
             effect = self._effect(roll, kind, condition, key)
-            # Nothing passes from an effect to a version that more people know of.
-            inherits = old and all(is_known(old.known_to, user) for user in policy.who_saw(roll_set, roll))
-            effects.append(renewed(old.effect, effect) if old and inherits else effect)
+            # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
+            effects.append(renewed(old.effect, effect) if old and table_knows(old) else effect)
             landed += [condition.name] if condition.typed else []
         return replace(result, conditions=tuple(landed), notes=(*result.notes, *notes))
 

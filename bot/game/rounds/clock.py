@@ -15,6 +15,7 @@ from bot.game.effects import changes, listing
 from bot.game.effects.standing import Known, as_known, has_run_out, is_news_to, known_by, standing, table_knows
 from bot.game.notices import TimePassed
 from bot.game.outbox import Replies, Reply
+from bot.game.roster.who import Pick
 from bot.game.rounds.repeats import Repeats
 from bot.game.rounds.ticks import Bearers, Ticks
 from bot.rules.notation.durations import duration_text, parse_duration
@@ -125,6 +126,8 @@ class _Passage:
         self._ctx, self.bearers, self.repeats = ctx, Bearers(ctx), Repeats(ctx)
         self._ticks = Ticks(ctx, self.bearers)
         self._ended: dict[Known, AppliedEffect] = {}
+        self.ticking: list[tuple[Pick, AppliedEffect]] = []
+        self.repeating: list[tuple[Pick, AppliedEffect]] = []
         self._read_effects()
 
     def settle_unanswered(self, *, roll: bool) -> None:
@@ -153,7 +156,7 @@ class _Passage:
 
     def _read_effects(self) -> None:
         self._present = listing.at_table(self._ctx)
-        self._ctx.budget.spend(steps=2 + len(self._present) // 3)
+        self._ctx.budget.spend(steps=2 + 2 * len(self._present))
         self._by_bearer: dict[tuple[int, int], list[AppliedEffect]] = {}
         for each in self._present:
             self._by_bearer.setdefault(each.bearer, []).append(each)
