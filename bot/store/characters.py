@@ -49,6 +49,18 @@ def named(db: Db, table: Table, key: str, *, npcs: bool) -> list[Character]:
     return _select(db, f"WHERE {_AT_TABLE} AND key = :key AND deleted = 0", _scope(table, npcs) | {"key": key})
 
 
+def named_as_members(db: Db, table: Table, key: str, count: int) -> list[Character]:
+    """NPCs and characters at this table with the name of one of a group's members, such as `goblin 2`."""
+    number = "CAST(substr(key, length(:key) + 2) AS INTEGER)"
+    return _select(
+        db,
+        f"""WHERE {_AT_TABLE} AND key > :key || ' 0' AND key < :key || ' :' AND deleted = 0
+            AND key = :key || ' ' || {number} AND {number} BETWEEN 1 AND :count
+            AND (npc_table OR c.id IN ({_BROUGHT}))""",
+        _scope(table, npcs=True) | {"key": key, "count": count, "table": table.id},
+    )
+
+
 def containing(
     db: Db, table: Table, key: str, *, npcs: bool, user_id: int, others: bool, deleted: bool = False, most: int = -1
 ) -> list[Character]:

@@ -9,12 +9,13 @@ async def savers(person, who):
 
 
 async def test_members_ranges_counts_mentions_and_exclusions(game):
-    for name, count in (("Goblin", 4), ("Lynx", 4), ("Ogre", 1), ("Goblin Boss", 1)):
+    for name, count in (("Goblin", 4), ("Lynx", 4), ("Ogre", 1), ("Goblin Boss", 1), ("giant-crab", 1)):
         await game.gm.ok("npc add", name=name, count=count)
     await game.join("cy").ok("character create", name="Kit")
     ann, bob = f"<@{game.ann.id}>", f"<@!{game.bob.id}>"
     for who, expected in {
         "Lynx 3": "Lynx 3",
+        "Giant Crab": "giant-crab",
         "lynx x3": "Lynx 1, Lynx 2, Lynx 3",
         "2 goblins and ogre": "Goblin 1, Goblin 2, Ogre",
         "Goblin 2\u20134": "Goblin 2, Goblin 3, Goblin 4",

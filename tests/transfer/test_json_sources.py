@@ -4,7 +4,7 @@ import pytest
 
 from bot.errors import UserError
 from bot.game.transfer.reading import read_stats
-from tests.transfer.rulesets import CODEX, D20, read, scores, stats
+from tests.transfer.rulesets import D20, read, scores, stats
 
 SCORES = scores(10, 16, 14, 19, 12, 8)
 SHORT = {name[:3].lower(): score for name, score in SCORES.items()}
@@ -59,7 +59,7 @@ def test_pathbuilder(mods, rune, bonus):
     }
     text = json.dumps({"success": True, "build": build})
     wanted = SCORES | {"Fortitude": 11 + bonus, "Reflex": 14 + bonus, "Will": 14 + bonus, "hp": 75}
-    assert stats(read(text, preferred=CODEX)) == {"Vex": wanted}
+    assert stats(read(text)) == {"Vex": wanted}
     for pasted in (text, f"// saved on Monday\n{text}", f"```json\n{text}\n```"):
         assert read_stats(pasted, D20, []).changes == wanted
 

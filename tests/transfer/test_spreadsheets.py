@@ -150,10 +150,18 @@ SIX = "name,STR,DEX,CON,INT,WIS,CHA,AC\nTor,{},12,14,10,9,8,15"
         ("name,Reflex,Will\nTor,13,2", POOL, POOL),
         ("name,poison,spells\nTor,12,15", MIXED, MIXED),
         ("name,hp\nTor,12", SKILL, SKILL),
+        ("name,STR,DEX,CON,INT,WIS,CHA,Stealth,Perception,Dodge\nTor,10,12,14,8,9,10,3,4,1", None, D20),
+        ("name,STR,DEX,CON,INT,WIS,CHA,DEX save\nTor,10,12,14,8,9,10,3", CODEX, CODEX),
+        ("name,DEX,Stealth,Perception\nTor,12,3,4", D20, D20),
     ],
 )
 def test_the_ruleset_that_fits(text, preferred, fits):
     assert list(read(text, preferred=preferred).characters[0].sheets) == [fits]
+
+
+def test_modifiers_are_refused_at_a_table_that_wants_scores():
+    with pytest.raises(UserError, match="looks like a modifier"):
+        read("name,STR,DEX,CON\nTor,+2,+1,-1", preferred=D20)
 
 
 def test_a_chosen_ruleset_is_used_whatever_it_leaves_out():

@@ -213,8 +213,7 @@ def _refuse_duplicate(ctx: TableContext, character: Character) -> None:
     if (group := names.group_with_member(ctx, key)) and group.id != character.id:
         raise UserError(f"The group {group.name} has a member called that. Choose another name.")
     if character.count > 1:
-        taken = {fold(pick.name) for pick in who.members(character)}
-        others += [each for each in names.matching(ctx, f"{key} ") if fold(each.name) in taken]
+        others += characters.named_as_members(ctx.db, ctx.table, key, character.count)
     for other in others:
         if other.id != character.id:
             raise UserError(

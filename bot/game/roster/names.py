@@ -74,6 +74,8 @@ def exact(ctx: TableContext, key: str) -> Character | None:
             return character
         raise UserError("The player that you mentioned has no active character at this table.")
     found = characters.named(ctx.db, ctx.table, key, npcs=ctx.is_gm)
+    if not found and " " in key:  # Lists of monsters often have names such as giant-crab.
+        found = characters.named(ctx.db, ctx.table, key.replace(" ", "-"), npcs=ctx.is_gm)
     if not found and (kind := _KIND.fullmatch(key)):
         namesakes = characters.named(ctx.db, ctx.table, kind[1], npcs=ctx.is_gm)
         found = [character for character in namesakes if character.is_npc == (kind[2] == "npc")]
