@@ -3,6 +3,7 @@
 import json
 
 from tests.transfer.rulesets import scores
+from tests.transfer.test_spreadsheets import workbook
 
 BLOCK = """\
 ## Marsh Hag
@@ -115,3 +116,9 @@ async def test_npcs_and_ruleset_say_what_a_file_becomes(game):
     await game.gm.press(await game.gm.ok("character import", file=("hag.md", BLOCK.encode()), npcs=False), "Import")
     assert "Marsh Hag" in await game.gm.ok("character list")
     assert "**Old Tom** " in await game.ann.ok("character import", file=("Old_Tom.txt", b"STR 16\nDEX 14"))
+
+
+async def test_a_workbook_with_a_column_for_each_character(game):
+    data = workbook(Party=[["Our heroes"], [], ["Stat", "Ada", "Bo"], ["STR", 16, 8.0], ["DEX", 9, 14], ["HP", 12, 7]])
+    await game.gm.press(await game.gm.ok("character import", file=("party.xlsx", data)), "Import")
+    assert await d20_stats(game.gm, "Bo") == {"Strength": 8, "Dexterity": 14, "hp": 7}
