@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
-from bot.game.effects.standing import by_identity, has_run_out, identity, standing
+from bot.game.effects.standing import by_identity, has_run_out, identity, is_over, standing
 from bot.game.secrecy.knowledge import KnownTo, asker_knows, is_hidden, made_known
 from bot.rules.effects import Effect, Repeat
 from bot.store import effects, tables
@@ -100,12 +100,8 @@ def end_on_healing(ctx: TableContext, present: list[AppliedEffect], known_to: Kn
 
 def _forget_ended(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect]) -> None:
     """An effect that a save ended is kept in case of a ruling on that save, but only the latest few are."""
-    ended = [
-        versions
-        for versions in by_identity(present)
-        if all(each.known_to == new.known_to for each in versions)
-        and not standing(versions, ctx.table.state.clock, with_reminders=True)
-    ]
+    clock = ctx.table.state.clock
+    ended = [each for each in by_identity(present) if each[0].known_to == new.known_to and is_over(each, clock)]
     ended.sort(key=lambda versions: max(each.order for each in versions))
     discard(ctx, (each for versions in ended[:-_ENDED_KEPT] for each in versions), present)
 

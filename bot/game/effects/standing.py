@@ -52,6 +52,22 @@ def standing(
     ]
 
 
+def is_over(versions: list[AppliedEffect], clock: int) -> bool:
+    """Whether an effect has ended for every reader."""
+    known_alike = len({each.known_to for each in versions}) == 1
+    return known_alike and not standing(versions, clock, with_reminders=True)
+
+
+def without_superseded(applied: Iterable[AppliedEffect], clock: int) -> tuple[AppliedEffect, ...]:
+    """Leaves out versions that stand for no reader, since all who know of them know that they were replaced."""
+    every, latest = list(applied), dict[object, int]()
+    for versions in by_identity(every):
+        for each in () if is_over(versions, clock) else sorted(versions, key=lambda each: (each.order, each.id)):
+            latest[as_known(each), each.effect.strength, has_run_out(each.effect, clock)] = each.id
+    kept = set(latest.values())
+    return tuple(each for each in every if each.id in kept)
+
+
 def known_by(applied: Iterable[AppliedEffect], clock: int, user_id: int | None) -> list[AppliedEffect]:
     """Those in force as a player knows or, with no user, the table."""
     return standing(applied, clock, lambda each: is_known(each.known_to, user_id))
