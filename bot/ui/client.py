@@ -13,7 +13,7 @@ from bot.game.context import World
 from bot.store.database import Database
 from bot.text import listing
 from bot.ui.delivery.members import Members
-from bot.ui.delivery.pacing import Pacer
+from bot.ui.delivery.pacing import pacing
 from bot.ui.delivery.sender import Sender
 from bot.ui.delivery.transport import Transport
 from bot.ui.interactions.buttons import Router
@@ -40,6 +40,8 @@ class Client(Services):
         shard_ids: list[int] | None,
         requests_per_second: float,
     ) -> None:
+        # Discord's limit is for the whole bot, so each process takes its shards' share.
+        share = requests_per_second * len(shard_ids or range(shard_count)) / shard_count
         super().__init__(
             commands.when_mentioned,
             help_command=None,
@@ -48,16 +50,15 @@ class Client(Services):
             allowed_mentions=discord.AllowedMentions.none(),
             allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
+            http_trace=pacing(share),
             max_messages=None,
             max_ratelimit_timeout=_LONGEST_RATE_LIMIT,
             shard_count=shard_count,
             shard_ids=shard_ids,
         )
         self.database, self.world, self._modules, self._rulesets = database, world, modules, rulesets
-        # Discord's limit is for the whole bot, so each process takes its shards' share.
-        pace = Pacer(requests_per_second * len(shard_ids or range(shard_count)) / shard_count)
-        self.members = Members(self, pace)
-        self.sender = Sender(database, world, Transport(self, world, self.members, pace), self.serves)
+        self.members = Members(self)
+        self.sender = Sender(database, world, Transport(self, world, self.members), self.serves)
 
     async def setup_hook(self) -> None:
         await self.database.open()

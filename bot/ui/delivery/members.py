@@ -6,7 +6,6 @@ import aiohttp
 import discord
 
 from bot.game.dispatch import Membership, Table
-from bot.ui.delivery.pacing import Pacer
 
 UNREACHABLE = (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError, TimeoutError)
 _VIEW = discord.Permissions(view_channel=True).value
@@ -17,12 +16,11 @@ _ROLE = 0
 class Members:
     """It uses raw requests, since the server may be in another process's cache, or in none."""
 
-    def __init__(self, client: discord.Client, pace: Pacer) -> None:
-        self._client, self._pace = client, pace
+    def __init__(self, client: discord.Client) -> None:
+        self._client = client
 
     async def membership(self, guild_id: int, user_id: int) -> Membership | None:
         """None if the user, or the bot, has left. No event tells of a member leaving, so it is asked afresh."""
-        await self._pace()
         try:
             member = await self._client.http.get_member(guild_id, user_id)
         except (discord.NotFound, discord.Forbidden):
@@ -32,7 +30,6 @@ class Members:
 
     async def why_not_private(self, table: Table, channel_id: int) -> str | None:
         """Why a channel isn't fit for a table's secrets, or None if only its GMs, admins and the bot can view it."""
-        await self._pace()
         try:
             channel: Any = await self._client.http.get_channel(channel_id)
         except (discord.NotFound, discord.Forbidden):
@@ -54,7 +51,6 @@ class Members:
 
     async def _other_role(self, table: Table, allowed: set[int], denied: set[int]) -> str | None:
         """The name of a role that can view the channel, and isn't a GM's, an administrator's or the bot's own."""
-        await self._pace()
         for role in await self._client.http.get_roles(table.guild_id):
             role_id, permissions = int(role["id"]), int(role["permissions"])
             by_default = permissions & _VIEW and denied.isdisjoint((role_id, table.guild_id))

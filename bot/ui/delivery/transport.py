@@ -10,7 +10,6 @@ from bot.game.context import World
 from bot.game.dispatch import Dispatch, Kind, Membership, message_link
 from bot.game.secrecy.views import View
 from bot.ui.delivery.members import Members
-from bot.ui.delivery.pacing import Pacer
 from bot.ui.render.message import Card
 from bot.ui.render.notices import draw
 
@@ -38,8 +37,8 @@ class _Known:
 
 
 class Transport:
-    def __init__(self, client: discord.Client, world: World, members: Members, pace: Pacer) -> None:
-        self._client, self._world, self._members, self._pace = client, world, members, pace
+    def __init__(self, client: discord.Client, world: World, members: Members) -> None:
+        self._client, self._world, self._members = client, world, members
         self._known: dict[int, dict[int, _Known]] = {}  # By user, and then by server.
 
     def vouch(self, user_id: int, guild_id: int, membership: Membership | None, up_to: int) -> None:
@@ -68,7 +67,6 @@ class Transport:
             card = Card(embeds=card.embeds)
         channel_id = dispatch.dm_channel_id
         if channel_id is None:
-            await self._pace()
             channel_id = (await self._client.create_dm(discord.Object(recipient))).id
         shown = await self._put(dispatch, card.placed(dispatch.table.place), channel_id, None)
         return replace(shown, new_dm_channel_id=None if dispatch.dm_channel_id else channel_id)
@@ -78,7 +76,6 @@ class Transport:
         if dispatch.message_id and not isinstance(content, View):
             card = replace(card, content=f"{card.content} {message_link(guild_id, channel_id, dispatch.message_id)}")
         elif dispatch.message_id and isinstance(content, View):
-            await self._pace()
             try:
                 await channel.get_partial_message(dispatch.message_id).edit(**card.to_edit())
                 return Shown(dispatch.message_id)
@@ -89,7 +86,6 @@ class Transport:
                 if error.code == _UNKNOWN_MESSAGE and not content.is_call and guild_id:
                     return Shown()  # Someone deleted that card on purpose.
             card = replace(card, mentions=())  # Its players have been pinged once.
-        await self._pace()
         # With a nonce, Discord drops the repeat if a crash came between sending and noting it.
         sent = await channel.send(
             **card.to_send(), nonce=f"{owed.since % 10**7}-{owed.id}-{(dispatch.message_id or 0) % 997}"
