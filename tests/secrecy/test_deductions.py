@@ -2,6 +2,8 @@
 
 import pytest
 
+from bot.game.effects import by_hand, changes
+
 
 @pytest.fixture
 async def game(game):
@@ -49,7 +51,7 @@ async def test_an_item_save_shows_nothing_of_an_npc(game):
 async def test_editing_a_sheet_cannot_probe_a_blind_call(game):
     await game.gm.ok("skill call", kind="mind", difficulty=15, secrecy="blind")
     await game.ann.ok("skill sheet", stats="mind: none, hero points 1")
-    assert not (await (await game.ann.press(game.card, "Roll with…")).submit(hero_point=True)).refused
+    assert not (await (await game.ann.press(game.card, "Roll with…")).submit(switches=["hero_point"])).refused
 
 
 async def test_a_manager_cannot_move_the_table_out_of_sight_unannounced(game):
@@ -58,3 +60,60 @@ async def test_a_manager_cannot_move_the_table_out_of_sight_unannounced(game):
     assert "A new table" in game.public()[-1]
     await game.admin.ok("table settings", home=backroom, where=backroom)
     assert f"<#{backroom.id}>" in game.public()[-1]
+
+
+async def test_a_hidden_difficulty_does_not_show_in_the_help_from_an_edge(game):
+    await game.ann.ok("skill sheet", stats="dexterity 2, constitution 1")
+    options = {"kind": "physical", "difficulty": 9, "edge": True, "who": "Mira", "rolled": "6 7 2 2"}
+    copy = await game.gm.ok("skill save", secrecy="hidden-dc", **options)
+    assert "edge 2" in copy  # 6 + 7 + 2 beats 9 by 6.
+    assert "Failure" in game.card
+    assert not [word for word in ("edge 2", "+2", "vs 9", "= 7") if word in game.card]
+    assert (await game.ann.last_roll())["total"] is None
+
+
+@pytest.mark.parametrize(("cast", "call"), [("hidden-dc", "hidden-dc"), ("private", "blind"), ("secret", "blind")])
+async def test_the_call_for_a_hidden_casting_hides_its_difficulty(game, cast, call):
+    await game.bob.ok("skill sheet", stats="intelligence 3")
+    copy = await game.gm.ok("skill cast", spell_level=7, who="Tor", secrecy=cast, rolled="8 8")
+    await (await game.gm.press(copy, "Call for the save")).submit(kind="mind")
+    await game.ann.press(game.card, "Roll")
+    assert game.card.text.endswith(f" · {call}")
+    assert "ifficulty" not in game.card
+    assert {row["target"] for row in await game.ann.export()} == {None}
+
+
+async def test_hidden_effects_never_push_out_visible_ones(game, monkeypatch):
+    monkeypatch.setattr(changes, "MAX_EARNED", 4)
+    monkeypatch.setattr(by_hand, "MAX_EFFECTS", 2)
+    failing = {"difficulty": 99, "who": "Mira"}
+    await game.gm.ok("pool save", inflicts="Slowed, -1", **failing)
+    await game.gm.ok("effect add", who="Mira", name="Bless", bonus="2")
+    before = (await game.ann.ok("effect list")).text
+    for _ in range(8):  # More versions of one effect than are kept, and more effects.
+        await game.gm.ok("pool save", inflicts="Slowed, -5", secrecy="secret", **failing)
+    for letter in "ABCDE":
+        await game.gm.ok("pool save", inflicts=f"Curse {letter}", secrecy="secret", **failing)
+    for name in ("Hex", "Jinx"):
+        await game.gm.ok("effect add", who="Mira", name=name, hidden=True)
+    assert (await game.ann.ok("effect list")).text == before
+    await game.ann.ok("effect add", name="Haste")
+    assert "Slowed 1" in await game.ann.ok("pool save", difficulty=10)
+
+
+async def test_amending_a_call_keeps_what_each_player_added(game):
+    await game.gm.ok("pool call", difficulty=15, bonus="1")
+    game.dice.load(10, 10)
+    await (await game.ann.press(game.card, "Roll with…")).submit(bonus="4")
+    await game.bob.press(game.card, "Roll")
+    await game.gm.ok("gm ruling", save=game.card.id, action="amend", bonus="2")
+    assert [(row["total"], row["success"]) for row in await game.ann.export()] == [(16, True), (12, False)]
+
+
+async def test_revealing_only_a_condition_keeps_its_save_hidden(game):
+    options = {"difficulty": 99, "against": "Mummy rot", "inflicts": "Sick, save ends", "who": "Mira"}
+    await game.gm.ok("pool save", secrecy="blind", **options)
+    await game.gm.ok("gm reveal", effect="Sick")
+    await game.gm.ok("time round")
+    assert "Sick" in game.card
+    assert not [seen for seen in game.public() if "Mummy" in seen or "Roll" in seen.buttons]
