@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from bot.game.context import TableContext
 from bot.game.effects.changes import next_order
-from bot.game.effects.standing import standing, table_knows
+from bot.game.effects.standing import standing, table_knows, without_superseded
 from bot.rules.roll_type import RollType
 from bot.rules.roller import Extra, Roller
 from bot.rules.ruleset import Ruleset
@@ -44,9 +44,9 @@ class Rollers:
         roll.order, roll.effects = next_order(ctx, present), ()
         if present:
             scopes = {None, *(scope for kind in kinds for scope in kind.scopes())}
-            roll.effects = tuple(
-                e for e in present if e.ruleset in (None, self._ruleset.name) and e.effect.scope in scopes
-            )
+            relevant = (e for e in present if e.ruleset in (None, self._ruleset.name) and e.effect.scope in scopes)
+            # A public tally still counts what a hidden save has replaced, even where only the GM knows of either.
+            roll.effects = tuple(relevant) if kinds[0].tells_of_effects() else without_superseded(relevant, state.clock)
             ctx.budget.spend(steps=3 * len(roll.effects) * len(kinds))
 
     def sheet_id(self, character_id: int) -> int:
