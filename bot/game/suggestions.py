@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import islice
 
+from bot.errors import UserError
 from bot.game.calls import presets, shorthand
 from bot.game.context import TABLE_MARK, TableContext
 from bot.game.effects import listing
@@ -175,8 +176,12 @@ def _after_the_last_comma(ctx: TableContext, typed: str, complete: Callable[[str
     """So that a list can be built up, one name at a time."""
     before, comma, last = typed.rpartition(",")
     lead = f"{before}, " if comma else ""
+    try:
+        picks = who.pick(ctx, before, anyones=True, fallen=True).picks if comma else []
+    except UserError:  # In DMs, the list may be another table's. Or its comma is part of a name.
+        return complete(typed)
     if lead and last.strip().startswith("-"):
-        named = dict.fromkeys(pick.character for pick in who.pick(ctx, before, anyones=True, fallen=True).picks)
+        named = dict.fromkeys(pick.character for pick in picks)
         key, lead = fold(last.strip()[1:]), f"{lead}-"
         found = _characters(ctx, [each for each in named if key in fold(each.name)][:MOST])
     else:

@@ -93,3 +93,11 @@ async def test_a_preset_and_a_kind_of_one_name_can_each_be_chosen(game):
     for what, title in {preset: "Dexterity save", "Breath": "Dexterity save", kind: "Breath save"}.items():
         await game.gm.ok("call", what=what)
         assert title in game.card
+
+
+async def test_a_preset_that_is_mistyped_or_gone_is_not_taken_for_a_rating(game):
+    await game.gm.ok("table settings", ruleset="pool")
+    await game.gm.ok("preset add", name="Poisoned wine", what="Grit", target=18)
+    assert "Did you mean the preset Poisoned wine" in await game.gm.refused("call", what="Posioned wine")
+    assert "no preset" in await game.gm.refused("call", what="Ambush (preset)", target=10)
+    assert "Poisoned" not in await game.ann.refused("save", what="Posioned wine")

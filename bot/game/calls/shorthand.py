@@ -19,7 +19,7 @@ from bot.rules.ruleset import SAVE, Ruleset
 from bot.rules.sheets.layout import Stats
 from bot.store import characters
 from bot.store.records import Preset, Secrecy
-from bot.text import fold, listing
+from bot.text import fold, listing, misspelling_of
 
 PRESET_MARK, KIND_MARK = " (preset)", " (not the preset)"
 _SHEETS_SEARCHED = 40
@@ -122,18 +122,35 @@ def _in_short_words(ruleset: Ruleset) -> Iterator[None]:
 def _preset(ctx: TableContext, short: Short) -> Preset | None:
     """A preset that shares its name with a kind of save gives way when a target is given."""
     key = names.key_of(ctx, short.what or "")
-    kept = presets.every(ctx) if key else []
-    preset = next((each for each in kept if key in (fold(each.name), fold(each.name + PRESET_MARK))), None)
-    if preset and key == fold(preset.name) and short.target is not None and (ruleset := ctx.ruleset):
-        kinds = (*(kind.partition(" (")[0] for kind in ruleset.shorthand.kinds), *own_entries(ctx, ruleset))
-        return None if key in map(fold, kinds) else preset
-    return preset
+    kept = {fold(each.name): each for each in presets.every(ctx)} if key else {}
+    if key not in kept and key.endswith(PRESET_MARK):
+        name = key.removesuffix(PRESET_MARK)
+        if name not in kept:
+            raise UserError(f"You have no preset called “{name}”. See /preset list.")
+        return kept[name]
+    if key in kept:
+        return None if short.target is not None and _is_a_kind(ctx, key) else kept[key]
+    meant = misspelling_of(key, kept) if short.target is None and not key.endswith(KIND_MARK) else None
+    if meant and not _is_a_kind(ctx, key):
+        raise UserError(f"Did you mean the preset {kept[meant].name}?")
+    return None
+
+
+def _is_a_kind(ctx: TableContext, key: str) -> bool:
+    ruleset = ctx.ruleset
+    kinds = (*ruleset.shorthand.kinds, *own_entries(ctx, ruleset)) if ruleset else ()
+    return any(fold(kind.partition(" (")[0]) == key for kind in kinds)
 
 
 def _pieces(ctx: TableContext, ruleset: Ruleset, what: str | None) -> list[str]:
-    what = what and what.removesuffix(KIND_MARK)
-    pieces = starting.alternatives_in(what) if what else []
-    return [what] if what and len(pieces) > 1 and fold(what) in map(fold, own_entries(ctx, ruleset)) else pieces
+    """The alternatives in `what`. An entry's own name may hold an `or`."""
+    if not what:
+        return []
+    what = what.removesuffix(KIND_MARK)
+    pieces = starting.alternatives_in(what)
+    if not pieces:
+        raise UserError("Name a kind of save in “what”, or leave it out.")
+    return [what] if len(pieces) > 1 and fold(what) in map(fold, own_entries(ctx, ruleset)) else pieces
 
 
 def _accepted(request: Request, options: Stats) -> Stats:
