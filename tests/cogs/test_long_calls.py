@@ -211,3 +211,14 @@ async def test_a_deadline_that_is_too_much_work_leaves_the_call_to_its_gm(game):
     assert ("couldn't roll" in game.public()[-1], "<t:" in call, "11 waiting" in call) == (True, False, True)
     await manage(game, call, "roll for", who="Mira, Tor")
     assert "9 waiting" in call
+
+
+async def test_the_dice_of_a_deadline_and_of_amended_damage_can_be_verified(game):
+    call = await game.gm.ok("call", target=10, damage="2d6", deadline="1h")
+    await wait_until(game, 3600)
+    await game.gm.ok("gm ruling", save=call.id, action="amend", damage="3d6")
+    await game.gm.ok("fairness rotate")
+    proved = [[len(proof["sides"]) for proof in row["proofs"]] for row in await game.ann.export()]
+    assert all({1, 3} <= set(sizes) for sizes in proved), proved
+    verdict = await game.ann.ok("fairness verify")
+    assert ("verified" in verdict, "failed" in verdict) == (True, False)
