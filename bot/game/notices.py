@@ -118,6 +118,7 @@ class HitPointsChanged(_Notice, frozen=True, tag="hit points changed"):
     totals: tuple[HpView, ...]
     thrown: tuple[Throw, ...] = ()
     offers_down: bool = False  # An NPC is at 0 but still stands.
+    uncounted: tuple[str, ...] = ()  # For a GM: hidden defences that would have changed damage in the open.
 
 
 class TimePassed(_Notice, frozen=True, tag="time passed"):
@@ -129,7 +130,7 @@ class TimePassed(_Notice, frozen=True, tag="time passed"):
     next_round: str | None = None  # What **Next round** must still find on the table's clock.
     working: str = ""
     offers_down: bool = False
-    uncounted: tuple[str, ...] = ()  # For a GM: hidden defences that would have changed a tick in the open.
+    uncounted: tuple[str, ...] = ()  # For a GM: hidden defences that would have changed damage in the open.
 
 
 class SeedStatus(_Notice, frozen=True, tag="seed status"):

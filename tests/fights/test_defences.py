@@ -96,7 +96,7 @@ async def test_a_hidden_defence_doesnt_count_in_the_open_until_one_tap_reveals_i
     await fight.gm.ok("effect add", who="Tor", name="Ward", defence="resistant", against="cold", hidden=True)
     await fight.gm.ok("effect add", who="Tor", name="Chill", ongoing="6 cold")
     await fight.bob.ok("hp damage", amount="2 cold")
-    assert "Ward" in fight.gm.dms[-1]
+    assert fight.gm.dms[-1].buttons == ["Reveal Ward"]
     assert "**6** cold · ❤️ 22/30" in await fight.gm.ok("time round")
     await fight.gm.press(fight.gm.followups[0], "Reveal Ward")
     assert "**3** cold (resists) · ❤️ 19/30" in await fight.gm.ok("time round")

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
+from msgspec.structs import replace
+
 from bot.dice import parse
 from bot.errors import UserError
 from bot.game import loose_dice, outbox
@@ -21,7 +23,7 @@ from bot.rules.check import Throw
 from bot.rules.damage import Taken
 from bot.rules.notation.damage import parse_damage
 from bot.store import characters, hit_points, roll_sets
-from bot.store.records import AppliedEffect, HpEntry
+from bot.store.records import HpEntry
 from bot.text import fold, normal
 from bot.text import listing as in_words
 
@@ -43,37 +45,67 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     seen = [] if hidden or picked.secret else [each for each in picks if not each.character.is_npc]
     throws = _throws(ctx, kind, _UNIT.sub("", normal(amount).strip()), hidden=not seen)
     were_down = [each for each in picks if ledgers[each.character].is_down(each.member)]
-    taken, uncounted, present = {}, list[str](), EffectsByBearer(ctx)
+    work = _Change(ctx, kind, ledgers, throws)
     for pick in picks:
-        ctx.budget.spend(steps=40)
-        ledger, known_to = ledgers[pick.character], TABLE if pick in seen else GMS_ONLY
-        if kind == "damage":
-            taken[pick], hidden_defences = _defended(ctx, pick, throws, present[pick.bearer], known_to)
-            ledger.add(HpEntry(pick.member, "damage", sum(each.amount for each in taken[pick]), known_to))
-            uncounted += hidden_defences
-        elif _restore(kind, pick, ledger, throws, known_to):
-            changes.end_on_healing(ctx, present[pick.bearer], known_to)
-
-    def notice(some: Iterable[Pick], user_id: int | None, *, as_gm: bool) -> HitPointsChanged:
-        totals = tuple(view(ledgers[p.character], p, user_id, as_gm=as_gm, taken=taken.get(p, ())) for p in some)
-        return HitPointsChanged(ctx.table.id, _TITLES[kind], totals, throws, as_gm and any_to_fell(ledgers, picks))
-
-    public, own = notice(seen, None, as_gm=False), notice(picks, ctx.user_id, as_gm=ctx.is_gm)
+        work.apply(pick, TABLE if pick in seen else GMS_ONLY)
+    public, for_gm = work.notice(seen, None), work.notice_for_gm(picks)
+    own = for_gm if ctx.is_gm else work.notice(picks, ctx.user_id)
     if len(seen) == len(picks) and not (ctx.backstage or picked.names_npcs):
         replies = outbox.announce(ctx, public) + (outbox.tell(ctx, own) if own != public else [])
     else:
         replies = outbox.announce_apart(ctx, own, public if seen else None)
+    if for_gm.uncounted and not ctx.is_gm:
+        outbox.tell_gms(ctx, for_gm)
     raised = [each for each in were_down if not ledgers[each.character].is_down(each.member)]
     if news := None if hidden or picked.secret else _news(_seen_by_table(ctx, raised), "back up"):
         outbox.owe(ctx, outbox.channel(ctx.public_channel()), news)
-    remarks = [picked.left_out, f"Left out, with no hp: {in_words(lacking, most=6)}." if lacking else ""]
-    if uncounted:
-        note = f"👁️ Hidden, so not counted against {_listed(seen)}'s damage: {in_words(sorted(set(uncounted)))}."
-        if ctx.is_gm:
-            remarks.append(note)
+    without = f"Left out, with no hp: {in_words(lacking, most=6)}." if lacking else ""
+    return outbox.with_remark(replies, picked.left_out, without)
+
+
+class _Change:
+    """One command's damage, healing or new total."""
+
+    def __init__(self, ctx: TableContext, kind: Change, ledgers: Ledgers, throws: tuple[Throw, ...]) -> None:
+        self._ctx, self._kind, self._ledgers, self._throws = ctx, kind, ledgers, throws
+        self._effects = EffectsByBearer(ctx)
+        self._taken: dict[Pick, tuple[Taken, ...]] = {}
+        self._uncounted: dict[str, None] = {}
+
+    def apply(self, pick: Pick, known_to: KnownTo) -> None:
+        self._ctx.budget.spend(steps=40)
+        (self._hurt if self._kind == "damage" else self._restore)(pick, self._ledgers[pick.character], known_to)
+
+    def notice(self, picks: list[Pick], user_id: int | None, *, as_gm: bool = False) -> HitPointsChanged:
+        totals = (
+            view(self._ledgers[p.character], p, user_id, as_gm=as_gm, taken=self._taken.get(p, ())) for p in picks
+        )
+        return HitPointsChanged(self._ctx.table.id, _TITLES[self._kind], tuple(totals), self._throws)
+
+    def notice_for_gm(self, picks: list[Pick]) -> HitPointsChanged:
+        notice = self.notice(picks, None, as_gm=True)
+        return replace(notice, offers_down=any_to_fell(self._ledgers, picks), uncounted=tuple(self._uncounted))
+
+    def _hurt(self, pick: Pick, ledger: Ledger, known_to: KnownTo) -> None:
+        taken = tuple(Taken("", max(0, each.total), max(0, each.total)) for each in self._throws)
+        if any(each.name for each in self._throws):
+            defender, present = Defender(self._ctx, pick.character), self._effects[pick.bearer]
+            taken = defender.take(pick, self._throws, present, known_to)
+            self._uncounted |= dict.fromkeys(defender.uncounted(pick, self._throws, present, known_to))
+        self._taken[pick] = taken
+        ledger.add(HpEntry(pick.member, "damage", sum(each.amount for each in taken), known_to))
+
+    def _restore(self, pick: Pick, ledger: Ledger, known_to: KnownTo) -> None:
+        maximum = ledger.maximum or 0
+        amount = max(0, self._throws[0].total) if self._throws else maximum
+        if self._kind == "heal":
+            ledger.add(HpEntry(pick.member, "heal", amount, known_to))
+        elif amount > maximum and not self._throws[0].faces:  # To refuse dice would be to have them rolled again.
+            raise UserError(f"{pick.character.name} has {maximum} hp at most. To raise that, change hp on the sheet.")
         else:
-            outbox.tell_gms(ctx, Text(note))
-    return outbox.with_remark(replies, *remarks)
+            ledger.set(pick.member, min(amount, maximum), known_to)
+        if amount:
+            changes.end_on_healing(self._ctx, self._effects[pick.bearer], known_to)
 
 
 def listed(ctx: TableContext, whose: str | None) -> list[HpView]:
@@ -142,29 +174,6 @@ def _throws(ctx: TableContext, kind: Change, amount: str, *, hidden: bool) -> tu
     if kind == "set" and "/" in amount:
         raise UserError("Give only what is left, as in 12. The most is the sheet's hp.")
     return (loose_dice.throw(ctx, parse(amount), hidden=hidden),)
-
-
-def _defended(
-    ctx: TableContext, pick: Pick, throws: tuple[Throw, ...], present: list[AppliedEffect], known_to: KnownTo
-) -> tuple[tuple[Taken, ...], list[str]]:
-    """What is taken, and the hidden effects that would have changed that."""
-    if not any(each.name for each in throws):
-        return tuple(Taken("", max(0, each.total), max(0, each.total)) for each in throws), []
-    defender = Defender(ctx, pick.character)
-    return defender.take(pick, throws, present, known_to), defender.uncounted(pick, throws, present, known_to)
-
-
-def _restore(kind: Change, pick: Pick, ledger: Ledger, throws: tuple[Throw, ...], known_to: KnownTo) -> bool:
-    """Heal or set. Says whether that counts as healing."""
-    maximum = ledger.maximum or 0
-    amount = max(0, throws[0].total) if throws else maximum
-    if kind == "heal":
-        ledger.add(HpEntry(pick.member, "heal", amount, known_to))
-    elif amount > maximum and not throws[0].faces:  # To refuse dice would be to have them rolled again.
-        raise UserError(f"{pick.character.name} has {maximum} hp at most. To raise that, change hp on the sheet.")
-    else:
-        ledger.set(pick.member, min(amount, maximum), known_to)
-    return amount > 0
 
 
 def _at_zero_but_standing(ledger: Ledger, pick: Pick) -> bool:

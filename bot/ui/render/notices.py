@@ -81,9 +81,11 @@ def _list(title: str, lines: Sequence[str], rest: Sequence[Button], *buttons: Bu
 
 def _hit_points(change: HitPointsChanged) -> Card:
     working = escape(roll_text.damage_rolled(change.thrown), 300) or "in full"
+    last = "\n".join([working, *_uncounted(change.uncounted)])
     buttons = [mark_down(change.table_id)] if change.offers_down else []
+    buttons += _reveal_buttons(change.table_id, change.uncounted)
     rest = [Button("All hit points", "hp", change.table_id)]
-    return _list(change.title, [hp_line(each) for each in change.totals], rest, *buttons, last=working)
+    return _list(change.title, [hp_line(each) for each in change.totals], rest, *buttons, last=last)
 
 
 def _time_passed(time: TimePassed) -> Card:
@@ -91,7 +93,7 @@ def _time_passed(time: TimePassed) -> Card:
         [Button("Next round", "round", time.table_id, time.next_round, ButtonStyle.primary)] if time.next_round else []
     )
     buttons += [mark_down(time.table_id)] if time.offers_down else []
-    buttons += [Button(f"Reveal {name}"[:40], "uncover", time.table_id, name[:50]) for name in time.uncounted[:2]]
+    buttons += _reveal_buttons(time.table_id, time.uncounted)
     lines = list(_events(time))
     if not lines and not time.working:
         return Card(f"⏱️ **{escape(time.title)}**", rows=[buttons])
@@ -114,8 +116,16 @@ def _events(time: TimePassed) -> Iterator[str]:
         fate = "shakes off" if each.succeeded else "doesn't shake off"
         icon = "✅" if each.succeeded else "❌"
         yield f"{icon} **{escape(each.bearer, 60)}** {fate} {escape(each.effect, 60)}{tries}"
-    if time.uncounted:
-        yield f"👁️ Hidden, so not counted against damage in the open: {escape(', '.join(time.uncounted), 200)}."
+    yield from _uncounted(time.uncounted)
+
+
+def _uncounted(names: Sequence[str]) -> Iterator[str]:
+    if names:
+        yield f"👁️ Hidden, so not counted against damage in the open: {escape(', '.join(names), 200)}."
+
+
+def _reveal_buttons(table_id: int, names: Sequence[str]) -> list[Button]:
+    return [Button(f"Reveal {name}"[:40], "uncover", table_id, name[:50]) for name in names[:2]]
 
 
 def _seed(status: SeedStatus) -> Card:
