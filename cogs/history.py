@@ -36,7 +36,7 @@ class History(Cog):
     @slash("Successes against those expected, and the faces rolled")
     async def luck(self, ctx: InteractionContext, who: Whose = None, ruleset: Which = None) -> None:
         luck = await ctx.read_at_length(lists.luck, lists.Query(who, ruleset))
-        await ctx.reply(await asyncio.to_thread(luck_card, f"Luck: {who or 'the table'}", luck))
+        await ctx.reply(await asyncio.to_thread(luck_card, f"Luck: {luck.whose or 'the table'}", luck))
 
     @slash("Download every roll that you may see")
     async def export(

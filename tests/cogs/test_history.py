@@ -56,7 +56,8 @@ async def test_luck_counts_only_what_the_asker_can_see(game):
     for secrecy in ("open", "open", "open", "blind"):
         await game.ann.ok("codex save", dc=16, secrecy=secrecy)
     await game.gm.ok("codex save", who="Mira", dc=16, rolled="20")
-    luck = await game.ann.ok("history luck", who="Mira")
+    luck = await game.ann.ok("history luck", who="mir")
+    assert "Luck: Mira" in luck
     assert "1 success, 0.8 expected" in luck
     assert "d20: 3 throws, averaging 10.7" in luck
     assert Image.open(io.BytesIO(await luck.file())).size == (800, 480)

@@ -46,6 +46,7 @@ class Luck(Struct, frozen=True):
     successes: int
     expected: float
     faces: dict[int, Counter[int]]  # By number of sides, the commonest die first.
+    whose: str | None
 
 
 def page(ctx: TableContext, query: Query, before: int | None = None) -> Page:
@@ -82,7 +83,8 @@ def luck(ctx: TableContext, query: Query) -> Luck:
             if throw.purpose in (Purpose.MAIN, Purpose.PRELUDE, Purpose.SPARE):
                 for sides, face in zip(throw.sides, throw.faces, strict=True):
                     faces.setdefault(sides, Counter())[face] += 1
-    return Luck(saves, successes, expected, dict(sorted(faces.items(), key=lambda die: -die[1].total())))
+    whose = names.find(ctx, query.who, anyones=True).name if query.who else None
+    return Luck(saves, successes, expected, dict(sorted(faces.items(), key=lambda die: -die[1].total())), whose)
 
 
 def search_for(ctx: TableContext, query: Query) -> Search:

@@ -66,7 +66,8 @@ def _changes(entries: list[HpEntry], owner_id: int | None) -> Iterator[dict[str,
         if are_ticks:
             yield {"kind": "ticks", "amount": sum(entry.amount for entry in run)}
         else:
-            yield from ({"kind": entry.kind, "amount": entry.amount} for entry in run)
+            for entry in run:
+                yield {"kind": entry.kind, "amount": entry.amount}
 
 
 def _spell(seen: View) -> dict[str, object]:
