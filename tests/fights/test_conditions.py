@@ -15,6 +15,8 @@ async def test_a_condition_is_read_back_and_lands_on_those_who_fail(fight):
     assert "**Goblin 1, Mira**\n• Poisoned · −2 · 1d6 poison each round · save ends · 3 rounds left" in listed
     assert (await total(fight), await total(fight, "Tor")) == (8, 10)
     await fight.ann.refused("effect remove", name="Poisoned")
+    await save(fight, "Tor", 1, inflicts="Sick, −1 to saves, 2 poison for 3 rounds")
+    assert await effects(fight.bob, who="Tor") == ["Sick · −1 · 2 poison each round · 3 rounds left"]
     for unclear in "Poisoned, 3", "Poisoned, sav ends", "-2", "Poisoned, 0 poison":
         await fight.gm.refused("save", what="CON", target=12, who="Mira", inflicts=unclear)
 

@@ -38,6 +38,8 @@ async def test_untyped_damage_takes_the_type_that_its_label_or_ruleset_names(fig
         ({"against": "Fireball", "damage": "9"}, "**4** fire (resists)"),
         ({"against": "Cone of Cold", "damage": "9"}, "**9** cold"),
         ({"against": "Fireball", "damage": "9[cold]"}, "**9** cold"),
+        ({"against": "Fire Giant's boulder", "damage": "9"}, "**9** damage"),
+        ({"against": "Frost Drake's breath", "damage": "9"}, "**9** cold"),
         ({"against": "Firefly swarm", "damage": "9"}, "**9** damage"),
         ({"damage": "7 (2d6) fire damage", "rolled": "1 6 6"}, "**6** fire (resists)"),
     ]

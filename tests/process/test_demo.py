@@ -114,6 +114,10 @@ async def test_the_opening_fight_comes_to_the_numbers_worked_by_hand(demo, monke
                 *((f"Goblin {number}", left, not left) for number, left in enumerate(goblins, start=1)),
             ]
             assert set(re.findall(r"Goblin \d|" + "|".join(names), await listed("effect list"))) == afflicted
+        await stage.play("GM /fairness rotate\nGM /roll dice:d20\nGM /fairness rotate")
+        verdict = (await stage.people[GM].slash(stage.channel, "fairness verify")).response
+        # The scripted dice claim no proof, and the first fair one has its own.
+        assert re.fullmatch(r"1 die verified\.\n\d+ came from no seed.*", verdict.embeds[0].description)
     assert re.findall(r"/(\w+)", "".join(rounds)) == ["time", "call", "call", "call", "call"]
 
 

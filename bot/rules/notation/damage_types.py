@@ -34,6 +34,7 @@ PLAIN_TYPES = frozenset({*_ELEMENTS, *_WEAPON_TYPES, "force"})  # Two of these n
 _BY_ELEMENT_WORD = {word: name for name, words in _ELEMENTS.items() for word in (name, *words.split())}
 _BY_LABEL_WORD = _BY_ELEMENT_WORD | {word: name for name, words in _COMPOUNDS.items() for word in words.split()}
 _BY_WORD = {name: name for name in TYPES} | _BY_ELEMENT_WORD | {"bleeding": "bleed", "magical": "magic"}
+_OWNER = re.compile(r"^.*'s (?!breath)")
 _BARE_NAME = re.compile(r"[^\W\d_][\w' -]{0,30}")
 _MARKED_NAME = re.compile(r'[^\[\]"]{1,50}')
 _LISTED_TYPE = re.compile(
@@ -64,7 +65,9 @@ def read_type(text: str, *, allow_new: bool = False) -> str:
 @lru_cache(maxsize=1024)
 def type_named_by(label: str) -> str | None:
     """The one type that a label such as `Cone of Cold` plainly names."""
-    named = {_BY_LABEL_WORD.get(word) for word in re.findall(r"\w+", fold(label))} - {None}
+    # A Fire Giant's boulder isn't fire, though a Fire Drake's breath is.
+    own = _OWNER.sub("", fold(label))
+    named = {_BY_LABEL_WORD.get(word) for word in re.findall(r"\w+", own)} - {None}
     return named.pop() if len(named) == 1 else None
 
 

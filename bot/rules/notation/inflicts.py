@@ -20,6 +20,7 @@ LONGEST_NAME = 50
 
 _EXAMPLE = "Give a name, and then the rest with commas between: Poisoned, 1d4 rounds, -2, 1d6 poison, save ends."
 _COMMA = re.compile(r"[,;](?![^()\[\]]*[)\]])")  # Outside brackets.
+_TO_SAVES = re.compile(r" (?:to|on) (?:all )?(?:saves|saving throws)$", re.I)
 _SAVE_ENDS = re.compile(r"(?:a )?saves?[ -]ends?|until saved")
 _EACH_ROUND = re.compile(r"\b(?:ongoing|persistent)\b|(?:\b(?:each|per|every) |/ ?)round$", re.I)
 # Where something other than the name may begin, when its comma was left out.
@@ -86,10 +87,12 @@ def _with_detail(condition: Inflicts, piece: str) -> Inflicts:
     if _SAVE_ENDS.fullmatch(fold(piece)):
         _refuse_repeat(condition.save_ends, piece, "Say save ends once.")
         return replace(condition, save_ends=True)
+    if (both := piece.partition(" for "))[2]:  # `1d6 poison for 3 rounds`
+        return _with_detail(_with_detail(condition, both[0]), f"for {both[2]}")
     tokens = scan(piece)
     each_round = _EACH_ROUND.search(piece)
     if not each_round and (tokens[0].kind == "sign" or any(token.kind == "edge" for token in tokens)):
-        return replace(condition, bonus=_bonus(condition.bonus, piece))
+        return replace(condition, bonus=_bonus(condition.bonus, _TO_SAVES.sub("", piece)))
     if each_round or any(t.kind == "tag" or known_type(t.text) or fold(t.text) == "damage" for t in tokens):
         _refuse_repeat(condition.ongoing, piece, "Join damage with +: 1d6 fire + 1d6 cold.")
         return replace(condition, ongoing=read_ongoing(piece))
