@@ -22,6 +22,8 @@ REFERENCE_BOTS = {
     USUAL: (*REFERENCE, "usual"),
     "The usual build, with orjson and uvloop": (*REFERENCE, "usual", "fast"),
 }
+PLAIN = {"ability": "Constitution"}
+BURN = {"mechanic": "Burn"}  # About half fail, and each of those leaves a condition.
 
 T = TypeVar("T")
 Player = tuple[int, int]
@@ -61,14 +63,18 @@ async def make_sheets(stand_in: StandIn, players: Sequence[Player], *, ours: boo
 
 
 async def run_saves(
-    stand_in: StandIn, turns: Iterator[Player], going: Callable[[], bool] = lambda: True, in_flight: int = IN_FLIGHT
+    stand_in: StandIn,
+    turns: Iterator[Player],
+    going: Callable[[], bool] = lambda: True,
+    in_flight: int = IN_FLIGHT,
+    save: dict[str, str] = BURN,
 ) -> list[float]:
     """Keep saves in flight until the turns run out, and give the seconds that each took."""
     seconds: list[float] = []
 
     async def work() -> None:
         for guild, user in turns:
-            answer = await stand_in.command(guild, user, "codex save", mechanic="Burn", dc=8 + len(seconds) % 12)
+            answer = await stand_in.command(guild, user, "codex save", dc=8 + len(seconds) % 12, **save)
             if "Success" not in answer.text and "Failure" not in answer.text and not answer.deferral:
                 raise RuntimeError(f"A save was refused: {answer.text}")
             seconds.append(answer.seconds)
@@ -85,19 +91,20 @@ class Speed(NamedTuple):
     median_wait: float
 
 
-async def plain_saves(program: Sequence[str], saves: int = 4_000) -> Speed:
+async def speed_of(program: Sequence[str], saves: int = 4_000, save: dict[str, str] = PLAIN) -> Speed:
     players = players_on(200)
     async with fresh_discord(200) as (stand_in, database), bot_process(stand_in, database, program) as bot:
         await make_sheets(stand_in, players, ours=REFERENCE_PYTHON not in program)
-        await run_saves(stand_in, iter(players))
+        await run_saves(stand_in, iter(players), save=save)
         began, used = time.perf_counter(), cpu_seconds(bot)
-        seconds = await run_saves(stand_in, islice(cycle(players), saves))
+        seconds = await run_saves(stand_in, islice(cycle(players), saves), save=save)
         return Speed(saves / (time.perf_counter() - began), (cpu_seconds(bot) - used) / saves, median(seconds))
 
 
 async def throughput(program: Sequence[str]) -> str:
-    bots = REFERENCE_BOTS | {OURS: program}
-    rounds = [{name: await plain_saves(each) for name, each in bots.items()} for _ in range(5)]
+    bots = {name: (each, PLAIN) for name, each in (REFERENCE_BOTS | {OURS: program}).items()}
+    bots[f"{OURS}, where a failure leaves a condition"] = (program, BURN)
+    rounds = [{name: await speed_of(each, save=save) for name, (each, save) in bots.items()} for _ in range(5)]
     rows = [
         [
             name,

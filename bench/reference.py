@@ -40,7 +40,7 @@ async def sheet(interaction: discord.Interaction, stats: str):
 
 
 @codex.command()
-async def save(interaction: discord.Interaction, mechanic: str, dc: int):
+async def save(interaction: discord.Interaction, ability: str, dc: int):
     if "floor" in sys.argv:
         await interaction.response.send_message("Success")
         return
@@ -48,7 +48,7 @@ async def save(interaction: discord.Interaction, mechanic: str, dc: int):
     async with client.db.execute("SELECT modifier FROM sheets WHERE guild = ? AND user = ?", who) as rows:
         (modifier,) = await rows.fetchone()
     result = d20.roll(f"1d20+{modifier}")
-    await client.db.execute("INSERT INTO rolls VALUES (?, ?, ?, ?, ?)", (*who, mechanic, result.total, dc))
+    await client.db.execute("INSERT INTO rolls VALUES (?, ?, ?, ?, ?)", (*who, ability, result.total, dc))
     await client.db.commit()
     outcome = "Success" if result.total >= dc else "Failure"
     await interaction.response.send_message(embed=discord.Embed(title=outcome, description=f"{result} vs {dc}"))

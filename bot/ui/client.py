@@ -8,10 +8,8 @@ import discord
 from discord import app_commands
 from discord.ext import commands, tasks
 
-from bot.errors import HostError
 from bot.game.context import World
 from bot.store.database import Database
-from bot.text import listing
 from bot.ui.delivery.members import Members
 from bot.ui.delivery.pacing import pacing
 from bot.ui.delivery.sender import Sender
@@ -91,10 +89,6 @@ class Client(Services):
     async def _choose_rulesets(self) -> None:
         found = {cog.ruleset.name: cog for cog in self.cogs.values() if isinstance(cog, RulesetCog)}
         wanted = [name.casefold() for name in self._rulesets or found]
-        if unknown := [name for name in wanted if name not in found]:
-            raise HostError(
-                f"There is no ruleset called {unknown[0]}, so choose `rulesets` from {listing(list(found))}."
-            )
         self.world.rulesets.update({name: found[name].ruleset for name in wanted})
         for name in found.keys() - wanted:
             await self.remove_cog(found[name].qualified_name)

@@ -37,6 +37,11 @@ class _Pause:
     needs_fixing: bool  # Someone must change a permission, so any sign of life is worth another try.
 
 
+def _ignore(done: asyncio.Future[object]) -> None:
+    """For a note that may be lost: taking its error keeps asyncio from logging it."""
+    done.exception()
+
+
 class Sender:
     def __init__(self, database: Database, world: World, transport: Transport, serves: Callable[[int], bool]) -> None:
         self._database, self._world, self.transport, self._serves = database, world, transport, serves
@@ -83,12 +88,11 @@ class Sender:
         for lane in self._lanes.values():
             lane.cancel()
 
-    def note(self, unit: Callable[[Db], object]) -> asyncio.Future[object]:
+    def note(self, unit: Callable[[Db], object], then: Callable[[asyncio.Future[object]], object] = _ignore) -> None:
         """Store something about a reply. It shares the next commit, so that an open save costs only one."""
         self._keep_ticking()
-        future = self._last_note = self._database.write_unhurried(unit)
-        future.add_done_callback(lambda done: done.cancelled() or done.exception())
-        return future
+        self._last_note = self._database.write_unhurried(unit)
+        self._last_note.add_done_callback(then)
 
     async def store_notes(self) -> None:
         """Before a read, which would otherwise link to a new card only if some other commit had come between."""
@@ -98,14 +102,13 @@ class Sender:
 
     def reply_arrived(self, owed: Owed, message_id: int | None, *, is_follow_up: bool) -> None:
         def check(done: asyncio.Future[object]) -> None:
-            if done.cancelled() or self._is_closed:
-                return
-            if done.exception():  # It is still held, so nothing else would ever strike it off.
-                self.reply_arrived(owed, message_id, is_follow_up=False)
+            if done.exception():
+                if not self._is_closed:  # It is still held, so nothing else would ever strike it off.
+                    self.reply_arrived(owed, message_id, is_follow_up=False)
             elif not done.result():
                 self.wake([owed.destination.recipient])
 
-        self.note(partial(outbox.note_shown, owed=owed, message_id=message_id)).add_done_callback(check)
+        self.note(partial(outbox.note_shown, owed=owed, message_id=message_id), check)
         # Two things can't wait for the next commit. Edits may have crossed, and left the card wrong. And after a
         # crash, Discord can be asked only about an interaction's first answer.
         if owed.version > 1 or is_follow_up:
