@@ -59,16 +59,19 @@ def targets(ctx: TableContext, typed: str) -> Suggestions:
 
 def whats(ctx: TableContext, typed: str) -> Suggestions:
     """The asker's presets, and the kinds of save in the table's ruleset."""
-    kinds = dict.fromkeys(
-        kind for each in ctx.rulesets for kind in each.shorthand.kinds or shorthand.own_entries(ctx, each)
-    )
     before, either, last = typed.rpartition(" or ")
+    kinds = dict.fromkeys(
+        before + either + kind
+        for ruleset in ctx.rulesets
+        for kind in best(last, ruleset.shorthand.kinds or shorthand.own_entries(ctx, ruleset))[:MOST]
+        if not either or shorthand.can_choose_between(ruleset, before + either + kind)
+    )
     kept = [] if either else best(last, (preset.name for preset in presets.every(ctx)))
     taken = set(map(fold, kept))
     return _plain(
         [
             *(_placed(ctx, name + shorthand.PRESET_MARK) for name in kept[:_MOST_PRESETS]),
-            *(before + either + kind + shorthand.KIND_MARK * (fold(kind) in taken) for kind in best(last, kinds)),
+            *(kind + shorthand.KIND_MARK if fold(kind) in taken else kind for kind in kinds),
         ]
     )
 

@@ -58,6 +58,7 @@ async def test_each_saver_uses_their_own_better_one(game):
     await game.bob.ok("sheet", stats="STR 18, DEX 12")
     await game.gm.ok("save", what="STR or DEX", target=14, who="party", rolled="10 10")
     assert [row["total"] for row in await game.gm.export()] == [13, 14]
+    assert await game.gm.suggestions("save", "what", "STR or de") == ["STR or Dexterity"]
 
 
 async def test_errors_name_the_options_that_the_short_commands_have(game):

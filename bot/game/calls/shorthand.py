@@ -1,7 +1,7 @@
 """Turns the short commands' options into a request in the table's own ruleset."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,6 +23,7 @@ from bot.text import fold, listing, misspelling_of
 
 PRESET_MARK, KIND_MARK = " (preset)", " (not the preset)"
 _SHEETS_SEARCHED = 40
+_ANY_TARGET = 10
 _SAME = ("damage", "against", "bonus", "on_success", "inflicts")  # Every ruleset's save calls these the same.
 
 
@@ -68,6 +69,16 @@ def meaning(ruleset: Ruleset, what: str) -> Stats:
     """The ruleset's own options that one `what` stands for."""
     shorthand = ruleset.shorthand
     return shorthand.read(what) if shorthand.read else {shorthand.options[0]: what}
+
+
+def can_choose_between(ruleset: Ruleset, what: str) -> bool:
+    """Whether the ruleset allows the alternatives in `what`, with a target or with none."""
+    for options in ({ruleset.shorthand.target: _ANY_TARGET}, Stats()):
+        with suppress(UserError):
+            meanings = [meaning(ruleset, piece) for piece in starting.alternatives_in(what)]
+            drafts.validate(roll_types(ruleset, SAVE, options, meanings, has_source=False))
+            return True
+    return False
 
 
 def own_entries(ctx: TableContext, ruleset: Ruleset) -> list[str]:
