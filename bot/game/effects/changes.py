@@ -100,6 +100,8 @@ def end_on_healing(ctx: TableContext, present: list[AppliedEffect], known_to: Kn
 
 def _forget_ended(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect]) -> None:
     """An effect that a save ended is kept in case of a ruling on that save, but only the latest few are."""
+    if len(present) <= _ENDED_KEPT:
+        return
     clock = ctx.table.state.clock
     ended = [each for each in by_identity(present) if each[0].known_to == new.known_to and is_over(each, clock)]
     ended.sort(key=lambda versions: max(each.order for each in versions))

@@ -1,6 +1,7 @@
 """Which effects are in force. Every list, roll and round asks this one function, so they can't disagree."""
 
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from bot.text import fold
 Identity = tuple[int, int, str | None, str]
 Known = tuple[Identity, KnownTo]
 _NAMED = "named "
+_AGE = attrgetter("order", "id")
 
 
 def identity(applied: AppliedEffect) -> Identity:
@@ -40,11 +42,11 @@ def standing(
     So a hidden version disturbs nothing that others see, and a ruling that takes one back restores the one before.
     """
     latest: dict[Identity, AppliedEffect] = {}
-    for each in sorted(filter(knows, applied), key=lambda each: (each.order, each.id)):
-        rival = latest.get(identity(each))
+    for each in sorted(filter(knows, applied), key=_AGE):
+        rival = latest.get(key := identity(each))
         if not rival or each.effect.strength >= rival.effect.strength or has_run_out(rival.effect, clock):
-            latest.pop(identity(each), None)  # The order mustn't depend on versions that are over.
-            latest[identity(each)] = each
+            latest.pop(key, None)  # The order mustn't depend on versions that are over.
+            latest[key] = each
     return [
         each
         for each in latest.values()
@@ -61,8 +63,10 @@ def is_over(versions: list[AppliedEffect], clock: int) -> bool:
 def without_superseded(applied: Iterable[AppliedEffect], clock: int) -> tuple[AppliedEffect, ...]:
     """Leaves out versions that stand for no reader, since all who know of them know that they were replaced."""
     every, latest = list(applied), dict[object, int]()
+    if len(every) < 2:
+        return tuple(every)
     for versions in by_identity(every):
-        for each in () if is_over(versions, clock) else sorted(versions, key=lambda each: (each.order, each.id)):
+        for each in () if is_over(versions, clock) else sorted(versions, key=_AGE):
             latest[as_known(each), each.effect.strength, has_run_out(each.effect, clock)] = each.id
     kept = set(latest.values())
     return tuple(each for each in every if each.id in kept)

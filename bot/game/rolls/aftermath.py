@@ -71,6 +71,8 @@ class Aftermath:
 
     def _repeated_condition(self, roll: Roll) -> AppliedEffect | None:
         """The condition that asked for this save, unless it is over. A posted card never names a hidden version."""
+        if not roll.repeats:
+            return None
         versions = [each for each in roll.effects if each.effect.key == roll.repeats and is_named(each.effect)]
         if policy.is_posted(self._set.secrecy):
             versions = list(filter(table_knows, versions))
