@@ -23,7 +23,7 @@ SHEETS = {
 }
 PLAYERS_SAVES = {
     "codex": {"mechanic": "Burn", "dc": 14, "damage": "8d6"},
-    "d20": {"kind": "Dexterity", "dc": 14, "damage": "8d6 fire"},
+    "d20": {"kind": "Dexterity", "dc": 14, "damage": "8d6[fire]"},
     "percentile": {"kind": "magic", "against": "Fireball", "damage": "6d6"},
     "skill": {"kind": "movement", "difficulty": 15, "damage": "6d6"},
     "pool": {"rating": "Reflex", "difficulty": 25, "damage": "3d6+2"},
