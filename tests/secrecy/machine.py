@@ -523,6 +523,12 @@ class Machine:
         await self.submit(form, targets=["Imp (all 3)"], who="Tor", secrecy=[secrecy])
         await self.answer(self.keep(secrecy, tried, True))
 
+    @move()
+    async def players_casting(self):
+        cast = await self.ok(self.ann, "skill cast", spell_level=1, damage="2d6 fire", who="the Shade", bonus="150")
+        form = await self.press(self.gm, cast, "Resolve")
+        assert not (await self.submit(form, targets=["Imp (all 3)"], kind="swim + climb")).refused
+
     @move(2)
     async def probe(self):
         ann, shared = self.ann, self.shared
