@@ -188,9 +188,8 @@ async def _odds(at: Table) -> str:
     return "The largest odds: many d100s, kept dice, and 100 NPCs with two types of damage"
 
 
-async def _import(at: Table) -> str:
-    gear = [{"name": f"Charm {number}", "bonus": f"{number % 9 + 1}d4"} for number in range(MOST_GEAR)]
-    sheets = {"pool": {"stats": {"Reflex": 13}, "gear": gear}, "codex": {"stats": {"STR": 12, "DEX": 15, "CON": 14}}}
+async def _import(at: Table, sheets: Json) -> float:
+    """Gives the file's megabytes."""
     entries = [
         {"name": f"Extra {number}", "sheets": sheets} | ({"npc_count": 1} if number < 500 else {})
         for number in range(700)
@@ -199,7 +198,20 @@ async def _import(at: Table) -> str:
     answer = await at.run("character import", file=at.stand_in.attachment(content, "characters.json"))
     if "Left out" in answer.text:
         raise RuntimeError(f"Not all were imported: {answer.text}")
-    return f"Importing 700 characters with {MOST_GEAR} pieces of gear each, {len(content) / 1e6:.1f} MB"
+    return len(content) / 1e6
+
+
+async def _import_gear(at: Table) -> str:
+    gear = [{"name": f"Charm {number}", "bonus": f"{number % 9 + 1}d4"} for number in range(MOST_GEAR)]
+    size = await _import(at, {"pool": {"stats": {"Reflex": 13}, "gear": gear}})
+    return f"Importing 700 characters with {MOST_GEAR} pieces of gear each, {size:.1f} MB"
+
+
+async def _import_sheets(at: Table) -> str:
+    entries = {name: [entry.rpartition(" ") for entry in stats.split(", ")] for name, stats in SHEETS.items()}
+    await _import(at, {name: {"stats": {label: int(n) for label, _, n in each}} for name, each in entries.items()})
+    await at.attempt("character export")
+    return "Importing 700 characters with a sheet for every ruleset, and exporting their NPCs"
 
 
 async def _verify(at: Table) -> str:
@@ -229,8 +241,9 @@ async def _measure(program: Sequence[str], cases: Sequence[Callable[[Table], Awa
 
 
 async def costly() -> str:
-    return await _measure(OUR_BOT, (_past_the_limits, _long_bonuses, _rulings, _effects, _gear, _time, _odds))
+    cases = (_past_the_limits, _long_bonuses, _rulings, _effects, _gear, _time, _odds, _import_sheets)
+    return await _measure(OUR_BOT, cases)
 
 
 async def files(program: Sequence[str]) -> str:
-    return await _measure(program, (_import, _verify))
+    return await _measure(program, (_import_gear, _verify))
