@@ -34,7 +34,8 @@ def run(settings: Settings) -> None:
     # thread that is busy with an export would stall everyone's saves.
     sys.setswitchinterval(0.0005)
     # Each command makes hundreds of short-lived objects, so the default of 700 collects on nearly every one.
-    gc.set_threshold(20_000)
+    # Collecting the middle generation often keeps each of its pauses short.
+    gc.set_threshold(10_000, 2, 50)
     _run_async(_serve(settings, token))
 
 

@@ -59,7 +59,7 @@ def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> Imp
     for each in incoming:
         try:
             character, is_new = _place(ctx, each, npcs)
-            changes = _update(ctx, character, each, overwritten)
+            changes = _update(ctx, character, each, overwritten, is_new=is_new)
         except UserError as refusal:
             done.refused.append(f"{each.name}: {refusal}")
             continue
@@ -86,10 +86,12 @@ def _place(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> tuple[Ch
     return lifecycle.add(ctx, incoming.name, None if is_npc else ctx.user_id, count), True
 
 
-def _update(ctx: TableContext, character: Character, incoming: Incoming, overwritten: list[str]) -> bool:
+def _update(
+    ctx: TableContext, character: Character, incoming: Incoming, overwritten: list[str], *, is_new: bool
+) -> bool:
     """Whether anything changed. What is replaced or erased is added to `overwritten`."""
     # Whatever can be refused comes first, so that a character is imported whole or not at all.
-    old = {ruleset: sheets.sheet_of(ctx, ruleset, character) for ruleset in incoming.sheets}
+    old = {each: Sheet() if is_new else sheets.sheet_of(ctx, each, character) for each in incoming.sheets}
     new = {r: sheet if incoming.complete else _merged(old[r], sheet) for r, sheet in incoming.sheets.items()}
     if resizes := character.is_npc and incoming.npc_count not in (None, character.count):
         lifecycle.resize(ctx, character, incoming.npc_count or 1)
