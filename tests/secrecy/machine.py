@@ -34,6 +34,7 @@ SHEETS = {
     "mixed": "poison {0}",
 }
 DEFENCES = ("resistant fire", "immune poison", "vulnerable fire cold", "resistant poison cold")
+LEVELS = ("open", "hidden-dc", "private", "blind", "secret")
 MOVES = []
 
 
@@ -66,7 +67,7 @@ class Machine:
         self.gm, self.ann, self.bob = self.game.gm, self.game.ann, self.game.bob
         self.onlookers = (self.ann, self.game.admin)
         self.shared, self.hidden = random.Random(seed), random.Random(f"{seed} {number}")
-        self.cards, self.ruleset, self.backroom = [], None, None
+        self.cards, self.ruleset, self.backroom, self.turns = [], None, None, 0
 
     async def play(self):
         await self.set_up()
@@ -103,6 +104,11 @@ class Machine:
 
     def chance(self, share=0.5):
         return self.shared.random() < share
+
+    def next_level(self):
+        """For the rarer moves, so that a few seeds between them use every level."""
+        self.turns += 1
+        return LEVELS[(self.seed + self.turns) % len(LEVELS)]
 
     def dice_for(self, alike):
         luck = self.shared.random()
@@ -236,7 +242,7 @@ class Machine:
 
     @move(3)
     async def horror(self):
-        secrecy = self.shared.choice(["open", "hidden-dc", "private", "blind", "secret"])
+        secrecy = self.next_level()
         facts = self.shared if secrecy in ("open", "hidden-dc") else self.hidden
         options = {"scene": facts.choice(["Pit", "Ghoul"]), "difficulty": facts.randint(10, 18)}
         options |= {"scene": "Crypt", "difficulty": self.hidden.randint(200, 300)} if secrecy == "hidden-dc" else {}
@@ -254,7 +260,7 @@ class Machine:
 
     @move(2)
     async def cast_and_call(self):
-        secrecy, who = self.shared.choice(["open", "hidden-dc", "private", "blind", "secret"]), "Imp 1"
+        secrecy, who = self.next_level(), "Imp 1"
         who = who if secrecy == "open" or self.chance() else "Tor"
         facts = self.shared if secrecy in ("open", "hidden-dc") else self.hidden
         options = {"spell": facts.choice(LABELS), "damage": facts.choice(DAMAGE), "inflicts": condition(facts)}

@@ -8,12 +8,11 @@ import re
 
 import pytest
 
-from tests.secrecy.machine import Machine
+from tests.secrecy.machine import LEVELS, Machine
 from tests.secrecy.trials import OPEN_DICE, RULESETS
 from tests.secrecy.twins import difference, twin
 
 SEEDS = (0, 1, 2, 3)
-LEVELS = ("open", "hidden-dc", "private", "blind", "secret")
 
 # Each must match some action that was accepted, written as: who, the command or button, its options, and the answer.
 FEATURES = [
