@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from itertools import cycle
+from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 from bench.load import Player, make_sheets, run_command, run_saves
@@ -16,6 +16,7 @@ from bench.stand_in import Answer, StandIn
 GMS_AT_A_TABLE, NEIGHBOURS = 20, 200
 MOST_EFFECTS = MOST_GEAR = 50
 _CONFIRMATIONS = {"Roll it all", "Import", "Overwrite"}
+_SECONDS_BETWEEN_SAVES = 0.005
 _SECONDS_FOR_WHAT_FOLLOWS = 0.02  # The cards that a command owes are drawn after its answer.
 
 
@@ -30,7 +31,7 @@ def is_refusal(answer: Answer) -> bool:
 
 
 class Table:
-    """A server whose commands are timed while, in another, one plain save follows the last."""
+    """A server whose commands are timed while, in another, a player saves every few milliseconds."""
 
     def __init__(self, stand_in: StandIn, number: int, neighbours: Iterator[Player]) -> None:
         self.stand_in, self.timings = stand_in, list[Timing]()
@@ -88,8 +89,10 @@ class Table:
             await asyncio.sleep(_SECONDS_FOR_WHAT_FOLLOWS)
             return answer
 
-        running = asyncio.create_task(whole())
-        waits = await run_saves(self.stand_in, self._neighbours, lambda: not running.done(), in_flight=1)
+        running, waits = asyncio.create_task(whole()), []
+        while not running.done():
+            waits += await run_saves(self.stand_in, islice(self._neighbours, 1))
+            await asyncio.wait([running], timeout=_SECONDS_BETWEEN_SAVES)
         self.timings.append(Timing(max(waits), running.result().seconds, command))
         return running.result()
 
@@ -188,13 +191,13 @@ async def _odds(at: Table) -> str:
     return "The largest odds: many d100s, kept dice, and 100 NPCs with two types of damage"
 
 
-async def _import(at: Table, sheets: Json) -> float:
+async def _import(at: Table, sheets_of: Callable[[int], Json]) -> float:
     """Gives the file's megabytes."""
     entries = [
-        {"name": f"Extra {number}", "sheets": sheets} | ({"npc_count": 1} if number < 500 else {})
+        {"name": f"Extra {number}", "sheets": sheets_of(number)} | ({"npc_count": 1} if number < 500 else {})
         for number in range(700)
     ]
-    content = json.dumps(entries).encode()
+    content = json.dumps(entries, separators=(",", ":")).encode()
     answer = await at.run("character import", file=at.stand_in.attachment(content, "characters.json"))
     if "Left out" in answer.text:
         raise RuntimeError(f"Not all were imported: {answer.text}")
@@ -202,16 +205,21 @@ async def _import(at: Table, sheets: Json) -> float:
 
 
 async def _import_gear(at: Table) -> str:
-    gear = [{"name": f"Charm {number}", "bonus": f"{number % 9 + 1}d4"} for number in range(MOST_GEAR)]
-    size = await _import(at, {"pool": {"stats": {"Reflex": 13}, "gear": gear}})
+    def sheets_of(number: int) -> Json:
+        """No two bonuses are alike, so that each must be parsed."""
+        gear = [{"name": f"Charm {piece}", "bonus": f"1d{piece + 2}+2d6kh1+{number}"} for piece in range(MOST_GEAR)]
+        return {"pool": {"stats": {"Reflex": 13}, "gear": gear}}
+
+    size = await _import(at, sheets_of)
     return f"Importing 700 characters with {MOST_GEAR} pieces of gear each, {size:.1f} MB"
 
 
 async def _import_sheets(at: Table) -> str:
     entries = {name: [entry.rpartition(" ") for entry in stats.split(", ")] for name, stats in SHEETS.items()}
-    await _import(at, {name: {"stats": {label: int(n) for label, _, n in each}} for name, each in entries.items()})
+    sheets = {name: {"stats": {label: int(value) for label, _, value in each}} for name, each in entries.items()}
+    await _import(at, lambda _: sheets)
     await at.attempt("character export")
-    return "Importing 700 characters with a sheet for every ruleset, and exporting their NPCs"
+    return "Importing 700 characters with a sheet for every ruleset, and an export"
 
 
 async def _verify(at: Table) -> str:

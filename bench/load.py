@@ -66,7 +66,6 @@ async def run_saves(
     stand_in: StandIn,
     turns: Iterator[Player],
     going: Callable[[], bool] = lambda: True,
-    in_flight: int = IN_FLIGHT,
     save: dict[str, str] = BURN,
 ) -> list[float]:
     """Keep saves in flight until the turns run out, and give the seconds that each took."""
@@ -81,7 +80,7 @@ async def run_saves(
             if not going():
                 return
 
-    await asyncio.gather(*(work() for _ in range(in_flight)))
+    await asyncio.gather(*(work() for _ in range(IN_FLIGHT)))
     return seconds
 
 

@@ -172,8 +172,8 @@ class Tour:
         await self.gm("preset add", name="Last", **SHORT)
         await self.gm("preset use", name="Trap")
         await self.gm("preset remove", name="Last")
-        await self.gm("gm add", user=999)
-        await self.gm("gm remove", user=999)
+        for command in ("gm add", "gm remove"):  # Elsewhere, or the next would wait behind DMs to two dozen GMs.
+            await self._timed(f"/{command}", self.stand_in.command(guild_id(2), player_on(2), command, user=999))
         await self.gm("table rules", ruleset="skill", values=f"good damage {55 + self._round % 2}")
         await self.player("privacy forget")
         for command in ("fairness rotate", "gm table"):
