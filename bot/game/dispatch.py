@@ -1,8 +1,10 @@
 """The other end of the outbox: what an owed message may show when its turn comes, and noting how it went."""
 
+import logging
 from collections.abc import Callable
 from enum import StrEnum
 
+import msgspec
 from msgspec import Struct
 
 from bot.game import notices
@@ -16,6 +18,8 @@ from bot.store.outbox import GmCopy
 from bot.store.records import Destination, Kind, Membership, Owed, Table
 
 __all__ = ["Destination", "GmCopy", "Kind", "Membership", "Owed", "Table"]
+
+log = logging.getLogger(__name__)
 
 
 class Problem(StrEnum):
@@ -66,21 +70,27 @@ def next_for(db: Db, world: World, recipient: int, serves: Callable[[int], bool]
     if not owed or not table:
         return None
     to, roll_set_id = owed.destination, owed.roll_set_id or 0
-    content: View | Notice | None
-    if owed.notice:
-        content = notices.decode(owed.notice)
-    else:
-        roll_set = roll_sets.get(db, roll_set_id)
-        content = view(roll_set, audience_of(to)) if roll_set else None
     return Dispatch(
         owed,
         table,
-        content,
+        _content(db, owed),
         outbox.cards_of(db, roll_set_id).get(to) if roll_set_id else None,
         outbox.dm_channel(db, recipient),
         outbox.gm_copy(db, roll_set_id, recipient) if to.kind is Kind.GM_COPY else None,
         outbox.newest_id(db),
     )
+
+
+def _content(db: Db, owed: Owed) -> View | Notice | None:
+    try:
+        if owed.notice:
+            notice: Notice = notices.decode(owed.notice)
+            return notice
+        roll_set = roll_sets.get(db, owed.roll_set_id or 0)
+        return view(roll_set, audience_of(owed.destination)) if roll_set else None
+    except msgspec.DecodeError:  # It would fail the same way each time, and hold up all that follows.
+        log.exception("An owed message couldn't be read")
+        return None
 
 
 def note_shown(db: Db, owed: Owed, message_id: int | None) -> bool:

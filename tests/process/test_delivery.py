@@ -1,6 +1,7 @@
 """Sending under Discord's limits and faults. The bot shares the test's process here, since none of these kills it."""
 
 import asyncio
+import time
 from contextlib import asynccontextmanager
 
 import discord as library
@@ -11,6 +12,8 @@ from bench.payloads import channel_id, guild_id, role_id
 from bench.stand_in import TOKEN, Drop, Fault, Hold, Limit, until
 from bot.app import create_bot
 from bot.config import Settings
+from bot.store import outbox
+from bot.store.records import Destination, Kind
 from bot.ui.delivery import pacing, sender
 from tests.process.playing import ANN, BLIND, BOB, CHANNEL, GM, GUILD, nothing_owed, query, save_id, seat, showing
 
@@ -223,6 +226,33 @@ async def test_a_card_that_cannot_be_posted_gets_advice_and_follows_once_that_is
     new_home = channel_id(GUILD, 1)
     await discord.command(new_home, GM, "table settings", home=new_home)
     await until(lambda: showing(discord, new_home, "Trap"), 10)
+
+
+async def test_a_channel_that_stays_shut_is_reported_once_and_a_deleted_one_is_given_up(discord, database, bot):
+    shut, deleted = channel_id(GUILD, 1), channel_id(GUILD, 2)
+    discord.faults = [Fault(f"/channels/{shut}/", code=50001), Fault(f"/channels/{deleted}/", code=10003)]
+    for channel in (shut, deleted):
+        answer = await discord.command(channel, GM, "codex save", **BLIND)
+        await until(lambda answer=answer: answer.follow_ups, 10)
+    assert query(database, "SELECT recipient FROM outbox") == [(shut,)]
+    earlier, bot.sender._pauses[shut].until = len(discord.requests), 0
+    await bot.sender.resume()
+    await bot.sender.wait_for([shut], 10)
+    assert counted_since(discord, earlier) == [f"POST /channels/{shut}/messages"]
+    assert not query(database, "SELECT * FROM alerts")
+
+
+async def test_a_stale_dm_channel_or_an_unreadable_message_stops_no_dm(discord, database, bot, logged_errors):
+    def spoil(db):
+        outbox.note_dm_channel(db, GM, 12_345)
+        outbox.owe(db, GUILD, Destination(Kind.GM, GM), None, b"{}", route=GUILD, now=int(time.time()))
+
+    await bot.database.write(spoil)
+    await discord.command(GUILD, GM, "codex save", **BLIND)
+    await nothing_owed(database)
+    assert ["DC 17" in message.text for message in discord.dms_to(GM)] == [True]
+    assert query(database, "SELECT channel_id FROM dm_channels") == [(discord.dm_channel(GM),)]
+    assert "couldn't be read" in logged_errors.pop().msg
 
 
 async def test_those_who_have_yet_to_roll_stay_highlighted(discord, database, bot):

@@ -61,6 +61,7 @@ async def test_every_autocomplete_answers_in_a_server_and_in_dms(game):
 def test_shared_code_names_no_ruleset():
     root = Path(__file__).parents[2] / "bot"
     shared = [path for folder in ("dice", "rules", "store", "game", "ui") for path in (root / folder).rglob("*.py")]
+    shared = [path for path in shared if "upgrade" not in path.parts]  # It converts what those rulesets once stored.
     # As a value or an import. These are ordinary words too: a mixed fraction, percentile dice.
     naming = re.compile(r"""["'/](percentile|skill|codex|mixed|pool)["']|\bcodex\b|bot\.rulesets""", re.IGNORECASE)
     assert len(shared) > 40

@@ -1,5 +1,6 @@
 import asyncio
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -146,3 +147,22 @@ async def test_a_groups_gear_cannot_add_up_to_too_many_dice(game):
 async def test_history_links_to_a_card_that_was_only_just_posted(game):
     await game.ann.ok("codex save", dc=10)
     assert str(game.card.stored.id) in await game.ann.ok("history list")
+
+
+async def test_a_bonus_that_would_keep_other_servers_waiting_is_refused_at_once(game):
+    await game.gm.ok("npc add", name="Goblin", count=100)
+    began = time.process_time()
+    assert "limit" in await game.gm.refused("codex save", who="Goblin", dc=9, bonus="+".join(["d5000rr>=2"] * 27))
+    assert time.process_time() - began < 1
+
+
+async def test_a_players_dm_of_a_call_has_no_buttons_and_a_gms_copy_keeps_its_words(game):
+    await game.gm.ok("codex call", dc=12, secrecy="private")
+    form = await game.gm.press(await game.gm.press(game.card, "GM tools"), "Manage…")
+    await form.submit(action=["roll for"], who="Tor")
+    assert (game.bob.dms[-1].buttons, "<@" in game.bob.dms[-1]) == ([], False)
+
+    copy = await game.gm.dm("gm ruling", save=game.card.id, action="amend", target=11)
+    await game.ann.press(game.card, "Roll")
+    assert "Roll the rest" not in copy.buttons
+    assert "Test Server" in copy

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any, TypeVar
 
 import discord
 from discord.ext import tasks
@@ -19,6 +20,8 @@ from bot.store import outbox as stored
 from bot.store.database import Database, Db
 from bot.ui.delivery.members import UNREACHABLE
 from bot.ui.delivery.transport import NotPrivateError, Shown, Transport
+
+T = TypeVar("T")
 
 QUICK_RETRY = 0.25
 _FIRST_PAUSE, _LONGEST_PAUSE = 2, 3_600
@@ -35,11 +38,7 @@ class _Pause:
     until: float
     length: float
     needs_fixing: bool  # Someone must change a permission, so any sign of life is worth another try.
-
-
-def _ignore(done: asyncio.Future[object]) -> None:
-    """For a note that may be lost: taking its error keeps asyncio from logging it."""
-    done.exception()
+    is_reported: bool  # The GMs have been told, and no command has asked for more since.
 
 
 class Sender:
@@ -49,19 +48,17 @@ class Sender:
         self._woken: set[int] = set()
         self._pauses: dict[int, _Pause] = {}
         self._refused: set[int] = set()
-        self._last_note: asyncio.Future[object] | None = None
+        self._last_note: asyncio.Future[Any] | None = None
         self._is_closed = False
 
     def wake(self, recipients: Iterable[int]) -> None:
         """There is something new for these. A lane runs only while it has work."""
         for recipient in recipients:
             pause = self._pauses.get(recipient)
-            if recipient in self._lanes:
-                self._woken.add(recipient)
-            elif self._is_closed:
-                return
-            elif recipient and (not pause or pause.needs_fixing or pause.until <= time.monotonic()):
-                self._lanes[recipient] = asyncio.create_task(self._drain(recipient))
+            if pause:
+                pause.is_reported = False
+            if not pause or pause.needs_fixing or pause.until <= time.monotonic():
+                self._start(recipient)
 
     def is_stuck(self, recipient: int | None) -> bool:
         return recipient in self._pauses and self._pauses[recipient or 0].needs_fixing
@@ -88,11 +85,20 @@ class Sender:
         for lane in self._lanes.values():
             lane.cancel()
 
-    def note(self, unit: Callable[[Db], object], then: Callable[[asyncio.Future[object]], object] = _ignore) -> None:
+    def note(self, unit: Callable[[Db], T], then: Callable[[T], object] = lambda _: None) -> None:
         """Store something about a reply. It shares the next commit, so that an open save costs only one."""
+
+        def finish(done: asyncio.Future[T]) -> None:
+            if not (error := done.exception()):
+                then(done.result())
+            elif not isinstance(error, StorageError):
+                log.error("A note couldn't be stored", exc_info=error)
+            elif not self._is_closed:  # A message that is held would otherwise wait for a restart.
+                self.note(unit, then)
+
         self._keep_ticking()
         self._last_note = self._database.write_unhurried(unit)
-        self._last_note.add_done_callback(then)
+        self._last_note.add_done_callback(finish)
 
     async def store_notes(self) -> None:
         """Before a read, which would otherwise link to a new card only if some other commit had come between."""
@@ -101,22 +107,17 @@ class Sender:
             await asyncio.wait([self._last_note], timeout=_SECONDS_TO_STORE_NOTES)
 
     def reply_arrived(self, owed: Owed, message_id: int | None, *, is_follow_up: bool) -> None:
-        def check(done: asyncio.Future[object]) -> None:
-            if done.exception():
-                if not self._is_closed:  # It is still held, so nothing else would ever strike it off.
-                    self.reply_arrived(owed, message_id, is_follow_up=False)
-            elif not done.result():
-                self.wake([owed.destination.recipient])
-
-        self.note(partial(outbox.note_shown, owed=owed, message_id=message_id), check)
+        unit = partial(outbox.note_shown, owed=owed, message_id=message_id)
+        self.note(unit, lambda is_done: self.wake([] if is_done else [owed.destination.recipient]))
         # Two things can't wait for the next commit. Edits may have crossed, and left the card wrong. And after a
         # crash, Discord can be asked only about an interaction's first answer.
         if owed.version > 1 or is_follow_up:
             self._database.flush()
 
-    async def reply_failed(self, owed: Owed, *, may_have_arrived: bool) -> None:
-        await self._database.write(partial(stored.release, owed_id=owed.id, keep_token=may_have_arrived))
-        self.wake([owed.destination.recipient])
+    def reply_failed(self, owed: Owed, *, may_have_arrived: bool) -> None:
+        unit = partial(stored.release, owed_id=owed.id, keep_token=may_have_arrived)
+        self.note(unit, lambda _: self.wake([owed.destination.recipient]))
+        self._database.flush()
 
     @tasks.loop(seconds=1)
     async def _tick(self) -> None:
@@ -133,7 +134,15 @@ class Sender:
 
     def _wake_when_due(self, recipients: Iterable[int]) -> None:
         now = time.monotonic()
-        self.wake(each for each in recipients if each not in self._pauses or self._pauses[each].until <= now)
+        for recipient in recipients:
+            if recipient not in self._pauses or self._pauses[recipient].until <= now:
+                self._start(recipient)
+
+    def _start(self, recipient: int) -> None:
+        if recipient in self._lanes:
+            self._woken.add(recipient)
+        elif recipient and not self._is_closed:
+            self._lanes[recipient] = asyncio.create_task(self._drain(recipient))
 
     async def _drain(self, recipient: int) -> None:
         next_owed = partial(outbox.next_for, world=self._world, recipient=recipient, serves=self._serves)
@@ -161,24 +170,31 @@ class Sender:
         except NotPrivateError as reason:
             return await self._by_dm_instead(dispatch, str(reason))
         except UNREACHABLE as error:
-            status, kind = getattr(error, "status", 0), owed.destination.kind
-            log.info("A message couldn't be delivered: %s %s", type(error).__name__, status or "")
-            if _will_pass(error):
-                if is_retry or isinstance(error, discord.RateLimited):
-                    return self._pause(owed.destination.recipient, getattr(error, "retry_after", 0), needs_fixing=False)
-                await asyncio.sleep(QUICK_RETRY)
-                return await self._attempt(dispatch, is_retry=True)
-            if kind is Kind.GM_CHANNEL:
-                return await self._by_dm_instead(dispatch, "I can't post there.")
-            await self._database.write(partial(outbox.note_failure, dispatch=dispatch))
-            self._refused.add(owed.destination.recipient)
-            if kind is Kind.CHANNEL and status in (403, 404):
-                return self._pause(owed.destination.recipient, _SOON, needs_fixing=True)
-            shown = Shown()
+            log.info("A message couldn't be delivered: %s %s", type(error).__name__, getattr(error, "status", ""))
+            if isinstance(error, discord.HTTPException) and not _will_pass(error):
+                return await self._take_refusal(dispatch, error)
+            if is_retry or isinstance(error, discord.RateLimited):
+                return self._pause(owed.destination.recipient, getattr(error, "retry_after", 0), needs_fixing=False)
+            await asyncio.sleep(QUICK_RETRY)
+            return await self._attempt(dispatch, is_retry=True)
         except Exception:  # It would fail the same way each time, and hold up all that follows.
             log.exception("A message couldn't be drawn")
             shown = Shown()
         await self._database.write(partial(_note, owed=owed, shown=shown))
+        return True
+
+    async def _take_refusal(self, dispatch: Dispatch, error: discord.HTTPException) -> bool:
+        """Tell the GMs. A message for the table is kept if they can put things right, and any other is given up."""
+        owed, kind, recipient = dispatch.owed, dispatch.owed.destination.kind, dispatch.owed.destination.recipient
+        if kind is Kind.GM_CHANNEL:
+            return await self._by_dm_instead(dispatch, "I can't post there.")
+        if not (recipient in self._pauses and self._pauses[recipient].is_reported):
+            await self._database.write(partial(outbox.note_failure, dispatch=dispatch))
+            self._refused.add(recipient)
+        can_be_moved = error.status == 404 and recipient == dispatch.table.state.home_id
+        if kind is Kind.CHANNEL and (error.status == 403 or can_be_moved):
+            return self._pause(recipient, _SOON, needs_fixing=True)
+        await self._database.write(partial(_note, owed=owed, shown=Shown()))
         return True
 
     async def _by_dm_instead(self, dispatch: Dispatch, reason: str) -> bool:
@@ -188,15 +204,13 @@ class Sender:
     def _pause(self, recipient: int, at_least: float = 0, *, needs_fixing: bool) -> bool:
         earlier = self._pauses.get(recipient)
         length = min(2 * earlier.length if earlier else _FIRST_PAUSE, _LONGEST_PAUSE if needs_fixing else _SOON)
-        self._pauses[recipient] = _Pause(time.monotonic() + max(length, at_least), length, needs_fixing)
+        self._pauses[recipient] = _Pause(time.monotonic() + max(length, at_least), length, needs_fixing, needs_fixing)
         self._keep_ticking()
         return False
 
 
-def _will_pass(error: Exception) -> bool:
+def _will_pass(error: discord.HTTPException) -> bool:
     """Whether the same request may work later, with no change at its destination."""
-    if not isinstance(error, discord.HTTPException):
-        return True
     is_token_refused = error.status == 401 and error.code != _EXPIRED_INTERACTION  # Until the host sets a new one.
     return error.status >= 500 or error.status == 429 or error.code in _PASSING or is_token_refused
 

@@ -16,6 +16,7 @@ from bot.ui.render.notices import draw
 TOKEN_SECONDS = 14 * 60
 _VOUCH_SECONDS = 30
 _UNKNOWN_MESSAGE, _ARCHIVED_THREAD = 10008, 50083
+_NOT_OUR_CHANNEL = (10003, 50001)  # As when a database is moved to another bot.
 
 
 class NotPrivateError(Exception):
@@ -65,11 +66,17 @@ class Transport:
             return Shown()
         if kind is Kind.PLAYER and isinstance(dispatch.content, View):  # The table's card has the buttons.
             card = Card(embeds=card.embeds)
-        channel_id = dispatch.dm_channel_id
-        if channel_id is None:
-            channel_id = (await self._client.create_dm(discord.Object(recipient))).id
-        shown = await self._put(dispatch, card.placed(dispatch.table.place), channel_id, None)
-        return replace(shown, new_dm_channel_id=None if dispatch.dm_channel_id else channel_id)
+        return await self._dm(dispatch, card.placed(dispatch.table.place), recipient)
+
+    async def _dm(self, dispatch: Dispatch, card: Card, user_id: int) -> Shown:
+        if dispatch.dm_channel_id:
+            try:
+                return await self._put(dispatch, card, dispatch.dm_channel_id, None)
+            except discord.HTTPException as error:
+                if error.code not in _NOT_OUR_CHANNEL:
+                    raise
+        channel = await self._client.create_dm(discord.Object(user_id))
+        return replace(await self._put(dispatch, card, channel.id, None), new_dm_channel_id=channel.id)
 
     async def _put(self, dispatch: Dispatch, card: Card, channel_id: int, guild_id: int | None) -> Shown:
         channel, owed, content = self._client.get_partial_messageable(channel_id), dispatch.owed, dispatch.content

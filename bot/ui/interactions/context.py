@@ -187,12 +187,12 @@ class InteractionContext:
         except Exception as error:
             if owed:
                 may_have_arrived = isinstance(error, UNREACHABLE) and getattr(error, "code", 0) != _UNKNOWN_INTERACTION
-                await sender.reply_failed(owed, may_have_arrived=may_have_arrived)
+                sender.reply_failed(owed, may_have_arrived=may_have_arrived)
             if not isinstance(error, UNREACHABLE):
                 raise
             return log.warning("A reply failed: %s", type(error).__name__)
         if owed and self._missed_its_card(reply, message_id):
-            return await sender.reply_failed(owed, may_have_arrived=False)
+            return sender.reply_failed(owed, may_have_arrived=False)
         if owed:
             self._note_arrival(owed, message_id if reply.public or self.in_dm else None)
         is_card = owed and owed.destination.kind is not Kind.GM_COPY
