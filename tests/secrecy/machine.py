@@ -248,7 +248,7 @@ class Machine:
         options |= {"scene": "Crypt", "difficulty": self.hidden.randint(200, 300)} if secrecy == "hidden-dc" else {}
         options |= {"threatening": facts.random() < 0.5, "who": "Tor" if secrecy == "private" else "party"}
         is_call = self.chance() and secrecy != "secret"
-        await self.ok(self.gm, "skill horror", secrecy=secrecy, call=is_call, **options)
+        assert not (await self.as_gm("skill horror", secrecy=secrecy, call=is_call, **options)).refused
         if secrecy != "secret":
             await self.answer(self.keep(secrecy, Trial("skill", sure=DOOMED if secrecy == "hidden-dc" else None), True))
 
