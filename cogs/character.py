@@ -9,9 +9,13 @@ from discord import app_commands
 from bot.errors import UserError
 from bot.game import suggestions
 from bot.game.characters import lifecycle, sheets, transfer
+from bot.game.context import TableContext
 from bot.game.files import Format
+from bot.game.roster import names
 from bot.game.roster.naming import MAX_NAME
 from bot.options import Option
+from bot.rules.ruleset import Ruleset
+from bot.store.records import Character
 from bot.ui import flows, importing
 from bot.ui.interactions import forms, paging, prompts
 from bot.ui.interactions.buttons import on_press
@@ -38,10 +42,15 @@ class Characters(Cog):
         owner: Annotated[discord.User | None, Option("For a GM: the player it is for")] = None,
     ) -> None:
         _refuse_bot(owner)
-        character, rulesets = await ctx.write(
-            lambda table: (lifecycle.create(table, name, owner.id if owner else None), table.rulesets)
-        )
+
+        def work(table: TableContext) -> tuple[Character | None, Character, list[Ruleset]]:
+            benched = None if owner else names.active(table)
+            return benched, lifecycle.create(table, name, owner.id if owner else None), table.rulesets
+
+        benched, character, rulesets = await ctx.write(work)
         text = f"{character.name} is ready, and active here. Fill in a sheet now, or just roll and I'll ask."
+        if benched:
+            text += f" {benched.name} has left the party. To play both, pick them in /character use, with “also”."
         await ctx.reply(sheet_offer(text, rulesets, ctx.table_id, character))
 
     @slash("Choose the character that you play at this table")
@@ -77,7 +86,8 @@ class Characters(Cog):
         self, ctx: InteractionContext, new_name: NewName, name: Annotated[str | None, _EXISTING] = None
     ) -> None:
         old, new = await ctx.write(lifecycle.rename, name, new_name)
-        await ctx.reply(say(f"{old.name} is now {new.name}."))
+        shown = " Players see the new name wherever they saw the old one listed." if new.is_npc else ""
+        await ctx.reply(say(f"{old.name} is now {new.name}.{shown}"))
 
     @slash("Put a character aside; it can be restored")
     async def delete(self, ctx: InteractionContext, name: Annotated[str, _EXISTING]) -> None:

@@ -175,7 +175,10 @@ class Gm(Cog):
                 self._reveal, user_id=owner_id, save=reference
             )
         whose = listing(list(dict.fromkeys(roll.name for roll in seen.rolls)), most=6)
-        question = f"Who should see the roll for {whose}? Everyone means the whole table, and it can't be hidden again."
+        question = (
+            f"Who should see the roll for {whose}, with all its numbers? "
+            "Everyone means the whole table, and it can't be hidden again."
+        )
         await ctx.reply(prompts.confirmation(ctx, question, choices, style=discord.ButtonStyle.danger))
 
     async def _reveal(

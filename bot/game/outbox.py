@@ -64,7 +64,9 @@ def announce(ctx: TableContext, notice: Notice, *, also_in: Iterable[int | None]
     here = ctx.invoker.channel_id
     for channel_id in {*also_in, ctx.table.state.home_id if ctx.backstage else None} - {None, here}:
         owe(ctx, channel(channel_id), notice)
-    return [Reply(notice)] if ctx.backstage else [Reply(notice, True, hold(ctx, channel(here), notice))]
+    return (
+        [Reply(notice, remark=_told(ctx))] if ctx.backstage else [Reply(notice, True, hold(ctx, channel(here), notice))]
+    )
 
 
 def announce_apart(ctx: TableContext, own: Notice, public: Notice | None) -> Replies:
@@ -72,7 +74,12 @@ def announce_apart(ctx: TableContext, own: Notice, public: Notice | None) -> Rep
     if public is None:
         return tell(ctx, own)
     owe(ctx, channel(ctx.public_channel()), public)
-    return [Reply(own)] if own == public else tell(ctx, own)
+    return with_remark([Reply(own)] if own == public else tell(ctx, own), _told(ctx))
+
+
+def _told(ctx: TableContext) -> str:
+    """Saves from backstage are secret, so a GM may not expect other things to be posted."""
+    return "The table is told too." if ctx.backstage and ctx.table.state.home_id else ""
 
 
 def tell_gms(ctx: TableContext, notice: Notice) -> None:

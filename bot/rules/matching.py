@@ -12,6 +12,18 @@ from bot.text import fold, normal
 
 _SEPARATOR = re.compile(r"[,;/&]| or | and ", re.IGNORECASE)
 _FILLER = re.compile(r"^(?:against|vs\.?) | (?:saves?|saving throws?|damage|effects?)$")
+# People name these by their cause or by their result.
+_FORMS = (
+    "paralysis paralyze paralyse paralyzed paralysed paralyzation",
+    "petrification petrify petrified",
+    "fear frightened",
+    "charm charmed",
+    "disease diseased",
+    "sleep asleep",
+    "stun stunned",
+    "blindness blind blinded",
+)
+_CONDITIONS = {form: forms.split()[0] for forms in _FORMS for form in forms.split()}
 
 
 class Tags(Struct, frozen=True):
@@ -27,7 +39,7 @@ class Tags(Struct, frozen=True):
 def keyword(text: str) -> str:
     """The form in which words are matched: `Dexterity save` is `dexterity`, and `Flames` is `fire`."""
     bare = _FILLER.sub("", fold(normal(text)).strip('"[] '))
-    return known_type(bare) or bare
+    return _root(bare)
 
 
 def keywords(words: Iterable[str | None]) -> frozenset[str]:
@@ -80,4 +92,8 @@ def _matches(entry: str, tags: Tags) -> bool:
 
 @lru_cache(maxsize=2048)
 def _words(text: str) -> str:
-    return " ".join(known_type(word) or word for word in re.findall(r"\w+", keyword(text)))
+    return " ".join(map(_root, re.findall(r"\w+", keyword(text))))
+
+
+def _root(word: str) -> str:
+    return known_type(word) or _CONDITIONS.get(word, word)

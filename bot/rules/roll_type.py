@@ -56,6 +56,9 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Where one roll type serves several sets of rules, which of them. Alternatives must agree on it."""
         return ""
 
+    def check_rollers(self, rollers: Iterable[Roller]) -> None:
+        """Refuse options that mean nothing to any of those who are to roll."""
+
     def subject(self) -> str:
         """What the card calls this roll: `Reflex save`."""
         raise NotImplementedError
@@ -146,6 +149,7 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def tags(self) -> Tags:
         types = [self.usual_damage_type(), *(part.type for part in self.damage_parts())]
+        types = [] if self.deals_damage else types  # A ward against fire is no help in casting it.
         words = keywords([self.subject(), *types, *self.keywords(), *(each.name for each in self.conditions())])
         return Tags(words, self.label() or "", frozenset(filter(None, self.scopes())), self.is_save)
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from bot.options import Lookup, Option
 from bot.rules.check import Throw
 from bot.rules.damage import DamageRules
+from bot.rules.effects import Effect
 from bot.rules.resolution import Result
 from bot.rules.roll_type import DAMAGE_ON_SUCCESS, RollType
 from bot.rules.roller import Roller
@@ -82,6 +83,8 @@ class Ruleset:
     check_house: Callable[[Stats], None] = lambda house: None
     gear: type[GearOptions] | None = None
     damage: DamageRules = field(default_factory=DamageRules)
+    # How one of its effects is listed, given all of its effects that the reader knows of on that bearer.
+    as_listed: Callable[[Effect, Sequence[Effect]], Effect] | None = None
     follow_ups: Sequence[FollowUp] = ()
     # If set, only a GM starts a roll, the channel sees just the main die, and a button gives this text.
     hidden_die: Section | None = None

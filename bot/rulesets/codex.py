@@ -29,7 +29,12 @@ CASTING_STAT = "casting stat"
 SHEET = SheetLayout(
     (
         *(Stat(ability, 1, 20, aliases=(ability[:3],), is_score=True) for ability in ABILITIES),
-        Stat(CASTING_STAT, default="Intelligence", choices=ABILITIES, aliases=("casting",)),
+        Stat(
+            CASTING_STAT,
+            default="Intelligence",
+            choices=ABILITIES,
+            aliases=("casting", "casting ability", "spellcasting ability", "spellcasting stat"),
+        ),
     ),
     example="STR 18, DEX 12, CON 14, INT 16",
 )

@@ -1,9 +1,11 @@
 """Dice pool: d20 + a Rating + equipped gear, against a Difficulty or an attack."""
 
+import re
 from collections.abc import Collection
 from typing import Annotated, Self
 
 from bot.dice import MAX_LENGTH, parse
+from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Term
 from bot.rules.named_saves import check_name, entry_for, subject_of
@@ -17,6 +19,7 @@ from bot.text import signed
 D20 = Check(parse("d20"))
 SHEET = SheetLayout(others=Stat("Rating"), example="Reflex 13, Grit 8")
 _A_RATING = "a Rating. Name one such as Reflex"
+_NOT_ONE_RATING = re.compile(r"^(?:all|any|every)\b|[,;]| (?:or|and) | saves?$", re.IGNORECASE)
 
 
 class PoolSave(SimpleSave, frozen=True, kw_only=True):
@@ -28,6 +31,8 @@ class PoolSave(SimpleSave, frozen=True, kw_only=True):
         self.exactly_one("difficulty", "attack")
         if self.attack:
             parse(self.attack)
+        if self.attack and re.fullmatch(r"\+ ?\d+", self.attack):
+            raise UserError(f"Did you mean d20{self.attack}? For a fixed number, give “difficulty”.")
         check_name(self.rating, SHEET, _A_RATING)
 
     def subject(self) -> str:
@@ -53,6 +58,8 @@ class PoolGear(GearOptions, frozen=True, kw_only=True):
 
     def settled(self, given: Collection[str]) -> Self:
         check_name(self.rating, SHEET, _A_RATING)
+        if "rating" in given and _NOT_ONE_RATING.search(self.rating or ""):
+            raise UserError("“rating” takes just one Rating's name. Leave it out for gear that helps them all.")
         return self
 
 

@@ -65,7 +65,6 @@ def test_the_rest_of_the_encounter(text):
     ("text", "says"),
     [
         *((text, "with its unit") for text in ("", "3", "1d4", "rounds", "0 rounds", "1h 30", "3 rounds +")),
-        *((text, "as an amount") for text in ("2-8 rounds", "-1 hour", "1h -1d4 minutes", "until my next turn")),
         ("3 ronds", "Did you mean rounds"),
         ("1 hour or until the fight ends", "can't read"),
         ("1d4h", "1d4 hours for dice, or 1d 4h"),

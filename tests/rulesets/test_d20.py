@@ -186,8 +186,32 @@ async def test_a_ruling_puts_the_count_right(game):
     assert "1 success, 2 failures." in game.card
     assert "Dead" not in await effects(game)
     await save(game, "Dying", 5)
-    await save(game, "Dying", 15)
-    assert "No longer Dead: a new count starts.\n1 success, 0 failures." in game.card
+    await save(game, "Dying", 20)
+    assert "Dead already" in game.card
+    await game.gm.ok("effect remove", name="Dead")
+    assert "None." in await effects(game)
+
+
+async def test_a_ruling_on_an_earlier_death_save_decides_who_is_dead(game):
+    first = await save(game, "Dying", 9)
+    await save(game, "Dying", 2)
+    await save(game, "Dying", 2)
+    await game.gm.ok("gm ruling", save=first["id"], action="amend", bonus="2")
+    assert (await game.ann.ok("effect list")).text.endswith("**Mira**\n• Dying · 1 success, 2 failures.")
+    await game.gm.ok("gm ruling", save=first["id"], action="forfeit")
+    assert (await game.ann.ok("effect list")).text.endswith("**Mira**\n• Dead · 0 successes, 3 failures.")
+
+
+async def test_a_count_belongs_to_one_stay_at_no_hit_points(game):
+    await game.ann.ok("d20 sheet", stats="DEX 10, hp 24")
+    fall = await save(game, "DEX", 2, dc=15, damage="30")
+    await save(game, "Dying", 5)
+    await game.gm.ok("gm ruling", save=fall["id"], action="succeed")
+    assert "None." in await effects(game)
+    await save(game, "Dying", 5)
+    await game.gm.ok("hp damage", who="Mira", amount="20")
+    await save(game, "Dying", 5)
+    assert "0 successes, 1 failure." in game.card
 
 
 async def test_hidden_death_saves_stay_out_of_a_public_count(game):

@@ -237,7 +237,7 @@ async def test_recovering_from_rage_gets_easier(game):
 
 async def test_three_failed_recoveries_deepen_shock(game):
     await horror(game, -4, threatening=True)
-    for wait in ("3 rounds", "3 rounds", "an hour"):
+    for wait in ("3 rounds", "3 rounds", "every hour"):
         assert wait in await game.gm.ok("skill fear", action="recover", who="Mira", rolled="1 1")
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.errors import MissingOptionError, UserError
-from bot.game.calls import presets, starting
+from bot.game.calls import presets, spells, starting
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
 from bot.game.rolls import drafts
@@ -15,11 +15,12 @@ from bot.game.rolls.request import Request, roll_types
 from bot.game.roster import names
 from bot.game.tables import settings
 from bot.options import fields_of
+from bot.rules.notation.damage import with_usual_type
 from bot.rules.ruleset import SAVE, Ruleset
 from bot.rules.sheets.layout import Stats
 from bot.store import characters
 from bot.store.records import Preset, Secrecy
-from bot.text import fold, listing, misspelling_of
+from bot.text import clip, fold, listing, misspelling_of
 
 PRESET_MARK, KIND_MARK = " (preset)", " (not the preset)"
 _SHEETS_SEARCHED = 40
@@ -92,7 +93,7 @@ def own_entries(ctx: TableContext, ruleset: Ruleset) -> list[str]:
 
 def _request(ctx: TableContext, short: Short) -> Request:
     if preset := _preset(ctx, short):
-        request = presets.request_for(ctx, preset, short.who, short.secrecy, is_call=short.is_call)
+        request = _from_preset(ctx, preset, short)
         options: Stats = {}
         # A target that the preset works out some other way is overridden just as a ruling would.
         if short.target is not None and request.ruleset.shorthand.target in preset.options:
@@ -109,8 +110,19 @@ def _request(ctx: TableContext, short: Short) -> Request:
         options = request.options | ({} if short.target is None else {ruleset.shorthand.target: short.target})
         request = replace(request, alternatives=tuple(_accepted(request, each) for each in request.alternatives))
     same = {name: value for name in _SAME if (value := getattr(short, name)) is not None}
+    if short.damage and preset:
+        kept = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)
+        same["damage"] = with_usual_type(short.damage, [part.type for part in kept[0].damage_parts()])
     options = request.options | _accepted(request, options | same)
     return replace(request, options=options, rolled=short.rolled, deadline=short.deadline or request.deadline)
+
+
+def _from_preset(ctx: TableContext, preset: Preset, short: Short) -> Request:
+    """To call a casting is to cast it, and `who` is then the words for its targets."""
+    if short.is_call and spells.is_casting(ctx.world.ruleset(preset.ruleset), preset.roll_type):
+        request = presets.request_for(ctx, preset, None, short.secrecy, is_call=False)
+        return replace(request, label=short.who and clip(short.who, spells.LONGEST_LABEL))
+    return presets.request_for(ctx, preset, short.who, short.secrecy, is_call=short.is_call)
 
 
 @contextmanager

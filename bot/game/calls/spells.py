@@ -19,7 +19,7 @@ from bot.rules.sheets.layout import value_text
 from bot.store.records import Named, RollSet, Secrecy, Spell
 from bot.text import clip
 
-_LONGEST_LABEL = 100
+LONGEST_LABEL = 100
 
 
 def cast(ctx: TableContext, request: Request) -> Replies:
@@ -91,12 +91,12 @@ def dismiss(ctx: TableContext, code: str) -> Replies:
 
 def aimed(ctx: TableContext, request: Request) -> Request:
     """On a player's casting, a `who` that isn't one of their characters is their words for its targets."""
-    if ctx.is_gm or not request.who or not _is_casting(request.ruleset, request.roll_type):
+    if ctx.is_gm or not request.who or not is_casting(request.ruleset, request.roll_type):
         return request
     try:
         names.find(ctx, request.who)
     except UserError:
-        return replace(request, who=None, label=clip(request.who, _LONGEST_LABEL))
+        return replace(request, who=None, label=clip(request.who, LONGEST_LABEL))
     return request
 
 
@@ -105,10 +105,10 @@ def is_unresolved_casting(ctx: TableContext, roll_set: RollSet) -> bool:
     ruleset = ctx.world.rulesets.get(roll_set.ruleset)
     if not ruleset or roll_set.by_gm or roll_set.followed or all(roll.is_void for roll in roll_set.rolls):
         return False
-    return _is_casting(ruleset, roll_set.roll_type)
+    return is_casting(ruleset, roll_set.roll_type)
 
 
-def _is_casting(ruleset: Ruleset, roll_type: str) -> bool:
+def is_casting(ruleset: Ruleset, roll_type: str) -> bool:
     """Whether it is a roll that others then save against."""
     return any(each.after == roll_type and not each.for_failures for each in ruleset.follow_ups)
 

@@ -93,7 +93,8 @@ class _Change:
             taken = defender.take(pick, self._throws, present, known_to)
             self._uncounted |= dict.fromkeys(defender.uncounted(pick, self._throws, present, known_to))
         self._taken[pick] = taken
-        ledger.add(HpEntry(pick.member, "damage", sum(each.amount for each in taken), known_to))
+        with changes.ending_at_zero(self._ctx, ledger, pick.member, known_to, self._effects[pick.bearer]):
+            ledger.add(HpEntry(pick.member, "damage", sum(each.amount for each in taken), known_to))
 
     def _restore(self, pick: Pick, ledger: Ledger, known_to: KnownTo) -> None:
         maximum = ledger.maximum or 0

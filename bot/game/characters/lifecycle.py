@@ -180,8 +180,8 @@ def tell_owner(ctx: TableContext, character: Character, what: str) -> None:
 
 def _refuse_if_played_elsewhere(ctx: TableContext, character: Character) -> None:
     playing_at = [table_id for table_id, place in characters.places(ctx.db, character.id).items() if place]
-    if character.owner_id != ctx.user_id and playing_at and ctx.table.id not in playing_at:
-        raise UserError(f"{character.name} plays at another table. Ask their player, or that table's GM.")
+    if character.owner_id != ctx.user_id and any(table_id != ctx.table.id for table_id in playing_at):
+        raise UserError(f"{character.name} plays at another table, so only their player can do that.")
 
 
 def _npc(ctx: TableContext, name: str) -> Character:

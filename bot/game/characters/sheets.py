@@ -145,7 +145,10 @@ def _check_traits(ruleset: Ruleset, sheet: Sheet, gear: Gear) -> None:
     """Gear for a mistyped entry would silently never count."""
     for field in fields_of(ruleset.gear) if ruleset.gear else ():
         value = str(gear.traits.get(field.name, "")) if field.option.lookup is Lookup.SHEET_ENTRIES else ""
-        if value and not entry(sheet.stats, value) and (hint := did_you_mean(value, sheet.stats, cutoff=0.8)):
+        if not value or entry(sheet.stats, value):
+            continue
+        longer = (f" Did you mean {name}?" for name in sheet.stats if fold(name).startswith(fold(value)))
+        if hint := did_you_mean(value, sheet.stats, cutoff=0.8) or next(longer, ""):
             raise UserError(f"The sheet has no {value}.{hint} If not, add it to the sheet first.")
 
 

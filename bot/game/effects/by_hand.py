@@ -24,6 +24,7 @@ from bot.rules.notation.durations import parse_duration
 from bot.rules.ruleset import Ruleset
 from bot.store import characters
 from bot.store.records import EVERYONE, AppliedEffect, Character, Destination, Kind
+from bot.text import fold
 from bot.text import listing as in_words
 
 MAX_EFFECTS = 50
@@ -165,7 +166,8 @@ def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[App
             raise _only_a_gms(pick, hidden.effect)
         key = hidden.effect.key if hidden and changes_saves(effect) else new_key(effect.name, new.order)
         return replace(new, effect=replace(effect, key=key))
-    effect = replace(renewed(old.effect, effect), name=old.effect.name)
+    name = old.effect.name if fold(old.effect.name) == fold(effect.name) else effect.name
+    effect = replace(renewed(old.effect, effect), name=name)
     new = replace(new, effect=effect, reminder=new.reminder or old.reminder)
     new.due_at, new.origin, new.root = old.due_at, old.origin, old.root
     return new if ctx.is_gm or old.player_id else _no_weaker(ctx, pick, new, old)
@@ -193,7 +195,14 @@ def _mechanics(effect: Effect) -> tuple[object, ...]:
     """What an effect does, however it was spelt."""
     bonus = parse_bonus(effect.bonus) if effect.bonus else None
     adds = bonus and (bonus.dice and bonus.dice.root, bonus.advantage, bonus.disadvantage)
-    return adds, effect.immune, effect.defence, keywords(entries(effect.against or "")), effect.ongoing
+    return (
+        fold(effect.name),
+        adds,
+        effect.immune,
+        effect.defence,
+        keywords(entries(effect.against or "")),
+        effect.ongoing,
+    )
 
 
 def _named(
@@ -202,6 +211,8 @@ def _named(
     """Also says whether `whose` holds a secret. A GM needn't say whose, and is asked if several characters have it."""
     picked = None if whose is None and ctx.is_gm else who.pick_some(ctx, whose, anyones=True, fallen=True)
     present = listing.on(ctx, picked.picks) if picked else listing.at_table(ctx)
+    if picked and whose is None and all(fold(e.effect.name) != fold(name) for e in listing.known(ctx, present)):
+        picked, present = None, listing.at_table(ctx)  # A player may mean one that they put on someone else.
     chosen = listing.named(ctx, present, name, in_full=in_full)
     if only_hidden and not (chosen := [each for each in chosen if is_hidden(each.known_to)]):
         raise UserError("That effect isn't hidden.")

@@ -1,11 +1,13 @@
 """The only ways in which stored effects change."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects.standing import by_identity, has_run_out, identity, is_over, standing
+from bot.game.roster.ledger import Ledger
 from bot.game.secrecy.knowledge import KnownTo, asker_knows, is_hidden, made_known
 from bot.rules.effects import Effect, Repeat
 from bot.store import effects, tables
@@ -96,6 +98,23 @@ def end_on_healing(ctx: TableContext, present: list[AppliedEffect], known_to: Kn
     for each in standing(present, ctx.table.state.clock):
         if each.effect.ends_on_healing:
             end(ctx, each, known_to, present)
+
+
+@contextmanager
+def ending_at_zero(
+    ctx: TableContext, ledger: Ledger, member: int, known_to: KnownTo, present: list[AppliedEffect]
+) -> Iterator[None]:
+    """What healing ends belongs to one stay at 0 hit points, so a new fall or a ruling on one ends it too."""
+
+    def is_up() -> bool:
+        if not known_to:
+            return bool((totals := ledger.totals(member)) and totals.true)
+        return bool(ledger.known_total(member, known_to[0] if is_hidden(known_to) else None))
+
+    was_up = is_up() if any(each.effect.ends_on_healing for each in present) else None
+    yield
+    if was_up is not None and was_up != is_up():
+        end_on_healing(ctx, present, known_to)
 
 
 def _forget_ended(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect]) -> None:

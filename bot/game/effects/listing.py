@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.effects.standing import identity, is_named, standing, table_knows
@@ -38,9 +40,25 @@ def known(ctx: TableContext, applied: list[AppliedEffect]) -> list[AppliedEffect
     """Those in force, as the asker knows. A GM also gets reminders that are due, and what players still believe."""
     clock = ctx.table.state.clock
     if not ctx.is_gm:
-        return standing(applied, clock, lambda each: asker_knows(ctx, each.known_to))
+        return _as_listed(ctx, standing(applied, clock, lambda each: asker_knows(ctx, each.known_to)))
     ids = {each.id for each in (*standing(applied, clock, with_reminders=True), *standing(applied, clock, table_knows))}
-    return [each for each in applied if each.id in ids]
+    return _as_listed(ctx, [each for each in applied if each.id in ids])
+
+
+def _as_listed(ctx: TableContext, applied: list[AppliedEffect]) -> list[AppliedEffect]:
+    """A ruleset may word an effect by the others beside it. A visible one never draws on those that are hidden."""
+    groups: dict[object, list[AppliedEffect]] = {}
+    for each in sorted(applied, key=lambda each: (each.order, each.id)):
+        groups.setdefault((each.bearer, each.ruleset), []).append(each)
+
+    def worded(each: AppliedEffect) -> AppliedEffect:
+        ruleset = ctx.world.rulesets.get(each.ruleset or "")
+        if not ruleset or not ruleset.as_listed:
+            return each
+        beside = [e.effect for e in groups[each.bearer, each.ruleset] if table_knows(e) or not table_knows(each)]
+        return replace(each, effect=ruleset.as_listed(each.effect, beside))
+
+    return list(map(worded, applied))
 
 
 def named(ctx: TableContext, applied: list[AppliedEffect], name: str, *, in_full: bool) -> list[AppliedEffect]:
@@ -84,7 +102,9 @@ def views(ctx: TableContext, applied: Iterable[AppliedEffect], *, for_gm: bool) 
     bearers = {key: characters.get(ctx.db, ctx.table, key) for key in {each.character_id for each in applied}}
     picks = [(Pick(character, each.member), each) for each in applied if (character := bearers[each.character_id])]
     picks.sort(key=lambda pair: (fold(pair[0].character.name), pair[0].member))
-    return [_view(ctx, pick.name, each, for_gm) for pick, each in picks]
+    found = [(_view(ctx, pick.name, each, for_gm), each) for pick, each in picks]
+    # A ruleset's effects that read alike are listed once. Those with names of people's own are each their own.
+    return list({(seen, is_named(each.effect) and each.id): seen for seen, each in found}.values())
 
 
 def _view(ctx: TableContext, bearer: str, applied: AppliedEffect, for_gm: bool) -> EffectView:

@@ -86,7 +86,8 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
         elif not damage_type or effect.bonus or effect.immune:
             labels.append(f"“{name}”")
     named = [f"saves that name {listing(labels, 'or')}"] if labels else []
-    return f"It counts against {listing([*types, *saves, *named])}."
+    whole = " Such a save is passed whole, whatever other damage it has." * effect.immune
+    return f"It counts against {listing([*types, *saves, *named])}.{whole}"
 
 
 def _read_against(ctx: TableContext, wanted: Wanted, labels: list[str]) -> str | None:

@@ -1,5 +1,6 @@
 """Which effects are in force. Every list, roll and round asks this one function, so they can't disagree."""
 
+import re
 from collections.abc import Callable, Iterable
 from operator import attrgetter
 
@@ -14,6 +15,8 @@ Identity = tuple[int, int, str | None, str]
 Known = tuple[Identity, KnownTo]
 _NAMED = "named "
 _AGE = attrgetter("order", "id")
+# Frightened 2 and Frightened 1 are degrees of one condition. In other names, a number tells effects apart.
+_VALUED = re.compile(r"(clumsy|doomed|drained|enfeebled|exhaustion|frightened|sickened|slowed|stunned|stupefied) \d+")
 
 
 def identity(applied: AppliedEffect) -> Identity:
@@ -113,8 +116,12 @@ def new_key(name: str, unique: object) -> str:
 
 def namesake(in_force: Iterable[AppliedEffect], name: str) -> AppliedEffect | None:
     """The effect that a new one of this name merges with."""
-    same = [each for each in in_force if is_named(each.effect) and fold(each.effect.name) == fold(name)]
+    same = [each for each in in_force if is_named(each.effect) and _bare(each.effect.name) == _bare(name)]
     return max(same, key=lambda each: (table_knows(each), each.by_gm), default=None)
+
+
+def _bare(name: str) -> str:
+    return valued[1] if (valued := _VALUED.fullmatch(fold(name))) else fold(name)
 
 
 def renewed(old: Effect, new: Effect) -> Effect:

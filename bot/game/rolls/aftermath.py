@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.effects import earned
+from bot.game.effects import changes, earned
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.standing import is_named, most_widely_known, namesake, new_key, renewed, standing, table_knows
 from bot.game.rolls.rollers import continued_effect
@@ -91,12 +91,11 @@ class Aftermath:
         ledger.count_ticks(roll.member, cause, {each.key for each in roll.earned})
         known_to = policy.who_saw(self._set, roll)
         entry = HpEntry(roll.member, "heal" if heals else "damage", heals or damage or 0, known_to, cause)
-        if roll.hit_points:
-            ledger.correct(entry)
-        elif ledger.maximum and (heals or damage is not None):
-            ledger.add(entry)
-        else:
+        if not roll.hit_points and not (ledger.maximum and (heals or damage is not None)):
             return
+        present = self._effects[ledger.character.id, roll.member] if self._set.damage or roll.amended_damage else []
+        with changes.ending_at_zero(ctx, ledger, roll.member, known_to, present):
+            (ledger.correct if roll.hit_points else ledger.add)(entry)
         self._note_totals(roll, ledger)
         roll.fell = roll.fell and entry.amount > 0
 

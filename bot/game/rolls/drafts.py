@@ -48,11 +48,15 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
     rollers = Rollers(ctx, ruleset, house)
     for roll in rolls:
         rollers.load(roll, kinds)
+    for kind in kinds if request.places is None else ():
+        kind.check_rollers(rollers.roller(roll, table_knows) for roll in rolls)
     secrecy, remarks = policy.NOTHING_HIDDEN, [recalled.remark, picked.left_out]
     remarks += [] if request.repeat_of or request.places else kinds[0].remarks()
+    carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])
+    inherited = reduce(policy.stricter, (request.inherited, recalled.secrecy, carried))
+    if for_odds and not policy.hides_nothing(inherited):
+        ctx.require_gm("see the odds against a hidden difficulty")
     if not for_odds:
-        carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])
-        inherited = reduce(policy.stricter, (request.inherited, recalled.secrecy, carried))
         asked, is_call = (policy.ALL_HIDDEN, False) if picked.secret else (request.secrecy, request.is_call)
         secrecy = policy.choose(ctx, ruleset, asked, inherited, is_call=is_call)
         remarks.append(_SECRET_FOR_FAILED if picked.secret else policy.why_not_as_asked(request.secrecy, secrecy))
@@ -114,7 +118,9 @@ def take_source(ctx: TableContext, request: Request) -> tuple[Stats, Character |
     option = request.ruleset.roll_types[request.roll_type].source_option
     if option in request.options:
         options = dict(request.options)
-        return options, names.find(ctx, str(options.pop(option)), anyones=True)
+        name = str(options.pop(option))
+        group = names.group_with_member(ctx, names.key_of(ctx, name))  # Its members share one sheet.
+        return options, group or names.find(ctx, name, anyones=True)
     source = characters.get(ctx.db, ctx.table, request.source_id) if request.source_id else None
     if request.source_id and not source:
         raise UserError("The source of that save has been deleted. /character restore brings them back.")
@@ -221,7 +227,7 @@ def _parts(
     except UserError:
         if not policy.is_posted(secrecy):
             raise
-        parts = kind.parts(rollers.roller(roll, table_knows))
+        parts = kind.parts(rollers.roller(roll, policy.table_saw_it_earned))
     remarks += [remark for remark in kind.left_out(roller) if remark not in remarks and len(remarks) < 10]
     return parts
 

@@ -59,7 +59,8 @@ class Report(Struct, frozen=True):
 def report(ctx: TableContext, request: Request) -> Report:
     """Counts the effects and defences that the asker knows of."""
     resolver = drafts.draft(ctx, request, for_odds=True).resolver
-    roll_set, parts = resolver.roll_set, resolver.kind.damage_parts()
+    # Expected damage is what a roller takes, so there is none to give for a roll that deals it.
+    roll_set, parts = resolver.roll_set, () if resolver.kind.deals_damage else resolver.kind.damage_parts()
     with saves.offering_to_fill_in(ctx, roll_set):
         prepared = [
             resolver.prepare_with(roll, lambda each: asker_knows(ctx, each.known_to)) for roll in roll_set.rolls

@@ -111,7 +111,7 @@ class Resolver:
         if dice.typed:  # Someone may have thrown real dice for a roll that turned out to need none.
             dice.typed.expect_none_left(_SPARE_FACES * sum(each.reading is None for each in thrown))
         for (roll, prepared), faces in zip(rolls, thrown, strict=True):
-            self._spend(roll, prepared)
+            self._spend(roll, prepared, faces)
             self._judge(roll, prepared, faces, None)
             if roll.character_id and not roll.npc and policy.hides_nothing(self.roll_set.secrecy):
                 self.rollers.mark_sheet_seen(roll.character_id)
@@ -132,7 +132,7 @@ class Resolver:
             )
             thrown = replace(thrown, reading=reading)
         if not roll.spent:  # A void roll that is brought back pays again.
-            self._spend(roll, prepared)
+            self._spend(roll, prepared, thrown)
         self._judge(roll, prepared, thrown, ruling)
 
     def throw_damage(
@@ -192,13 +192,13 @@ class Resolver:
         seconds = duration.seconds(self.roll_set.round_seconds, [math.floor(each.exact) for each in throws])
         return replace(condition, seconds=seconds, duration_dice=throws)
 
-    def _spend(self, roll: Roll, prepared: Prepared) -> None:
+    def _spend(self, roll: Roll, prepared: Prepared, thrown: Thrown) -> None:
         stat, secrecy = prepared.setup.spends, self.roll_set.secrecy
         if not stat or roll.character_id is None:
             return
         if not policy.is_posted(secrecy):
             raise UserError(f"Nobody can spend {stat} on a save that they don't know about. Leave that out.")
-        if not prepared.setup.automatic or policy.owner_is_blind(secrecy):
+        if (thrown.reading is not None and not prepared.setup.automatic) or policy.owner_is_blind(secrecy):
             self.aftermath.adjust(roll, stat, -1)
             roll.spent = stat
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.errors import UserError
+from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
 from bot.game.rolls import drafts, publishing
@@ -15,10 +16,11 @@ from bot.game.rolls.resolver import Resolver
 from bot.game.secrecy.policy import GM
 from bot.game.secrecy.views import View, view
 from bot.rules.check import Grade, Purpose, Throw
-from bot.rules.notation.damage import damage_text, parse_damage
+from bot.rules.notation.damage import with_usual_type
 from bot.rules.resolution import Result, Ruling
 from bot.rules.roll_type import check_bonus
 from bot.store.records import Original, Roll, RollSet
+from bot.text import listing
 
 Action = Literal["inspect", Ruling]
 VOID = Grade("Void", None)
@@ -83,7 +85,10 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
         roll.excused = "void" if ruling == "void" else None
     replies = revision.commit(rolled)
     revision.tell_of_new_outcomes()
-    return replies
+    later = listing(list(roll_set.followed.values()))
+    return outbox.with_remark(
+        replies, f"What followed it ({later}) is unchanged. Rule on that too, if need be." if later else ""
+    )
 
 
 def _those_affected(rolls: list[Roll], ruling: Ruling) -> tuple[list[Roll], list[Roll]]:
@@ -135,7 +140,7 @@ def _amend(resolver: Resolver, rolls: list[Roll], amendment: Amendment, dice: Di
     if (damage := amendment.damage) is not None:
         if "damage" not in resolver.kind.__struct_fields__:
             raise UserError("That roll can't have damage.")
-        damage = _with_usual_type(damage, roll_set.damage)
+        damage = with_usual_type(damage, [throw.name for throw in roll_set.damage])
         kind = replace(resolver.kind, damage=damage)
         if not roll_set.is_repeat:
             drafts.validate([kind])
@@ -144,14 +149,6 @@ def _amend(resolver: Resolver, rolls: list[Roll], amendment: Amendment, dice: Di
             roll.amended_damage = None if whole else thrown
         if whole:
             roll_set.damage, roll_set.amended = thrown, roll_set.amended | {"damage": damage}
-
-
-def _with_usual_type(damage: str, earlier: tuple[Throw, ...]) -> str:
-    """A correction that gives only the amount keeps the type, if there was just one."""
-    parts, types = parse_damage(damage), {throw.name for throw in earlier}
-    if len(types) != 1 or not all(types) or any(part.type for part in parts):
-        return damage
-    return damage_text(replace(part, type=earlier[0].name) for part in parts)
 
 
 def _allow_for_extras(resolver: Resolver, roll: Roll, target: int) -> None:

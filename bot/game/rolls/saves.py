@@ -35,6 +35,7 @@ def start_set(ctx: TableContext, request: Request) -> tuple[RollSet, Replies]:
     main_only = not ctx.is_gm and policy.owner_is_blind(roll_set.secrecy)
     dice, remarks = DiceSource(ctx, request.rolled, main_only=main_only), list(drafted.remarks)
     roll_those_due(drafted.resolver, roll_set.rolls, dice)
+    remarks += _slips(drafted.resolver) if roll_set.is_call and request.places is None else []
     if dice.typed and dice.typed.remaining and not main_only:
         remarks.append(f"“rolled” had {plural(dice.typed.remaining, 'face')} more than this needed.")
     return roll_set, outbox.with_remark(publishing.publish(ctx, roll_set, as_reply=as_reply), *remarks)
@@ -51,6 +52,22 @@ def roll_those_due(resolver: Resolver, rolls: Sequence[Roll], dice: DiceSource) 
         for roll in rolls if asks and blind else ():
             resolver.prepare(roll)
         resolver.play(prepared, dice)
+
+
+def _slips(resolver: Resolver) -> list[str]:
+    """What would stop players from answering a call, so that the GM hears of it first. If all, it is refused."""
+    waiting, refusals = [roll for roll in resolver.roll_set.rolls if roll.waiting], []
+    for roll in waiting:
+        try:
+            with offering_to_fill_in(resolver.ctx, resolver.roll_set):
+                resolver.prepare(roll)
+        except MissingStatsError:  # Its player is asked for that.
+            continue
+        except UserError as refusal:
+            refusals.append(refusal)
+    if refusals and len(refusals) == len(waiting):
+        raise refusals[0]
+    return [str(refusal) for refusal in refusals[:3]]
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from bot.game import loose_dice
 from bot.game.characters import hit_points
 from bot.game.context import TableContext
+from bot.game.effects import changes
 from bot.game.effects.defences import Defender
 from bot.game.effects.standing import Known, as_known, by_identity, identity, is_news_to, most_widely_known, table_knows
 from bot.game.notices import Tick
@@ -78,7 +79,8 @@ class Ticks:
         self.uncounted |= dict.fromkeys(defender.uncounted(pick, throws, own, applied.known_to, effect.name))
         if ledger.maximum:
             amount = sum(part.amount for part in taken)
-            ledger.add_tick(HpEntry(pick.member, "damage", amount, applied.known_to, applied.root, effect.key))
+            with changes.ending_at_zero(ctx, ledger, pick.member, applied.known_to, own):
+                ledger.add_tick(HpEntry(pick.member, "damage", amount, applied.known_to, applied.root, effect.key))
         total = self._totals.setdefault(as_known(applied), _Total(pick, applied))
         total.times += 1
         for part in taken:

@@ -154,6 +154,11 @@ def who_saw(roll_set: RollSet, roll: Roll, *, the_numbers: bool = False) -> Know
     return tuple(user for user in candidates if visibility(roll_set, roll, Audience(user)) >= needed)
 
 
+def table_saw_it_earned(applied: AppliedEffect) -> bool:
+    """True too of an NPC's effect that the table can't name, so long as it saw the outcome that caused it."""
+    return not is_hidden(applied.known_to) or (applied.origin is not None and table_sees_outcome(applied.origin))
+
+
 def who_must_know(roll_set: RollSet, roll: Roll) -> int:
     """To whom an effect is revealed so that it can count in this roll."""
     return roll.owner_id if goes_to_owner(roll_set.secrecy) and roll.owner_id else EVERYONE

@@ -64,6 +64,14 @@ def damage_text(parts: Iterable[DamagePart]) -> str:
     return " + ".join(_with_type(part.dice.text, part.type) for part in parts)
 
 
+def with_usual_type(text: str, earlier: Sequence[str]) -> str:
+    """New damage that gives only the amount keeps the type of what it replaces, if that had just one."""
+    parts = parse_damage(text)
+    if len(set(earlier)) != 1 or not earlier[0] or any(part.type for part in parts):
+        return text
+    return damage_text(replace(part, type=earlier[0]) for part in parts)
+
+
 def scaled(text: str, numerator: int, denominator: int) -> str:
     """Damage text with every part multiplied by a fraction, and nothing rounded."""
     top, bottom = Fraction(numerator, denominator).as_integer_ratio()

@@ -11,9 +11,9 @@ PHYSICAL = "physical"
 _WEAPON_TYPES = ("bludgeoning", "piercing", "slashing")
 # The types that a label can name, each with the other words that plainly mean it.
 _ELEMENTS = {
-    "fire": "flame flames flaming fiery burn burning lava",
-    "cold": "ice icy frost freeze freezing frozen",
-    "lightning": "electricity electric electrical",
+    "fire": "flame flames flaming fiery burn burning lava ignis",
+    "cold": "ice icy frost freeze freezing frozen glacies",
+    "lightning": "electricity electric electrical fulgur",
     "acid": "acidic",
     "poison": "poisoned poisonous venom venomous",
     "thunder": "sonic",
@@ -28,12 +28,15 @@ _COMPOUNDS = {
     "thunder": "thunderwave thunderclap",
 }
 # These are types only when they are given as one: Magic Missile and Spirit Guardians name neither of theirs.
-_OTHERS = "force mental spirit void vitality bleed precision holy unholy positive negative magic earth water air"
+_OTHERS = "force mental spirit void vitality bleed precision holy unholy magic earth water air"
+_RENAMED = {"bleeding": "bleed", "magical": "magic", "positive": "vitality", "negative": "void"}
+# Well-known spells whose damage isn't, or isn't only, the type in their names.
+_MISLEADING = re.compile(r"\b(?:sacred flame|flame strike|faerie fire|ice storm|ice knife)\b")
 TYPES = (*_ELEMENTS, *_WEAPON_TYPES, PHYSICAL, *_OTHERS.split())
 PLAIN_TYPES = frozenset({*_ELEMENTS, *_WEAPON_TYPES, "force"})  # Two of these never make a phrase, as holy water does.
 _BY_ELEMENT_WORD = {word: name for name, words in _ELEMENTS.items() for word in (name, *words.split())}
 _BY_LABEL_WORD = _BY_ELEMENT_WORD | {word: name for name, words in _COMPOUNDS.items() for word in words.split()}
-_BY_WORD = {name: name for name in TYPES} | _BY_ELEMENT_WORD | {"bleeding": "bleed", "magical": "magic"}
+_BY_WORD = {name: name for name in TYPES} | _BY_ELEMENT_WORD | _RENAMED
 _OWNER = re.compile(r"^.*'s (?!breath)")
 _BARE_NAME = re.compile(r"[^\W\d_][\w' -]{0,30}")
 _MARKED_NAME = re.compile(r'[^\[\]"]{1,50}')
@@ -66,7 +69,7 @@ def read_type(text: str, *, allow_new: bool = False) -> str:
 def type_named_by(label: str) -> str | None:
     """The one type that a label such as `Cone of Cold` plainly names."""
     # A Fire Giant's boulder isn't fire, though a Fire Drake's breath is.
-    own = _OWNER.sub("", fold(label))
+    own = _MISLEADING.sub("", _OWNER.sub("", fold(label)))
     named = {_BY_LABEL_WORD.get(word) for word in re.findall(r"\w+", own)} - {None}
     return named.pop() if len(named) == 1 else None
 

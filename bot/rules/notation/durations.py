@@ -49,6 +49,7 @@ _AMOUNT_WORDS: dict[str, Fraction | int] = {
 }
 _FIGHT = r"(?:(?:the|this|an?|one|1) )?(?:encounter|fight|combat|battle)"
 _ENCOUNTER = re.compile(rf"(?:(?:until|till) )?(?:the )?(?:(?:end|rest) of )?{_FIGHT}(?: ends| is over)?\.?")
+_NEXT_TURN = re.compile(r"(?:until|till) (?:the )?(?:(?:end|start) of )?(?:[a-z']+ )?next (?:turn|round)\.?")
 _SAVE_ENDS = re.compile(r"\bsave[ds]?\b")
 _EXAMPLES = "Give a duration with its unit, such as 3 rounds, 1d4 rounds, 10 minutes, 1h 30m or encounter."
 
@@ -84,6 +85,8 @@ def parse_duration(text: str) -> Duration:
     key = fold(plain(text)).removeprefix("for ")
     if _ENCOUNTER.fullmatch(key):
         return Duration(until_encounter_ends=True)
+    if _NEXT_TURN.fullmatch(key):
+        return Duration(fixed_rounds=1)
     if _SAVE_ENDS.search(key):
         raise UserError("“save ends” goes in a save's “inflicts”, after a comma: Held, 3 rounds, save ends.")
     seconds = rounds = Fraction()

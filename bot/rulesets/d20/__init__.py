@@ -7,6 +7,7 @@ from bot.rules.damage import DamageRules
 from bot.rules.roller import Roller
 from bot.rules.ruleset import ROUND_SECONDS, SAVE, SIMPLE_HOUSE, Ruleset, Section, Shorthand
 from bot.rules.sheets.layout import Layout, Stat, Stats
+from bot.rulesets.d20 import dying
 from bot.rulesets.d20.saves import KINDS, D20Save, ability_terms
 from bot.rulesets.d20.sheet import ABILITIES, SHEET
 from bot.text import signed
@@ -66,6 +67,7 @@ D20 = Ruleset(
     house=Layout((Stat(ROUND_SECONDS, 1, 600, default=6), *SIMPLE_HOUSE.stats), example=f"{ROUND_SECONDS}: 10"),
     damage=DamageRules(rounds_each_step=True),
     derive=_saves,
+    as_listed=dying.as_listed,
     reference=_reference,
     example="kind:DEX bonus:5 dc:15",
     shorthand=Shorthand(("kind",), "dc", "what:DEX target:15", KINDS),

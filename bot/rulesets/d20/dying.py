@@ -1,4 +1,8 @@
-"""Counts death saves. Each leaves a mark of its own, so a ruling on one puts the count right."""
+"""Counts death saves. Each leaves a mark, and all else is worked out from those, so a ruling on any puts it right."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
 
 from bot.rules.effects import Effect, State
 from bot.rules.roller import Roller
@@ -6,37 +10,62 @@ from bot.rules.setup import Consequences, Verdict
 from bot.rulesets.d20.checks import HIGHEST, LOWEST
 from bot.text import plural
 
-DYING = "Dying"
+DYING, STABLE, DEAD = "Dying", "Stable", "Dead"
 DEATH_SAVE_DC = 10
 _DECIDING = 3
-_FATE = "fate"
 
 
-class Mark(State, frozen=True, tag="death save"):
+class Tally(State, frozen=True, tag="death save"):
     successes: int = 0
     failures: int = 0
 
+    @property
+    def fate(self) -> str:
+        return DEAD if self.failures == _DECIDING else STABLE if self.successes == _DECIDING else DYING
+
+    @property
+    def text(self) -> str:
+        return f"{plural(self.successes, 'success', 'successes')}, {plural(self.failures, 'failure')}."
+
+    def plus(self, mark: "Tally") -> "Tally":
+        """The dead stay dead, and someone stable starts a new count."""
+        if self.fate != DYING:
+            return self if self.fate == DEAD else mark
+        return Tally(self.successes + mark.successes, min(_DECIDING, self.failures + mark.failures))
+
 
 def count(verdict: Verdict, roller: Roller) -> Consequences:
-    marks = {effect.key: mark for effect in roller.effects if (mark := effect.state_as(Mark))}
-    cleared = tuple(Effect("", key) for key in marks)
+    before = _tally(roller.effects)
+    if before.fate == DEAD:
+        note = "Dead already, so this doesn't count. Healing clears that, as does /effect remove."
+        return Consequences((note,), headline=DEAD)
     if verdict.reading == HIGHEST:
-        note = "Natural 20: back up, with 1 hit point."
-        return Consequences((note,), effects=(*cleared, Effect("", _FATE)), headline="back up", heals=1)
-    new = Mark(successes=1) if verdict.grade.success else Mark(failures=1 + (verdict.reading == LOWEST))
-    successes = sum(mark.successes for mark in (*marks.values(), new))
-    failures = min(_DECIDING, sum(mark.failures for mark in (*marks.values(), new)))
-    tally = f"{plural(successes, 'success', 'successes')}, {plural(failures, 'failure')}."
-    notes: tuple[str, ...] = ("Natural 1: two failures.", tally) if new.failures > 1 else (tally,)
+        cleared = tuple(effect.ending() for effect in roller.effects if effect.state_as(Tally))
+        return Consequences(("Natural 20: back up, with 1 hit point.",), effects=cleared, headline="back up", heals=1)
+    mark = Tally(successes=1) if verdict.grade.success else Tally(failures=1 + (verdict.reading == LOWEST))
+    notes = ["Natural 1: two failures."] * (mark.failures > 1)
     if roller.character_id is None:
-        return Consequences((*notes[:-1], "With no character, no count is kept."))
-    if earlier := next((effect for effect in roller.effects if effect.key == _FATE), None):
-        notes = (f"No longer {earlier.name}: a new count starts.", *notes)
-    if _DECIDING in (successes, failures):
-        fate = Effect("Stable" if successes == _DECIDING else "Dead", _FATE, ends_on_healing=True)
-        return Consequences((*notes[:-1], f"{tally} {fate.name}."), effects=(*cleared, fate), headline=fate.name)
-    name = (
-        "Death save made" if new.successes else "Death save failed twice" if new.failures > 1 else "Death save failed"
+        return Consequences((*notes, "With no character, no count is kept."))
+    after = before.plus(mark)
+    restart = "No longer Stable: a new count starts. " * (before.fate == STABLE)
+    is_decided = after.fate != DYING
+    return Consequences(
+        (*notes, f"{restart}{after.text}{f' {after.fate}.' * is_decided}"),
+        effects=(Effect(DYING, state=mark.stored(), ends_on_healing=True),),
+        headline=after.fate if is_decided else f"{after.successes}✓ {after.failures}✗",
     )
-    left = Effect(name, state=new.stored(), ends_on_healing=True)
-    return Consequences(notes, effects=(left, Effect("", _FATE)), headline=f"{successes}✓ {failures}✗")
+
+
+def as_listed(effect: Effect, beside: Sequence[Effect]) -> Effect:
+    """Every mark is listed as the whole count, so they read as one effect."""
+    if not effect.state_as(Tally):
+        return effect
+    tally = _tally(beside)
+    return replace(effect, name=tally.fate, note=tally.text)
+
+
+def _tally(effects: Iterable[Effect]) -> Tally:
+    tally = Tally()
+    for mark in filter(None, (effect.state_as(Tally) for effect in effects)):
+        tally = tally.plus(mark)
+    return tally

@@ -35,7 +35,9 @@ _FAMILIES = (
     {DYING: "dying"} | dict.fromkeys(PATHFINDER_SAVES, "Pathfinder") | dict.fromkeys(OLD_SCHOOL_SAVES, "old school")
 )
 _KIND_NAMES = {entry_key(DYING): DYING} | {key: stat.name for key, stat in SHEET.by_key.items() if stat.name in KINDS}
-_AROUND_A_KIND = re.compile(r"^(?:(?:save|saving throw) )?(?:(?:vs\.?|versus|against) )?| (?:save|saving throw)$")
+_AROUND_A_KIND = re.compile(
+    r"^(?:basic )?(?:(?:save|saving throw) )?(?:(?:vs\.?|versus|against) )?| (?:save|saving throw)$"
+)
 
 
 def ability_terms(roller: Roller, ability: str) -> tuple[Term, ...]:
@@ -73,6 +75,8 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
 
     def keywords(self) -> list[str | None]:
         kind = self._kind()
+        if kind in OLD_SCHOOL_SAVES:  # Poison uses the Death save, but not every Death save is against poison.
+            return [kind, *re.split(r"/| or ", _AROUND_A_KIND.sub("", entry_key(self.kind or "")))]
         stat = SHEET.known(kind) if kind else None
         return [kind, *(stat.aliases if stat else ())]
 

@@ -124,10 +124,10 @@ class ItemSave(RollType, frozen=True, kw_only=True):
         if self.material in LIQUIDS and not self.container:
             notes.append("This covers the liquid. Its container saves by itself.")
         if verdict.grade.success or self.material:
-            return Consequences(tuple(notes), headline="" if verdict.grade.success else "destroyed")
+            return Consequences(tuple(notes), headline="" if verdict.grade.success else "item destroyed")
         key = fold(gear.name)
         lost = Effect(f"{gear.name} destroyed", f"lost {key}", note=f"Lost to {self.label()}.", disables=key)
-        return Consequences(tuple(notes), effects=(lost,), headline="destroyed")
+        return Consequences(tuple(notes), effects=(lost,), headline="item destroyed")
 
     def _loose_item(self) -> Gear:
         traits: Stats = {"material": self.material or "", "container": self.container or ""}

@@ -10,9 +10,12 @@ from bot.errors import UserError
 from bot.text import fold, normal
 
 _MOST = 3
-_IN_WORDS = {"full": 100, "half": 50, "halved": 50, "halves": 50, "quarter": 25} | dict.fromkeys(
-    ("none", "no", "nothing", "negates", "negated", "unharmed", "unaffected"), 0
-)
+_IN_WORDS = {
+    "full": "1",
+    **dict.fromkeys(("half", "halved", "halves"), "1/2"),
+    **{"third": "1/3", "two thirds": "2/3", "quarter": "1/4", "three quarters": "3/4", "fifth": "1/5", "tenth": "1/10"},
+    **dict.fromkeys(("none", "no", "nothing", "negates", "negated", "unharmed", "unaffected"), "0"),
+}
 _SHARE_IN_WORDS = re.compile(rf"(?:takes? )?(?:a |one )?({'|'.join(_IN_WORDS)})(?:$| (?:damage|dmg|effect)\b| and\b)")
 _FRACTION = r"(?<![\d/])[1-3] ?/ ?(?:[2-5]|8|10)(?![\d%/])"
 _SHARE = re.compile(rf"({_FRACTION}|\d+(?:\.\d+)?(?= ?%|$)) ?%?")
@@ -41,10 +44,10 @@ def read_levels(text: str) -> tuple[Level, ...]:
 
 def _level(text: str) -> Level:
     if worded := _SHARE_IN_WORDS.match(fold(text)):
-        return Level(Fraction(_IN_WORDS[worded[1]], 100), text)
+        return Level(Fraction(_IN_WORDS[worded[1]]), text)
     figure = _SHARE.match(text)
     if not figure:
-        if re.search(rf"%|{_FRACTION}|^[-+.\d]+$|\b(half|quarter) (damage|dmg)", text, re.IGNORECASE):
+        if re.search(rf"%|{_FRACTION}|^[-+.\d]+$|\b(half|third|quarter) (damage|dmg)", text, re.IGNORECASE):
             raise UserError("In “levels”, a share comes first, from 0% to 100%, as in: 50% and slowed.")
         return Level(None, text)
     share = Fraction(figure[1]) if "/" in figure[1] else Fraction(figure[1]) / 100

@@ -113,8 +113,8 @@ def next_save(fright: Fright) -> str:
     if fright.is_rage:
         return "Still raging. Save again next round." if fright.failures else "A save each round, once it is destroyed."
     if fright.failures >= _SHOCK_SAVES:
-        return "In deep shock. Save again in an hour."
-    return "Still stunned. Save again in 3 rounds." if fright.failures else "A save in 3 rounds."
+        return "In deep shock. A save every hour."
+    return "Still stunned. A save every 3 rounds." if fright.failures else "A save every 3 rounds."
 
 
 def escalate(effect: Effect, scene: str) -> tuple[Effect, ...] | None:

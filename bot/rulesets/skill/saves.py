@@ -1,7 +1,7 @@
 """Skill saves: 2d8 + an attribute + a skill, with cover, schools and the edge of an area."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Annotated, Literal
@@ -55,6 +55,12 @@ SCHOOL = Option("The spell's school: levels in it are added", lookup=Lookup.SHEE
 KIND = Option("A kind of save, or sheet entries: strength + swim", examples=list(KINDS))
 _DOUBLED = ("fire", "cold")
 _MOST_ENTRIES = 4
+_USED_FOR = {
+    "horror": "/skill horror",
+    **dict.fromkeys(("fire", "ice", "cold", "electricity", "poison", "paralysis"), "physical"),
+    **dict.fromkeys(("charm", "fear"), "mind"),
+    **dict.fromkeys(("illusion", "stealth"), "sensory"),
+}
 _STANDARD = {stat.name for stat in SHEET.stats}
 
 
@@ -141,7 +147,17 @@ class SkillSave(Save, frozen=True, kw_only=True):
         if self.on_success == "control":
             self.refuse("damage", because="mind control deals none")
 
+    def check_rollers(self, rollers: Iterable[Roller]) -> None:
+        """A skill that someone lacks counts 0, but one that everyone lacks is a slip."""
+        name, *others = self._entries() or ("",)
+        if name and not others and name not in _STANDARD and not any(entry(each.stats, name) for each in rollers):
+            hint = f" For that, use {_USED_FOR[name]}." if name in _USED_FOR else guess_or_choices(name, KINDS)
+            raise UserError(f"“{self.kind}” is neither a kind of save nor on the sheet of anyone who saves.{hint}")
+
     def remarks(self) -> list[str]:
+        for kind, (attribute, skill) in KINDS.items():
+            if self._entries() == (skill,):
+                return [f"That adds {skill} alone. For {attribute} + {skill}, use {kind}."]
         if self.element and not self.damage:
             return [f"There is no “damage”, so “element” only brings in effects against {self.usual_damage_type()}."]
         return []
@@ -169,9 +185,6 @@ class SkillSave(Save, frozen=True, kw_only=True):
 
     def prepare(self, roller: Roller) -> Setup:
         entries = self._entries()
-        if len(entries) == 1 and entries[0] not in _STANDARD and not entry(roller.stats, entries[0]):
-            hint = guess_or_choices(entries[0], KINDS)
-            raise UserError(f"“{self.kind}” is neither a kind of save nor on {roller.name}'s sheet.{hint}")
         terms = sheet_terms(roller, *entries) if entries and self.uses_sheet(roller) else ()
         school = sheet_terms(roller, self.school) if self.school else ()
         school = tuple(term for term in school if term.amount)

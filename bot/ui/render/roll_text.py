@@ -202,7 +202,8 @@ def number(value: int | None) -> str:
 
 def _damage_working(result: Result, rolled: Sequence[Throw]) -> str:
     total = sum(max(0, each.total) for each in rolled)
-    share = f"{float(Fraction(*result.share)) * 100:.4g}% of {total}" if result.share else ""
+    evades = any("evasion" in part.reasons for part in result.taken)  # Evasion takes the place of the usual share.
+    share = f"{float(Fraction(*result.share)) * 100:.4g}% of {total}" if result.share and not evades else ""
     share = share or (f"of {total}" if result.damage != total and any(part.reasons for part in result.taken) else "")
     working = ": ".join(filter(None, (share, " + ".join(each.shown for each in rolled if each.shown))))
     return f" · {escape(working, 300)}" if working else ""

@@ -1,0 +1,118 @@
+"""Places where two features meet."""
+
+
+async def roll(game, **options):
+    await game.gm.ok("save", **{"who": "Mira", "rolled": "2"} | options)
+    return await game.gm.last_roll()
+
+
+async def test_new_damage_for_a_preset_keeps_its_type(fight):
+    await fight.gm.ok("preset add", name="Blast", what="DEX", target=15, damage="8d6 fire")
+    assert (await roll(fight, what="Blast", damage="10"))["damage"] == 5
+    assert (await roll(fight, what="Blast", damage="10 cold"))["damage"] == 10
+
+
+async def test_types_go_by_their_other_names_and_not_by_a_misleading_label(fight):
+    await fight.ann.ok("sheet", stats="vulnerable positive")
+    for options, taken in (
+        ({"damage": "10 vitality"}, 20),
+        ({"damage": "10 Ignis"}, 5),
+        ({"damage": "10", "against": "Sacred Flame"}, 10),
+        ({"damage": "10", "against": "Flame Blade"}, 5),
+    ):
+        assert (await roll(fight, what="DEX", target=15, **options))["damage"] == taken
+
+
+async def test_degrees_of_one_condition_replace_each_other(fight):
+    await roll(fight, what="WIS", target=15, inflicts="Frightened 2, -2")
+    await roll(fight, what="WIS", target=15, inflicts="Frightened 1, -1, until the end of her next turn")
+    assert (await roll(fight, what="WIS", target=15, rolled="10"))["total"] == 9
+    await fight.gm.ok("time round")
+    assert (await roll(fight, what="WIS", target=15, rolled="10"))["total"] == 10
+
+
+async def test_a_ward_matches_a_condition_by_its_cause_or_its_result(fight):
+    await fight.gm.ok("effect add", who="Mira", name="Ring", immune=True, against="paralysis, charmed")
+    assert (await roll(fight, what="WIS", target=25, inflicts="Paralyzed"))["outcome"] == "Immune"
+    assert (await roll(fight, what="WIS", target=25, against="Charm Person"))["outcome"] == "Immune"
+
+
+async def test_a_ward_against_poison_is_not_one_against_every_death_save(fight):
+    await fight.ann.ok("sheet", stats="Death 12, Reflex +3")
+    await fight.gm.ok("effect add", who="Mira", name="Periapt", immune=True, against="poison")
+    assert (await roll(fight, what="Death", against="Finger of Death"))["outcome"] == "Failure"
+    assert (await roll(fight, what="poison"))["outcome"] == "Immune"
+    assert (await roll(fight, what="basic Reflex", target=5))["total"] == 5
+
+
+async def test_a_player_is_told_who_can_end_a_condition_on_someone_else(fight):
+    await roll(fight, what="WIS", target=15, who="Goblin 1", inflicts="Held")
+    assert "Only a GM" in await fight.ann.refused("effect remove", name="Held")
+    await fight.ann.ok("effect add", name="Bless", bonus="1d4", who="Tor")
+    await fight.ann.ok("effect remove", name="Bless")
+    assert "Bless" not in await fight.bob.ok("effect list")
+
+
+async def mages(game):
+    await game.gm.ok("table settings", ruleset="skill")
+    await game.ann.ok("sheet", stats="intelligence 2, elemental 4, dexterity 1, swim 2, hero points 1")
+    await game.bob.ok("sheet", stats="dexterity 1")
+
+
+async def test_a_casters_own_wards_and_odds_are_not_about_their_spell(game):
+    await mages(game)
+    await game.ann.ok("effect add", name="Fireproof", immune=True, against="fire")
+    await game.ann.ok("effect add", name="Ward", bonus="5", against="fire")
+    game.dice.load(4, 4)
+    await game.ann.ok("skill cast", spell_level=3, school="elemental", spell="Fireball", damage="20")
+    assert (await game.ann.last_roll())["total"] == 4 + 4 + 2 + 4
+    await game.ann.ok("preset add", name="Fireball")
+    assert "damage" not in await game.ann.ok("odds", what="Fireball")
+    assert "the orcs" in await game.ann.ok("call", what="Fireball", who="the orcs")
+    assert "Resolve" in game.card.buttons
+
+
+async def test_a_gm_hears_of_a_slip_before_the_players_are_called(game):
+    await mages(game)
+    assert "movement" in await game.gm.refused("call", what="movment", target=12)
+    assert "/skill horror" in await game.gm.refused("call", what="horror", target=12)
+    await game.gm.ok("skill call", kind="movement", school="elementl", difficulty=12)
+    assert "Did you mean elemental?" in game.gm.followups[0]
+    await game.gm.ok("save", what="swim", target=9, who="party", rolled="4 4 4 4", secrecy="secret")
+    assert [each["total"] for each in (await game.gm.export())[-2:]] == [10, 8]
+
+
+async def test_a_hero_point_is_kept_when_the_leap_escapes(game):
+    await mages(game)
+    options = {"kind": "movement", "edge": True, "hero_point": True, "difficulty": 12, "who": "Mira"}
+    assert "Escaped" in await game.gm.ok("skill save", rolled="8 8", **options)
+    assert "hero points **1**" in await game.ann.ok("sheet")
+
+
+async def test_an_npcs_destroyed_gear_saves_no_more(game):
+    await game.gm.ok("npc add", name="Ogre")
+    await game.gm.ok("percentile gear", name="Club", material="thin-wood", who="Ogre")
+    await game.gm.ok("percentile item", attack="acid", who="Ogre", rolled="1")
+    await game.gm.refused("percentile item", attack="acid", who="Ogre", rolled="20")
+
+
+async def test_what_would_never_count_is_refused(game):
+    await game.ann.ok("pool sheet", stats="Reflex 9, Grit 5")
+    for rating in ("Reflex, Grit", "all", "Ref", "Reflex save"):
+        await game.ann.refused("pool gear", name="Cloak", bonus="5", rating=rating)
+    assert "d20+9" in await game.ann.refused("pool save", rating="Reflex", attack="+9")
+
+
+async def test_a_member_of_a_group_can_be_the_source(game):
+    await game.gm.ok("npc add", name="Goblin", count=3)
+    await game.gm.ok("codex sheet", who="Goblin", stats="INT 12")
+    await game.gm.ok("codex call", mechanic="Freeze", level=2, source="Goblin 1")
+    assert "DC 11" in game.card
+
+
+async def test_odds_do_not_tell_a_player_a_scenes_hidden_difficulty(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=17, who="Mira", secrecy="hidden-dc", rolled="8 8")
+    await game.ann.ok("skill horror", scene="Pit")
+    await game.ann.ok("preset add", name="Pit")
+    assert "17" not in await game.ann.refused("odds", what="Pit")
