@@ -73,3 +73,19 @@ async def test_the_comparison_notices_a_planted_leak(tmp_path, monkeypatch):
 
     monkeypatch.setattr(views, "_cut", lambda result, *_: result)
     assert await leak_in(tmp_path, blind_save)
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+async def test_which_namesake_an_effect_replaces_shows_nothing_of_a_hidden_one(tmp_path, by_hand):
+    async def script(witness, number):
+        game, failing = witness.game, {"difficulty": 99, "who": "Mira"}
+        if number:
+            await witness.ok(game.gm, "pool save", inflicts="Poisoned, -5", secrecy="secret", **failing)
+        with game.dice.alike(0.5):
+            await witness.ok(game.ann, "pool save", inflicts="Poisoned, -2", secrecy="private", **failing)
+        if by_hand:
+            await witness.ok(game.gm, "effect add", who="Mira", name="Poisoned", bonus="-1")
+        else:
+            await witness.ok(game.gm, "pool save", inflicts="Poisoned, -1", **failing)
+
+    assert await leak_in(tmp_path, script) == ""

@@ -11,7 +11,16 @@ from bot.game.context import TableContext
 from bot.game.effects import changes, listing
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.reading import Wanted, effect_of, what_it_counts_against
-from bot.game.effects.standing import changes_saves, identity, namesake, new_key, renewed, standing, table_knows
+from bot.game.effects.standing import (
+    changes_saves,
+    identity,
+    namesake,
+    nearest_namesake,
+    new_key,
+    renewed,
+    standing,
+    table_knows,
+)
 from bot.game.notices import EffectsChanged
 from bot.game.outbox import Replies
 from bot.game.roster import who
@@ -161,7 +170,8 @@ def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[App
     # Nothing passes from a hidden effect to a visible one.
     old = namesake(standing(present, clock, table_knows if table_knows(new) else lambda each: True), effect.name)
     if old is None:
-        hidden = namesake(standing(present, clock, lambda each: asker_knows(ctx, each.known_to)), effect.name)
+        owner_id = pick.character.owner_id
+        hidden = nearest_namesake(present, clock, effect.name, owner_id, lambda each: asker_knows(ctx, each.known_to))
         if hidden and hidden.by_gm and not ctx.is_gm:
             raise _only_a_gms(pick, hidden.effect)
         key = hidden.effect.key if hidden and changes_saves(effect) else new_key(effect.name, new.order)

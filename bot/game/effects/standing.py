@@ -1,7 +1,7 @@
 """Which effects are in force. Every list, roll and round asks this one function, so they can't disagree."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -118,6 +118,19 @@ def namesake(in_force: Iterable[AppliedEffect], name: str) -> AppliedEffect | No
     """The effect that a new one of this name merges with."""
     same = [each for each in in_force if is_named(each.effect) and _bare(each.effect.name) == _bare(name)]
     return max(same, key=lambda each: (table_knows(each), each.by_gm), default=None)
+
+
+def nearest_namesake(
+    versions: Sequence[AppliedEffect],
+    clock: int,
+    name: str,
+    owner_id: int | None,
+    author_knows: Callable[[AppliedEffect], bool],
+) -> AppliedEffect | None:
+    """The table's, or else the owner's, or else the author's. So what a reader doesn't know can't sway the choice."""
+    owners = (each for each in known_by(versions, clock, owner_id) if author_knows(each))
+    choices = (known_by(versions, clock, None), owners, standing(versions, clock, author_knows))
+    return next(filter(None, (namesake(each, name) for each in choices)), None)
 
 
 def _bare(name: str) -> str:

@@ -6,7 +6,14 @@ from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.effects import changes, earned
 from bot.game.effects.bearers import EffectsByBearer
-from bot.game.effects.standing import is_named, most_widely_known, namesake, new_key, renewed, standing, table_knows
+from bot.game.effects.standing import (
+    is_named,
+    most_widely_known,
+    nearest_namesake,
+    new_key,
+    renewed,
+    table_knows,
+)
 from bot.game.rolls.rollers import continued_effect
 from bot.game.roster.ledger import Ledger, Ledgers
 from bot.game.secrecy import policy
@@ -114,8 +121,7 @@ class Aftermath:
             return roll_set.by_gm or is_known(applied.known_to, roll_set.author_id)
 
         for condition in roll_set.conditions:
-            old = namesake(standing(roll.effects, roll.clock, table_knows), condition.name)
-            old = old or namesake(standing(roll.effects, roll.clock, author_knows), condition.name)
+            old = nearest_namesake(roll.effects, roll.clock, condition.name, roll.owner_id, author_knows)
             if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
                 if all(is_known(old.known_to, user) for user in policy.who_saw(roll_set, roll)):
                     notes.append(f"Already {old.effect.name}.")
