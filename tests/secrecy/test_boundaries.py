@@ -2,6 +2,8 @@
 
 import pytest
 
+from bot.game.effects import changes
+
 
 async def test_revealing_one_of_a_secret_group_shows_nothing_of_the_rest(game):
     copy = await game.gm.ok("pool save", difficulty=10, who="Mira, Tor", secrecy="secret")
@@ -131,3 +133,38 @@ async def test_with_no_gm_only_open_saves_are_made(empty):
     await empty.ann.ok("pool save", difficulty=10, secrecy="open")
     for secrecy in ("hidden-dc", "private", "blind"):
         assert "needs a GM" in await empty.ann.refused("pool save", difficulty=10, secrecy=secrecy)
+
+
+async def test_an_effect_revealed_to_one_player_shows_its_damage_to_nobody_else(game):
+    await game.ann.ok("pool sheet", stats="hp 20")
+    await game.gm.ok("effect add", who="Mira", name="Leeches", ongoing="3", hidden=True)
+    await game.gm.ok("time round")
+    await game.gm.ok("gm reveal", effect="Leech", user=game.ann)
+    assert "17/20" in await game.ann.ok("hp list")
+    assert "20/20" in await game.bob.ok("hp list")
+
+
+async def test_a_gms_visible_effect_is_announced_and_replaces_their_hidden_one(game):
+    await game.gm.ok("effect add", who="Mira", name="Bane", bonus="-5", hidden=True)
+    assert not (await game.gm.ok("effect add", who="Mira", name="Bane", bonus="-1")).private
+    assert "d20 10 − Bane 1 = 9" in await game.gm.ok(
+        "pool save", difficulty=9, who="Mira", secrecy="secret", rolled="10"
+    )
+
+
+async def test_conditions_never_push_out_an_effect_that_was_added_by_hand(game, monkeypatch):
+    monkeypatch.setattr(changes, "MAX_EARNED", 2)
+    await game.ann.ok("effect add", name="Bless", bonus="2")
+    for name in ("Slowed", "Dazed", "Sick"):
+        await game.gm.ok("pool save", difficulty=99, who="Mira", inflicts=name)
+    assert "Bless" in await game.ann.ok("effect list")
+
+
+async def test_an_amendment_is_checked_and_the_first_damage_stays_on_the_card(game):
+    card = await game.gm.ok("pool call", difficulty=10, damage="7")
+    assert "no roll numbered 3" in await game.gm.refused("gm ruling", save=f"{card.id}-3", action="amend", target=5)
+    await game.gm.refused("gm ruling", save=card.id, action="amend", bonus="adv")
+    await game.gm.ok("gm ruling", save=card.id, action="amend", target=12)
+    assert "7 damage" not in card
+    await game.gm.ok("gm ruling", save=card.id, action="amend", damage="9")
+    assert "At first: Difficulty 10, 7 damage" in card
