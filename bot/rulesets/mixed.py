@@ -1,5 +1,6 @@
 """Mixed chart: the GM's hidden die decides which way up the player's die is read."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -16,10 +17,32 @@ from bot.rules.roll_type import SimpleSave
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, SIMPLE_HOUSE, Ruleset, Section, Shorthand
 from bot.rules.setup import Consequences, Setup, Verdict
-from bot.rules.sheets.layout import Layout, SheetLayout, Stat
+from bot.rules.sheets.layout import Layout, SheetLayout, Stat, entry
+from bot.text import fold
 
 DICE = {20: parse("d20"), 100: parse("d100")}
-SHEET = SheetLayout(others=Stat("number needed", 1, 999), example="poison 12, spells 15")
+_NO_PERCENT = (
+    "A mixed sheet holds numbers needed. Give a percentage as “chance” in /mixed save, "
+    "or write 101 less the percentage here and roll with die:d100."
+)
+SHEET = SheetLayout(others=Stat("number needed", 1, 999, no_percent=_NO_PERCENT), example="poison 12, spells 15")
+# Each book has its own words for the same saves.
+_SPELLINGS = {
+    r" (?:saves?|saving throws?)$": "",
+    r"^(?:magic|dragon) | (?:magic|rays?|weapons?|attacks?)$": "",
+    r"^staves$": "staff",
+    r"^paraly\w+$": "paralysis",
+    r"^petrif\w+$|^(?:turn to )?stone$": "petrification",
+    r"(?<![is])s$": "",
+}
+# What each of the five short names also stands for, on a sheet that has them all.
+_FIVE_SAVES = {
+    "death": "poison",
+    "wands": "",
+    "paralysis": "petrification",
+    "breath": "",
+    "spells": "rod/staff",
+}
 EXPLANATION = Section(
     "Mixed chart",
     "You roll your die in the open, and the GM rolls another out of sight. Between them they decide how "
@@ -92,7 +115,7 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
             return Setup(chart)
         if roller.character_id is None:
             raise NoCharacterError("“kind” is read from a sheet. Name a character in “who”, or give “need”.")
-        return Setup(chart, target=roller.terms(entry_for(self.kind, roller))[0])
+        return Setup(chart, target=roller.terms(_entry_meant(self.kind, roller))[0])
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         setup, chart = verdict.setup, verdict.setup.check
@@ -108,6 +131,25 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
             if {chart.grade(reading, lead - (verdict.target or 0)) for reading in readings} == {verdict.grade}:
                 details.append("The player's die settles this outcome, whatever the GM rolls.")
         return replace(super().conclude(verdict, roller), details=tuple(details))
+
+
+def _entry_meant(kind: str, roller: Roller) -> str:
+    """The entry of that name, or else the only one that is the same save in other words."""
+    name, wanted = entry_for(kind, roller), _saves_in(kind)
+    if entry(roller.stats, name) or not wanted:
+        return name
+    saves = {other: _saves_in(other) for other in roller.stats if not SHEET.known(other)}
+    found = [other for other in saves if wanted <= saves[other]]
+    if not found and _FIVE_SAVES.keys() <= set(map(fold, saves)):
+        found = [short for short, also in _FIVE_SAVES.items() if wanted <= _saves_in(f"{short}/{also}")]
+    return found[0] if len(found) == 1 else name
+
+
+def _saves_in(name: str) -> set[str]:
+    saves = set(entries(fold(name)))
+    for pattern, spelling in _SPELLINGS.items():
+        saves = {re.sub(pattern, spelling, save) for save in saves}
+    return saves
 
 
 _CHART = Stat("chart", default="written", choices=("written", "sealed"), setting="The default mixed chart")

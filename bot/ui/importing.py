@@ -57,9 +57,9 @@ class _Import:
             )
         if not reading.needs_preview:
             return await self._store(ctx, reading)
-        await ctx.read(transfer.check_allowed, reading.characters, self.npcs)
-        lines = chain(_about_code_page(reading, code_page), _preview(reading, self.npcs, is_gm))
-        preview = await asyncio.to_thread(pages, f"{plural(len(reading.characters), 'character')} to import", lines)
+        forecast = await ctx.read(transfer.foresee, reading.characters, self.npcs)
+        lines = chain(_about_code_page(reading, code_page), _preview(reading, forecast, self.npcs, is_gm))
+        preview = await asyncio.to_thread(pages, f"{plural(len(forecast.accepted), 'character')} to import", lines)
 
         async def loaded(_: InteractionContext) -> list[discord.Embed]:
             return preview
@@ -100,14 +100,14 @@ def _about_code_page(reading: Reading, code_page: str) -> Iterator[str]:
             yield f"Check: {escape(listing(doubtful, most=10), 600)}."
 
 
-def _preview(reading: Reading, npcs: bool | None, is_gm: bool) -> Iterator[str]:
-    reasons = [f"• {escape(reason, 400)}" for reason in reading.left_out]
+def _preview(reading: Reading, forecast: transfer.Forecast, npcs: bool | None, is_gm: bool) -> Iterator[str]:
+    reasons = [f"• {escape(reason, 400)}" for reason in (*forecast.refused, *reading.left_out)]
     yield from reasons[:_REASONS_SHOWN_FIRST]
-    for each in reading.characters:
+    for each, is_update in forecast.accepted:
         count = f" ×{each.npc_count}" if (each.npc_count or 1) > 1 else ""
         kind = f" (NPC{count})" if transfer.becomes_npc(each, npcs, by_gm=is_gm) else ""
         stats = "; ".join(f"{ruleset.name}: {sheets.stats_text(sheet.stats)}" for ruleset, sheet in each.sheets.items())
-        yield f"**{escape(each.name)}**{kind} {escape(stats, 700)}"
+        yield f"**{escape(each.name)}**{kind}{' (update)' if is_update else ''} {escape(stats, 700)}"
     yield from reasons[_REASONS_SHOWN_FIRST:]
 
 

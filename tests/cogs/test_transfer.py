@@ -180,3 +180,11 @@ async def test_columns_of_remarks_are_left_out_and_named(game):
     assert "hold no stats: Player and Notes" in preview
     await game.ann.press(preview, "Import")
     assert (await exported(game.ann, format="csv")).endswith(b"Reflex\r\nBlank,none,\r\nMira,pool,13\r\n")
+
+
+async def test_a_preview_marks_updates_and_promises_nothing_that_would_be_refused(game):
+    preview = await game.ann.ok("character import", file=("c.csv", b"name,Grit\nMira,1\nTor,2\nZed,3\n"))
+    for says in ("2 characters to import", "Tor belongs to someone else", "**Mira** (update)", "**Zed** pool"):
+        assert says in preview
+    assert "**Tor**" not in preview
+    assert "someone else" in await game.ann.refused("character import", file=("c.csv", b"name,Grit\nTor,2\n"))

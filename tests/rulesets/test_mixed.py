@@ -129,3 +129,15 @@ async def test_the_gms_copy_of_a_large_group_has_both_dice(game):
     copy = await game.gm.ok("mixed save", who="Guard", need=11, rolled="3 17 " * 8)
     assert copy.text.count("17") >= 8
     assert "17" not in game.card.text.replace(game.card.id, "")
+
+
+async def test_one_word_finds_a_save_however_each_sheet_spells_it(game):
+    advanced = "Paralyzation/Poison/Death Magic 4, Rod/Staff/Wand 5, Petrification 6, Breath Weapon 7, Spell 8"
+    await game.ann.ok("mixed sheet", stats=advanced)
+    await game.bob.ok("mixed sheet", stats="Death 12, Wands 13, Paralysis 14, Breath 15, Spells 16")
+    kinds = {"poison": [4, 12], "death ray": [4, 12], "wand": [5, 13], "staves": [5, 16], "paralysis": [4, 14]}
+    kinds |= {"petrify": [6, 14], "breath": [7, 15], "spells": [8, 16]}
+    for kind in kinds:
+        await game.gm.ok("mixed save", who="Mira, Tor", kind=kind)
+    assert [row["target"] for row in await game.gm.export()] == [need for both in kinds.values() for need in both]
+    await game.gm.refused("mixed save", who="Mira", kind="magic")

@@ -27,6 +27,11 @@ class Imported(Struct, frozen=True):
     to_give: bool = False  # A GM holds new characters that are meant for players.
 
 
+class Forecast(Struct, frozen=True):
+    accepted: list[tuple[Incoming, bool]] = []  # Each with whether it updates a character that exists.
+    refused: list[str] = []
+
+
 def export(ctx: TableContext, file_format: Format, whose: str | None) -> File:
     """By default the user's own characters and, for a GM, the table's NPCs."""
     if whose:
@@ -47,14 +52,22 @@ def becomes_npc(incoming: Incoming, npcs: bool | None, *, by_gm: bool) -> bool:
     return incoming.npc_count is not None or (incoming.is_monster and by_gm) if npcs is None else npcs
 
 
-def check_allowed(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> None:
-    if any(becomes_npc(each, npcs, by_gm=ctx.is_gm) for each in incoming):
-        ctx.require_gm("import NPCs")
+def foresee(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> Forecast:
+    _check_allowed(ctx, incoming, npcs)
+    forecast = Forecast()
+    for each in incoming:
+        try:
+            forecast.accepted.append((each, _existing(ctx, each, npcs) is not None))
+        except UserError as refusal:
+            forecast.refused.append(f"{each.name}: {refusal}")
+    if not forecast.accepted:
+        raise UserError(f"Nothing in that file can be imported. {' '.join(forecast.refused[:3])}")
+    return forecast
 
 
 def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> Imported:
     """A character that can't be stored is named, and doesn't cost the rest. Overwriting is asked about first."""
-    check_allowed(ctx, incoming, npcs)
+    _check_allowed(ctx, incoming, npcs)
     done, overwritten, new_players = Imported(), list[str](), []
     for each in incoming:
         try:
@@ -76,12 +89,23 @@ def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> Imp
     return replace(done, to_give=is_party)
 
 
-def _place(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> tuple[Character, bool]:
+def _check_allowed(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> None:
+    if any(becomes_npc(each, npcs, by_gm=ctx.is_gm) for each in incoming):
+        ctx.require_gm("import NPCs")
+
+
+def _existing(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> Character | None:
     is_npc = becomes_npc(incoming, npcs, by_gm=ctx.is_gm)
     found = characters.named(ctx.db, ctx.table, fold(incoming.name), npcs=ctx.is_gm)
     # A row that doesn't say it is an NPC still means the GM's NPC, if that is the only one of the name.
-    if existing := [each for each in found if each.is_npc == is_npc] or ([] if is_npc or npcs is False else found):
-        return names.editable(ctx, existing[0]), False
+    existing = [each for each in found if each.is_npc == is_npc] or ([] if is_npc or npcs is False else found)
+    return names.editable(ctx, existing[0]) if existing else None
+
+
+def _place(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> tuple[Character, bool]:
+    if existing := _existing(ctx, incoming, npcs):
+        return existing, False
+    is_npc = becomes_npc(incoming, npcs, by_gm=ctx.is_gm)
     count = incoming.npc_count or 1 if is_npc else 1
     return lifecycle.add(ctx, incoming.name, None if is_npc else ctx.user_id, count), True
 

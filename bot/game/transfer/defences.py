@@ -1,13 +1,17 @@
 """A stat block's list of defences, sorted into the types that a sheet can hold and what it can't."""
 
 import re
+from itertools import takewhile
 
 from bot.rules.notation.damage_types import ALL, PHYSICAL, covers, known_type
 from bot.text import clip, fold, normal
 
-_ITEM = re.compile(r"""(?:\([^()]*\)|\["[^"]*"\]|(?! and | or )[^,/&])+""")
+_BRACKETS = r"\((?:[^()]|\([^()]*\))*+\)?"  # One that is never closed runs to the end.
+_ITEM = re.compile(rf"""(?:{_BRACKETS}|\["[^"]*"\]|(?! and | or )[^,/&])+""")
 _OWN_TYPE = re.compile(r"""\["[^"]+"\](?: \d+)?""")
-_CONDITION = re.compile(r"\b(?:from|while|when|unless|except|that|made|against|by|if|in|non-? ?magic\w*|magical)\b|\(")
+_CONDITION = re.compile(
+    r"\b(?:from|while|when|unless|except|but|that|made|against|by|if|in|non-? ?magic\w*|magical)\b|\("
+)
 
 
 def sorted_defences(text: str) -> tuple[list[str], list[str]]:
@@ -16,7 +20,7 @@ def sorted_defences(text: str) -> tuple[list[str], list[str]]:
     conditional: list[str] = []
     others: list[str] = []
     # Brackets are closed up first, since a semicolon or a comma inside them divides nothing.
-    key = re.sub(r"\([^()]*\)", lambda inside: inside[0].replace(";", ","), fold(normal(text)))
+    key = re.sub(_BRACKETS, lambda inside: inside[0].replace(";", ","), fold(normal(text)))
     for group in key.split(";"):
         items = [re.sub(r"^(?:and|or|to)\b ?", "", item.strip(" .")) for item in _ITEM.findall(group)]
         items = [item for item in items if item.strip("- ") not in ("", "none")]
@@ -51,6 +55,8 @@ def _under_a_condition(items: list[str]) -> set[int]:
         if not _CONDITION.search(item):
             continue
         limited.add(place)
+        if re.match(r"[^(]*\b(?:except|but)\b", item):  # The exceptions run on, up to an item with its own amount.
+            limited.update(takewhile(lambda other: not items[other][-1].isdigit(), range(place + 1, len(items))))
         if any(character.isdigit() for character in item):  # With an amount, each item has its own exceptions.
             continue
         if any(covers(PHYSICAL, word) for word in re.findall(r"\w+", item)):

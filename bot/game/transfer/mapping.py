@@ -11,18 +11,18 @@ from bot.game.transfer.readers.labels import NEVER_ROLLED, label_key, shown
 from bot.game.transfer.records import Pair
 from bot.rules.sheets.layout import BLANKS, HP, MAX_ENTRIES, Layout, Stats, entry_key
 from bot.rules.sheets.stat import Defence, Stat, Value
-from bot.text import fold, normal, whole_number
+from bot.text import clip, fold, normal, whole_number
 
 _HIGHEST_MODIFIER = 10
 _NUMERIC = re.compile(r"[\W\d]*\d\W*")
-# Each finds the number that counts in `+3 (16)`, `7 (2d6)`, `2d6 (7)`, `12/20`, `+9 (+11 vs. fear)`.
+# Each finds the number that counts in `+3 (16)`, `7 (2d6)`, `2d6 (7)`, `+9 (+11 vs. fear)`.
 _SCORES = (re.compile(r"[+-]\d+ ?\((\d+)\)"), re.compile(r"(\d+) ?/? ?[+-]\d+"))
 _HIT_POINTS = (
     re.compile(r"([\d,]+) ?(?:\(.*|hp)"),
     re.compile(r"\d+d\d+[ \d+-]*\((\d+)\)"),
-    re.compile(r"\d+ ?/ ?(\d+)"),
 )
 _OTHER_NUMBERS = (re.compile(r"([+-]?\d+) ?\([^()]*[a-z]{2}[^()]*\)"),)
+_CONDITIONAL = re.compile(r"\(([+-]\d+ [a-z][^()]*)\)")
 
 
 class Cell(Struct, frozen=True):
@@ -91,6 +91,8 @@ class Mapper:
         if isinstance(stat, Defence) and not is_numeric(text):
             types, reasons = sorted_defences(text)
             text, left_out = ", ".join(types), [f"{stat.name} {reason}" for reason in reasons]
+        if stat.is_number and (remark := _CONDITIONAL.search(text)):
+            left_out.append(f"{stat.name} “{clip(remark[1], 120)}” counts only sometimes. Add it as an effect.")
         try:
             return Cell(stat, stat.read(_plain(stat, text)) if text else None, left_out=tuple(left_out))
         except UserError as error:

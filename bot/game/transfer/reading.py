@@ -12,7 +12,7 @@ from bot.game.transfer import fitting
 from bot.game.transfer.character_files import OwnFile, is_own_json
 from bot.game.transfer.mapping import Mapped, Mapper, is_numeric
 from bot.game.transfer.readers import conventions, json_sources, stat_blocks, tables, workbooks
-from bot.game.transfer.readers.labels import Labels, shown
+from bot.game.transfer.readers.labels import COLUMNS_OF_A_SCORE, NAMES, Labels, shown
 from bot.game.transfer.records import (
     MAX_FILE,
     NPC_COUNT,
@@ -23,6 +23,7 @@ from bot.game.transfer.records import (
 )
 from bot.rules.ruleset import Ruleset
 from bot.rules.sheets.layout import Changes, Sheet, entry, entry_key
+from bot.rules.sheets.splitting import TwoReadingsError, advice
 from bot.text import clip, fold, listing, plural, tidy
 
 CODE_PAGES = {
@@ -44,6 +45,7 @@ CODE_PAGES = {
 """The choices for a file that isn't Unicode, with what each is for. The first is the default."""
 
 _MOST_LEFT_OUT = 1_000
+_MOST_UNREAD = 8
 _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "That is an old or password-protected Office file. Save it as .xlsx or CSV, and import that.",
     b"%PDF": "I can't read a PDF. Copy the stats out of it, and paste them into a sheet.",
@@ -114,7 +116,9 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
     labels = Labels.of([ruleset], existing)
     try:
         changes = layout.read(text, existing)
-    except UserError:
+    except UserError as error:
+        if isinstance(error, TwoReadingsError) and not stat_blocks.has_marks(text):
+            raise
         is_json = json_sources.is_json(text)
         if not (is_json or stat_blocks.is_more_than_a_list(text, labels) or tables.is_a_table(text, labels)):
             raise
@@ -133,7 +137,12 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
         raise UserError(f"I found no stats in that. Write labels with their values, as in: {layout.example}")
     record = min(records, key=lambda each: fold(each.name) != fold(whose))
     mapped = Mapper(layout, existing).map([] if record.flaw else record.pairs)
-    left_out = [*filter(None, [record.flaw]), *_reasons(record, mapped), *_no_place(ruleset, [mapped])]
+    left_out = [
+        *filter(None, [record.flaw]),
+        *_reasons(record, mapped),
+        *_no_place(ruleset, [mapped]),
+        *_unread([record], records),
+    ]
     return _pasted(dict(mapped.stats), record.name, left_out, len(records), ruleset)
 
 
@@ -158,9 +167,9 @@ def _pasted(changes: Changes, name: str, left_out: list[str], count: int, rulese
 
 def _decoded(data: bytes, code_page: str | None) -> tuple[str, bool]:
     """The text, and whether it was Unicode."""
-    for start, advice in _NOT_TEXT.items():
+    for start, reason in _NOT_TEXT.items():
         if data.startswith(start):
-            raise UserError(advice)
+            raise UserError(reason)
     is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text, is_unicode = data.decode("utf-16" if is_utf_16 else "utf-8"), True
@@ -204,7 +213,7 @@ def _characters(
         except UserError as error:
             reasons = [str(error)]
         left_out += [f"{record.title}: {reason}" if record.title else reason for reason in reasons]
-    return list(found.values()), left_out + _no_place(ruleset, imported)
+    return list(found.values()), left_out + _no_place(ruleset, imported) + _unread(records, records)
 
 
 def _take_npc_count(record: Record) -> str:
@@ -219,8 +228,9 @@ def _incoming(record: Record, npc_count: str, mapped: Mapped, ruleset: Ruleset) 
         raise UserError(record.flaw)
     if not mapped.stats:
         raise UserError(next(iter(_reasons(record, mapped)), f"It has no stats that a {ruleset.name} sheet holds."))
-    if not record.name and not record.place:
-        raise UserError("It has stats but no name. Add one, as in “Name: Mira”, or paste the stats into a sheet.")
+    if not record.name:
+        how = "" if record.place else " Add one, as in “Name: Mira”, or paste the stats into a sheet."
+        raise UserError(f"It has stats but no name.{how}")
     count = int(NPC_COUNT.read(npc_count)) if npc_count else None
     return Incoming(checked_name(record.name), count, record.is_monster or bool(count), {ruleset: Sheet(mapped.stats)})
 
@@ -236,3 +246,17 @@ def _no_place(ruleset: Ruleset, all_mapped: list[Mapped]) -> list[str]:
     )
     names = [shown(label) for label in dict.fromkeys(label for label, _ in pairs)]
     return [f"A {ruleset.name} sheet has no place for {clip(listing(names, 'or'), 300)}."] if names else []
+
+
+def _unread(read: list[Record], everyone: list[Record]) -> list[str]:
+    """One sentence for all the other text, but for names and bare headings."""
+    expected = {"ability", *NAMES, *COLUMNS_OF_A_SCORE, *(fold(record.name) for record in everyone)}
+    texts = dict.fromkeys(text.strip(" ,.:#-\"'[]") for record in read for text in record.unread)
+    pieces = [text for text in texts if any(map(str.isalpha, text)) and _without_name_label(text) not in expected]
+    quoted = listing([f"“{clip(text, 30)}”" for text in pieces], most=_MOST_UNREAD)
+    return [f"Not read: {quoted}. {advice(' '.join(pieces))}".strip()] if pieces else []
+
+
+def _without_name_label(text: str) -> str:
+    label, _, name = fold(text).partition(":")
+    return name.strip(" \"'") if name and label in NAMES else fold(text)

@@ -26,6 +26,7 @@ class Record(Struct):
     is_monster: bool = False
     flaw: str = ""  # Why none of it can be trusted.
     left_out: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # Text that is neither a name nor a label with its value.
 
     @property
     def title(self) -> str:

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import islice
 
 from msgspec import Struct
 
 from bot.errors import UserError
-from bot.rules.sheets.splitting import Splitter
-from bot.rules.sheets.stat import SWITCHES, Defence, ListStat
+from bot.rules.sheets.splitting import Splitter, advice, slashed
+from bot.rules.sheets.stat import SWITCHES, Defence, ListStat, Maximum
 from bot.rules.sheets.stat import Stat as Stat
 from bot.rules.sheets.stat import Value as Value
 from bot.rules.sheets.stat import entry_key as entry_key
@@ -22,8 +22,9 @@ Changes = dict[str, Value | None]
 
 HP, RESISTANT, IMMUNE, VULNERABLE = "hp", "resistant", "immune", "vulnerable"
 MAX_ENTRIES = 100
-MAX_ENTRY_NAME = 30
+MAX_ENTRY_NAME = 36
 BLANKS = ("", "-", "none", "default")
+_JOINT = re.compile(r" ?[/&] ?| or | and ")
 _MARKUP = re.compile(r"[*`]|^[#>_]|_$")
 
 
@@ -35,7 +36,7 @@ def _defence(name: str, *nouns: str, others: tuple[str, ...] = (), takes_amounts
 _HP_NAMES = (HP, "hit points", "hit point", "hitpoints")
 _HP_FORMS = ("{}", "max {}", "maximum {}", "{} max", "{} maximum", "total {}", "max{}")
 ON_EVERY_SHEET = (
-    Stat(HP, 1, 99_999, aliases=tuple(form.format(name) for name in _HP_NAMES for form in _HP_FORMS)),
+    Maximum(HP, 1, 99_999, aliases=tuple(form.format(name) for name in _HP_NAMES for form in _HP_FORMS)),
     _defence(RESISTANT, "resistance", "resistances", others=("resists",)),
     _defence(IMMUNE, "immunity", "immunities", takes_amounts=False),
     _defence(VULNERABLE, "vulnerability", "vulnerabilities", others=("weakness", "weaknesses")),
@@ -72,7 +73,19 @@ class Layout:
         return {entry_key(name): stat for stat in self.stats for name in (stat.name, *stat.aliases)}
 
     def known(self, name: str) -> Stat | None:
-        return self.by_key.get(entry_key(name))
+        """A name may list several of one stat's names, as `Death / Poison` does."""
+        if (stat := self.by_key.get(entry_key(name))) or not (parts := self._parts(name)):
+            return stat
+        return self.by_key[parts[0]] if len(set(parts)) == 1 else self._by_parts.get(parts)
+
+    @cached_property
+    def _by_parts(self) -> Mapping[tuple[str, ...], Stat]:
+        return {self._parts(key): stat for key, stat in self.by_key.items()}
+
+    def _parts(self, name: str) -> tuple[str, ...]:
+        """The keys of the stats that a name lists, whatever their order and spelling. Nothing, if one is unknown."""
+        stats = [self.by_key.get(part) for part in _JOINT.split(entry_key(name))]
+        return tuple(sorted(entry_key(stat.name) for stat in stats if stat)) if all(stats) else ()
 
     def stat(self, written: str, existing: Iterable[str] = (), *, is_number: bool = False) -> Stat:
         """The stat that a name means. Quotes insist on a new name that looks like a misspelling.
@@ -81,7 +94,7 @@ class Layout:
         """
         name = tidy(normal(written))
         insisted = len(name) > 2 and name[0] == name[-1] == '"'
-        name = name[1:-1].strip() if insisted else name
+        name = slashed(name[1:-1].strip() if insisted else name)
         own = {entry_key(other): other for other in existing}
         same, stat = own.get(entry_key(name)), self.known(name)
         is_list_alias = isinstance(stat, ListStat) and entry_key(name) != stat.name
@@ -89,12 +102,14 @@ class Layout:
             return stat
         if not self.others:
             names = [stat.name for stat in self.stats]
-            guess = closest(name, self.by_key)
+            # A much longer name shares letters by chance, as Petrification does with Perception.
+            likely = (key for key in self.by_key if len(key) < len(name) + 3 or key.startswith(fold(name)))
+            guess = closest(name, likely, cutoff=0.65)
             hint = f"Did you mean {self.by_key[guess].name}?" if guess else f"There are: {', '.join(names)}."
-            raise UserError(f"There is no “{clip(name, 40)}” here. {hint}")
+            raise UserError(f"There is no “{clip(name, 40)}” here. {advice(name) or hint}")
         if not same:
             self._check_new(name, own.values(), insisted, is_number)
-        return Stat(same or name, self.others.low, self.others.high)
+        return replace(self.others, name=same or name, no_percent=self.others.no_percent or "Give a plain number.")
 
     def resembles(self, name: str) -> bool:
         return bool(self.known(name) or self._misspelling_of(name))

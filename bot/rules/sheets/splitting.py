@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from bot.errors import UserError
-from bot.rules.sheets.stat import LONGEST_LIST, Defence, ListStat, Stat
+from bot.rules.sheets.stat import LONGEST_LIST, Defence, ListStat, Maximum, Stat
 from bot.text import clip, normal
 
 _LONGEST_ENTRY = 120
@@ -18,8 +18,8 @@ _SEPARATOR = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # `CON 14 MA 12` and `CON: 14 MA: 12` are two entries each, and `Tier 2 Armour: 5` is one.
-_RUN_ON = re.compile(r"(\d[%)]?) (?=[^\d (+-]\D{0,40}\d)")
-_RUN_ON_WITH_COLONS = re.compile(r"([:=] ?[+-]?\w+%?(?: ?\([+-]?\d+\))?) (?=[^:=(]{1,40}[:=])")
+_RUN_ON = re.compile(r"(\d[%)]?) (?=[^\d (/+-]\D{0,40}\d)")
+_RUN_ON_WITH_COLONS = re.compile(r"([:=] ?[+-]?\w+%?(?: ?/ ?\d+| ?\([+-]?\d+\))?) (?=[^:=(]{1,40}[:=])")
 _WITH_COLON = re.compile(r"(.+?) ?[:=] ?(.*)")
 _WITHOUT_COLON = (
     re.compile(r"(.*?[^\s\d+-].*?) ?([+-]? ?\d[\d.,]*%?(?: ?\( ?[+-]? ?\d+ ?\))?)"),
@@ -35,6 +35,29 @@ _NAME_WORD = re.compile(r"[ /-]?[^\W\d]+")
 _NUMBER_NEXT = re.compile(r" ?[+-]? ?\d")
 _COLON_NEXT = re.compile(r" ?[:=]")
 _VALUE_AHEAD = re.compile(r"[^,]*?[\d:=]")
+_NAME_WITH_COMMAS = re.compile(
+    r"(?:^|(?<=[\d;|]))[,. ]{0,2}+([^\W\d]+(?:, [^\W\d]+){1,3},? or )(?=[^\W\d][^\d\n,;]{0,30}(?:\d|$))", re.MULTILINE
+)
+_KEPT_ELSEWHERE = {
+    re.compile(r"\bevasion\b", re.IGNORECASE): "Evasion is an effect: use /effect add defence:evasion.",
+    re.compile(r"\b(?:temp\w*|current) h(?:p|it points)\b", re.IGNORECASE): "A sheet holds only the maximum: see /hp.",
+}
+
+
+class TwoReadingsError(UserError):
+    """The text could mean either of two things, so no other way of reading it should be tried."""
+
+
+def slashed(text: str) -> str:
+    """Commas divide entries, so a name such as `Rods, Staves or Spells` becomes `Rods/Staves or Spells`."""
+    return _NAME_WITH_COMMAS.sub(
+        lambda name: name[0].replace(name[1], name[1].replace(", or ", " or ").replace(", ", "/")), text
+    )
+
+
+def advice(text: str) -> str:
+    """Where something goes that people often try to put on a sheet, or nothing."""
+    return next((sentence for pattern, sentence in _KEPT_ELSEWHERE.items() if pattern.search(text)), "")
 
 
 @dataclass(frozen=True)
@@ -44,7 +67,7 @@ class Splitter:
     example: str
 
     def pairs(self, text: str) -> Iterator[tuple[str, str]]:
-        for line in re.split(r"[;\r\n|]", normal(text)):
+        for line in re.split(r"[;\r\n|]", slashed(normal(text))):
             rest = " ".join(line.split())
             while found := self._first_list(rest):
                 start, name_end, value_start, end = found
@@ -80,7 +103,11 @@ class Splitter:
                 if match := pattern.fullmatch(entry):
                     yield match[1], match[2]
                     return
-        raise UserError(f"“{clip(entry, 40)}” needs a name and one whole number, as in: {self.example}")
+        stat, end = self._name_at(entry, 0) or (None, 0)
+        if not (isinstance(stat, Maximum) and "/" in entry[end:]):
+            wanted = f"“{clip(entry, 40)}” needs a name and one whole number, as in: {self.example}"
+            raise UserError(advice(entry) or wanted)
+        yield entry[:end], entry[end:].strip()
 
     def _name_at(self, text: str, position: int) -> tuple[Stat, int] | None:
         """The stat with the longest name that starts here, and where that name ends."""
@@ -124,7 +151,7 @@ class Splitter:
             if could_be_entry and before.endswith(",") and not has_colon:
                 starts_a_name = self.takes_own_names and self._own_name_follows(stat, line, name_end)
                 if starts_a_name or (has_number and not before[-2:-1].isdigit()):
-                    raise UserError(
+                    raise TwoReadingsError(
                         f"“{word[0]}” could be part of {stat.name}, or start another entry. "
                         f"Write “{stat.name}:” with a colon, and end its list with a semicolon."
                     )

@@ -30,6 +30,7 @@ class Stat:
     is_score: bool = False  # An ability score, which people confuse with its modifier.
     setting: str = ""  # A house value with this description is also an option of /table settings.
     group: str = ""  # The Edit box leaves out a group of stats until one of them is set.
+    no_percent: str = ""  # Why a percentage is refused. Without a reason, its sign is ignored.
 
     @property
     def hint(self) -> str:
@@ -68,8 +69,20 @@ class Stat:
             key = both[1]
         if self.high >= 1_000 and _THOUSANDS.fullmatch(key):
             key = key.replace(",", "")
+        if self.no_percent and key.endswith("%"):
+            raise UserError(f"{self.name} can't be “{clip(key, 40)}”. {self.no_percent}")
         number = whole_number(key.removesuffix("%"))
         return number if number is not None and self.low <= number <= self.high else None
+
+
+@dataclass(frozen=True, eq=False)
+class Maximum(Stat):
+    """A number that may be written after what is left of it, as in `12/20`."""
+
+    def _number(self, key: str) -> int | None:
+        left, _, most = key.rpartition("/")
+        number, now = super()._number(most.strip()), whole_number(left or "0")
+        return number if number is not None and now is not None and now <= number else None
 
 
 @dataclass(frozen=True, eq=False)

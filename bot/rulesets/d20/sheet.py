@@ -9,10 +9,11 @@ PROFICIENT = "proficient"
 _PATHFINDER_ALIASES = {"Fortitude": ("Fort",), "Reflex": ("Ref",), "Will": ()}
 _OLD_SCHOOL_ALIASES = {
     "Death": ("Poison", "Death/Poison", "Poison/Death", "Death or Poison", "Poison or Death", "Death Ray",
-              "Death Ray or Poison"),
-    "Wands": ("Wand", "Magic Wands", "Magic Wand"),
+              "Death Ray or Poison", "Death Magic", "Paralyzation/Poison/Death"),
+    "Wands": ("Wand", "Magic Wands", "Magic Wand", "Rod/Staff/Wand"),
     "Paralysis": ("Petrification", "Petrify", "Paralyzation", "Paralysis/Petrify", "Paralysis/Petrification",
-                  "Paralysis or Petrify", "Paralysis or Petrification", "Turn to Stone", "Paralysis or Turn to Stone"),
+                  "Paralysis or Petrify", "Paralysis or Petrification", "Turn to Stone", "Paralysis or Turn to Stone",
+                  "Polymorph"),
     "Breath": ("Dragon Breath", "Breath Attacks", "Breath Attack", "Breath Weapon", "Breath Weapons"),
     "Spells": ("Spell", "Rods", "Rod", "Staves", "Staff", "Spells/Rods/Staves", "Rods/Staves/Spells",
                "Rods Staves or Spells", "Spells Rods or Staves"),
@@ -47,7 +48,14 @@ SHEET = SheetLayout(
             for name, aliases in _PATHFINDER_ALIASES.items()
         ),
         *(
-            Stat(name, 1, 30, aliases=(*aliases, *_as_saves(name), f"save vs {name}"), group="old school")
+            Stat(
+                name,
+                1,
+                30,
+                aliases=(*aliases, *_as_saves(name), f"save vs {name}"),
+                group="old school",
+                no_percent="Give the number needed on a d20.",
+            )
             for name, aliases in _OLD_SCHOOL_ALIASES.items()
         ),
     ),

@@ -18,6 +18,7 @@ from bot.game.transfer.readers.labels import (
 )
 from bot.game.transfer.records import Pair, Record
 from bot.rules.sheets.layout import HP
+from bot.rules.sheets.splitting import slashed
 from bot.text import clip, whole_number
 
 FIVE_SAVES = re.compile(
@@ -26,6 +27,12 @@ FIVE_SAVES = re.compile(
 _FIVE_LETTERS = re.compile(r"\bD[| ]+W[| ]+P[| ]+B[| ]+S\b")
 _HIT_POINTS_IN_BRACKETS = re.compile(r"\((\d+) ?hp\)|\(hp (\d+)\)", re.IGNORECASE)
 _SIX_SCORES = re.compile(r"\bstats: ?\[(?=(?:\d+, ?){5}\d+\])")
+_CASTING = re.compile(
+    r"spell ?casting ability(?: is|:)? ({0})\b|using ({0}) as (?:the|its|their) spell ?casting ability".format(
+        "|".join(ANY_ABILITY)
+    ),
+    re.IGNORECASE,
+)
 _HIGHEST_MODIFIER = 7
 
 
@@ -76,6 +83,7 @@ def spelt_out(text: str) -> str:
     text = FIVE_SAVES.sub(
         lambda match: "".join(f"|{a} {b}" for a, b in zip(saves, match.groups(), strict=True)) + "|", text
     )
-    text = _FIVE_LETTERS.sub("|".join(saves), text)
+    text = _FIVE_LETTERS.sub("|".join(saves), slashed(text))
+    text = _CASTING.sub(r"|Spellcasting ability: \1\2|", text)
     text = _HIT_POINTS_IN_BRACKETS.sub(r"|HP \1\2|", text)
     return _SIX_SCORES.sub("|" + "|".join(ABILITIES) + "|", text)

@@ -36,7 +36,10 @@ _SINGLE = re.compile(
 _STRAY_NUMBER = re.compile(rf" {_NUMBER}")
 _MODIFIER_AND_SAVE = re.compile(r"[\s|]{1,20}([+-]\d+|0)\b(?:[\s|]{1,20}([+-]\d+|0)\b)?")
 _SCORE_AFTER = re.compile(r"[\s|]{1,20}(\d\d?)(?![\w./])")  # Character sheets print the modifier first.
-_END_OF_LIST = re.compile(r"(?<![,;])(?<! and)(?<![,;] ) ?\n(?! ?[a-z][^:\n]*$)|\||\. |\n ?\n|#", re.MULTILINE)
+_END_OF_LIST = re.compile(
+    r"(?<![,;])(?<! and)(?<![,;] ) ?\n(?! ?[a-z][^:\n]*$)|\||\. (?![^()\n]*\))|\n ?\n|#", re.MULTILINE
+)
+_WORD_AND_SLASH = re.compile(r"[^\W\d] ?/ ?$")
 _AFTER_A_TYPE = re.compile(r"(\w+)(?: \d+)?\)? (?=([A-Z]\w+))")
 _ABILITY_NAMES = re.compile(rf"(?:(?:{'|'.join(ANY_ABILITY)})\b(?![\s:|]*[+-]?\d)(?:,? and |[, /]*))+", re.IGNORECASE)
 # Other labels are also ordinary words, or the ends of longer names, as in Iron Will and Magic Resistance.
@@ -167,7 +170,8 @@ class Scanner:
         for other in self._labels[place + 1 : place + 30]:
             has_value = _SINGLE.match(text, self._skip_gap(other.end)) or text.startswith(":", other.end)
             is_an_item = known_type(other.key) or other.key in ANY_ABILITY or not _is_clear(other.text, other.key)
-            if other.start < end and (not is_an_item or (has_value and not known_type(other.key))):
+            starts_an_entry = other.key in self._lists or (has_value and not known_type(other.key))
+            if other.start < end and (not is_an_item or starts_an_entry):
                 end = max(start, other.start)
         # With the line breaks lost, a capital after the last item starts something else.
         for word in _AFTER_A_TYPE.finditer(text, start, end) if label.key in DEFENCES else ():
@@ -186,11 +190,21 @@ def _labels_in(text: str, labels: Labels) -> Iterator[_Label]:
         if not match[1]:
             continue
         key, before = label_key(match[1]), text[max(previous_end, match.start() - 3) : match.start()].rstrip(" ")
-        follows_a_word = before[-1:].isalpha() or (before.endswith(("'", "-")) and before[-2:-1].isalpha())
+        follows_a_word = before.rstrip("'-")[-1:].isalpha() and not _follows_a_list(text, match, key)
+        follows_a_slash = _WORD_AND_SLASH.search(text, max(0, match.start() - 4), match.start())
         is_yaml_key = match[1].islower() and text.startswith(":", match.end())
-        if not follows_a_word or is_yaml_key or _is_clear(match[1], key):
+        if not (follows_a_word or follows_a_slash) or is_yaml_key or _is_clear(match[1], key):
             previous_end = match.end()
             yield _Label(match.start(), match.end(), match[1], key)
+
+
+def _follows_a_list(text: str, label: re.Match[str], key: str) -> bool:
+    """Whether this is the second defence of `resistant fire immune poison`."""
+    if key not in DEFENCES:
+        return False
+    before, after = text[max(0, label.start() - 20) : label.start()], text[label.end() : label.end() + 20]
+    words = [*before.split()[-1:], *re.findall(r"\w+", after.removeprefix(" to "))[:1]]
+    return len(words) == 2 and all(map(known_type, words))
 
 
 def _is_clear(written: str, key: str) -> bool:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from bot.errors import UserError
 from bot.game.transfer.readers import foundry
-from bot.game.transfer.readers.labels import ABILITIES, NAMES, label_key, modifier
+from bot.game.transfer.readers.labels import ABILITIES, CONDITION_IMMUNITIES, NAMES, label_key, modifier
 from bot.game.transfer.records import Pair, Record
 from bot.rules.sheets.layout import HP, RESISTANT
 from bot.text import clip
@@ -19,7 +19,8 @@ _PREAMBLE = re.compile(
     r"\s*+(?:(?://|#).*+\s++){0,20}+(?:```(?:json)?\s*+)?"
 )  # Comment lines, or a code block's fence.
 _START = re.compile(_PREAMBLE.pattern + r"""(?:\{\s*+["}]|\[\s*+(?:[{\]]|\[\s*+[\[{"\d]))""")
-_GROUPS_OF_STATS = ("abilities", "ability scores", "stats", "attributes", "ratings", "saves", "saving throws")
+_GROUPS_OF_STATS = ("abilities", "ability scores", "stats", "attributes", "ratings", "save", "saves", "saving throws")
+_OTHER_LABELS = {"resist": RESISTANT, "condition immune": CONDITION_IMMUNITIES}
 _PATHBUILDER_SAVES = {"Fortitude": "con", "Reflex": "dex", "Will": "wis"}
 _RESILIENT_RUNES = {"resilient": 1, "greaterresilient": 2, "majorresilient": 3}
 
@@ -66,8 +67,10 @@ def objects(text: str) -> list[dict[str, Any]]:
     if isinstance(parsed, list):
         return parsed
     # An API's answer wraps its list, under a name such as `results`.
-    lists = [each for each in parsed.values() if isinstance(each, list) and each and all(type(x) is dict for x in each)]
-    return lists[0] if len(lists) == 1 and not parsed.keys() & {*NAMES, "sheets", "build"} else [parsed]
+    lists = {key: each for key, each in parsed.items() if type(each) is list and {type(x) for x in each} == {dict}}
+    wrapped = [each for key, each in lists.items() if key in NAMES] or list(lists.values())
+    is_one = (parsed.keys() - lists.keys()) & {*NAMES, "sheets", "build"}
+    return wrapped[0] if len(wrapped) == 1 and not is_one else [parsed]
 
 
 def record(item: dict[str, Any], place: str) -> Record:
@@ -118,7 +121,7 @@ def _plain(item: dict[str, Any]) -> Record:
             suffix = " save" if key.startswith("sav") else ""
             pairs += [(inner + suffix, _text(each)) for inner, each in value.items()]
         elif key != name_key:
-            pairs.append((label, _text(value)))
+            pairs.append((_OTHER_LABELS.get(key, label), _text(value)))
     return Record(by_key[name_key][:100] if name_key else "", [pair for pair in pairs if pair[1]])
 
 
@@ -130,8 +133,14 @@ def _saves_among(proficiencies: list[Any]) -> list[Pair]:
 def _text(value: Any) -> str:
     """A list's items are set apart by semicolons, so that a condition on one doesn't reach the others."""
     items = value if isinstance(value, list) else [value]
-    inner = (
-        each.get("name") or each.get("max") or each.get("average") or each.get("value") if type(each) is dict else each
-        for each in items
-    )
+    inner = (_gist(each) if type(each) is dict else each for each in items)
     return "; ".join(str(each) for each in inner if isinstance(each, str | int | float))[:500]
+
+
+def _gist(item: dict[str, Any]) -> Any:
+    """An object's name or number. Anything else, such as a defence with a note, is a remark in brackets."""
+    if found := next(filter(None, map(item.get, ("name", "max", "average", "value"))), None):
+        return found
+    values = (each for value in item.values() for each in (value if type(value) is list else [value]))
+    words = [each for each in values if type(each) is str]
+    return f"({', '.join(words)})" if words else None

@@ -11,9 +11,11 @@ from bot.game.transfer.readers.labels import (
     SAVES,
     Labels,
     label_key,
+    modifier,
     starts_with_number,
 )
 from bot.game.transfer.records import Record
+from bot.text import whole_number
 
 Spot = tuple[int, int]
 _BESIDE, _BELOW = (0, 1), (1, 0)
@@ -48,7 +50,7 @@ class _Page:
             if spot in self._used or key in COLUMNS_OF_A_SCORE - SAVES or not (found := self._find(spot)):
                 continue
             at, way = found
-            self._used.add(at)
+            self._used |= {spot, at}
             if key in NAMES:
                 names.setdefault(key, self._cells[at])
             elif key in ANY_ABILITY and self._heads(spot, SAVES):
@@ -57,9 +59,15 @@ class _Page:
                 scores.add(key)
                 record.pairs += self._ability(label, at, way)
             else:
-                record.pairs.append((label, self._cells[at]))
+                record.pairs.append((label, self._with_maximum(at)))
         record.name = next((names[key] for key in NAMES if key in names), "") or self._title()
+        record.unread = [self._cells[spot] for spot in words if spot not in self._used]
         return record
+
+    def _with_maximum(self, at: Spot) -> str:
+        """`12 / 20` may take a cell for each part."""
+        text, slash, most = (self._cells.get((at[0], at[1] + step), "") for step in range(3))
+        return f"{text}/{most}" if slash in ("/", "of") and most else text
 
     def _find(self, spot: Spot) -> tuple[Spot, Spot] | None:
         reaches = range(1, _REACH + 1 if self._labels.is_label(self._cells[spot]) else 2)
@@ -93,9 +101,14 @@ class _Page:
         headings = {spot: self._heading(spot, across) for spot in spots}
         saves = [spot for spot in spots if headings[spot] in SAVES]
         unsigned = [s for s in spots if self._cells[s][0].isdecimal() and not headings[s].startswith(("mod", "sav"))]
-        score = next((spot for spot in spots if headings[spot].startswith("score")), (unsigned or spots)[0])
+        numbers = {spot: whole_number(self._cells[spot]) for spot in spots}
+        headed = [spot for spot in spots if headings[spot].startswith("score")]
+        with_modifier = [spot for spot in unsigned if (n := numbers[spot]) and modifier(n) in numbers.values()]
+        score = (headed or with_modifier or unsigned or spots)[0]
+        # With its sign, a modifier is refused by a sheet that wants the score.
+        sign = "+" if headings[score].startswith("mod") and self._cells[score][0].isdecimal() else ""
         self._used.update(spot for spot in spots if headings[spot] or spot == score)
-        pairs = [] if score in saves else [(label, self._cells[score])]
+        pairs = [] if score in saves else [(label, sign + self._cells[score])]
         return pairs + [(f"{label} save", self._cells[spot]) for spot in saves]
 
     def _heading(self, spot: Spot, way: Spot) -> str:

@@ -13,6 +13,7 @@ from bot.game.transfer.readers.labels import (
     ARMOUR_CLASS,
     BLOCK_MARKS,
     MODIFIER_SAVES,
+    SAVES,
     Labels,
     label_key,
 )
@@ -23,23 +24,30 @@ from bot.text import fold, normal
 
 LONGEST_TEXT = 1_000_000
 _MOST_LINES = 50_000
+_WORDS = r"[^\W\d_][^\W\d]*+(?:[ '-][^\W\d]++){0,2}"
 _OWN_ENTRY = re.compile(
-    r"(?:^|(?<=[,;|])) ?([^\W\d_][^\W\d]*(?:[ '-][^\W\d]+){0,2})(?: ?[:=|] ?| )([+-]?\d{1,3}) ?(?=$|[,;|])"
-    r"|(?<= )([^\W\d_]+): ?([+-]?\d{1,3})(?= |$)",  # With the line breaks lost, only its colon marks a label.
-    re.MULTILINE,
+    rf"""(?:^|(?<=[,;|])|(?<=\d)(?=\ [A-Z]))\ ?({_WORDS}(?:(?:\ ?/\ ?|\ or\ ){_WORDS}){{0,3}})
+        (?:\ ?[:=|]\ ?|\ )([+-]?\d{{1,3}}%?)(?=\ ?(?:$|[,;|])|\ [A-Z])
+    | (?<=\ )([^\W\d_]++(?:/[^\W\d_]++)*):\ ?([+-]?\d{{1,3}}%?)(?=\ |$)  # Mid-line, only a colon marks a label.
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
+_HEADINGS = SAVES | {"skills", "senses"}
+_REMARK = re.compile(r"\d \([^()]*[a-z]{2}")
 _IN_BRACKETS = re.compile(r"\([^()\n]{0,200}\)")
 _OF_AN_ATTACK = re.compile(r"\b(?:attack|dc|damage|hit|range|reach|recharge)\b", re.IGNORECASE)
 _MARKS = re.compile(
     r"""\*\*\w|__\w|(?:^|\s)\#+\ \w|\|\ ?:?--|^---|<t[dr]|\t[^\t\n]+\t
-    | \(\d+d\d+|\(\d+\ ?hp\)|non-?magical|\d\ ?(?:ft|feet)\b
+    | \(\d+d\d+|\(\d+\ ?hp\)|non-?magical|cold\ iron|\d\ ?(?:ft|feet)\b
     | \b(?:saving\ throws:?|saves:|condition\ immunities|skills)\s+[^\W\d]|\barmou?r\ class\b
+    | \bsaves\ (?:str|dex|con|int|wis|cha|fort)|\bthac0\b
     | (?:^|[\n|])\s*(?:character\ )?name\ ?[:,;|\t]\s*["']?[^\W\d]""",
     re.IGNORECASE | re.VERBOSE,
 )
 # `DEX CON 14 10`, `16 +3` or `+3 16`.
 _VALUES_IN_A_ROW = re.compile(r"[^\W\d][\s|,]+[^\W\d]+[\s|]+\d+(?: ?\([+-]\d+\))?[\s|,]+\d|\d[\s|]+[+-]\d|[+-]\d \d")
 _VALUE_BELOW = re.compile(r"[^\W\d] *\n\s*[+-]?\d")
+_IN_A_BLOCK = BLOCK_MARKS | {"perception"}
 _ENOUGH_FOR_A_BLOCK = 4
 # Whatever a block has only one of, under each of its labels.
 _ONCE_EACH = (
@@ -64,7 +72,9 @@ def is_more_than_a_list(text: str, labels: Labels) -> bool:
         return True
     if len(record.pairs) > 1 and record.name and text.lstrip().startswith(f"{record.name}\n"):
         return True
-    if keys & labels.on_sheets and keys & BLOCK_MARKS - labels.on_sheets:
+    if keys & labels.on_sheets and (keys & _IN_A_BLOCK - labels.on_sheets or _REMARK.search(text)):
+        return True
+    if len(keys) > 1 and keys & {"resistances", "immunities", "weaknesses"}:
         return True
     return len(keys) >= _ENOUGH_FOR_A_BLOCK and bool(record.name or record.left_out)
 
@@ -74,12 +84,18 @@ def records(source: str, labels: Labels) -> list[Record]:
         raise UserError(f"That is too much text: the limit is 1 MB, in {_MOST_LINES:,} lines. Import it in parts.")
     text = spelt_out(markup.plain_text(source))
     scanner = Scanner(text, labels)
-    found = list(scanner.fields())
+    # A label with no value may be the start of a longer name, as in `Breath Weapon 16`.
+    found = [
+        each
+        for each in scanner.fields()
+        if each.value or label_key(each.label) not in labels.all or label_key(each.label) in _HEADINGS
+    ]
     names = possible_names(text, found, labels)
     starts = sorted(names)
     # The fields between one possible name and the next.
     sections: dict[int, list[Field]] = {}
-    for field in sorted([*found, *_own_entries(text, found, labels)], key=lambda field: field.start):
+    found = sorted([*found, *_own_entries(text, found, labels)], key=lambda field: field.start)
+    for field in found:
         if field.value:
             sections.setdefault(bisect_right(starts, field.start), []).append(field)
     blocks: list[tuple[int, Record]] = []
@@ -98,19 +114,32 @@ def records(source: str, labels: Labels) -> list[Record]:
             current.name = name
         current.pairs += [(field.label, field.value) for field in fields]
         seen, previous = seen | keys, place
+
+    def record_at(position: int) -> Record:
+        return blocks[bisect_right(blocks, position, key=lambda block: block[0]) - 1][1]
+
     for position, reason in scanner.left_out if blocks else ():
-        blocks[bisect_right(blocks, position, key=lambda block: block[0]) - 1][1].left_out.append(reason)
+        record_at(position).left_out.append(reason)
+    for position, between in _gaps(text, found) if blocks else ():
+        record_at(position).unread += re.split(r"[\n;|]", between)
     return [without_plain_saves(settled(record, labels)) for _, record in blocks]
 
 
 def _own_entries(text: str, fields: list[Field], labels: Labels) -> Iterator[Field]:
     """Other labels with a number each, for a sheet that takes any name."""
-    position = 0
-    for start, end in [*((field.start, field.end) for field in fields), (len(text), len(text))]:
-        between = _IN_BRACKETS.sub(lambda remark: "#" * len(remark[0]), text[position:start])
+    for position, gap in _gaps(text, fields):
+        between, start = _IN_BRACKETS.sub(lambda remark: "#" * len(remark[0]), gap), position + len(gap)
         # A label in lower case after a number is prose, as in `regains 10 hit points`.
         for match in _OWN_ENTRY.finditer(between + "#" * text[start : start + 1].islower()):
             label = 1 if match[1] else 3
             if not (_OF_AN_ATTACK.search(match[label]) or labels.is_label(match[label])):
                 yield Field(position + match.start(label), position + match.end(), match[label], match[label + 1])
-        position = end
+
+
+def _gaps(text: str, fields: list[Field]) -> Iterator[tuple[int, str]]:
+    """The text between the fields, and where each piece of it starts."""
+    position = 0
+    for field in fields:
+        yield position, text[position : field.start]
+        position = field.end
+    yield position, text[position:]

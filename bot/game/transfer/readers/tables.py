@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 
 from bot.game import spreadsheet
 from bot.game.spreadsheet import Grid
 from bot.game.transfer.readers import conventions, markup, pages, stat_blocks
 from bot.game.transfer.readers.labels import (
+    ANY_ABILITY,
     COLUMNS_OF_A_SCORE,
     MONSTER_NAMES,
     NAMES,
+    SAVES,
     Labels,
     label_key,
     starts_with_number,
 )
-from bot.game.transfer.records import MAX_IMPORTED, RULESET, Record, is_own_table
-from bot.text import fold
+from bot.game.transfer.records import MAX_IMPORTED, NPC_COUNT, RULESET, Record, is_own_table
+from bot.text import fold, whole_number
 
 _SEPARATORS = ",;\t|"
 _FIRST_CELL = re.compile(r"([^,;\t]{1,30})([,;\t])(?! )")
@@ -24,6 +26,9 @@ _NUMBER_IN_NEXT_CELL = re.compile(r"[^\W\d][,;][+-]?\d")
 _ROWS_SEARCHED = 100
 _SURELY_A_TABLE = 50
 _SUMS = ("total", "totals", "sum", "average", "avg", "mean")
+_COUNTS = ("count", "qty", "quantity", "how many", "number appearing", "no appearing")
+_MODIFIERS = ("mod", "mods", "modifier")
+_PARTS_OF_A_STAT = COLUMNS_OF_A_SCORE | {"max", "maximum", "current", "now", "temp"}
 _UNNAMED_TAB = re.compile(r"[^\W\d]+ ?\d+|sheet|.*character sheet.*", re.IGNORECASE)
 
 
@@ -130,13 +135,55 @@ def _table(grid: Grid, unit: str, labels: Labels) -> list[Record]:
     first = _header_row(grid, labels)
     if first is None:
         return []
-    records = list(_records(grid, first, unit))
     if _names_rulesets(grid[first]):
-        return records
+        return list(_records(grid, first, unit))
+    grid = _with_whole_header(grid, first, labels)
+    if _has_parts_of_scores(grid, first):
+        return []
+    records = list(_records(grid, first, unit))
+    for record in records:
+        record.pairs = [
+            (NPC_COUNT.name if label_key(label) in _COUNTS and whole_number(text) else label, text)
+            for label, text in record.pairs
+        ]
     # Names such as Class, STR or Score show that this is not the way to read the grid. One Will may be a person.
     keys = {label_key(record.name) for record in records if record.name} - set(_SUMS)
     labelled = len(keys & labels.all)
     return [] if keys & COLUMNS_OF_A_SCORE or (labelled > 1 and 2 * labelled >= len(keys)) else records
+
+
+def _with_whole_header(grid: Grid, first: int, labels: Labels) -> Grid:
+    """A header may take two rows, with each cell of the upper one spanning several of the lower."""
+    header, below, after = grid[first], grid.get(first + 1, []), grid.get(first + 2, [])
+    names = next((place for place, cell in enumerate(header) if label_key(cell) in NAMES), 0)
+    is_between = not any(below[names : names + 1]) and any(after[names : names + 1])
+    if is_between and any(below) and not any(map(starts_with_number, below)):
+        rest = {number: row for number, row in grid.items() if number != first + 1}
+        return rest | {first: list(_joined(header, below, labels))}
+    return grid | {first: list(_joined(grid.get(first - 1, []), header, labels))}
+
+
+def _joined(upper: list[str], lower: list[str], labels: Labels) -> Iterator[str]:
+    group = ""
+    for top, low in zip_longest(upper, lower, fillvalue=""):
+        group = top or group
+        group_key, key = label_key(group), label_key(low)
+        if key in ANY_ABILITY and (group_key in SAVES or "modifier" in group_key or group_key in _MODIFIERS):
+            yield f"{low} {'save' if group_key in SAVES else 'modifier'}"
+        elif group_key in labels.on_sheets and key in _PARTS_OF_A_STAT:
+            yield group if key in ("value", "total") else f"{group} {low}"
+        else:
+            yield low or top
+
+
+def _has_parts_of_scores(grid: Grid, first: int) -> bool:
+    """Whether what would be characters are headed Score and Modifier, as on one character's page."""
+    rows = islice((row for number, row in grid.items() if number > first), _ROWS_SEARCHED)
+    columns = ([label_key(cell) for cell in column if cell] for column in zip_longest(*rows))
+    return any(
+        {"score", *_MODIFIERS}.intersection(keys) and 2 * sum(key in COLUMNS_OF_A_SCORE for key in keys) >= len(keys)
+        for keys in columns
+    )
 
 
 def _names_rulesets(headings: Iterable[str]) -> bool:

@@ -1,0 +1,153 @@
+import json
+
+import pytest
+
+from bot.errors import UserError
+from bot.game.transfer.reading import read_stats
+from tests.transfer.rulesets import CODEX, D20, MIXED, POOL, SKILL, read, stats
+
+FIVE = {"Death": 10, "Wands": 14, "Paralysis": 13, "Breath": 16, "Spells": 15}
+BOOKS = [
+    ("Paralyzation/Poison/Death Magic", "Rod/Staff/Wand", "Petrification/Polymorph", "Breath Weapon", "Spell"),
+    ("Paralyzation, Poison, or Death Magic", "Rod, Staff, or Wand", "Petrification or Polymorph", "Breath", "Spell"),
+    ("Death Ray or Poison", "Magic Wands", "Paralysis or Turn to Stone", "Dragon Breath", "Rods, Staves or Spells"),
+    ("Death / Poison", "Wands", "Paralysis / Petrify", "Breath Attacks", "Spells / Rods / Staves"),
+]
+
+
+def pasted(text, ruleset=D20):
+    return read_stats(text, ruleset, [])
+
+
+@pytest.mark.parametrize("names", BOOKS)
+def test_old_school_saves_as_the_books_print_them(names):
+    own = [name.replace(", or", " or").replace(", ", "/") for name in names]
+    pairs = list(zip(names, FIVE.values(), strict=True))
+    plain = ", ".join(f"{name} {number}" for name, number in pairs)
+    block = "Aldo\nAC 4; hp 17; THAC0 20\n" + "\n".join(f"{name}: {number}" for name, number in pairs)
+    table = "Name," + ",".join(f'"{name}"' for name in names) + "\nAldo,10,14,13,16,15"
+    for ruleset, wanted in ((D20, FIVE), (MIXED, dict(zip(own, FIVE.values(), strict=True)))):
+        assert pasted(plain, ruleset).changes == wanted
+        assert stats(read(table, chosen=ruleset), ruleset) == {"Aldo": wanted}
+        for text in (block, block.replace("\n", " "), f"**HP** 17, {plain}"):
+            assert pasted(text, ruleset).changes == wanted | {"hp": 17}, text
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "text", "changes", "named"),
+    [
+        (CODEX, "CON 14, AC 15, resistant fire, immune poison, vulnerable cold",
+         {"Constitution": 14, "resistant": "fire", "immune": "poison", "vulnerable": "cold"}, "AC"),
+        (D20, "AC 15, resistant to fire and acid immune to poison, proficient DEX CON",
+         {"resistant": "fire, acid", "immune": "poison", "proficient": "Dexterity, Constitution"}, "AC"),
+        (POOL, "Reflex 13, AC 15, hp 20, evasion", {"Reflex": 13, "hp": 20}, "/effect add defence:evasion"),
+        (POOL, "Will Power 4, Speed Boost 2, Speed 30 ft", {"Will Power": 4, "Speed Boost": 2}, "30 ft"),
+        (MIXED, "Name: Cy\nDeath Ray 9\npoison 45%\nSpells 30%", {"Death Ray": 9}, "Spells 30%"),
+        (D20, "Name: Cy\nSTR 9\nLucky: yes", {"Strength": 9}, "Lucky: yes"),
+        (D20, "HP 30; Resistances all damage 5 (except force, or vitality; double vs. non-magical), fire 5",
+         {"hp": 30, "resistant": "fire 5"}, "vitality"),
+        (D20, "HP 30; Resistances cold 2, all 5 (except force, void", {"hp": 30, "resistant": "cold 2"}, "void"),
+        (MIXED, "Name: Cy\nDeath/Spells: 12\nAC 4", {"Death/Spells": 12}, "AC"),
+        (D20, "HP 30; Resistances all 5 except force, vitality, or spirit, fire 5",
+         {"hp": 30, "resistant": "fire 5"}, "spirit"),
+        (D20, "HP 30; Resistances physical 10 (except adamantine, bludgeoning), fire 5; Weaknesses silver 5",
+         {"hp": 30, "resistant": "fire 5"}, "silver 5"),
+        (D20, "Fort +8, HP 30, Weaknesses cold iron 5", {"Fortitude": 8, "hp": 30}, "cold iron 5"),
+        (POOL, "Grit 8, HP 30, Weaknesses cold iron 5", {"Grit": 8, "hp": 30}, "cold iron 5"),
+        (D20, "Fort 5 Ref 8 HP 20 Perception 6", {"Fortitude": 5, "Reflex": 8, "hp": 20}, "Perception"),
+        (D20, "Fort +8 (+10 vs poison), Ref +3", {"Fortitude": 8, "Reflex": 3}, "+10 vs poison"),
+        (D20, "DEX 16, prof 2, saves dex, int",
+         {"Dexterity": 16, "proficiency": 2, "proficient": "Dexterity, Intelligence"}, ""),
+    ],
+)  # fmt: skip
+def test_what_is_not_read_is_named(ruleset, text, changes, named):
+    found = pasted(text, ruleset)
+    assert (found.changes, found.needs_preview) == (changes, True)
+    assert named in " ".join(found.left_out)
+
+
+@pytest.mark.parametrize("ruleset", [CODEX, D20, MIXED, POOL, SKILL])
+def test_hit_points_after_what_is_left_of_them(ruleset):
+    for text in ("hp 12/20", "HP: 12/20", "Hit Points 0 / 20", "hp: 12 / 20 immune: none"):
+        assert pasted(text, ruleset).changes["hp"] == 20
+    assert len(pasted("DEX 14 hp 12 / 20 STR 9", ruleset).changes) == 3
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "text", "says"),
+    [
+        (MIXED, "poison 45%, spells 30%", "“chance”"),
+        (POOL, "Grit 45%", "plain number"),
+        (D20, "Death 25%", "on a d20"),
+        (D20, "hp 20/12", "not “20/12”"),
+        (D20, "temp hp 5", "only the maximum"),
+        (D20, "DEX 12, evasion", "/effect add defence:evasion"),
+        (D20, "Perception 6", "There are:"),
+        (D20, "Wands/Spells 12", "There is no"),
+        (MIXED, "AC 4, hp 9, resistant fire, poison 12", "semicolon"),
+    ],
+)
+def test_what_would_be_misread_is_refused(ruleset, text, says):
+    with pytest.raises(UserError, match=says):
+        pasted(text, ruleset)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Wren\nAbility,Modifier,Score\nSTR,2,15\nDEX,3,17\nHP,12,/,20",
+        "Name,Wren\n,Mod,Score\nSTR,2,15\nDEX,3,17\nHP,20,",
+        "Character Name,Wren,Player,Dee\nAbility,Score,Modifier,Save\nStrength,15,2,2\nDexterity,17,3,3\nHP,20,,",
+        "Name,Wren,\nSTR,DEX,HP\n2,3,20\n15,17,",
+        "Name,Ability scores,,Hit points,\n,STR,DEX,Now,Max\nWren,15,17,3,20",
+        "Name,STR,,DEX,,HP\n,Mod,Score,Mod,Score,\nWren,2,15,3,17,20",
+        ",Modifiers,,Scores,,\nName,STR,DEX,STR,DEX,HP\nWren,2,3,15,17,20",
+    ],
+)
+def test_scores_are_told_from_modifiers(text):
+    assert stats(read(text, preferred=CODEX), CODEX) == {"Wren": {"Strength": 15, "Dexterity": 17, "hp": 20}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "WIS 16, spellcasting ability Wisdom",
+        "Name: Mira WIS: 16 Spellcasting Ability: WIS Class: Cleric",
+        "**WIS** 16\nSpellcasting. Its spellcasting ability is Wisdom (spell save DC 14).",
+        "**WIS** 16\nIt casts one spell, using Wisdom as the spellcasting ability (spell save DC 14):",
+        "Name,WIS,Spellcasting ability\nMira,16,Wisdom",
+    ],
+)
+def test_the_ability_that_casts_spells(text):
+    assert pasted(text, CODEX).changes == {"Wisdom": 16, "casting stat": "Wisdom"}
+
+
+def test_a_header_of_two_rows():
+    reading = read("Name,Saves,Ability scores,,HP\n,DEX,STR,DEX,\nPike,2,14,10,25\nQuill,4,8,15,14\n,1,9,9,9")
+    assert stats(reading) == {
+        "Pike": {"Dexterity save": 2, "Strength": 14, "Dexterity": 10, "hp": 25},
+        "Quill": {"Dexterity save": 4, "Strength": 8, "Dexterity": 15, "hp": 14},
+    }
+    assert reading.left_out == ["Row 5: It has stats but no name."]
+
+
+def test_a_page_of_modifiers_gives_no_scores():
+    with pytest.raises(UserError, match="looks like a modifier"):
+        read("Name,Wren\nAbility,Modifier\nSTR,2\nDEX,3", chosen=CODEX)
+
+
+@pytest.mark.parametrize("heading", ["Count", "Qty", "No. Appearing"])
+def test_a_column_of_counts_makes_groups(heading):
+    text = f"Name,{heading},Reflex\nDrone,6,4\nTurret,,1"
+    reading = read(text, chosen=POOL)
+    assert stats(reading, POOL) == {"Drone": {"Reflex": 4}, "Turret": {"Reflex": 1}}
+    assert [each.npc_count for each in reading.characters] == [6, None]
+    assert pasted(text, POOL).changes == {"Reflex": 4}
+
+
+def test_a_bestiary_under_the_key_monster():
+    imp = {"name": "Imp", "hp": {"average": 10}, "dex": 17, "save": {"dex": "+5"}, "conditionImmune": ["poisoned"]}
+    imp["resist"] = ["cold", {"resist": ["piercing", "slashing"], "note": "in darkness", "cond": True}]
+    reading = read(json.dumps({"_meta": {}, "monster": [imp], "legendaryGroup": [{"name": "Lair"}]}))
+    assert stats(reading) == {"Imp": {"hp": 10, "Dexterity": 17, "Dexterity save": 5, "resistant": "cold"}}
+    assert all(words in " ".join(reading.left_out) for words in ("piercing, slashing, in darkness", "poisoned"))
