@@ -66,8 +66,12 @@ class _Page:
 
     def _with_maximum(self, at: Spot) -> str:
         """`12 / 20` may take a cell for each part."""
-        text, slash, most = (self._cells.get((at[0], at[1] + step), "") for step in range(3))
-        return f"{text}/{most}" if slash in ("/", "of") and most else text
+        spots = [(at[0], at[1] + step) for step in range(3)]
+        text, slash, most = (self._cells.get(spot, "") for spot in spots)
+        if slash not in ("/", "of") or not most:
+            return text
+        self._used.update(spots)
+        return f"{text}/{most}"
 
     def _find(self, spot: Spot) -> tuple[Spot, Spot] | None:
         reaches = range(1, _REACH + 1 if self._labels.is_label(self._cells[spot]) else 2)
