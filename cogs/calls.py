@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from bot.dice import MAX_LENGTH
 from bot.game.calls import answers, following, managing, pending, spells
-from bot.game.roster.who import PARTY
+from bot.game.roster.who_text import PARTY
 from bot.options import Field
 from bot.ui.interactions import forms, paging, prompts
 from bot.ui.interactions.buttons import on_press

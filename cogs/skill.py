@@ -9,7 +9,7 @@ from bot.game.context import TableContext
 from bot.game.effects import by_hand
 from bot.game.outbox import Replies
 from bot.game.rolls import recall
-from bot.game.roster.who import PARTY
+from bot.game.roster.who_text import PARTY
 from bot.options import Option
 from bot.rules.roll_type import Bonus
 from bot.rulesets.skill import SKILL, reactions

@@ -8,7 +8,7 @@ from bot.game.calls import presets, shorthand
 from bot.game.context import TABLE_MARK, TableContext
 from bot.game.effects import listing
 from bot.game.history import lists
-from bot.game.roster import names, who
+from bot.game.roster import names, who, who_text
 from bot.game.roster.naming import NONE
 from bot.game.secrecy import policy
 from bot.game.secrecy.views import View, view
@@ -34,7 +34,7 @@ def best(typed: str, candidates: Iterable[str]) -> list[str]:
 
 def rollers(ctx: TableContext, typed: str, *, anyones: bool = False) -> Suggestions:
     def complete(last: str) -> Suggestions:
-        words = [who.PARTY, *([who.FAILED] if ctx.is_gm else [])]
+        words = [who_text.PARTY, *([who_text.FAILED] if ctx.is_gm else [])]
         found = _plain(_placed(ctx, word) for word in words if word.startswith(fold(last)))
         return found + _characters(ctx, names.matching(ctx, last, anyones=anyones, most=MOST))
 

@@ -14,7 +14,7 @@ from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.request import Place
 from bot.game.rolls.resolver import Resolver
-from bot.game.roster import who
+from bot.game.roster import who, who_text
 from bot.game.roster.who import Pick
 from bot.store import characters
 from bot.store.records import Roll, RollSet
@@ -116,7 +116,7 @@ def _add(ctx: TableContext, roll_set: RollSet, picks: list[Pick], deadline: str 
             roll_set.rolls.append(roll)
         roll.excused, roll.in_party = None, pick.character in party
         added[pick] = roll
-    who.check_size(len(roll_set.rolls))
+    who_text.check_size(len(roll_set.rolls))
     if roll_set.deadline and roll_set.deadline <= ctx.now:  # It passed while nobody was waiting.
         roll_set.deadline = None
     _set_deadline(ctx, roll_set, deadline)

@@ -12,7 +12,7 @@ from bot.game.outbox import Replies
 from bot.game.rolls import drafts, publishing
 from bot.game.rolls.request import Request, roll_types
 from bot.game.rolls.resolver import Resolver
-from bot.game.roster import names, who
+from bot.game.roster import names, who, who_text
 from bot.game.secrecy import policy
 from bot.rules.notation.durations import duration_text
 from bot.rules.ruleset import SAVE
@@ -149,7 +149,7 @@ def _view(ctx: TableContext, preset: Preset) -> PresetView:
     extra = {
         "the better of": " or ".join(str(value) for each in preset.alternatives for value in each.values()),
         "source": source and (ctx.is_gm or not source.is_npc) and source.name,
-        "who": preset.targets or who.describe(ctx, preset.who),
+        "who": preset.targets or who_text.describe(ctx, preset.who),
         "secrecy": preset.secrecy and not policy.always_shows_a_die(preset.secrecy) and preset.secrecy.value,
         "amended to": None if preset.amended_target is None else str(preset.amended_target),
         "call": preset.is_call and preset.roll_type != SAVE,

@@ -13,7 +13,7 @@ from bot.game.rolls import recall
 from bot.game.rolls.request import Place, Request, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rollers import Rollers, continued_effect
-from bot.game.roster import names, who
+from bot.game.roster import names, who, who_text
 from bot.game.roster.who import Picked
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import asker_knows
@@ -204,7 +204,7 @@ def _split_into_parts(
             return rolls
         numbers = [str(seat), *(f"{seat}.{place}" for place in range(2, len(parts) + 1))]
         split += [replace(roll, number=number, part=part) for number, part in zip(numbers, parts, strict=True)]
-        who.check_size(len(split))
+        who_text.check_size(len(split))
     if not split:
         raise refusals[0]
     remarks += [str(refusal) for refusal in refusals[:3]]
