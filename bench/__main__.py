@@ -40,17 +40,16 @@ async def dice() -> str:
     return table(["Expressions", "d20", "Saving Grace", "Speed against d20"], rows)
 
 
-ON_ANY_VERSION = {part.__name__: part for part in (delivery, files, throughput, memory)}
-ON_THIS_CHECKOUT = {part.__name__: part for part in (costly, mix, scale, dice)}
+PARTS = {part.__name__: part for part in (delivery, costly, files, throughput, mix, scale, memory, dice)}
+ON_ANY_VERSION = ("delivery", "files", "throughput", "memory")
 
 
 def main() -> None:
-    parts = ON_ANY_VERSION | ON_THIS_CHECKOUT
     parser = argparse.ArgumentParser(prog="python -m bench")
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all of them if left out")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all of them if left out")
     parser.add_argument("--program", type=shlex.split, help="the command for another version, such as saving-grace")
     arguments = parser.parse_args()
-    available = ON_ANY_VERSION if arguments.program else parts
+    available = ON_ANY_VERSION if arguments.program else PARTS
     if not set(arguments.parts) <= set(available):
         parser.error(f"the parts{' for --program' if arguments.program else ''} are {', '.join(available)}")
     program = (*arguments.program, *RUN) if arguments.program else OUR_BOT
@@ -60,7 +59,7 @@ def main() -> None:
     for name in arguments.parts or available:
         began = time.perf_counter()
         try:
-            figures = uvloop.run(_in_good_time(parts[name](program) if name in ON_ANY_VERSION else parts[name]()))
+            figures = uvloop.run(_in_good_time(PARTS[name](program) if name in ON_ANY_VERSION else PARTS[name]()))
         except Exception:  # The other parts are still worth having.
             figures = traceback.format_exc()
             failed.append(name)
