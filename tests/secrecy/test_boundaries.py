@@ -168,3 +168,27 @@ async def test_an_amendment_is_checked_and_the_first_damage_stays_on_the_card(ga
     assert "7 damage" not in card
     await game.gm.ok("gm ruling", save=card.id, action="amend", damage="9")
     assert "At first: Difficulty 10, 7 damage" in card
+
+
+async def test_a_player_who_saw_their_shock_in_private_sees_their_recovery(game):
+    await game.ann.ok("skill sheet", stats="mind 1")
+    await game.gm.ok(
+        "skill horror", scene="Pit", difficulty=12, threatening=True, who="Mira", rolled="3 4", secrecy="private"
+    )
+    game.dice.load(8, 8)
+    assert "No longer" in await game.ann.ok("skill fear", action="recover")
+    assert "No longer" not in game.card
+
+
+async def test_a_void_success_cannot_be_ruled_a_success(game):
+    card = await game.gm.ok("pool save", difficulty=10, who="Mira", rolled="15")
+    await game.gm.ok("gm ruling", save=card.id, action="void")
+    await game.gm.refused("gm ruling", save=card.id, action="succeed")
+    assert "Void" in card
+
+
+async def test_the_effects_of_the_fallen_can_be_listed(game):
+    await game.gm.ok("npc add", name="Imp")
+    await game.gm.ok("effect add", who="Imp", name="Marked")
+    await game.gm.ok("npc down", who="Imp")
+    assert "Marked" in await game.gm.ok("effect list", who="Imp")
