@@ -79,8 +79,8 @@ async def test_defences_meet_damage_that_allows_no_save(fight):
     await fight.gm.ok("effect add", who="Tor", name="Amulet", immune=True, against="fire")
     await fight.gm.ok("effect add", who="party", name="Burning", ongoing="7 per round")
     card = await fight.gm.ok("time round")
-    assert "**Mira** **3** fire (resists) · ❤️ 37/40" in card
-    assert "**Tor** **0** fire (immune) · ❤️ 30/30" in card
+    assert "**Mira** takes **3** fire (resists) · ❤️ 37/40" in card
+    assert "**Tor** takes **0** fire (immune) · ❤️ 30/30" in card
     await fight.gm.ok("hp damage", who="party", amount="4 fire + 2 cold")
     assert await totals(fight.ann) == {"Mira": 37 - 2 - 2, "Tor": 30 - 2}
 
@@ -89,7 +89,7 @@ async def test_players_see_an_npcs_damage_before_its_defences(fight):
     own = await save(fight, "Goblin 1", 1, damage="9 poison", inflicts="Sick, 4 poison")
     assert "**4** poison (resists)" in own
     assert "**9** poison" in fight.card
-    assert "**Goblin 1** **4** poison" in await fight.gm.ok("time round")
+    assert "**Goblin 1** takes **4** poison" in await fight.gm.ok("time round")
     assert "**2** poison (resists) · ❤️ 4/10" in fight.gm.followups[0]
     assert not any("resists" in seen or "/10" in seen for seen in fight.public())
 

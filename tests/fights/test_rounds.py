@@ -9,8 +9,8 @@ async def test_a_round_ticks_then_ends_durations_then_asks_for_saves(fight):
     await fight.gm.ok("effect add", who="Tor", name="Hardy", bonus="1", against="Sick")
     card = await fight.gm.ok("time round")
     assert card.text.splitlines() == [
-        *("Round 1", "🩸 Burning", "**Mira** **3** fire (resists) · ❤️ 37/40"),
-        *("🩸 Sick", "**Tor** **2** poison · ❤️ 24/30", "⌛ Ended", "**Mira**", "• Burning"),
+        *("Round 1", "🩸 Burning", "**Mira** takes **3** fire (resists) · ❤️ 37/40"),
+        *("🩸 Sick", "**Tor** takes **2** poison · ❤️ 24/30", "⌛ Burning ends for **Mira**"),
     ]
     call = fight.card
     assert "Mira" not in call
@@ -74,7 +74,7 @@ async def test_a_hidden_version_adds_nothing_to_the_tables_report(fight):
     await fight.gm.ok("effect add", who="Goblin 1", name="Omen", ongoing="2 cold", duration="3 rounds")
     fight.dice.load(1, 1)
     await pass_time(fight, "time round", count=3)
-    assert "Omen, 2 rounds\n**Goblin 1** **2** fire\n" in fight.card
+    assert "Omen, 2 rounds\n**Goblin 1** takes **2** fire\n" in fight.card
     assert fight.card.text.endswith("doesn't shake off Omen")
     assert (await totals(fight.gm))["Goblin 1"] == 10 - 1 - 1 - 2
 
@@ -109,7 +109,7 @@ async def test_a_long_time_passes_within_the_budget_or_not_at_all(fight):
     await fight.gm.ok("effect add", who="Tor", name="Bleeding", ongoing="1")
     assert (await pass_time(fight, "time pass", duration="1 day")).refused
     assert (await totals(fight.bob))["Tor"] == 30
-    assert "600 rounds\n**Tor** **600** damage" in await pass_time(fight, "time pass", duration="1 hour")
+    assert "600 rounds\n**Tor** takes **600** damage" in await pass_time(fight, "time pass", duration="1 hour")
 
 
 async def test_durations_are_rolled_and_shown(fight):

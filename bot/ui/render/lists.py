@@ -75,7 +75,8 @@ def hp_line(seen: HpView) -> str:
         roll_text.hit_points(seen.left, seen.maximum) if seen.left is not None and seen.maximum else "",
         "💀 down" * seen.down,
     )
-    return f"**{escape(seen.bearer, 60)}** {' · '.join(filter(None, facts))}"
+    # Without a word between them, Goblin 5 and 2 damage would read as one number.
+    return f"**{escape(seen.bearer, 60)}** {'takes ' * bool(seen.taken)}{' · '.join(filter(None, facts))}"
 
 
 def effect_lines(effects: Iterable[EffectView], *, in_force: bool = True) -> Iterator[str]:

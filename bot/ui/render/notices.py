@@ -9,6 +9,7 @@ from discord import ButtonStyle
 from bot.game.context import World
 from bot.game.notices import (
     EffectsChanged,
+    EffectView,
     GmChanged,
     HitPointsChanged,
     Invitation,
@@ -108,9 +109,14 @@ def _events(time: TimePassed) -> Iterator[str]:
     ):
         yield f"🩸 {escape(effect, 100)}{f', {times} rounds' if times > 1 else ''}"
         yield from (hp_line(tick.on) for tick in ticks)
-    if time.ended:
-        yield "⌛ Ended"
-        yield from effect_lines(time.ended, in_force=False)
+    ended: dict[EffectView, list[str]] = {}
+    for seen in time.ended:
+        ended.setdefault(EffectView("", seen.name, hidden=seen.hidden, reminder=seen.reminder), []).append(seen.bearer)
+    for seen, bearers in ended.items():
+        line = (
+            f"⌛ {escape(seen.name, 200)} ends for **{escape(', '.join(bearers), 1_500)}**{' · hidden' * seen.hidden}"
+        )
+        yield f"{line}\n⏰ {escape(seen.reminder, 600)}" if seen.reminder else line
     for each in time.repeated:
         tries = f", in {each.rolled} saves" if each.rolled > 1 else ""
         fate = "shakes off" if each.succeeded else "doesn't shake off"
