@@ -182,6 +182,8 @@ class _Passage:
         ctx = self._ctx
         tables.save(ctx.db, ctx.table)
         changes.sweep(ctx, self._present)
+        # Hidden effects decide how the time was cut into steps, so the order of those steps mustn't show.
+        self._ended = dict(sorted(self._ended.items(), key=lambda item: (item[1].order, item[1].id)))
         hidden = (each for each in (*self._present, *self._ended.values()) if not table_knows(each))
         for user_id in {user_id for each in hidden for user_id in each.known_to}:
             if (report := self._for_reader(user_id, title)) != TimePassed(ctx.table.id, title):
