@@ -28,7 +28,7 @@ _NO_PERCENT = (
 SHEET = SheetLayout(others=Stat("number needed", 1, 999, no_percent=_NO_PERCENT), example="poison 12, spells 15")
 # Each book has its own words for the same saves.
 _SPELLINGS = {
-    r" (?:saves?|saving throws?)$": "",
+    r"^(?:saves? )?(?:vs\.?|versus|against) | (?:saves?|saving throws?)$": "",
     r"^(?:magic|dragon) | (?:magic|rays?|weapons?|attacks?)$": "",
     r"^staves$": "staff",
     r"^paraly\w+$": "paralysis",

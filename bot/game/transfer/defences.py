@@ -4,6 +4,7 @@ import re
 from itertools import takewhile
 
 from bot.rules.notation.damage_types import ALL, PHYSICAL, covers, known_type
+from bot.rules.sheets.splitting import advice
 from bot.text import clip, fold, normal
 
 _BRACKETS = r"\((?:[^()]|\([^()]*\))*+\)?"  # One that is never closed runs to the end.
@@ -31,7 +32,8 @@ def sorted_defences(text: str) -> tuple[list[str], list[str]]:
                 (kept if _is_types(item) else others).append(item)
     reasons = [f"“{clip(each, 120)}” counts only sometimes. Add it as an effect when it does." for each in conditional]
     if others:
-        reasons.append(f"“{clip(', '.join(others), 120)}” names no type of damage, and a sheet holds only those.")
+        listed = clip(", ".join(others), 120)
+        reasons.append(f"“{listed}” names no type of damage, and a sheet holds only those. {advice(listed)}".strip())
     return kept, reasons
 
 

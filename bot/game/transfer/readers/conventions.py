@@ -33,6 +33,7 @@ _CASTING = re.compile(
     ),
     re.IGNORECASE,
 )
+_SAVE_AGAINST = re.compile(r"\bSaves? (?:vs\.?|versus|against) ")
 _HIGHEST_MODIFIER = 7
 
 
@@ -83,7 +84,7 @@ def spelt_out(text: str) -> str:
     text = FIVE_SAVES.sub(
         lambda match: "".join(f"|{a} {b}" for a, b in zip(saves, match.groups(), strict=True)) + "|", text
     )
-    text = _FIVE_LETTERS.sub("|".join(saves), slashed(text))
+    text = _FIVE_LETTERS.sub("|".join(saves), slashed(_SAVE_AGAINST.sub("|", text)))
     text = _CASTING.sub(r"|Spellcasting ability: \1\2|", text)
     text = _HIT_POINTS_IN_BRACKETS.sub(r"|HP \1\2|", text)
     return _SIX_SCORES.sub("|" + "|".join(ABILITIES) + "|", text)

@@ -107,6 +107,7 @@ class _Page:
         unsigned = [s for s in spots if self._cells[s][0].isdecimal() and not headings[s].startswith(("mod", "sav"))]
         numbers = {spot: whole_number(self._cells[spot]) for spot in spots}
         headed = [spot for spot in spots if headings[spot].startswith("score")]
+        headed += [spot for spot in unsigned if headings[spot] == "total" and "mod" not in headings[spots[0]]]
         with_modifier = [spot for spot in unsigned if (n := numbers[spot]) and modifier(n) in numbers.values()]
         score = (headed or with_modifier or unsigned or spots)[0]
         # With its sign, a modifier is refused by a sheet that wants the score.

@@ -141,6 +141,8 @@ def _table(grid: Grid, unit: str, labels: Labels) -> list[Record]:
     if _has_parts_of_scores(grid, first):
         return []
     records = list(_records(grid, first, unit))
+    if unit == "Column" and _is_one_character(records):
+        return []
     for record in records:
         record.pairs = [
             (NPC_COUNT.name if label_key(label) in _COUNTS and whole_number(text) else label, text)
@@ -184,6 +186,12 @@ def _has_parts_of_scores(grid: Grid, first: int) -> bool:
         {"score", *_MODIFIERS}.intersection(keys) and 2 * sum(key in COLUMNS_OF_A_SCORE for key in keys) >= len(keys)
         for keys in columns
     )
+
+
+def _is_one_character(columns: list[Record]) -> bool:
+    """Whether the other columns of abilities are one character's other numbers, with no names of their own."""
+    names = [each.name for each in columns if any(label_key(label) in ANY_ABILITY for label, _ in each.pairs)]
+    return len(names) > 1 and (not any(names[1:]) or "player" in map(label_key, names))
 
 
 def _names_rulesets(headings: Iterable[str]) -> bool:
