@@ -107,11 +107,6 @@ def test_a_modifier_is_not_taken_for_a_score(text):
         CODEX.sheet.read(text)
 
 
-def test_a_form_refuses_a_modifier_too():
-    with pytest.raises(UserError, match="the score itself"):
-        CODEX.sheet.read_pairs([("Constitution", "+2")])
-
-
 @pytest.mark.parametrize("text", ["CON 16 (+3), STR 8 (−1)", "CON 16(+3) STR 8(-1)", "CON: 16 (+3) STR: 8 (-1)"])
 def test_a_score_may_come_with_its_modifier(text):
     assert CODEX.sheet.read(text) == {"Constitution": 16, "Strength": 8}

@@ -131,9 +131,6 @@ class Layout:
         # `write` puts the defaults on lines of their own, so there they give way as its blanks do.
         return self._changes(pairs, existing, self.defaults if "\n" in text else {})
 
-    def read_pairs(self, pairs: Iterable[tuple[str, str]], existing: Iterable[str] = ()) -> Changes:
-        return self._changes(pairs, existing, {})
-
     def write(self, stats: Mapping[str, Value]) -> str:
         """One entry to a line, with a blank for each stat that is worth filling in."""
         in_use = {stat.group for stat in self.stats if stat.name in stats and stat not in ON_EVERY_SHEET}
