@@ -45,10 +45,13 @@ class Calls(Cog):
         async def submitted(later: InteractionContext, own: dict[str, Any]) -> None:
             bonus = " ".join(filter(None, (own.pop(_BONUS.name, None), own.pop(_ADVANTAGE.name, None))))
             rolled = own.pop(_REAL_DICE.name, None)
-            await later.act(answers.answer_with, code, choices.character_id, own, bonus or None, rolled)
+            unticked = {name: False for name, value in choices.given.items() if value is True and name not in own}
+            changed = {name: value for name, value in own.items() if value != choices.given.get(name)}
+            await later.act(answers.answer_with, code, choices.character_id, changed | unticked, bonus or None, rolled)
 
         fields = [_BONUS, *[_ADVANTAGE] * choices.advantage, *choices.fields, *[_REAL_DICE] * choices.real_dice]
-        await prompts.ask(ctx, f"Roll for {choices.name}", fields, submitted)
+        filled = {name: value if isinstance(value, bool) else str(value) for name, value in choices.given.items()}
+        await prompts.ask(ctx, f"Roll for {choices.name}", fields, submitted, filled)
 
     @on_press("rest")
     async def roll_the_rest(self, ctx: InteractionContext, code: str) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 import discord
 from discord.ext import commands, tasks
 
-from bot.errors import UserError
+from bot.errors import StorageError, UserError
 from bot.game.calls import deadlines
 from bot.rules.notation.durations import DAY
 from bot.store import outbox, retention, tables
@@ -85,7 +85,11 @@ class Housekeeping(Cog):
             meet = partial(deadlines.meet, world=world, roll_set_id=roll_set_id)
             try:
                 recipients = await database.write(meet)
-            except UserError:  # It is too much for one command's budget.
+            except StorageError:
+                raise
+            except Exception as error:  # One call that can't be rolled mustn't hold up the deadlines after it.
+                if not isinstance(error, UserError):
+                    log.exception("A call couldn't be rolled at its deadline")
                 recipients = await database.write(partial(meet, rolling=False))
             self.bot.sender.wake(recipients)
 

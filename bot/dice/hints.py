@@ -17,6 +17,7 @@ _COUNT = (
     "Dice are added up here, and successes aren't counted. Roll them plain, as in 6d6, and the card shows the faces."
 )
 _DIE = "Write dice with a d and their sides, without spaces: 2d6."
+_ROUND = "A result is rounded down. To round a half up, add 1 first: (1d6+1)/2."
 _REPEAT = "Put + between them to add them. To repeat a roll, use the command again."
 
 
@@ -33,7 +34,8 @@ OPERATOR_WORDS = _by_word(
         ADD: "plus minus subtract subtracting плюс минус ± \N{HEAVY PLUS SIGN} ➖",
         _KEEP: "kh kl dh dl highest lowest",
         _REROLL: "rr reroll rerolls rerolled rerolling re-roll",
-        _EXPLODE: "ie explode explodes exploded exploding",
+        _ROUND: "ceil roundup",
+        _EXPLODE: "ie open-ended explode explodes exploded exploding",
         _CLAMP: "maximise maximize maximised maximized",
         _COUNT: "< > = ≤ ≥ ≠ successes",
     }
@@ -50,6 +52,9 @@ TWO_FACED_WORDS = _by_word(
     }
 )
 """Ordinary words in `keep watch`, and notation in `keep 3`."""
+
+PHRASES = {"round up": _ROUND, "rounded up": _ROUND, "at least": _CLAMP, "at most": _CLAMP, "open ended": _EXPLODE}
+"""Pairs of ordinary words that are notation together."""
 
 OPERATOR_LETTERS = _by_word(
     {

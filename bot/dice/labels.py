@@ -95,6 +95,8 @@ def _as_notation(key: str, following: Sequence[Token], *, leading: bool) -> str 
             return hints.OPERATOR_WORDS[piece]
     if key.startswith(("ad", "dis")) and closest(key, ("advantage", "disadvantage"), cutoff=0.82):
         return hints.EDGE
+    if following and (hint := hints.PHRASES.get(f"{key} {fold(following[0].text)}")):
+        return hint
     if key in hints.TWO_FACED_WORDS:
         objects = [token for token in following if fold(token.text) != "the"]
         ordinary = objects and objects[0].kind == "word" and fold(objects[0].text) not in _MAKES_NOTATION

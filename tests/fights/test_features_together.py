@@ -1,5 +1,9 @@
 """Places where two features meet."""
 
+import time
+
+from bot.game.calls import answers
+
 
 async def roll(game, **options):
     await game.gm.ok("save", **{"who": "Mira", "rolled": "2"} | options)
@@ -116,3 +120,48 @@ async def test_odds_do_not_tell_a_player_a_scenes_hidden_difficulty(game):
     await game.ann.ok("skill horror", scene="Pit")
     await game.ann.ok("preset add", name="Pit")
     assert "17" not in await game.ann.refused("odds", what="Pit")
+
+
+async def test_gear_that_is_dropped_while_a_call_waits_is_passed_over(game):
+    for name, material in (("Cloak", "cloth"), ("Ring", "metal")):
+        await game.ann.ok("percentile gear", name=name, material=material)
+    await game.gm.ok("percentile item", attack="acid", who="Mira", rolled="19 19")
+    await game.gm.ok("preset add", name="Acid")
+    assert "Mira: Ring" in await game.gm.ok("odds", what="Acid")
+    await game.gm.ok("call", what="Acid")
+    await game.ann.ok("percentile gear", name="Cloak", remove=True)
+    game.dice.load(19)
+    await game.ann.press(game.card, "Roll")
+    assert [each["outcome"] for each in (await game.gm.export())[-2:]] == ["No longer carried", "Success"]
+
+
+async def test_a_call_that_crashes_at_its_deadline_holds_up_no_other(fight, monkeypatch, logged_errors):
+    roll_all = answers.roll_all_waiting
+    monkeypatch.setattr(
+        answers, "roll_all_waiting", lambda ctx, call, dice: 1 / 0 if call.label else roll_all(ctx, call, dice)
+    )
+    broken = await fight.gm.ok("call", what="DEX", target=10, against="Trap", deadline="1h")
+    sound = await fight.gm.ok("call", what="DEX", target=10, deadline="2h")
+    fight.bot.world.clock = lambda: time.time() + 3 * 3_600
+    await fight.env.advance_time(31)
+    assert "2 waiting" in broken
+    assert "waiting" not in sound
+    assert logged_errors.pop().exc_info[0] is ZeroDivisionError
+
+
+async def test_a_player_sees_and_can_undo_what_the_gm_set_for_everyone(game):
+    await game.ann.ok("skill sheet", stats="dexterity 0, unarmoured")
+    options = {"kind": "movement", "difficulty": 30, "damage": "10 fire", "who": "Mira"}
+    await game.gm.ok("skill call", cover=50, response_spell=True, **options)
+    form = await game.ann.press(game.card, "Roll with…")
+    assert form.inputs["cover"]["value"] == "50"
+    game.dice.load(4, 4)
+    await form.submit(switches=[])
+    result = await game.ann.last_roll()
+    assert (result["total"], result["damage"]) == (4 + 4 + 5 // 2, 10 * 2)
+
+
+async def test_words_that_would_change_a_roll_are_not_a_label(game):
+    for dice in ("1d6/2 round up", "1d6/2 (rounded up)", "2d6 at least 4", "d100 open ended"):
+        await game.ann.refused("roll", dice=dice)
+    assert "round two" in await game.ann.ok("roll", dice="d20 round two")

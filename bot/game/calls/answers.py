@@ -37,6 +37,7 @@ class Choices(Struct, frozen=True):
     fields: tuple[Field, ...]
     advantage: bool
     real_dice: bool
+    given: Stats  # What the GM has set for everyone, where that may be known.
 
 
 def choices(ctx: TableContext, code: str) -> Choices:
@@ -46,7 +47,9 @@ def choices(ctx: TableContext, code: str) -> Choices:
     offered = {field.name: field for kind in kinds for field in fields_of(kind) if field.name in kind.personal}
     fields = tuple(field for name, field in offered.items() if roll_set.options.get(name) is not False)
     advantage = any(kind.has_advantage for kind in kinds)
-    return Choices(roll.character_id, roll.name, fields, advantage, _may_type(ctx, roll_set))
+    is_known = not policy.owner_is_blind(roll_set.secrecy)
+    given = {name: value for name, value in roll_set.options.items() if is_known and name in offered}
+    return Choices(roll.character_id, roll.name, fields, advantage, _may_type(ctx, roll_set), given)
 
 
 def answer(ctx: TableContext, code: str) -> Replies:

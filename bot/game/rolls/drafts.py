@@ -37,7 +37,8 @@ class Draft(Struct, frozen=True):
 def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Draft:
     ruleset, house = request.ruleset, ctx.table.state.house.get(request.ruleset.name, {})
     options, source = take_source(ctx, request)
-    options = _left_to_players(ruleset.roll_types[request.roll_type], options) if request.is_call else options
+    left = _left_to_players(ruleset.roll_types[request.roll_type], options) if request.is_call else []
+    options = {name: value for name, value in options.items() if name not in left} if left else options
     build = partial(roll_types, ruleset, request.roll_type, alternatives=request.alternatives, has_source=bool(source))
     kinds = build(options)
     recalled = recall.recall(ctx, ruleset, kinds[0])
@@ -51,6 +52,7 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
     for kind in kinds if request.places is None else ():
         kind.check_rollers(rollers.roller(roll, table_knows) for roll in rolls)
     secrecy, remarks = policy.NOTHING_HIDDEN, [recalled.remark, picked.left_out]
+    remarks += [f"Each player chooses “{name}”, under Roll with…. On a call you can only bar it." for name in left]
     remarks += [] if request.repeat_of or request.places else kinds[0].remarks()
     carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])
     inherited = reduce(policy.stricter, (request.inherited, recalled.secrecy, carried))
@@ -61,7 +63,7 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
         secrecy = policy.choose(ctx, ruleset, asked, inherited, is_call=is_call)
         remarks.append(_SECRET_FOR_FAILED if picked.secret else policy.why_not_as_asked(request.secrecy, secrecy))
         who.refuse_unseen(ctx, picked.guessed if policy.is_posted(secrecy) else ())
-        rolls = _split_into_parts(ctx, rollers, rolls, kinds[0], secrecy, remarks)
+    rolls = _split_into_parts(ctx, rollers, rolls, kinds[0], secrecy, remarks)
     shared = new_set(ctx, request, kinds, options, secrecy, source, rollers)
     roll_set = replace(shared, recalled=recalled.options, who=picked.named, rolls=rolls)
     names_npcs = picked.names_npcs or bool(source and source.is_npc) or any(roll.npc for roll in rolls)
@@ -237,9 +239,7 @@ def _either(subjects: list[str]) -> str:
     return " or ".join([*(subject.removesuffix(" save") for subject in subjects[:-1]), subjects[-1]])
 
 
-def _left_to_players(kind: type[RollType], options: Stats) -> Stats:
+def _left_to_players(kind: type[RollType], options: Stats) -> list[str]:
     """On a call, a personal switch that is normally unset can only bar: True spends nobody's points."""
     switches = {field.name for field in fields_of(kind) if field.type is bool and field.default is None}
-    return {
-        name: value for name, value in options.items() if not (value and name in switches and name in kind.personal)
-    }
+    return [name for name, value in options.items() if value and name in switches and name in kind.personal]

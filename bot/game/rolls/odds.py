@@ -74,7 +74,7 @@ def report(ctx: TableContext, request: Request) -> Report:
         setups[0].check.roll_under,
         tuple(dict.fromkeys(part.type for part in parts)),
         [
-            _roller_odds(roll.full_name, each, damage, budget)
+            _roller_odds(f"{roll.full_name}: {roll.part}" if roll.part else roll.full_name, each, damage, budget)
             for roll, each in zip(roll_set.rolls, prepared, strict=True)
         ],
         odds.chance_that_any_fails(setups, budget) if len(setups) > 1 else None,

@@ -124,7 +124,7 @@ class Revision:
             if destination.kind in (Kind.CHANNEL, Kind.PLAYER) and before and after:
                 was = {roll.reference: _outcome(roll) for roll in before.rolls}
                 news = [
-                    f"{r.name} now {_outcome(r)}"
+                    f"{r.name}{f': {r.part}' * bool(r.part)} now {_outcome(r)}"
                     for r in after.rolls
                     if was.get(r.reference, _outcome(r)) != _outcome(r)
                 ]
@@ -176,4 +176,5 @@ def _outcome(roll: RollView) -> str:
     if roll.voided_unrolled or not result or not result.grade:
         return "Void" if roll.voided_unrolled else "to roll" if roll.waiting else "out"
     name = str(result.total) if result.grade.success is None and result.total is not None else result.grade.name
-    return name if result.damage is None else f"{name} ({result.damage} damage)"
+    more = ", ".join(filter(None, (result.headline, "" if result.damage is None else f"{result.damage} damage")))
+    return f"{name} ({more})" if more else name

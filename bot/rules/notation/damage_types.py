@@ -30,8 +30,8 @@ _COMPOUNDS = {
 # These are types only when they are given as one: Magic Missile and Spirit Guardians name neither of theirs.
 _OTHERS = "force mental spirit void vitality bleed precision holy unholy magic earth water air"
 _RENAMED = {"bleeding": "bleed", "magical": "magic", "positive": "vitality", "negative": "void"}
-# Well-known spells whose damage isn't, or isn't only, the type in their names.
-_MISLEADING = re.compile(r"\b(?:sacred flame|flame strike|faerie fire|ice storm|ice knife)\b")
+# Well-known things that deal none of the type in their names.
+_MISLEADING = re.compile(r"\b(?:sacred flame|faerie fire|cold iron)\b")
 TYPES = (*_ELEMENTS, *_WEAPON_TYPES, PHYSICAL, *_OTHERS.split())
 PLAIN_TYPES = frozenset({*_ELEMENTS, *_WEAPON_TYPES, "force"})  # Two of these never make a phrase, as holy water does.
 _BY_ELEMENT_WORD = {word: name for name, words in _ELEMENTS.items() for word in (name, *words.split())}

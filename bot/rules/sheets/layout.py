@@ -124,6 +124,9 @@ class Layout:
 
     def read(self, text: str, existing: Iterable[str] = ()) -> Changes:
         """Entries as people type them: `CON 14, ma: 12; Level=3`, or one to a line."""
+        for stat in (each for each in self.stats if each.opposites):
+            opposite = rf"(?i)\b(?:{'|'.join(stat.opposites)})(?::? yes)?(?= *(?:[,;\n]|$))"
+            text = re.sub(opposite, f"{stat.name}: no", text)
         most = MAX_ENTRIES + len(self.stats)
         pairs = list(islice(Splitter(self.known, bool(self.others), self.example).pairs(text), most + 1))
         if len(pairs) > most:

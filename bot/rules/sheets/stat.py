@@ -27,6 +27,7 @@ class Stat:
     default: Value | None = None
     aliases: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()
+    opposites: tuple[str, ...] = ()  # Words that turn a switch off.
     is_score: bool = False  # An ability score, which people confuse with its modifier.
     setting: str = ""  # A house value with this description is also an option of /table settings.
     group: str = ""  # The Edit box leaves out a group of stats until one of them is set.

@@ -31,6 +31,7 @@ Attack = Literal[
 ]
 # fmt: on
 POTTERY_CRUSHED = "pottery crushing blow"
+GONE = Grade("No longer carried", None)
 UNAFFECTED = Grade("Unaffected", True)
 _D20 = Check(parse("d20"))
 _POWER_LEVEL = Option("A magic item's power level", (1, 99))
@@ -100,7 +101,9 @@ class ItemSave(RollType, frozen=True, kw_only=True):
         return [f"Left out for want of a material: {roller.name}'s {listing(names)}."] if names else []
 
     def prepare(self, roller: Roller) -> Setup:
-        gear, material = self._part(roller)
+        if roller.part not in self._carried(roller):  # It was taken off the sheet while a call waited.
+            return Setup(_D20, automatic=GONE)
+        gear, material = self._carried(roller)[roller.part]
         target = item_target(material, self.attack, roller.house)
         if target is None or (self.fall_feet is not None and self.fall_feet <= _SAFE_FALL):
             return Setup(_D20, automatic=UNAFFECTED)
@@ -115,7 +118,9 @@ class ItemSave(RollType, frozen=True, kw_only=True):
         return Setup(_D20, terms, Term(material.replace("-", " "), target))
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
-        gear, material = self._part(roller)
+        if verdict.grade == GONE:
+            return Consequences()
+        gear, material = self._carried(roller)[roller.part]
         notes = []
         if not verdict.grade.success:
             notes.append("Destroyed." if material == gear.traits["material"] else "It breaks, and spills.")
@@ -134,8 +139,8 @@ class ItemSave(RollType, frozen=True, kw_only=True):
         name = (self.material or "").replace("-", " ")
         return Gear(name, traits=traits | {"power_level": self.power_level or 1})
 
-    def _part(self, roller: Roller) -> tuple[Gear, str]:
-        return _parts_of([self._loose_item()] if self.material else list(roller.gear))[roller.part]
+    def _carried(self, roller: Roller) -> dict[str, tuple[Gear, str]]:
+        return _parts_of([self._loose_item()] if self.material else list(roller.gear))
 
 
 def _parts_of(carried: list[Gear]) -> dict[str, tuple[Gear, str]]:

@@ -78,7 +78,10 @@ class Cast(RollType, frozen=True, kw_only=True):
             parts = sum_text([Throw("casting", level_modifier(margin))], parts)
         return Consequences(
             () if margin >= 0 else (f"It still goes off{', weakened' if self.boost else ''}.",),
-            (f"The save is at difficulty {self.save_difficulty(margin)} ({parts}).",),
+            (
+                f"The save is at difficulty {self.save_difficulty(margin)} ({parts}).",
+                *[f"It inflicts {self.inflicts}."] * bool(self.inflicts),
+            ),
             share=Fraction(self.damage_tenths(margin), 10),
         )
 

@@ -80,7 +80,8 @@ class Horror(_MindSave, frozen=True, kw_only=True):
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         scope = self._scope()
         if verdict.grade.success:
-            hardened = Effect("Hardened", scope, note=f"Immune to {self.scene}.", immune=True, scope=scope)
+            only = "" if self.players_difficulty is None else f" at difficulty {self.players_difficulty}"
+            hardened = Effect("Hardened", scope, note=f"Immune to {self.scene}{only}.", immune=True, scope=scope)
             return Consequences(("Never needs to save against this scene again.",), effects=(hardened,))
         row, carried = band(-verdict.margin, HORROR_BANDS, roller), level_modifier(verdict.margin)
         fright = Fright("reaction", self.scene, row, bool(self.threatening), self._difficulty(verdict, roller))

@@ -29,7 +29,7 @@ def pending_pages(pending: Pending, world: World) -> list[Card]:
 
 
 def _holding_up(seen: View) -> str:
-    names = listing([clip(roll.name, 20) for roll in seen.rolls if roll.waiting], most=4)
+    names = listing(list(dict.fromkeys(clip(roll.name, 20) for roll in seen.rolls if roll.waiting)), most=4)
     if names:
         return escape(f"{clip(what(seen), 40)}: waiting for {names}", 140)
     caster, spell = (seen.spell.caster, seen.label) if seen.spell else (seen.rolls[0].name, seen.subject)

@@ -64,7 +64,7 @@ def arithmetic(result: Result, limit: int, *, with_target: bool = True) -> str:
             start, end = f"{result.opening} vs {sum_text(modifiers)}", ""
     else:
         start = sum_text(modifiers, result.opening)
-        end = "" if start.endswith(f" {result.total}") and not modifiers else f" = {number(result.total)}"
+        end = "" if start.partition(" ")[2] == str(result.total) and not modifiers else f" = {number(result.total)}"
         if result.target and with_target:
             end += f" vs {amount(result.target)}"
     tail = escape(end, limit // 2)
@@ -178,7 +178,11 @@ def past(roll: RollView, result: Result, limit: int) -> str:
     """A result that a ruling has replaced. With a `limit` of 0, its dice are left out."""
     named = outcome(replace(roll, result=result)) if result.grade else ""
     dice = arithmetic(result, limit) if limit else "" if result.grade else brief(result)
-    return ", ".join(filter(None, (named, dice, "" if result.damage is None else f"{result.damage} damage")))
+    return ", ".join(
+        filter(
+            None, (named, escape(result.headline, 40), dice, "" if result.damage is None else f"{result.damage} damage")
+        )
+    )
 
 
 def for_the_gm(roll: RollView) -> list[str]:
