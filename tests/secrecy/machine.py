@@ -6,6 +6,7 @@ only in saves whose outcome is sure. The Rats' are the same, and they fall. The 
 """
 
 import random
+from collections import Counter
 from dataclasses import dataclass
 
 import discord
@@ -67,7 +68,7 @@ class Machine:
         self.gm, self.ann, self.bob = self.game.gm, self.game.ann, self.game.bob
         self.onlookers = (self.ann, self.game.admin)
         self.shared, self.hidden = random.Random(seed), random.Random(f"{seed} {number}")
-        self.cards, self.ruleset, self.backroom, self.turns = [], None, None, 0
+        self.cards, self.ruleset, self.backroom, self.turns = [], None, None, Counter()
 
     async def play(self):
         await self.set_up()
@@ -105,10 +106,10 @@ class Machine:
     def chance(self, share=0.5):
         return self.shared.random() < share
 
-    def next_level(self):
-        """For the rarer moves, so that a few seeds between them use every level."""
-        self.turns += 1
-        return LEVELS[(self.seed + self.turns) % len(LEVELS)]
+    def in_turn(self, choices):
+        """Each seed starts where the last one left off, or near it, so that a few seeds use every choice."""
+        self.turns[key := repr(choices)] += 1
+        return choices[(2 * self.seed + self.turns[key]) % len(choices)]
 
     def dice_for(self, alike):
         luck = self.shared.random()
@@ -228,6 +229,16 @@ class Machine:
                 await self.do(self.gm, "gm reveal", save=self.newest(), user=self.bob)
 
     @move()
+    async def every_ruleset(self):
+        """At two levels, so that three seeds in a row use each ruleset at each level."""
+        for secrecy in (LEVELS[(2 * self.seed + place) % len(LEVELS)] for place in (0, 1)):
+            for ruleset in OPEN_DICE:
+                tried = trial(self.shared if secrecy == "open" else self.hidden, rulesets=[ruleset])
+                tried = self.sure_trial(self.hidden, rulesets=[ruleset]) if secrecy == "hidden-dc" else tried
+                command, options = tried.command("save", None)
+                assert not (await self.as_gm(command, who="Tor", secrecy=secrecy, **options)).refused
+
+    @move()
     async def npc_as_source(self):
         options = {"what": "Burn", "level": self.hidden.randint(1, 9), "source": "Imp", "bonus": "150"}
         await self.start(Trial("codex", options, SAFE), "party", "hidden-dc")
@@ -242,7 +253,7 @@ class Machine:
 
     @move(3)
     async def horror(self):
-        secrecy = self.next_level()
+        secrecy = self.in_turn(LEVELS)
         facts = self.shared if secrecy in ("open", "hidden-dc") else self.hidden
         options = {"scene": facts.choice(["Pit", "Ghoul"]), "difficulty": facts.randint(10, 18)}
         options |= {"scene": "Crypt", "difficulty": self.hidden.randint(200, 300)} if secrecy == "hidden-dc" else {}
@@ -260,7 +271,7 @@ class Machine:
 
     @move(2)
     async def cast_and_call(self):
-        secrecy, who = self.next_level(), "Imp 1"
+        secrecy, who = self.in_turn(LEVELS), "Imp 1"
         who = who if secrecy == "open" or self.chance() else "Tor"
         facts = self.shared if secrecy in ("open", "hidden-dc") else self.hidden
         options = {"spell": facts.choice(LABELS), "damage": facts.choice(DAMAGE), "inflicts": condition(facts)}
@@ -344,7 +355,8 @@ class Machine:
         await self.do(self.gm, "d20 save", kind="DEX", dc=30, who="Rat 1-2", damage="2d6 fire", secrecy="secret")
         await self.as_gm("d20 save", kind="DEX", dc=12, who="Rat", damage="1d4+4 fire", inflicts="Burning, 1d4 fire")
         await self.next_round()
-        await self.do(self.gm, "npc down", who="Rat 3")
+        await self.ok(self.gm, "npc revive", who="Rat 3")
+        await self.ok(self.gm, "npc down", who="Rat 3")
         await self.do(self.gm, "npc revive", who="Rat 1")
         await self.as_gm("d20 save", kind="DEX", dc=12, who="Rat")
 
@@ -358,15 +370,14 @@ class Machine:
         command, options = tried.command("call", self.ruleset)
         await self.ok(self.gm, command, who="Mira", secrecy=secrecy, deadline="2h", **options)
         card = self.keep(secrecy, tried, True)
-        for action, who in [
-            ("add", "Tor"),
-            *self.shared.sample([("nudge", ""), ("excuse", "Tor"), ("roll for", "")], 2),
-        ]:
-            if "Manage…" in (copy := await self.copy_of(card)).buttons:
-                await self.submit(await self.press(self.gm, copy, "Manage…"), action=[action], who=who)
+        last = self.in_turn(["roll for", "answer", "leave"])
+        actions = [("add", "Tor"), ("nudge", ""), ("excuse", "Tor"), *[("roll for", "")] * (last == "roll for")]
+        for action, who in actions:
+            form = await self.press(self.gm, await self.copy_of(card), "Manage…")
+            await self.submit(form, action=[action], who=who)
         await self.do(self.ann, "pending")
-        command, options = tried.command("save", self.ruleset)
-        if "Roll" in self.posted(card).buttons and self.chance():
+        if last == "answer":
+            command, options = tried.command("save", self.ruleset)
             asked = await self.ok(self.gm, command, who="Mira", **options)
             await self.press(self.gm, asked, asked.buttons[0])
 
@@ -397,7 +408,7 @@ class Machine:
     @move(6)
     async def ruling(self):
         card = await self.any_card()
-        action = "restore" if card.void else self.shared.choice(["forfeit", "reroll", "succeed", "amend", "void"])
+        action = "restore" if card.void else self.in_turn(["forfeit", "void", "reroll", "succeed", "amend"])
         is_seen = card.anns or card.secrecy in ("open", "hidden-dc")
         if not is_seen and action not in ("void", "restore") and (action, card.secrecy) != ("reroll", "mixed"):
             return await self.rule_unseen(card.code, ["forfeit", "next-worst", "succeed", "amend", "inspect"])
@@ -408,6 +419,10 @@ class Machine:
         with self.dice_for(card.anns):
             await self.do(self.gm, "gm ruling", save=card.code, action=action, **options)
         card.void = action == "void"
+        if card.void and self.in_turn([True, False]):
+            with self.dice_for(card.anns):
+                await self.do(self.gm, "gm ruling", save=card.code, action="restore")
+            card.void = False
 
     async def rule_unseen(self, code, actions):
         hidden = self.hidden
@@ -473,9 +488,10 @@ class Machine:
 
     @move(3)
     async def hit_points(self):
-        person, kind = self.shared.choice([self.gm, self.ann]), self.shared.choice(["damage", "heal", "set"])
+        kind = self.in_turn(["damage", "heal", "set"])
         amount = {"damage": "1d6 fire", "heal": "4d6", "set": "120"}[kind]
-        await self.do(person, f"hp {kind}", who="Mira", amount=amount)
+        for person in self.shared.sample([self.gm, self.ann], 2):
+            await self.do(person, f"hp {kind}", who="Mira", amount=amount)
 
     @move(5)
     async def next_round(self):
@@ -486,7 +502,7 @@ class Machine:
 
     @move(2)
     async def time_passes(self):
-        command, options = self.shared.choice(
+        command, options = self.in_turn(
             [("time round", {"count": 3}), ("time end-encounter", {}), ("time pass", {"duration": "30 seconds"})]
         )
         await self.as_gm(command, **options)
@@ -505,7 +521,7 @@ class Machine:
 
     @move(4)
     async def players_save(self):
-        secrecy = self.shared.choice(["open", "open", "hidden-dc", "private", "blind"])
+        secrecy = self.in_turn(LEVELS[:4])
         command, options = trial(self.shared, steady=secrecy == "private").command("save", self.ruleset)
         options |= {"hero_point": True} if command == "skill save" else {}
         with self.dice_for(secrecy != "blind"):

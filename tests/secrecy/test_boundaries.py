@@ -17,6 +17,7 @@ async def test_a_save_is_secret_from_dms_and_a_call_is_at_most_blind(game):
     public = len(game.public())
     assert "secret" in await game.gm.dm("pool save", difficulty=10, who="Mira")
     assert len(game.public()) == public
+    await game.gm.refused("pool call", difficulty=10, secrecy="secret")
     await game.gm.dm("pool call", difficulty=10)
     assert "Difficulty 10" in game.card
     await game.gm.ok("table settings", secrecy="secret")

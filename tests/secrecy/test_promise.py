@@ -89,3 +89,17 @@ async def test_which_namesake_an_effect_replaces_shows_nothing_of_a_hidden_one(t
             await witness.ok(game.gm, "pool save", inflicts="Poisoned, -1", **failing)
 
     assert await leak_in(tmp_path, script) == ""
+
+
+async def test_the_order_in_which_effects_end_shows_nothing_of_a_hidden_tick(tmp_path):
+    async def script(witness, number):
+        gm = witness.game.gm
+        for name, duration in (("Bless", "3 rounds"), ("Haste", "2 rounds")):
+            await witness.ok(gm, "effect add", who="Mira", name=name, duration=duration)
+        if number:
+            await witness.ok(gm, "effect add", who="Tor", name="Leeches", ongoing="1", hidden=True)
+        asked = await witness.ok(gm, "time round", count=3)
+        if number:
+            await witness.press(gm, asked, "Roll it all")
+
+    assert await leak_in(tmp_path, script) == ""

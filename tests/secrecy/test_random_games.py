@@ -12,7 +12,7 @@ from tests.secrecy.machine import LEVELS, Machine
 from tests.secrecy.trials import OPEN_DICE, RULESETS
 from tests.secrecy.twins import difference, twin
 
-SEEDS = (0, 1, 2, 3)
+SEEDS = (0, 1, 2)
 
 # Each must match some action that was accepted, written as: who, the command or button, its options, and the answer.
 FEATURES = [
@@ -74,7 +74,8 @@ async def play_twins(folder, seed):
 
 async def test_onlookers_see_the_same_of_twin_games_that_use_every_feature(tmp_path_factory):
     happened = [line for seed in SEEDS for line in await play_twins(tmp_path_factory.mktemp("twins"), seed)]
-    assert [feature for feature in FEATURES if not any(map(re.compile(feature).match, happened))] == []
+    unused = [feature for feature in FEATURES if not any(map(re.compile(feature).match, happened))]
+    assert not unused, "\n".join(unused)
 
 
 if further := os.environ.get("TWIN_SEEDS"):
