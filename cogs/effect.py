@@ -8,6 +8,7 @@ from bot.game import suggestions
 from bot.game.effects import by_hand
 from bot.game.effects import listing as effects
 from bot.game.effects.reading import Wanted
+from bot.game.rounds.clock import excusing
 from bot.options import Option
 from bot.rules.effects import Defence
 from bot.ui.interactions import paging
@@ -65,7 +66,7 @@ class Effects(Cog):
         name: Annotated[str, Option("The effect", lookup=suggestions.effect_names, longest=200)],
         who: Bearers = None,
     ) -> None:
-        await ctx.act(by_hand.remove, who, name)
+        await ctx.act(excusing(by_hand.remove), who, name)
 
 
 async def setup(bot: Services) -> None:

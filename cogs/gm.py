@@ -15,6 +15,7 @@ from bot.game.history import lists
 from bot.game.outbox import Reply
 from bot.game.rolls import reveals, rulings
 from bot.game.rolls.rulings import Action, Amendment
+from bot.game.rounds.clock import excusing
 from bot.game.secrecy.views import View
 from bot.game.tables import gms, settings
 from bot.options import Option, fields_of
@@ -82,7 +83,7 @@ class Gm(Cog):
     ) -> None:
         amendment = Amendment(target, bonus, damage)
         if action != "inspect":
-            return await ctx.act(rulings.rule, save, action, amendment)
+            return await ctx.act(excusing(rulings.rule), save, action, amendment)
         if amendment != rulings.NO_AMENDMENT:
             raise UserError("Only amend takes “target”, “bonus” and “damage”. Leave them out.")
         await paging.show(

@@ -10,6 +10,7 @@ from bot.game.effects import by_hand
 from bot.game.outbox import Replies
 from bot.game.rolls import recall
 from bot.game.roster.who_text import PARTY
+from bot.game.rounds.clock import excusing
 from bot.options import Option
 from bot.rules.roll_type import Bonus
 from bot.rulesets.skill import SKILL, reactions
@@ -53,7 +54,7 @@ class Skill(RulesetCog):
             return await self.roll(reactions.RECOVER, ctx, who, secrecy, rolled, bonus=bonus, scene=scene)
         if bonus or secrecy or rolled:
             raise UserError(f"Only recover rolls dice. For {action}, leave out “bonus”, “secrecy” and “rolled”.")
-        await ctx.act(_escalate if action == "escalate" else _remove_fear, who, scene)
+        await ctx.act(excusing(_escalate if action == "escalate" else _remove_fear), who, scene)
 
 
 def _escalate(table: TableContext, who: str | None, scene: str | None) -> Replies:

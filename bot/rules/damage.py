@@ -101,9 +101,12 @@ def take(damage_type: str, rolled: Exact, share: Share, defences: Defences, rule
     if amount and defences.immune:
         amount, reasons = 0, ["immune"]
     elif amount and defences != NO_DEFENCES:
-        amount = max(0, amount + defences.more - defences.less)
-        amount = step(Fraction(amount, 2)) if defences.halves else amount
-        amount *= 1 + defences.doubles
+        # Two of a kind count once, so of a flat amount and a factor, only the stronger does.
+        more = defences.more if not defences.doubles or defences.more > amount else 0
+        less = defences.less if not defences.halves or 2 * defences.less > amount + more else 0
+        amount = max(0, amount + more - less)
+        amount = step(Fraction(amount, 2)) if defences.halves and not less else amount
+        amount *= 2 if defences.doubles and not more else 1
         reasons += ["resistant"] if defences.halves or defences.less else []
         reasons += ["vulnerable"] if defences.doubles or defences.more else []
     return Taken(damage_type, math.floor(before), math.floor(amount), tuple(reasons))

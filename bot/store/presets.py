@@ -30,9 +30,9 @@ def delete(db: Db, table: Table, owner_id: int | None, name: str) -> None:
     db.execute(f"DELETE FROM presets WHERE {_SHELF} AND key = ?", (*_shelf(table, owner_id), fold(name)))
 
 
-def rewrite_all(db: Db, guild_id: int, change: Callable[[Preset], Preset]) -> None:
-    """Change every preset on a server. One whose new name is taken replaces the other."""
+def rewrite_all(db: Db, guild_id: int, change: Callable[[Preset, int | None], Preset]) -> None:
+    """Change every preset on a server, given its table if it is a GM's. A new name that is taken replaces the other."""
     for *shelf, key, body in db.execute("SELECT * FROM presets WHERE guild_id = ?", (guild_id,)).fetchall():
-        if (changed := change(old := _decode(body))) != old:
+        if (changed := change(old := _decode(body), None if shelf[2] else shelf[1])) != old:
             query = f"UPDATE OR REPLACE presets SET key = ?, body = ? WHERE {_SHELF} AND key = ?"
             db.execute(query, (fold(changed.name), json.encode(changed), *shelf, key))

@@ -153,6 +153,7 @@ class HpEntry(Struct, array_like=True):
     effect_key: str | None = None  # Set for a tick.
     unseen: tuple[int, ...] = ()  # For a `set`: the entries that its author didn't know of.
     id: int = 0
+    clock: int | None = None  # For a tick of an effect that a save can end: when it was dealt.
 
 
 class HitPoints(Struct, frozen=True, array_like=True):

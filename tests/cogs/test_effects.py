@@ -28,7 +28,7 @@ async def test_against_matches_a_label_a_kind_or_a_mechanic(game):
 
 async def test_players_manage_only_the_effects_that_they_added(game):
     await game.gm.ok("effect add", who="Mira", name="Curse", bonus="-2")
-    assert "only a GM can change" in await game.ann.refused("effect add", name="Curse", bonus="1")
+    assert "yours to change" in await game.ann.refused("effect add", name="Curse", bonus="1")
     await game.ann.refused("effect remove", name="Curse")
     await game.ann.ok("effect add", name="Charm", bonus="1")
     assert await total(game) == 10 - 2 + 1

@@ -57,7 +57,7 @@ async def test_rulings_take_back_a_condition_with_its_ticks_and_restore_them(fig
         await rule(fight, card.id, action)
         assert ((await totals(fight.bob))["Tor"], bool(await effects(fight.bob))) == (left, poisoned), action
     await rule(fight, card.id, "amend", damage="4", target=15)
-    fight.dice.load(12)  # The call that is waiting was made at DC 12.
+    fight.dice.load(15)  # The call that is waiting follows the amendment.
     await fight.gm.ok("time round")
     for action in "void", "restore":
         await rule(fight, card.id, action)

@@ -165,3 +165,64 @@ async def test_words_that_would_change_a_roll_are_not_a_label(game):
     for dice in ("1d6/2 round up", "1d6/2 (rounded up)", "2d6 at least 4", "d100 open ended"):
         await game.ann.refused("roll", dice=dice)
     assert "round two" in await game.ann.ok("roll", dice="d20 round two")
+
+
+async def left(game, who):
+    return (await game.gm.ok("hp list", who=who)).text
+
+
+async def test_a_20_on_the_first_death_save_gives_a_hit_point_and_clears_a_hidden_count(fight):
+    await fight.gm.ok("hp damage", who="Mira", amount="40")
+    await roll(fight, what="Dying", secrecy="secret")
+    await roll(fight, what="Dying", rolled="20")
+    assert "1/40" in await left(fight, "Mira")
+    assert "None." in await fight.gm.ok("effect list")
+
+
+async def test_a_ruling_on_a_repeat_puts_later_ticks_right(fight):
+    await roll(fight, what="CON", target=15, who="Tor", inflicts="Poisoned, 4 poison, save ends")
+    await fight.gm.ok("time round")
+    repeat = fight.card.id
+    fight.dice.load(2)
+    await fight.gm.ok("time round")
+    assert "22/30" in await left(fight, "Tor")
+    await fight.gm.ok("gm ruling", save=repeat, action="succeed")
+    assert "26/30" in await left(fight, "Tor")
+    assert "Nothing is waiting" in await fight.bob.ok("pending")
+    await fight.gm.ok("gm ruling", save=repeat, action="void")
+    assert "22/30" in await left(fight, "Tor")
+
+
+async def test_a_ruling_on_a_second_dose_leaves_the_damage_of_the_first(fight):
+    await roll(fight, what="CON", target=15, who="Tor", inflicts="Poisoned, 3 poison, -1")
+    second = await roll(fight, what="CON", target=20, who="Tor", inflicts="Poisoned, 3 poison")
+    assert "It keeps its bonus from before." in fight.card
+    await fight.gm.ok("time round")
+    await fight.gm.ok("gm ruling", save=second["id"], action="succeed")
+    assert "27/30" in await left(fight, "Tor")
+
+
+async def test_a_waiting_repeat_follows_an_amendment_and_a_removal(fight):
+    first = await roll(fight, what="CON", target=15, who="Tor", inflicts="Held, save ends")
+    await fight.gm.ok("time round")
+    await fight.gm.ok("gm ruling", save=first["id"], action="amend", target=10)
+    fight.dice.load(11)
+    await fight.bob.press(fight.card, "Roll")
+    assert (await fight.gm.last_roll())["success"]
+    await roll(fight, what="CON", target=15, who="Tor", inflicts="Held, save ends")
+    await fight.gm.ok("time round")
+    await fight.gm.ok("effect remove", name="Held")
+    assert "Nothing is waiting" in await fight.bob.ok("pending")
+
+
+async def test_of_a_flat_resistance_and_a_halving_only_the_stronger_counts(fight):
+    await fight.bob.ok("sheet", stats="resistant fire 4, resistant cold 4")
+    await fight.gm.ok("effect add", who="Tor", name="Ward", defence="resistant", against="fire")
+    for damage, taken in (("20 fire", 10), ("6 fire", 2), ("6 cold", 2)):
+        assert (await roll(fight, what="DEX", target=30, who="Tor", damage=damage))["damage"] == taken
+
+
+async def test_a_gm_who_adds_a_group_again_hears_of_its_wounds(fight):
+    await fight.gm.ok("hp damage", who="Goblin 2", amount="3")
+    await fight.gm.ok("npc add", name="Goblin", count=3, stats="hp 12")
+    assert "from before: Goblin 2." in fight.gm.followups[0]

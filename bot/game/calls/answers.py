@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import TableContext
+from bot.game.effects.standing import standing, table_knows
 from bot.game.notices import Text
 from bot.game.outbox import Replies
 from bot.game.rolls import publishing, saves
@@ -205,6 +206,11 @@ def _prepare(resolver: Resolver, roll: Roll) -> Prepared:
     if character := character_of(ctx, roll):
         roll.name, roll.owner_id = character.name, character.owner_id
     resolver.load(roll)
+    for condition in standing(roll.effects, roll.clock, table_knows) if roll.repeats else ():
+        repeat = condition.effect.repeat if condition.effect.key == roll.repeats else None
+        # The save that began it may have been amended since this call was made.
+        if repeat and roll.amended_target is None and not resolver.roll_set.original:
+            roll.amended_target = None if repeat.target == resolver.roll_set.amended_target else repeat.target
     try:
         return resolver.prepare(roll)
     except UserError:

@@ -162,7 +162,8 @@ def _preset(ctx: TableContext, short: Short) -> Preset | None:
 def _is_a_kind(ctx: TableContext, key: str) -> bool:
     ruleset = ctx.ruleset
     kinds = (*ruleset.shorthand.kinds, *own_entries(ctx, ruleset)) if ruleset else ()
-    return any(fold(kind.partition(" (")[0]) == key for kind in kinds)
+    is_a_stat = ruleset is not None and ruleset.sheet.known(key) is not None
+    return is_a_stat or any(fold(kind.partition(" (")[0]) == key for kind in kinds)
 
 
 def _pieces(ctx: TableContext, ruleset: Ruleset, what: str | None) -> list[str]:

@@ -23,7 +23,7 @@ from bot.rules.check import Throw
 from bot.rules.damage import Taken
 from bot.rules.notation.damage import parse_damage
 from bot.store import characters, hit_points, roll_sets
-from bot.store.records import HpEntry
+from bot.store.records import Character, HpEntry
 from bot.text import fold, normal
 from bot.text import listing as in_words
 
@@ -60,7 +60,9 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     if news := None if hidden or picked.secret else _news(_seen_by_table(ctx, raised), "back up"):
         outbox.owe(ctx, outbox.channel(ctx.public_channel()), news)
     without = f"Left out, with no hp: {in_words(lacking, most=6)}." if lacking else ""
-    return outbox.with_remark(replies, picked.left_out, without)
+    felled = [each for each in were_down if each not in raised]
+    still = f"Still down, until /npc revive: {_listed(felled)}." if felled and kind == "heal" else ""
+    return outbox.with_remark(replies, picked.left_out, without, still)
 
 
 class _Change:
@@ -129,6 +131,14 @@ def view(ledger: Ledger, pick: Pick, user_id: int | None, *, as_gm: bool, taken:
     return HpView(
         pick.name, totals.true if as_gm else ledger.known_total(pick.member, user_id), totals.maximum, down, taken
     )
+
+
+def wounds_of(ctx: TableContext, npc: Character) -> str:
+    """A warning for a GM who adds an NPC again, and may take it for a fresh one."""
+    ledger = Ledger(ctx, npc)
+    views = [view(ledger, pick, None, as_gm=True) for pick in who.members(npc)]
+    hurt = [each.bearer for each in views if each.down or each.left != each.maximum]
+    return f"Still wounded or down from before: {in_words(hurt, most=6)}. /npc revive heals them." if hurt else ""
 
 
 def any_to_fell(ledgers: Ledgers, picks: Iterable[Pick]) -> bool:

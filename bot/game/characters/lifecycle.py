@@ -114,7 +114,7 @@ def give(ctx: TableContext, name: str, player_id: int) -> Character:
         raise UserError(f"{old.name} is theirs already.")
     if old.count > 1:
         raise UserError(f"{old.name} is a group. Only a lone NPC can become a player's character.")
-    _refuse_if_played_elsewhere(ctx, old)
+    _refuse_if_played_elsewhere(ctx, old, benched_too=True)
     new = replace(old, owner_id=player_id)
     characters.leave_every_table(ctx.db, new.id)
     if old.is_npc:
@@ -178,8 +178,8 @@ def tell_owner(ctx: TableContext, character: Character, what: str) -> None:
     outbox.tell_player(ctx, character.owner_id, Text(f"{ctx.invoker.name} {what}."))
 
 
-def _refuse_if_played_elsewhere(ctx: TableContext, character: Character) -> None:
-    playing_at = [table_id for table_id, place in characters.places(ctx.db, character.id).items() if place]
+def _refuse_if_played_elsewhere(ctx: TableContext, character: Character, *, benched_too: bool = False) -> None:
+    playing_at = [key for key, place in characters.places(ctx.db, character.id).items() if place or benched_too]
     if character.owner_id != ctx.user_id and any(table_id != ctx.table.id for table_id in playing_at):
         raise UserError(f"{character.name} plays at another table, so only their player can do that.")
 
@@ -210,6 +210,10 @@ def _refuse_duplicate(ctx: TableContext, character: Character) -> None:
     """NPCs are looked at only for a GM: to a player, a refusal would show that one exists."""
     key = fold(character.name)
     others = characters.named(ctx.db, ctx.table, key, npcs=ctx.is_gm)
+    if character.is_npc:  # Another table's characters are no concern of this one's GM.
+        others = [each for each in others if each.is_npc or ctx.table.id in characters.places(ctx.db, each.id)]
+    if "," in key and all(characters.named(ctx.db, ctx.table, each.strip(), npcs=False) for each in key.split(",")):
+        raise UserError("That would be read as a list of other characters. Choose another name.")
     if (group := names.group_with_member(ctx, key)) and group.id != character.id:
         raise UserError(f"The group {group.name} has a member called that. Choose another name.")
     if character.count > 1:

@@ -44,6 +44,8 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     if wanted.hidden or wanted.reminder:
         ctx.require_gm("add a hidden effect or a reminder")
     picked = who.pick_some(ctx, whose, anyones=True)
+    if wanted.ongoing and any(pick.character.owner_id != ctx.user_id for pick in picked.picks):
+        ctx.require_gm("put damage on someone else's character")
     effect, working = effect_of(ctx, wanted, picked.picks), ""
     if wanted.duration and (duration := parse_duration(wanted.duration)).until_encounter_ends:
         effect = replace(effect, after_encounter=0)
@@ -55,7 +57,9 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     if effect.against and not any(changes_saves(each.effect) for each in added):
         raise UserError("“against” limits a “bonus”, a “defence” or “immune”. Give one of those too.")
     seen = next(filter(table_knows, added), added[0])
-    remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working)))
+    is_unseen = effect.ongoing and not wanted.hidden and all(pick.character.is_npc for pick in picked.picks)
+    advice = "An NPC's effects are hidden. For damage that the table sees, use “inflicts”." if is_unseen else ""
+    remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working, advice)))
     discreet = bool(wanted.reminder or wanted.hidden or picked.names_npcs or picked.secret)
     return _report(ctx, "Effect added", added, remark=remark, discreet=discreet)
 
@@ -180,11 +184,12 @@ def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[App
     effect = replace(renewed(old.effect, effect), name=name)
     new = replace(new, effect=effect, reminder=new.reminder or old.reminder)
     new.due_at, new.origin, new.root = old.due_at, old.origin, old.root
-    return new if ctx.is_gm or old.player_id else _no_weaker(ctx, pick, new, old)
+    may_change = old.player_id and ctx.user_id in (old.player_id, pick.character.owner_id)
+    return new if ctx.is_gm or may_change else _no_weaker(ctx, pick, new, old)
 
 
 def _no_weaker(ctx: TableContext, pick: Pick, new: AppliedEffect, old: AppliedEffect) -> AppliedEffect:
-    """A player can make an effect last longer, but it stays the GM's."""
+    """A player can make an effect last longer, but it stays whose it was."""
     effect, was = new.effect, old.effect
     if _mechanics(effect) != _mechanics(was):
         raise _only_a_gms(pick, was)
@@ -194,11 +199,11 @@ def _no_weaker(ctx: TableContext, pick: Pick, new: AppliedEffect, old: AppliedEf
         or (effect.seconds or 0) < was.ends_at - ctx.table.state.clock
     ):
         effect = was
-    return replace(new, effect=effect, player_id=None, by_gm=old.by_gm)
+    return replace(new, effect=effect, player_id=old.player_id, by_gm=old.by_gm)
 
 
 def _only_a_gms(pick: Pick, effect: Effect) -> UserError:
-    return UserError(f"{pick.name} already has {effect.name}, which only a GM can change. Give yours another name.")
+    return UserError(f"{pick.name} already has {effect.name}, which isn't yours to change. Give yours another name.")
 
 
 def _mechanics(effect: Effect) -> tuple[object, ...]:

@@ -16,8 +16,9 @@ from bot.game.history.scrubbing import FORGOTTEN, Scrubber, spellings
 from bot.game.notices import GmChanged, Text
 from bot.game.secrecy import policy
 from bot.game.secrecy.views import view
-from bot.rules.notation.damage_types import known_type
-from bot.store import effects, hit_points, outbox, presets, retention, roll_sets, tables
+from bot.rules.notation.damage_types import known_type, type_named_by
+from bot.rules.notation.durations import UNIT_NAMES
+from bot.store import characters, effects, hit_points, outbox, presets, retention, roll_sets, tables
 from bot.store.database import Db
 from bot.store.records import Destination, Kind, Preset, Roll, RollSet
 from bot.text import fold
@@ -35,6 +36,17 @@ class Trace(Struct, frozen=True):
     names: frozenset[str]  # To take out of text.
     roll_set_ids: list[int]
     sheet_copy_ids: list[int]
+    table_ids: frozenset[int]  # Where they played. At other tables, the same words mean something else.
+
+
+class _Scrubbers:
+    def __init__(self, trace: Trace) -> None:
+        self._table_ids = trace.table_ids
+        self._of_names, self._of_id = Scrubber(trace.user_id, trace.names), Scrubber(trace.user_id, ())
+
+    def at(self, table_id: int | None) -> Scrubber:
+        """None is for what belongs to no one table."""
+        return self._of_names if table_id is None or table_id in self._table_ids else self._of_id
 
 
 def forget_at_once(db: Db, user_id: int, guild_id: int | None, now: int) -> None:
@@ -52,20 +64,24 @@ def traces(db: Db, user_id: int, guild_id: int | None) -> list[Trace]:
         own = {each.id: each.name for _, _, each in retention.characters_of(db, user_id, server)}
         roll_set_ids = {*by_server.get(server, ()), *retention.appearances_of(db, user_id, server)}
         # A roll keeps the name that it was made under, which may be an earlier one, or the user's own.
-        rolls = (roll for each in roll_set_ids if (roll_set := roll_sets.get(db, each)) for roll in roll_set.rolls)
-        used = {roll.name for roll in rolls if roll.owner_id == user_id or roll.character_id in own}
+        used, table_ids = set[str](), {table_id for each in own for table_id in characters.places(db, each)}
+        for roll_set in filter(None, (roll_sets.get(db, each) for each in roll_set_ids)):
+            used |= {roll.name for roll in roll_set.rolls if roll.owner_id == user_id or roll.character_id in own}
+            table_ids.add(roll_set.table_id)
         names = _personal(db, user_id, server, {*own.values(), *used})
         roll_set_ids |= retention.roll_sets_that_say(db, server, spellings(names))
         copy_ids = retention.sheet_copies_that_say(db, server, spellings(names))
-        found.append(Trace(user_id, server, frozenset(own), names, sorted(roll_set_ids), copy_ids))
+        found.append(
+            Trace(user_id, server, frozenset(own), names, sorted(roll_set_ids), copy_ids, frozenset(table_ids))
+        )
     return found
 
 
 def anonymise(db: Db, trace: Trace, roll_set_ids: Sequence[int], now: int) -> set[int]:
     """The dice and outcomes stay, so that the table's history is whole. Gives the recipients of cards to correct."""
-    recipients, scrub = set(), Scrubber(trace.user_id, trace.names)
+    recipients, scrubbers = set(), _Scrubbers(trace)
     for roll_set in filter(None, (roll_sets.get(db, roll_set_id) for roll_set_id in roll_set_ids)):
-        nameless = scrub(_without_rollers(db, roll_set, trace))
+        nameless = scrubbers.at(roll_set.table_id)(_without_rollers(db, roll_set, trace))
         roll_sets.update(db, nameless, policy.findable(nameless))
         for kind in (Kind.PLAYER, Kind.GM):
             outbox.forget_card(db, roll_set.id, Destination(kind, trace.user_id))
@@ -80,11 +96,11 @@ def anonymise(db: Db, trace: Trace, roll_set_ids: Sequence[int], now: int) -> se
 def erase(db: Db, user_id: int, guild_id: int | None, found: Sequence[Trace], now: int) -> set[int]:
     """Gives the GMs who are to hear that one of them has gone."""
     for trace in found:
-        scrub = Scrubber(user_id, trace.names)
-        _scrub_presets(db, trace.guild_id, scrub)
-        retention.rewrite_sheet_copies(db, trace.sheet_copy_ids, scrub)
+        scrubbers = _Scrubbers(trace)
+        _scrub_presets(db, trace.guild_id, scrubbers)
+        retention.rewrite_sheet_copies(db, trace.sheet_copy_ids, scrubbers.at(None))
         for table_id in retention.tables_of(db, trace.guild_id):
-            _scrub_table(db, table_id, user_id, scrub)
+            _scrub_table(db, table_id, user_id, scrubbers.at(table_id))
     ran = retention.appointments_of(db, user_id, guild_id)
     retention.erase_user(db, user_id, guild_id, now)
     others = [(table, gm_id) for table_id in ran if (table := tables.get(db, table_id)) for gm_id in table.known_gms]
@@ -97,7 +113,9 @@ def erase(db: Db, user_id: int, guild_id: int | None, found: Sequence[Trace], no
 def _personal(db: Db, user_id: int, guild_id: int, names: set[str]) -> frozenset[str]:
     """Those that mean nothing else on the server. The rules need a word such as Fire or Will wherever it stands."""
     taken = {fold(word) for word in retention.words_in_use(db, user_id, guild_id)} | _ON_EVERY_CARD
-    return frozenset(name for name in names if fold(name) and fold(name) not in taken and not known_type(name))
+    taken |= {"", "save ends", "encounter", *UNIT_NAMES, *(unit.removesuffix("s") for unit in UNIT_NAMES)}
+    names_a_type = {name for name in names if known_type(name) or (name.isalpha() and type_named_by(name))}
+    return frozenset(name for name in names - names_a_type if fold(name) not in taken)
 
 
 def _without_rollers(db: Db, roll_set: RollSet, trace: Trace) -> RollSet:
@@ -115,11 +133,11 @@ def _without_rollers(db: Db, roll_set: RollSet, trace: Trace) -> RollSet:
     return replace(roll_set, spell=spell, rolls=list(map(nameless, roll_set.rolls)))
 
 
-def _scrub_presets(db: Db, guild_id: int, scrub: Scrubber) -> None:
+def _scrub_presets(db: Db, guild_id: int, scrubbers: _Scrubbers) -> None:
     taken = retention.preset_keys(db, guild_id)
 
-    def scrubbed(preset: Preset) -> Preset:
-        changed = scrub(preset)
+    def scrubbed(preset: Preset, table_id: int | None) -> Preset:
+        changed = scrubbers.at(table_id)(preset)
         if changed.name == preset.name:
             return changed
         numbered = (f"{changed.name} {number}" if number > 1 else changed.name for number in count(1))

@@ -12,18 +12,20 @@ from bot.game.effects.standing import (
     nearest_namesake,
     new_key,
     renewed,
+    standing,
     table_knows,
 )
 from bot.game.rolls.rollers import continued_effect
 from bot.game.roster.ledger import Ledger, Ledgers
 from bot.game.secrecy import policy
-from bot.game.secrecy.knowledge import is_known
+from bot.game.secrecy.knowledge import is_hidden, is_known
 from bot.rules.effects import Effect, Repeat
 from bot.rules.resolution import Prepared, Result
 from bot.rules.roll_type import RollType
 from bot.rules.setup import Consequences
 from bot.store import characters
 from bot.store.records import EVERYONE, AppliedEffect, Condition, HpEntry, Roll, RollSet
+from bot.text import listing
 
 
 class Aftermath:
@@ -91,20 +93,33 @@ class Aftermath:
         ctx, had_earned = self._ctx, roll.earned
         if (effects or roll.earned) and roll.character_id and characters.exists(ctx.db, roll.character_id):
             earned.apply(ctx, self._set, roll, effects, continued, self._effects[roll.character_id, roll.member])
+        if roll.result and roll.repeats and bool(had_earned) != bool(roll.earned):
+            self._correct_later_ticks(roll)
         may_have_ticked = any(each.ongoing for each in (*had_earned, *(roll.earned if roll.result else ())))
         if (damage is None and not (heals or roll.hit_points or may_have_ticked)) or not (ledger := self._ledger(roll)):
             return
         cause = self._set.cause(roll)
-        ledger.count_ticks(roll.member, cause, {each.key for each in roll.earned})
-        known_to = policy.who_saw(self._set, roll)
+        known_to, own = policy.who_saw(self._set, roll), self._effects[ledger.character.id, roll.member]
+        if may_have_ticked:  # A condition that an earlier save had left would have ticked without this one.
+            earlier = (e.effect for e in standing(own, roll.clock, table_knows) if e.order < roll.order)
+            keys = {each.key for each in (*roll.earned, *earlier) if each.ongoing}
+            ledger.count_ticks(roll.member, cause, keys)
+        if heals and not is_hidden(known_to):  # The ruleset has ended only those that counted in this roll.
+            changes.discard(ctx, (e for e in own if e.effect.ends_on_healing and not table_knows(e)), own)
         entry = HpEntry(roll.member, "heal" if heals else "damage", heals or damage or 0, known_to, cause)
         if not roll.hit_points and not (ledger.maximum and (heals or damage is not None)):
             return
-        present = self._effects[ledger.character.id, roll.member] if self._set.damage or roll.amended_damage else []
+        present = own if self._set.damage or roll.amended_damage else []
         with changes.ending_at_zero(ctx, ledger, roll.member, known_to, present):
             (ledger.correct if roll.hit_points else ledger.add)(entry)
         self._note_totals(roll, ledger)
         roll.fell = roll.fell and entry.amount > 0
+
+    def _correct_later_ticks(self, roll: Roll) -> None:
+        """A ruling has changed whether a repeat ended its condition."""
+        condition = self._repeated_condition(roll)
+        if condition and condition.effect.ongoing and (ledger := self._ledger(roll)):
+            ledger.count_ticks_since(condition, roll.clock, counted=not roll.earned)
 
     def _note_totals(self, roll: Roll, ledger: Ledger) -> None:
         roll.hit_points = ledger.totals(roll.member) or roll.hit_points
@@ -131,6 +146,7 @@ class Aftermath:
             effect = self._effect(roll, kind, condition, key)
             # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
             effects.append(renewed(old.effect, effect) if old and table_knows(old) else effect)
+            notes += _kept(effect, effects[-1])
             landed += [condition.name] if condition.typed else []
         return replace(result, conditions=tuple(landed), notes=(*result.notes, *notes))
 
@@ -156,3 +172,10 @@ class Aftermath:
         return Repeat(
             roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied
         )
+
+
+def _kept(inflicted: Effect, merged: Effect) -> list[str]:
+    """Says what a condition has kept of the one that it replaces."""
+    parts = {"bonus": "its bonus", "ongoing": "its damage", "repeat": "its save to end it"}
+    kept = [words for part, words in parts.items() if getattr(merged, part) and not getattr(inflicted, part)]
+    return [f"It keeps {listing(kept)} from before."] if kept else []

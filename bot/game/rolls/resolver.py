@@ -220,7 +220,8 @@ class Resolver:
             result = replace(result, ruling=ruling, extras=tuple(dict.fromkeys((*result.extras, *own))))
         if roll.result:
             roll.earlier += (roll.result,)
-        if damage or follows.effects or roll.earned or roll.repeats or roll.hit_points or self.roll_set.conditions:
+        had_effect = roll.earned or roll.hit_points
+        if damage or follows.effects or follows.heals or had_effect or roll.repeats or self.roll_set.conditions:
             result = self.aftermath.apply(roll, prepared, result, follows)
         roll.result = result
 

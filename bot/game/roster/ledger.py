@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Container, Iterable
 from itertools import takewhile
-from typing import Literal
 
 from msgspec.structs import replace
 
@@ -10,7 +9,7 @@ from bot.game.context import TableContext
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, asker_knows, is_hidden, is_known, made_known
 from bot.rules.sheets.layout import HP
 from bot.store import characters, hit_points
-from bot.store.records import Character, HitPoints, HpEntry
+from bot.store.records import AppliedEffect, Character, HitPoints, HpEntry
 
 # Once a ledger is this long, its older half is folded into its totals, and rulings on those saves no longer move them.
 MOST_ENTRIES = 400
@@ -81,13 +80,22 @@ class Ledger:
         """Of the effects that a roll has ever earned, only these now have their ticks counted."""
         for entry in self.entries(member):
             if entry.cause == cause and entry.effect_key:
-                kind: Literal["damage", "undone"] = "damage" if entry.effect_key in effect_keys else "undone"
-                if entry.kind != kind:
-                    entry.kind = kind
-                    hit_points.update(self._ctx.db, entry)
+                self._count(entry, entry.effect_key in effect_keys)
+
+    def count_ticks_since(self, condition: AppliedEffect, clock: int, *, counted: bool) -> None:
+        """For a ruling on the save that a condition asked for at that time."""
+        for entry in self.entries(condition.member):
+            is_its_own = (entry.cause, entry.effect_key) == (condition.root, condition.effect.key)
+            if is_its_own and entry.known_to == condition.known_to and (entry.clock or 0) >= clock:
+                self._count(entry, counted)
 
     def clear(self, member: int) -> None:
         hit_points.delete(self._ctx.db, self._entries.pop(member, ()))
+
+    def _count(self, tick: HpEntry, counted: bool) -> None:
+        if counted != (tick.kind == "damage"):
+            tick.kind = "damage" if counted else "undone"
+            hit_points.update(self._ctx.db, tick)
 
     def _totals(self, entries: list[HpEntry]) -> HitPoints:
         maximum, true = self.maximum or 0, self._replay(entries, lambda entry: True)

@@ -9,8 +9,9 @@ from bot.store import characters
 from bot.store.records import Character
 from bot.text import clip, did_you_mean, fold, listing
 
-_KIND = re.compile(r"(.+) \((n?pc)\)")
+KIND = re.compile(r"(.+) \((n?pc)\)")
 _MEMBER = re.compile(r"(.+) ([1-9]\d{0,2})")
+_PART_OF_A_GROUP = re.compile(r"(.+?) [#x]?([1-9]\d{0,2})(?:-\d+)?")
 GROUP_SIZE = re.compile(r" \(all \d+\)")
 MENTION = re.compile(r"<@!?(\d{1,19})>")
 
@@ -74,9 +75,11 @@ def exact(ctx: TableContext, key: str) -> Character | None:
             return character
         raise UserError("The player that you mentioned has no active character at this table.")
     found = characters.named(ctx.db, ctx.table, key, npcs=ctx.is_gm)
+    if found:
+        _refuse_clash(ctx, found[0], key)
     if not found and " " in key:  # Lists of monsters often have names such as giant-crab.
         found = characters.named(ctx.db, ctx.table, key.replace(" ", "-"), npcs=ctx.is_gm)
-    if not found and (kind := _KIND.fullmatch(key)):
+    if not found and (kind := KIND.fullmatch(key)):
         namesakes = characters.named(ctx.db, ctx.table, kind[1], npcs=ctx.is_gm)
         found = [character for character in namesakes if character.is_npc == (kind[2] == "npc")]
     if len(found) > 1:  # A player can't be refused a name for clashing with an NPC that they don't know of.
@@ -85,6 +88,14 @@ def exact(ctx: TableContext, key: str) -> Character | None:
         name = found[0].name
         raise UserError(f"A character and an NPC share that name. Say “{name} (PC)” or “{name} (NPC)”.")
     return found[0] if found else None
+
+
+def _refuse_clash(ctx: TableContext, character: Character, key: str) -> None:
+    """A player may have given their character a name that to the GM means part of a group."""
+    part = _PART_OF_A_GROUP.fullmatch(key) if ctx.is_gm and not character.is_npc else None
+    if part and (group := group_with_member(ctx, f"{part[1]} {part[2]}")):
+        member = f"“{group.name} #{part[2]}”" if _MEMBER.fullmatch(key) else "rename the group"
+        raise UserError(f"That could be two. Say “{character.name} (PC)” or {member}.")
 
 
 def group_with_member(ctx: TableContext, key: str) -> Character | None:

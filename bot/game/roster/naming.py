@@ -1,5 +1,7 @@
 """What a character may be called, and how large a group may be."""
 
+import re
+
 from bot.errors import UserError
 from bot.game.roster import names, who_text
 from bot.text import fold, tidy
@@ -7,6 +9,7 @@ from bot.text import fold, tidy
 MAX_NAME = 50
 MAX_GROUP = 100
 NONE = "none"
+_PARTY_WITHOUT = re.compile(rf"{who_text.PARTY}(?:,| -| except | but | without )")
 
 
 def checked_name(name: str) -> str:
@@ -15,6 +18,11 @@ def checked_name(name: str) -> str:
     if not 0 < len(name) <= MAX_NAME:
         raise UserError(f"That needs a name that can be seen, up to the limit of {MAX_NAME} characters.")
     is_notation = names.MENTION.fullmatch(key) or names.GROUP_SIZE.search(key) or not key.strip(", ")
-    if is_notation or key in (who_text.PARTY, who_text.FAILED, NONE):
+    if (
+        is_notation
+        or names.KIND.fullmatch(key)
+        or _PARTY_WITHOUT.match(key)
+        or key in (who_text.PARTY, who_text.FAILED, NONE)
+    ):
         raise UserError(f"“{name}” means something else in commands. Choose another name.")
     return name

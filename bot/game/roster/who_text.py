@@ -117,7 +117,6 @@ class WhoReader:
     def _item(self, key: str) -> Named:
         ctx = self._ctx
         if character := names.exact(ctx, key):
-            self._refuse_clash(character, key)
             return Named("character", character.id)
         if key in _WORDS:
             return _WORDS[key]
@@ -135,11 +134,6 @@ class WhoReader:
                     return _part_of(group, part.groupdict(), key)
         character = self._whole_name(key) or self._guess(key)
         return Named("character", character.id)
-
-    def _refuse_clash(self, character: Character, key: str) -> None:
-        """A player may have given their character the name of a member of a group that they don't know of."""
-        if group := names.group_with_member(self._ctx, key):
-            raise UserError(f"That could be two. Say “{character.name} (PC)” or “{group.name} #{key.split()[-1]}”.")
 
     def _whole_name(self, key: str) -> Character | None:
         """A group answers to its plural too."""

@@ -4,11 +4,14 @@ A round ticks damage, then ends durations, then asks for the saves that are due.
 """
 
 import math
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec
 
 from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game import loose_dice, outbox
+from bot.game.calls import pending
 from bot.game.characters import hit_points
 from bot.game.context import TableContext
 from bot.game.effects import changes, listing
@@ -22,6 +25,8 @@ from bot.rules.notation.durations import duration_text, parse_duration
 from bot.store import tables
 from bot.store.records import AppliedEffect, Destination, Kind
 from bot.text import listing as in_words
+
+P = ParamSpec("P")
 
 
 def next_round(ctx: TableContext, expected: str | None = None) -> Replies:
@@ -69,6 +74,18 @@ def end_encounter(ctx: TableContext) -> Replies:
     passage.end_encounter()
     public, own = passage.finish("The encounter is over")
     return outbox.announce(ctx, public) + _tell_gm(ctx, own)
+
+
+def excusing(work: Callable[Concatenate[TableContext, P], Replies]) -> Callable[Concatenate[TableContext, P], Replies]:
+    """Follows work that may end conditions by excusing whoever a round is still asking to save against one."""
+
+    def then_excuse(ctx: TableContext, /, *args: P.args, **kwargs: P.kwargs) -> Replies:
+        replies = work(ctx, *args, **kwargs)
+        if any(each.is_repeat for each in pending.open_calls(ctx)):
+            _Passage(ctx).settle_unanswered(roll=False)
+        return replies
+
+    return then_excuse
 
 
 def _pass(ctx: TableContext, seconds: int, title: str, *, in_rounds: bool, working: str = "") -> Replies:

@@ -79,8 +79,10 @@ class Ticks:
         self.uncounted |= dict.fromkeys(defender.uncounted(pick, throws, own, applied.known_to, effect.name))
         if ledger.maximum:
             amount = sum(part.amount for part in taken)
+            clock = ctx.table.state.clock if effect.repeat else None
+            tick = HpEntry(pick.member, "damage", amount, applied.known_to, applied.root, effect.key, clock=clock)
             with changes.ending_at_zero(ctx, ledger, pick.member, applied.known_to, own):
-                ledger.add_tick(HpEntry(pick.member, "damage", amount, applied.known_to, applied.root, effect.key))
+                ledger.add_tick(tick)
         total = self._totals.setdefault(as_known(applied), _Total(pick, applied))
         total.times += 1
         for part in taken:

@@ -174,7 +174,9 @@ def _roll_view(roll_set: RollSet, roll: Roll, seen: Visibility, audience: Audien
         _hit_points(roll_set, roll, audience) if points and sees_outcome else None,
         roll.fell and sees_outcome,
         (roll.amended_damage or ()) if sees_outcome else (),
-        Uncounted(tuple(e.effect.name for e in hidden.effects if e.effect.name), hidden.result) if hidden else None,
+        Uncounted(tuple(dict.fromkeys(e.effect.name for e in hidden.effects if e.effect.name)), hidden.result)
+        if hidden
+        else None,
         audience.is_gm and points is not None and points.true == 0 < points.table,
         seen is Visibility.ALL and roll.waiting and amendments != (None, None, None),
     )

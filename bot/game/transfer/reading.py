@@ -1,6 +1,7 @@
 """Characters from a file, and stats from pasted text. Neither needs a database, so both can run in a thread."""
 
 import codecs
+import re
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
@@ -22,7 +23,7 @@ from bot.game.transfer.records import (
     is_own_table,
 )
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheets.layout import Changes, Sheet, entry, entry_key
+from bot.rules.sheets.layout import HP, Changes, Sheet, entry, entry_key
 from bot.rules.sheets.splitting import TwoReadingsError, advice
 from bot.text import clip, fold, listing, plural, tidy
 
@@ -44,6 +45,7 @@ CODE_PAGES = {
 }
 """The choices for a file that isn't Unicode, with what each is for. The first is the default."""
 
+_SO_MANY_OF = re.compile(r"(\d+) ?/ ?(\d+)")
 _MOST_LEFT_OUT = 1_000
 _MOST_UNREAD = 8
 _NOT_TEXT = {
@@ -126,7 +128,9 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
         # A sheet that takes any name can make entries of a stat block's words.
         has_new_names = any(not layout.known(name) and name not in existing for name in changes)
         if not (has_new_names and stat_blocks.has_marks(text)):
-            return Pasted(changes)
+            is_wounded = HP in changes and any(left != most for left, most in _SO_MANY_OF.findall(text))
+            left_out = ["A sheet holds only the most hit points. /hp set says how many are left."] * is_wounded
+            return Pasted(changes, left_out=left_out, needs_preview=is_wounded)
     own = OwnFile([ruleset], ruleset)
     records = _records(text, labels, own)
     if is_own_table(records):

@@ -103,6 +103,8 @@ def _with_detail(condition: Inflicts, piece: str) -> Inflicts:
     if not any(token.kind in ("word", "other") for token in tokens):
         raise _unclear(piece)
     guess = did_you_mean(piece.lstrip("0123456789d+ "), (*TYPES, *UNIT_NAMES, "save ends"), cutoff=0.7)
+    if not guess and piece.isalpha():
+        guess = f" If it is a second condition, write {condition.name} and {clip(piece, 40)}."
     raise UserError(f"I can't read “{clip(piece, 40)}”.{guess} {_EXAMPLE}")
 
 

@@ -152,6 +152,8 @@ class Layout:
             if not text.strip() or (value is not None and value == prefilled.get(stat.name)):
                 if changes.get(stat.name) is None and stat.name not in firm:
                     changes[stat.name] = value
+            elif stat.name in firm and isinstance(stat, ListStat) and value and changes[stat.name]:
+                changes[stat.name] = stat.read(f"{changes[stat.name]}, {value}")
             elif stat.name in firm and changes[stat.name] != value:
                 raise UserError(f"{stat.name} is given twice, with different values. Keep one.")
             else:
