@@ -11,12 +11,13 @@ demo: .venv/demo-installed
 run: .venv/run-installed
 	$(BIN)/saving-grace run $(if $(wildcard config.toml),--config config.toml) $(ARGS)
 
+# Tests spend half their time waiting for simcord to settle, so even two cores keep four processes busy.
 test: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --quiet --numprocesses auto $(ARGS)
+	$(BIN)/pytest --quiet --numprocesses 4 --dist worksteal $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,3 +1,4 @@
+import gc
 import logging
 
 import pytest
@@ -11,6 +12,8 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Each test builds a whole bot, and collecting as often as Python likes to would take much of the run.
+gc.set_threshold(50_000, 10, 10)
 
 
 @pytest.fixture(autouse=True)

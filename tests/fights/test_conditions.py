@@ -57,11 +57,12 @@ async def test_rulings_take_back_a_condition_with_its_ticks_and_restore_them(fig
         await rule(fight, card.id, action)
         assert ((await totals(fight.bob))["Tor"], bool(await effects(fight.bob))) == (left, poisoned), action
     await rule(fight, card.id, "amend", damage="4", target=15)
-    fight.dice.load(15)  # The call that is waiting follows the amendment.
     await fight.gm.ok("time round")
+    fight.dice.load(15)
+    await fight.bob.press(fight.card, "Roll")
     for action in "void", "restore":
         await rule(fight, card.id, action)
-    assert ((await totals(fight.bob))["Tor"], await effects(fight.bob)) == (30 - 4 - 3, [])
+    assert ((await totals(fight.bob))["Tor"], await effects(fight.bob)) == (30 - 4 - 3 - 3, [])
 
 
 async def test_a_codex_mechanic_is_a_condition_until_the_encounter_ends(game):
