@@ -24,6 +24,7 @@ _SET_APART = str.maketrans(
     {fraction: f" {fraction}" for fraction in "¼½¾⅓⅔⅕⅛"} | {power: f"^{power}" for power in "⁰¹²³⁴⁵⁶⁷⁸⁹"}
 )
 _INTEGER = re.compile(r"([+-]?) ?(\d{1,12})(?:[.,]0{1,2})?")
+_SAVE = re.compile(r" (?:saves?|saving throws?)$", re.IGNORECASE)
 
 
 def tidy(text: str) -> str:
@@ -93,3 +94,17 @@ def misspelling_of(typed: str, names: Iterable[str]) -> str | None:
     key, names = fold(typed), list(names)
     swapped = {key[:n] + key[n + 1] + key[n] + key[n + 2 :] for n in range(1, len(key) - 1)}
     return next((name for name in names if fold(name) in swapped), None) or closest(key, names, cutoff=0.86)
+
+
+def without_save(name: str) -> str:
+    """`Reflex`, from `Reflex save` or `Reflex saving throws`."""
+    return _SAVE.sub("", name)
+
+
+def versus(subject: str, label: str | None) -> str:
+    return f"{subject} vs {label}" if label else subject
+
+
+def with_part(name: str, part: str) -> str:
+    """`Mira: Cloak`, for an item that saves by itself."""
+    return f"{name}: {part}" if part else name

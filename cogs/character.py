@@ -44,7 +44,7 @@ class Characters(Cog):
         _refuse_bot(owner)
 
         def work(table: TableContext) -> tuple[Character | None, Character, list[Ruleset]]:
-            benched = None if owner else names.active(table)
+            benched = names.active_of(table, owner.id if owner else table.user_id)
             return benched, lifecycle.create(table, name, owner.id if owner else None), table.rulesets
 
         benched, character, rulesets = await ctx.write(work)

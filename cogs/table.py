@@ -9,7 +9,7 @@ from discord.app_commands import AppCommandChannel
 from bot.errors import NotInServerError, UserError
 from bot.game import suggestions
 from bot.game.tables import settings
-from bot.game.tables.settings import Place, Settings
+from bot.game.tables.settings import Area, Settings
 from bot.options import Field, Option, fields_of
 from bot.ui.interactions import prompts
 from bot.ui.interactions.buttons import on_press
@@ -57,7 +57,7 @@ class Tables(Cog):
         channels = place.channels if isinstance(place, discord.CategoryChannel) else [place]
         threads = (thread for channel in channels for thread in getattr(channel, "threads", ()))
         within = {each.id for each in (*channels, *threads) if each} | {place_id, invoker.channel_id or place_id}
-        await ctx.act(settings.create, Place(place_id, getattr(place, "name", "table")[:40], frozenset(within)), name)
+        await ctx.act(settings.create, Area(place_id, getattr(place, "name", "table")[:40], frozenset(within)), name)
 
     @slash("Hand this table's channels back; its data is kept")
     async def remove(self, ctx: InteractionContext) -> None:

@@ -24,6 +24,3 @@ class ScriptedDice(Randomness):
 
     def secret_face(self, sides: int) -> int:
         return self._faces.popleft() if self._faces else super().secret_face(sides)
-
-    def public_face(self, seed: str, count: int, interaction: int, index: int, sides: int) -> int:
-        return self._faces.popleft() if self._faces else super().public_face(seed, count, interaction, index, sides)

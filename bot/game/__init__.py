@@ -1,1 +1,1 @@
-"""What happens at a table. Each public function is one unit of work on the database thread."""
+"""What happens at a table. A function that takes a `TableContext` runs inside a unit of work."""

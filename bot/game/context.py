@@ -126,7 +126,7 @@ class TableContext:
         return ruleset.house.defaults | self.table.state.house.get(ruleset.name, {})
 
     def round_seconds(self) -> int:
-        ruleset = self.ruleset
+        ruleset = self.rulesets[0] if len(self.rulesets) == 1 else None
         return int(self.house(ruleset).get(ROUND_SECONDS, USUAL_ROUND_SECONDS)) if ruleset else USUAL_ROUND_SECONDS
 
     def ask(self, key: str, question: str, choices: dict[str, str]) -> str:

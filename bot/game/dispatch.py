@@ -17,6 +17,7 @@ from bot.store.database import Db
 from bot.store.outbox import GmCopy
 from bot.store.records import Destination, Kind, Membership, Owed, Table
 
+# Passed on, so that the UI needs no records from the store.
 __all__ = ["Destination", "GmCopy", "Kind", "Membership", "Owed", "Table"]
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,8 @@ _ADVICE = {
     Problem.PLAYERS_DM: "I couldn't DM a player. What was meant for them is in their /history list or /effect list.",
     Problem.CHANNEL: (
         "I couldn't post or edit a card, so players haven't seen it. Check my permissions there, and the home "
-        "channel in /table settings. In a private thread, mention me once to let me in. I'll then post it."
+        "channel in /table settings. In a private thread, mention me once to let me in. I'll then post it "
+        "if I still can, and /history list has every roll."
     ),
 }
 

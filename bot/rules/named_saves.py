@@ -1,19 +1,15 @@
 """For rulesets whose saves are whatever people name on their sheets."""
 
-import re
-
 from bot.errors import UserError
 from bot.rules.matching import entries, keyword, keywords
 from bot.rules.roller import Roller
 from bot.rules.sheets.layout import HP, ON_EVERY_SHEET, Layout, entry
-from bot.text import fold
-
-_SAVE = re.compile(r" (?:save|saving throw)$", re.IGNORECASE)
+from bot.text import fold, without_save
 
 
 def subject_of(name: str | None) -> str:
     """`Reflex save`, from `reflex` or `reflex save`."""
-    return f"{name[0].upper()}{_SAVE.sub('', name)[1:]} save" if name else "Save"
+    return f"{name[0].upper()}{without_save(name)[1:]} save" if name else "Save"
 
 
 def check_name(name: str | None, sheet: Layout, wanted: str) -> None:
@@ -34,4 +30,4 @@ def entry_for(name: str, roller: Roller) -> str:
         return listing[0]
     if len(wanted) > 1 and wanted <= set(map(keyword, numbers)):
         raise UserError(f"Name one entry here. To use each saver's better one, give “{name}” as “what” in /save.")
-    return _SAVE.sub("", name)
+    return without_save(name)

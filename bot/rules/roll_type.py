@@ -1,6 +1,6 @@
 """A roll type is one kind of roll: its options, and the rules that turn them into a check."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
 
@@ -88,6 +88,10 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def wants_source(self) -> bool:
         """Whether the target needs a character's sheet that the options don't name."""
+        return False
+
+    def sits_out(self, roller: Roller, hit_points: Callable[[], int | None]) -> bool:
+        """Whether a call to several passes this one over. It is given only what the table knows."""
         return False
 
     def parts(self, roller: Roller) -> list[str]:

@@ -65,7 +65,7 @@ class Shorthand:
     options: tuple[str, ...]  # Those that `what` can fill.
     target: str
     example: str  # Options for /save that work with the sheet's own example.
-    kinds: Sequence[str] = ()  # What `what` suggests, besides the entries that people add to sheets.
+    kinds: Sequence[str] = ()  # What `what` suggests. If empty, it suggests the entries on people's sheets.
     read: Callable[[str], Stats] | None = None  # Needed unless `what` goes into the first option as it is.
 
 
@@ -76,7 +76,7 @@ class Ruleset:
     roll_types: Mapping[str, type[RollType]]
     sheet: Layout
     reference: Callable[[Stats], Sequence[Section]]  # The look-up tables, given the house values.
-    example: str  # Options for `save` that work with no character.
+    example: str  # Options for `save` that work with no character, with which the tests try every ruleset.
     shorthand: Shorthand
     derive: Callable[[Roller], Sequence[Section]] = lambda roller: ()
     house: Layout = SIMPLE_HOUSE

@@ -18,7 +18,7 @@ from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, Ruleset, Section, Shorthand
 from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rules.sheets.layout import SheetLayout, Stat, Stats
-from bot.text import fold, guess_or_choices, listing, signed
+from bot.text import fold, guess_or_choices, listing, signed, without_save
 
 D20 = Check(parse("d20"))
 NO_SAVE = Grade("No save", None)
@@ -202,14 +202,14 @@ def _mechanic_named(text: str) -> str | None:
 
 
 def _ability_named(text: str) -> str | None:
-    stat = SHEET.known(fold(text).removesuffix(" save"))
+    stat = SHEET.known(without_save(fold(text)))
     return stat.name if stat and stat.name in ABILITIES else None
 
 
 def _what(text: str) -> Stats:
     if ability := _ability_named(text):
         return {"ability": ability}
-    if mechanic := _mechanic_named(fold(text).removesuffix(" save")):
+    if mechanic := _mechanic_named(without_save(fold(text))):
         return {"mechanic": mechanic}
     raise UserError(f"“{text}” isn't a mechanic or an ability.{guess_or_choices(text, [*MECHANICS, *ABILITIES])}")
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from typing import Annotated, Self
 
+from msgspec.structs import replace
+
 from bot.dice import MAX_LENGTH, parse
 from bot.errors import UserError
 from bot.options import Lookup, Option
@@ -14,12 +16,12 @@ from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, GearOptions, Ruleset, Section, Shorthand
 from bot.rules.setup import Setup
 from bot.rules.sheets.layout import HP, SheetLayout, Stat
-from bot.text import signed
+from bot.text import fold, signed
 
 D20 = Check(parse("d20"))
 SHEET = SheetLayout(others=Stat("Rating"), example="Reflex 13, Grit 8")
 _A_RATING = "a Rating. Name one such as Reflex"
-_NOT_ONE_RATING = re.compile(r"^(?:all|any|every)\b|[,;]| (?:or|and) | saves?$", re.IGNORECASE)
+_NOT_ONE_RATING = re.compile(r"[,;]| (?:or|and) | saves?$", re.IGNORECASE)
 
 
 class PoolSave(SimpleSave, frozen=True, kw_only=True):
@@ -58,8 +60,10 @@ class PoolGear(GearOptions, frozen=True, kw_only=True):
 
     def settled(self, given: Collection[str]) -> Self:
         check_name(self.rating, SHEET, _A_RATING)
+        if fold(self.rating or "") in ("all", "any", "every", "all saves"):
+            return replace(self, rating=None)
         if "rating" in given and _NOT_ONE_RATING.search(self.rating or ""):
-            raise UserError("“rating” takes just one Rating's name. Leave it out for gear that helps them all.")
+            raise UserError("“rating” takes just one Rating's name. For gear that helps every one, write all.")
         return self
 
 

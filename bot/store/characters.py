@@ -17,7 +17,7 @@ _AT_TABLE = "c.guild_id = :guild AND c.npc_table IN (0, :npcs)"
 _BROUGHT = "SELECT character_id FROM table_characters WHERE table_id = :table"
 
 
-class Place(IntEnum):
+class Seat(IntEnum):
     """Where a character stands at a table that they have been brought to."""
 
     BENCHED = 0
@@ -131,13 +131,13 @@ def party(db: Db, table_id: int) -> list[Character]:
     return _select(db, rest, (table_id,))
 
 
-def places(db: Db, character_id: int) -> dict[int, Place]:
+def places(db: Db, character_id: int) -> dict[int, Seat]:
     """By each table that the character has been brought to."""
     rows = db.execute("SELECT table_id, place FROM table_characters WHERE character_id = ?", (character_id,))
-    return {table_id: Place(place) for table_id, place in rows}
+    return {table_id: Seat(place) for table_id, place in rows}
 
 
-def bring(db: Db, table_id: int, character_id: int, place: Place | None = None) -> None:
+def bring(db: Db, table_id: int, character_id: int, place: Seat | None = None) -> None:
     """With no `place`, a character that is there already keeps theirs."""
     db.execute(
         """INSERT INTO table_characters VALUES (?1, ?2, coalesce(?3, 0))
@@ -150,7 +150,7 @@ def bench(db: Db, table_id: int, user_id: int, *, companions_too: bool) -> None:
     db.execute(
         """UPDATE table_characters SET place = 0 WHERE table_id = ? AND place >= ?
            AND character_id IN (SELECT id FROM characters WHERE owner_id = ?)""",
-        (table_id, int(Place.ALSO if companions_too else Place.ACTIVE), user_id),
+        (table_id, int(Seat.ALSO if companions_too else Seat.ACTIVE), user_id),
     )
 
 

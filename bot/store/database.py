@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import aiosqlite
 
 from bot.errors import StorageError
-from bot.store.files import PASSING_FAULTS, connect, prepare
+from bot.store.files import connect, passing_fault, prepare
 
 T = TypeVar("T")
 Db = sqlite3.Connection
@@ -129,9 +129,9 @@ def _commit(units: list[Unit[Any]], db: Db) -> list[tuple[Any, Exception | None]
             db.execute("SAVEPOINT unit")
             try:
                 outcomes.append((unit(db), None))
-            except sqlite3.OperationalError:
-                raise  # A full disk or an I/O error may have ended the whole transaction.
             except Exception as error:
+                if passing_fault(error) or not db.in_transaction:  # A full disk, say, ends the whole transaction.
+                    raise
                 db.execute("ROLLBACK TO unit")
                 outcomes.append((None, error))
             db.execute("RELEASE unit")
@@ -161,5 +161,5 @@ def _in_snapshot(unit: Unit[T], db: Db) -> T:
 
 
 def _explained(error: sqlite3.OperationalError) -> Exception:
-    reason = PASSING_FAULTS.get(error.sqlite_errorcode & 0xFF)
+    reason = passing_fault(error)
     return StorageError(reason) if reason else RuntimeError(f"SQLite refused a statement: {error}")

@@ -105,7 +105,7 @@ def is_safe_to_share() -> bool:
 
 
 def inspect(path: Path) -> int:
-    """Check a database from end to end, changing nothing, and give its format version."""
+    """Run SQLite's quick check, changing no data, and give its format version."""
     with _plain_errors(f"The database {path} can't be read"), closing(connect(path, read_only=True)) as db:
         version = _version(db, path)
         (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
@@ -256,12 +256,16 @@ def _unused_name(path: Path, why: str) -> Path:
     return next(name for name in names if not name.exists())
 
 
+def passing_fault(error: Exception) -> str | None:
+    """What is wrong, if it may work on another try. Errors from Python's own module have no code."""
+    return PASSING_FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+
+
 @contextmanager
 def _plain_errors(what: str) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:
-        passing = getattr(error, "sqlite_errorcode", 0) & 0xFF in PASSING_FAULTS
-        raise (PassingHostError if passing else HostError)(
+        raise (PassingHostError if passing_fault(error) else HostError)(
             f"{what}: {getattr(error, 'strerror', None) or error}."
         ) from error

@@ -164,6 +164,10 @@ class HitPoints(Struct, frozen=True, array_like=True):
     owner: int
     true: int
 
+    @property
+    def at_zero_unseen(self) -> bool:
+        return self.true == 0 < self.table
+
 
 class HiddenOutcome(Struct, frozen=True, array_like=True):
     """What hidden effects would have made of a roll in which they couldn't count."""
@@ -309,6 +313,11 @@ class RollSet(Struct, array_like=True):
     @property
     def is_open(self) -> bool:
         return self.spell.state == "waiting" if self.spell else any(roll.waiting for roll in self.rolls)
+
+    def drop_spent_deadline(self, now: int) -> None:
+        """Before a finished call is reopened. Otherwise whoever is brought back would be rolled for at once."""
+        if not self.is_open and self.deadline and self.deadline <= now:
+            self.deadline = None
 
     def reference(self, roll: Roll) -> str:
         """The id by which people name a roll."""

@@ -27,7 +27,7 @@ class Findable(Struct, frozen=True):
 
 
 class Filter(Struct, frozen=True):
-    """`ruleset` goes with `character_id` or `topic`; `author_id`, `inbox` and `is_open` each stand alone."""
+    """Set at most one of the last five. `ruleset` is ignored beside `author_id`, `inbox` or `is_open`."""
 
     exposure: Exposure = Exposure.NOTHING
     ruleset: str | None = None
@@ -80,7 +80,8 @@ def search(
 
 def past_deadline(db: Db, now: float) -> list[tuple[int, int]]:
     """The id of each such call, and its server."""
-    query = "SELECT s.id, t.guild_id FROM roll_sets s JOIN tables t ON t.id = s.table_id WHERE deadline <= ?"
+    query = """SELECT s.id, t.guild_id FROM roll_sets s JOIN tables t ON t.id = s.table_id
+               WHERE deadline <= ? AND NOT t.archived"""
     return db.execute(query, (now,)).fetchall()
 
 

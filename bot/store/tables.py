@@ -91,11 +91,17 @@ def add_gm(db: Db, table_id: int, kind: GmKind, gm_id: int, now: float) -> None:
 
 def remove_gm(db: Db, table_id: int, kind: GmKind, gm_id: int) -> bool:
     query = "DELETE FROM gms WHERE table_id = ? AND kind = ? AND id = ?"
-    return db.execute(query, (table_id, kind, gm_id)).rowcount > 0
+    was_listed = db.execute(query, (table_id, kind, gm_id)).rowcount > 0
+    if kind == "role":  # With no GM role left, nobody holds one.
+        query = """DELETE FROM gms WHERE table_id = :id AND kind = 'holder'
+                   AND NOT EXISTS (SELECT 1 FROM gms WHERE table_id = :id AND kind = 'role')"""
+        db.execute(query, {"id": table_id})
+    return was_listed
 
 
 def remove_role(db: Db, role_id: int) -> None:
-    db.execute("DELETE FROM gms WHERE kind = 'role' AND id = ?", (role_id,))
+    for (table_id,) in db.execute("SELECT table_id FROM gms WHERE kind = 'role' AND id = ?", (role_id,)).fetchall():
+        remove_gm(db, table_id, "role", role_id)
 
 
 def chosen_by(db: Db, user_id: int) -> int | None:

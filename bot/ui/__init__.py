@@ -1,1 +1,1 @@
-"""Everything that knows Discord: commands, cards, buttons, forms and delivery."""
+"""Talks to Discord, which nothing below this package imports."""

@@ -1,5 +1,7 @@
 """What a player, or another table's GM, can't take or spoil."""
 
+import time
+
 import pytest
 
 
@@ -49,3 +51,21 @@ async def test_a_player_cant_hurt_anothers_character_or_weaken_their_effect(game
     await game.ann.refused("effect add", name="Rage", who="Tor", bonus="-9")
     await game.ann.refused("effect add", name="Doom", who="Tor", ongoing="999")
     assert "Rage · +3" in await game.bob.ok("effect list")
+
+
+async def test_choices_that_share_a_name_are_each_offered(game):
+    await game.gm.ok("npc add", name="Imp")
+    await game.ann.ok("character create", name="Imp")
+    for who in ("Imp (PC)", "Imp (NPC)"):
+        await game.gm.ok("effect add", name="Bless", who=who)
+    await game.gm.press(await game.gm.ok("effect remove", name="Bless"), "Imp (NPC)")
+    assert "Bless" in await game.ann.ok("effect list")
+
+
+async def test_a_removed_tables_deadline_waits_for_it(game, elsewhere):
+    await game.ann.ok("character use", where=elsewhere, name="Mira")
+    call = await game.bob.ok("d20 call", where=elsewhere, dc=10, deadline="1h")
+    await game.admin.ok("table remove", where=elsewhere)
+    game.bot.world.clock = lambda: time.time() + 7_200
+    await game.env.advance_time(31)
+    assert "1 waiting" in call

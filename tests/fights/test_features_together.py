@@ -102,8 +102,11 @@ async def test_an_npcs_destroyed_gear_saves_no_more(game):
 
 async def test_what_would_never_count_is_refused(game):
     await game.ann.ok("pool sheet", stats="Reflex 9, Grit 5")
-    for rating in ("Reflex, Grit", "all", "Ref", "Reflex save"):
+    for rating in ("Reflex, Grit", "Ref", "Reflex save"):
         await game.ann.refused("pool gear", name="Cloak", bonus="5", rating=rating)
+    await game.ann.ok("pool gear", name="Cloak", bonus="5", rating="Reflex")
+    await game.ann.ok("pool gear", name="Cloak", rating="all")
+    assert "Grit: d20 +5 + Cloak 5" in await game.ann.ok("pool sheet")
     assert "d20+9" in await game.ann.refused("pool save", rating="Reflex", attack="+9")
 
 
@@ -226,3 +229,27 @@ async def test_a_gm_who_adds_a_group_again_hears_of_its_wounds(fight):
     await fight.gm.ok("hp damage", who="Goblin 2", amount="3")
     await fight.gm.ok("npc add", name="Goblin", count=3, stats="hp 12")
     assert "from before: Goblin 2." in fight.gm.followups[0]
+
+
+async def test_a_call_for_death_saves_passes_over_those_on_their_feet(fight):
+    await fight.gm.ok("hp set", who="Mira", amount="0")
+    await fight.gm.ok("call", what="Dying")
+    assert "Mira" in fight.card
+    assert "Tor" not in fight.card
+
+
+async def test_a_secret_repeat_shows_its_owner_only_that_the_condition_ended(game):
+    options = {"chance": 60, "who": "Mira", "against": "Sleep", "inflicts": "Asleep, save ends", "rolled": "99"}
+    await game.gm.ok("percentile save", secrecy="private", **options)
+    game.dice.load(1)
+    await game.gm.ok("time round")
+    assert "Grievous" in await game.gm.ok("effect list")
+    assert "None." in await game.ann.ok("effect list")
+
+
+async def test_a_gms_list_marks_what_has_ended_in_secret(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Crypt", difficulty=14, threatening=True, who="Mira", rolled="5 5")
+    await game.gm.ok("skill fear", action="recover", who="Mira", secrecy="secret", rolled="8 8")
+    assert "in secret" in await game.gm.ok("effect list")
+    assert "in secret" not in await game.ann.ok("effect list")

@@ -12,7 +12,7 @@ from bot.game.context import TableContext
 from bot.game.outbox import Replies, Reply
 from bot.game.rolls import publishing, saves
 from bot.game.rolls.publishing import Revision
-from bot.game.rolls.request import Place, Request
+from bot.game.rolls.request import Request, Slot
 from bot.game.rolls.resolver import Resolver
 from bot.game.roster import who
 from bot.game.roster.who import Pick
@@ -46,15 +46,15 @@ def again(ctx: TableContext, code: str, *, failures_only: bool) -> Replies:
     if done := _already(ctx, earlier, button):
         return done
     resolver, secrecy = Resolver(ctx, earlier), policy.for_following(earlier, singles_out=failures_only)
-    places, left_out = _places(ctx, earlier, failures_only=failures_only)
+    slots, left_out = _slots(ctx, earlier, failures_only=failures_only)
     is_call = earlier.is_call and policy.is_posted(secrecy)
     if resolver.target and not isinstance(resolver.target.amount, int):  # An attack is rolled afresh.
-        places = [replace(place, amended_target=None) for place in places]
+        slots = [replace(slot, amended_target=None) for slot in slots]
     request = Request(
         resolver.ruleset,
         earlier.roll_type,
         earlier.options | earlier.amended,
-        places,
+        slots,
         named=earlier.who,
         secrecy=secrecy,
         is_call=is_call,
@@ -72,7 +72,7 @@ def question(ctx: TableContext, code: str) -> Question:
         spells.check_unresolved(earlier)
         words = earlier.spell.targets
         return Question(earlier.label or earlier.subject, (), {}, _targets(ctx, words), words)
-    if _started(ctx, earlier, _FOLLOW_UP):
+    if spells.started_by(ctx, earlier, _FOLLOW_UP):
         raise UserError("That has been done already. Manage… adds someone to a call, and voiding it frees this button.")
     follow_up, ruleset = _follow_up(ctx, earlier), ctx.world.ruleset(earlier.ruleset)
     fields = {field.name: field for field in fields_of(ruleset.roll_types[follow_up.roll_type])}
@@ -106,16 +106,9 @@ def _follow(ctx: TableContext, earlier: RollSet, button: str, request: Request) 
     return replies
 
 
-def _started(ctx: TableContext, earlier: RollSet, button: str) -> RollSet | None:
-    """What a button has started. Voiding all of that, or closing it unrolled, frees the button."""
-    later = publishing.load(ctx, earlier.followed[button]) if button in earlier.followed else None
-    stands = later and any(roll.waiting or (roll.result and not roll.is_void) for roll in later.rolls)
-    return later if stands else None
-
-
 def _already(ctx: TableContext, earlier: RollSet, button: str) -> Replies:
     """A second tap starts nothing, and shows what the first started."""
-    later = _started(ctx, earlier, button)
+    later = spells.started_by(ctx, earlier, button)
     seen = later and view(later, policy.GM)
     return outbox.with_remark([Reply(seen)], "⚠️ That has been done already. Carry on from here.") if seen else []
 
@@ -127,12 +120,12 @@ def _follow_up_request(ctx: TableContext, earlier: RollSet, given: Stats, named:
         if len(earlier.rolls) > 1 or not roll.result or roll.result.total is None:
             raise UserError("That needs a single roll that still stands. Make the call with its own command.")
         options = follow_up.options(resolver.kind, roll.result, earlier.damage, resolver.rollers.house) | given
-    failed = _places(ctx, earlier, failures_only=True)[0] if follow_up.for_failures else []
+    failed = _slots(ctx, earlier, failures_only=True)[0] if follow_up.for_failures else []
     return Request(
         resolver.ruleset,
         follow_up.roll_type,
         options,
-        [Place(place.pick) for place in failed] or None,
+        [Slot(slot.pick) for slot in failed] or None,
         named=named,
         secrecy=policy.for_following(earlier, singles_out=follow_up.for_failures, uses_numbers=bool(follow_up.options)),
         is_call=not follow_up.for_failures,
@@ -151,12 +144,12 @@ def _finished(ctx: TableContext, code: str, to: str) -> RollSet:
     return roll_set
 
 
-def _places(ctx: TableContext, earlier: RollSet, *, failures_only: bool) -> tuple[list[Place], str]:
+def _slots(ctx: TableContext, earlier: RollSet, *, failures_only: bool) -> tuple[list[Slot], str]:
     """Without those whose roll is void, or who have since been felled, deleted, benched or cut from their group.
 
     The remark names the last three, whom the GM may not expect to be missing.
     """
-    party, places, gone = characters.party(ctx.db, ctx.table.id), {}, []
+    party, slots, gone = characters.party(ctx.db, ctx.table.id), {}, []
     for roll in earlier.rolls:
         if roll.is_void or (failures_only and not (roll.result and roll.result.failed)):
             continue
@@ -165,9 +158,9 @@ def _places(ctx: TableContext, earlier: RollSet, *, failures_only: bool) -> tupl
             gone.append(roll)
             continue
         pick = Pick(character, roll.member)
-        places[pick] = Place(pick, roll.amended_target, roll.supplied)
-    if standing := who.standing(ctx, places):
-        return [places[pick] for pick in standing], answers.left_out(gone)
+        slots[pick] = Slot(pick, roll.amended_target, roll.supplied)
+    if standing := who.not_down(ctx, slots):
+        return [slots[pick] for pick in standing], answers.left_out(gone)
     raise UserError("Nobody who failed is left." if failures_only else "None of those characters is left to roll for.")
 
 
@@ -175,7 +168,7 @@ def _targets(ctx: TableContext, words: str | None) -> dict[str, Named]:
     """Standing NPCs and the party. Those that the player's words mention come first, with a group's members."""
     said = fold(words or "")
     npcs = sorted(characters.npcs_of(ctx.db, ctx.table), key=lambda npc: fold(npc.name) not in said)[:_MOST_TICKED]
-    groups = {npc: picks for npc in npcs if (picks := who.standing(ctx, who.members(npc)))}
+    groups = {npc: picks for npc in npcs if (picks := who.not_down(ctx, who.members(npc)))}
     party = characters.party(ctx.db, ctx.table.id)[: _MOST_TICKED // 3]
     room = _MOST_TICKED - len(party) - min(len(groups), _MOST_TICKED - len(party))
     targets: dict[str, Named] = {}

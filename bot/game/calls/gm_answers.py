@@ -10,7 +10,7 @@ from bot.game.roster import who
 from bot.game.secrecy import policy
 from bot.rules.ruleset import SAVE
 from bot.store.records import Roll, RollSet
-from bot.text import clip
+from bot.text import clip, versus
 
 _MOST_CALLS_OFFERED = 4
 _WHICH_CALL, _SEPARATE = "answers", "no"
@@ -71,4 +71,5 @@ def _is_the_same_save(ctx: TableContext, request: Request, call: RollSet) -> boo
 
 
 def _title(call: RollSet) -> str:
-    return f"{call.subject}{f' vs {call.label}' if call.label else ''} ({call.secrecy})"
+    level = "" if policy.always_shows_a_die(call.secrecy) else f" ({call.secrecy})"
+    return versus(call.subject, call.label) + level

@@ -12,7 +12,7 @@ from bot.game.outbox import Replies
 from bot.game.rolls import drafts, publishing, saves
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.publishing import Revision
-from bot.game.rolls.request import Place
+from bot.game.rolls.request import Slot
 from bot.game.rolls.resolver import Resolver
 from bot.game.roster import who, who_text
 from bot.game.roster.who import Pick
@@ -109,16 +109,15 @@ def _add(ctx: TableContext, roll_set: RollSet, picks: list[Pick], deadline: str 
     if already == picks:
         raise UserError(remark)
     revision, party, added = Revision(ctx, roll_set), characters.party(ctx.db, ctx.table.id), {}
+    roll_set.drop_spent_deadline(ctx.now)
     for pick in (pick for pick in picks if pick not in already):
         if not (roll := present.get(pick.bearer)):
-            roll = drafts.roll_for(Place(pick))
+            roll = drafts.roll_for(Slot(pick))
             roll.number = str(len(roll_set.rolls) + 1)
             roll_set.rolls.append(roll)
         roll.excused, roll.in_party = None, pick.character in party
         added[pick] = roll
     who_text.check_size(len(roll_set.rolls))
-    if roll_set.deadline and roll_set.deadline <= ctx.now:  # It passed while nobody was waiting.
-        roll_set.deadline = None
     _set_deadline(ctx, roll_set, deadline)
     resolver, rolls = Resolver(ctx, roll_set), list(added.values())
     for roll in rolls:

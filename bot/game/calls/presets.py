@@ -14,7 +14,7 @@ from bot.game.rolls.request import Request, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.roster import names, who, who_text
 from bot.game.secrecy import policy
-from bot.rules.notation.durations import duration_text
+from bot.rules.notation.durations import Duration
 from bot.rules.ruleset import SAVE
 from bot.rules.sheets.layout import Stats
 from bot.store import characters, presets, roll_sets
@@ -153,7 +153,7 @@ def _view(ctx: TableContext, preset: Preset) -> PresetView:
         "secrecy": preset.secrecy and not policy.always_shows_a_die(preset.secrecy) and preset.secrecy.value,
         "amended to": None if preset.amended_target is None else str(preset.amended_target),
         "call": preset.is_call and preset.roll_type != SAVE,
-        "deadline": preset.deadline and duration_text(preset.deadline, ctx.round_seconds()),
+        "deadline": preset.deadline and Duration(preset.deadline).text,
     }
     verb = "call" if preset.is_call and preset.roll_type == SAVE else preset.roll_type
     command = " ".join(dict.fromkeys((preset.ruleset, verb)))  # A plain roll's ruleset is called roll too.

@@ -174,7 +174,8 @@ def _pieces(ctx: TableContext, ruleset: Ruleset, what: str | None) -> list[str]:
     pieces = starting.alternatives_in(what)
     if not pieces:
         raise UserError("Name a kind of save in “what”, or leave it out.")
-    return [what] if len(pieces) > 1 and fold(what) in map(fold, own_entries(ctx, ruleset)) else pieces
+    is_one_name = len(pieces) > 1 and (ruleset.sheet.known(what) or fold(what) in map(fold, own_entries(ctx, ruleset)))
+    return [what] if is_one_name else pieces
 
 
 def _accepted(request: Request, options: Stats) -> Stats:

@@ -13,7 +13,7 @@ from bot.game.rolls.rollers import Rollers
 from bot.game.roster import names, who
 from bot.game.secrecy import policy
 from bot.rules.notation.damage import damage_text
-from bot.rules.notation.durations import duration_text
+from bot.rules.notation.durations import Duration
 from bot.rules.ruleset import SAVE, Ruleset
 from bot.rules.sheets.layout import value_text
 from bot.store.records import Named, RollSet, Secrecy, Spell
@@ -100,12 +100,20 @@ def aimed(ctx: TableContext, request: Request) -> Request:
     return request
 
 
+def started_by(ctx: TableContext, earlier: RollSet, button: str) -> RollSet | None:
+    """What a button has started. Voiding all of that, or closing it unrolled, frees the button."""
+    later = publishing.load(ctx, earlier.followed[button]) if button in earlier.followed else None
+    stands = later and any(roll.waiting or (roll.result and not roll.is_void) for roll in later.rolls)
+    return later if stands else None
+
+
 def is_unresolved_casting(ctx: TableContext, roll_set: RollSet) -> bool:
     """Whether it is a player's roll that the GM has yet to call for a save against."""
     ruleset = ctx.world.rulesets.get(roll_set.ruleset)
-    if not ruleset or roll_set.by_gm or roll_set.followed or all(roll.is_void for roll in roll_set.rolls):
+    if not ruleset or roll_set.by_gm or all(roll.is_void for roll in roll_set.rolls):
         return False
-    return is_casting(ruleset, roll_set.roll_type)
+    is_resolved = any(started_by(ctx, roll_set, button) for button in roll_set.followed)
+    return is_casting(ruleset, roll_set.roll_type) and not is_resolved
 
 
 def is_casting(ruleset: Ruleset, roll_type: str) -> bool:
@@ -124,5 +132,5 @@ def _terms(ctx: TableContext, request: Request, *, has_target: bool) -> tuple[st
     shown = {"against", "damage", "inflicts", "bonus", *shorthand.options, *[shorthand.target] * has_target}
     terms = [f"{name.replace('_', ' ')}: {value_text(v)}" for name, v in request.options.items() if name not in shown]
     if request.deadline:
-        terms.append(f"deadline: {duration_text(request.deadline, ctx.round_seconds())}")
+        terms.append(f"deadline: {Duration(request.deadline).text}")
     return tuple(terms)

@@ -41,9 +41,10 @@ def with_alternatives(request: Request) -> Request:
     """Lets a ruleset's own option hold `STR or DEX` too, where the whole of that isn't a name that it knows."""
     shorthand = request.ruleset.shorthand
     for option, value in request.options.items():
-        if isinstance(value, str) and " or " in value.lower() and shorthand.kinds and option in shorthand.options:
+        is_a_choice = isinstance(value, str) and " or " in value.lower() and not request.ruleset.sheet.known(value)
+        if is_a_choice and shorthand.kinds and option in shorthand.options:
             rest = {name: each for name, each in request.options.items() if name != option}
             return replace(
-                request, options=rest, alternatives=tuple({option: piece} for piece in alternatives_in(value))
+                request, options=rest, alternatives=tuple({option: piece} for piece in alternatives_in(str(value)))
             )
     return request

@@ -12,11 +12,11 @@ from bot.game.roster import names, who
 from bot.game.roster.ledger import Ledger
 from bot.game.roster.naming import NONE, checked_name
 from bot.store import characters, effects
-from bot.store.characters import Place
+from bot.store.characters import Seat
 from bot.store.records import Character
 from bot.text import fold
 
-__all__ = ["Character"]
+__all__ = ["Character"]  # Passed on, so that cogs need nothing from the store.
 
 MAX_CHARACTERS = 200
 MAX_NPCS = 500
@@ -36,6 +36,7 @@ def create(ctx: TableContext, name: str, owner_id: int | None = None) -> Charact
         ctx.require_gm("make a character for someone else")
     character = add(ctx, name, owner_id or ctx.user_id)
     seat(ctx, character)
+    tell_owner(ctx, character, f"made {character.name} your active character")
     return character
 
 
@@ -52,7 +53,7 @@ def seat(ctx: TableContext, character: Character, *, also: bool = False) -> None
     current = characters.active(ctx.db, ctx.table.id, character.owner_id)
     if not also:
         characters.bench(ctx.db, ctx.table.id, character.owner_id, companions_too=False)
-    place = Place.ALSO if also and current not in (None, character) else Place.ACTIVE
+    place = Seat.ALSO if also and current not in (None, character) else Seat.ACTIVE
     characters.bring(ctx.db, ctx.table.id, character.id, place)
 
 
@@ -167,14 +168,14 @@ def listed(ctx: TableContext, *, npcs: bool) -> list[Entry]:
             each,
             each in party,
             list(characters.sheets(ctx.db, each.id)),
-            each.count - len(who.standing(ctx, who.members(each))),
+            each.count - len(who.not_down(ctx, who.members(each))),
         )
         for each in shown
     ]
 
 
 def tell_owner(ctx: TableContext, character: Character, what: str) -> None:
-    """A player hears of whatever someone else does to their character."""
+    """A player hears when someone else makes, changes, gives or deletes their character."""
     outbox.tell_player(ctx, character.owner_id, Text(f"{ctx.invoker.name} {what}."))
 
 

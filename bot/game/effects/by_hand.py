@@ -61,7 +61,7 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     advice = "An NPC's effects are hidden. For damage that the table sees, use “inflicts”." if is_unseen else ""
     remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working, advice)))
     discreet = bool(wanted.reminder or wanted.hidden or picked.names_npcs or picked.secret)
-    return _report(ctx, "Effect added", added, remark=remark, discreet=discreet)
+    return outbox.with_remark(_report(ctx, "Effect added", added, remark=remark, discreet=discreet), picked.left_out)
 
 
 def declare(ctx: TableContext, whose: str | None, ruleset: Ruleset, effect: Effect, title: str) -> Replies:

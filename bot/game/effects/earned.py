@@ -89,7 +89,8 @@ def _repeats_another(roll_set: RollSet, effect: Effect) -> bool:
 
 def _who_knows(roll_set: RollSet, roll: Roll, effect: Effect, continued: AppliedEffect | None) -> KnownTo:
     """An effect is known to those who saw enough of its save to work it out."""
-    if continued and roll_set.is_repeat:  # Whoever knows of a condition sees it end.
+    # Whoever knows of a condition sees it end, but not what else that save earned.
+    if continued and roll_set.is_repeat and (effect.key == continued.effect.key or not is_named(continued.effect)):
         return continued.known_to
     return policy.who_saw(roll_set, roll, the_numbers=effect.tells_margin or (roll.npc and not is_named(effect)))
 

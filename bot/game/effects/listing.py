@@ -1,6 +1,6 @@
 """Effects as each reader may see them."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import groupby
 
 from msgspec.structs import replace
@@ -21,7 +21,10 @@ _MOST_CHOICES = 12
 
 def listed(ctx: TableContext, whose: str | None) -> list[EffectView]:
     applied = on(ctx, who.pick(ctx, whose, anyones=True, fallen=True).picks) if whose else at_table(ctx)
-    return views(ctx, known(ctx, applied), for_gm=ctx.is_gm)
+    shown = known(ctx, applied)
+    true = standing(applied, ctx.table.state.clock, with_reminders=True) if ctx.is_gm else shown
+    over_unseen = {each.id for each in shown} - {each.id for each in true}
+    return views(ctx, shown, for_gm=ctx.is_gm, over_unseen=over_unseen)
 
 
 def at_table(ctx: TableContext) -> list[AppliedEffect]:
@@ -73,7 +76,7 @@ def named(ctx: TableContext, applied: list[AppliedEffect], name: str, *, in_full
 def narrowed_to_a_character(ctx: TableContext, found: list[AppliedEffect]) -> list[AppliedEffect]:
     """Where several characters have an effect, the asker chooses."""
     bearers = (characters.get(ctx.db, ctx.table, key) for key in dict.fromkeys(each.character_id for each in found))
-    choices = {str(each.id): each.name for each in bearers if each}
+    choices = {str(each.id): each.name + " (NPC)" * each.is_npc for each in bearers if each}
     answer = _choose(ctx, "bearer", f"Whose {found[0].effect.name}?", choices)
     return [each for each in found if answer in ("", str(each.character_id))]
 
@@ -96,13 +99,17 @@ def _choose(ctx: TableContext, key: str, question: str, choices: dict[str, str])
     return ctx.ask(key, question, dict(list(choices.items())[-_MOST_CHOICES:]) | {"": "All of them"})
 
 
-def views(ctx: TableContext, applied: Iterable[AppliedEffect], *, for_gm: bool) -> list[EffectView]:
+def views(
+    ctx: TableContext, applied: Iterable[AppliedEffect], *, for_gm: bool, over_unseen: Container[int] = ()
+) -> list[EffectView]:
     """In order of their bearers. The caller has chosen those that the reader knows of."""
     applied = list(applied)
     bearers = {key: characters.get(ctx.db, ctx.table, key) for key in {each.character_id for each in applied}}
     picks = [(Pick(character, each.member), each) for each in applied if (character := bearers[each.character_id])]
     picks.sort(key=lambda pair: (fold(pair[0].character.name), pair[0].member))
-    found = [(_view(ctx, pick.name, each, for_gm), each) for pick, each in picks]
+    found = [
+        (replace(_view(ctx, pick.name, each, for_gm), over_unseen=each.id in over_unseen), each) for pick, each in picks
+    ]
     # A ruleset's effects that read alike are listed once. Those with names of people's own are each their own.
     return list({(seen, is_named(each.effect) and each.id): seen for seen, each in found}.values())
 

@@ -18,12 +18,11 @@ from bot.rules.notation.inflicts import read_ongoing
 from bot.rules.roll_type import check_bonus
 from bot.store import characters, roll_sets
 from bot.store.records import Exposure
-from bot.text import fold, listing, misspelling_of, normal
+from bot.text import fold, listing, misspelling_of, normal, without_save
 
 _NOTATION = re.compile(r"(?:^|[\s(,:])([+-] ?\d*d?\d+|\d*d\d+|(?:dis)?advantage|adv|dis)(?![\w'])", re.IGNORECASE)
 _DURATION = re.compile(r"\b\d+ ?(?:rounds?|minutes?|mins?|hours?|turns?|days?)\b", re.IGNORECASE)
 _DEFENCE = re.compile(r"\b(?:resist|immun|vulnerab)", re.IGNORECASE)
-_SAVE = re.compile(r" (?:saves?|saving throws?)$", re.IGNORECASE)
 _SAVE_ENDS = re.compile(r"\bsave ends\b", re.IGNORECASE)
 _EXCEPTION = re.compile(r"^(?:not|non)[ -]|^(?:all|any|every)\w*\b.* (?:but|except|other than) |\bexcept\b")
 _QUOTE = '"'
@@ -82,7 +81,7 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
         if damage_type := known_type(keyword(name)) or (amount is not None and name):
             types.append(f"{damage_type} damage" + (f" (by {amount})" if amount is not None else ""))
         if keyword(name) in kinds and not damage_type:
-            saves.append(f"{_SAVE.sub('', name)} saves")
+            saves.append(f"{without_save(name)} saves")
         elif not damage_type or effect.bonus or effect.immune:
             labels.append(f"“{name}”")
     named = [f"saves that name {listing(labels, 'or')}"] if labels else []

@@ -10,10 +10,11 @@ from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.effects.standing import table_knows
 from bot.game.rolls import recall
-from bot.game.rolls.request import Place, Request, roll_types
+from bot.game.rolls.request import Request, Slot, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rollers import Rollers, continued_effect
 from bot.game.roster import names, who, who_text
+from bot.game.roster.ledger import Ledger
 from bot.game.roster.who import Picked
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import asker_knows
@@ -22,6 +23,7 @@ from bot.rules.roll_type import RollType, Save, check_bonus
 from bot.rules.sheets.layout import Stats
 from bot.store import characters, roll_sets
 from bot.store.records import AppliedEffect, Character, Roll, RollSet, Secrecy
+from bot.text import listing
 
 _SECRET_FOR_FAILED = "The last save was hidden, so this one is rolled in secret."
 
@@ -49,11 +51,12 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
     rollers = Rollers(ctx, ruleset, house)
     for roll in rolls:
         rollers.load(roll, kinds)
-    for kind in kinds if request.places is None else ():
+    for kind in kinds if request.slots is None else ():
         kind.check_rollers(rollers.roller(roll, table_knows) for roll in rolls)
     secrecy, remarks = policy.NOTHING_HIDDEN, [recalled.remark, picked.left_out]
     remarks += [f"Each player chooses “{name}”, under Roll with…. On a call you can only bar it." for name in left]
-    remarks += [] if request.repeat_of or request.places else kinds[0].remarks()
+    remarks += [] if request.repeat_of or request.slots else kinds[0].remarks()
+    rolls = _those_who_need_to(ctx, rollers, rolls, kinds[0], remarks) if request.is_call else rolls
     carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])
     inherited = reduce(policy.stricter, (request.inherited, recalled.secrecy, carried))
     if for_odds and not policy.hides_nothing(inherited):
@@ -147,26 +150,26 @@ def _all_but_modifiers(kind: RollType) -> object:
     return kind.family(), kind.damage_parts(), kind.conditions(), kind.label(), kind.target(None)
 
 
-def roll_for(place: Place, party: Sequence[Character] = ()) -> Roll:
-    character = place.pick.character
+def roll_for(slot: Slot, party: Sequence[Character] = ()) -> Roll:
+    character = slot.pick.character
     return Roll(
         "",
         character.name,
         character.id,
         character.owner_id,
         character.is_npc,
-        place.pick.member,
+        slot.pick.member,
         in_group=character.count > 1,
         in_party=character in party,
-        repeats=place.repeats,
-        supplied=place.supplied,
-        amended_target=place.amended_target,
+        repeats=slot.repeats,
+        supplied=slot.supplied,
+        amended_target=slot.amended_target,
     )
 
 
 def _rolls(ctx: TableContext, request: Request) -> tuple[Picked, list[Roll]]:
-    if request.places is not None:
-        picked = Picked([place.pick for place in request.places], request.named)
+    if request.slots is not None:
+        picked = Picked([slot.pick for slot in request.slots], request.named)
     elif request.who is None and (request.named or request.is_call):
         picked = who.expand(ctx, request.named or who.THE_PARTY)
     else:
@@ -174,9 +177,28 @@ def _rolls(ctx: TableContext, request: Request) -> tuple[Picked, list[Roll]]:
     for pick in picked.picks if picked.named and ctx.writing else ():
         if pick.character.owner_id == ctx.user_id:
             characters.bring(ctx.db, ctx.table.id, pick.character.id)
-    party = characters.party(ctx.db, ctx.table.id) if picked.named or request.places else ()
-    rolls = [roll_for(place, party) for place in request.places or map(Place, picked.picks)]
+    party = characters.party(ctx.db, ctx.table.id) if picked.named or request.slots else ()
+    rolls = [roll_for(slot, party) for slot in request.slots or map(Slot, picked.picks)]
     return picked, rolls or [Roll("", ctx.invoker.name, owner_id=ctx.user_id)]
+
+
+def _those_who_need_to(
+    ctx: TableContext, rollers: Rollers, rolls: list[Roll], kind: RollType, remarks: list[str]
+) -> list[Roll]:
+    """If that would leave nobody, the GM must have meant them all."""
+
+    def hit_points(roll: Roll) -> int | None:
+        character = characters.get(ctx.db, ctx.table, roll.character_id or 0)
+        totals = Ledger(ctx, character).totals(roll.member) if character and not character.is_npc else None
+        return totals.table if totals else None
+
+    if len(rolls) < 2 or type(kind).sits_out is RollType.sits_out:
+        return rolls
+    out = [roll for roll in rolls if kind.sits_out(rollers.roller(roll, table_knows), partial(hit_points, roll))]
+    if len(out) in (0, len(rolls)):
+        return rolls
+    remarks.append(f"Left out, with no need to roll: {listing([roll.full_name for roll in out], most=8)}.")
+    return [roll for roll in rolls if roll not in out]
 
 
 def _carried_secrecy(ctx: TableContext, rollers: Rollers, rolls: list[Roll], kind: RollType) -> Secrecy:

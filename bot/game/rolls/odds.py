@@ -17,6 +17,7 @@ from bot.rules.damage import NO_DEFENCES, DamageRules, Defences, Share, defences
 from bot.rules.notation.damage import DamagePart
 from bot.rules.resolution import Prepared
 from bot.rules.setup import Setup
+from bot.text import with_part
 
 _MOST_DAMAGE_CASES = 60_000
 _CURVE_POINTS = 21
@@ -74,7 +75,7 @@ def report(ctx: TableContext, request: Request) -> Report:
         setups[0].check.roll_under,
         tuple(dict.fromkeys(part.type for part in parts)),
         [
-            _roller_odds(f"{roll.full_name}: {roll.part}" if roll.part else roll.full_name, each, damage, budget)
+            _roller_odds(with_part(roll.full_name, roll.part), each, damage, budget)
             for roll, each in zip(roll_set.rolls, prepared, strict=True)
         ],
         odds.chance_that_any_fails(setups, budget) if len(setups) > 1 else None,

@@ -13,7 +13,7 @@ from bot.game.secrecy.views import RollView, View, shows_more, view
 from bot.store import outbox as stored
 from bot.store import roll_sets
 from bot.store.records import Destination, Kind, Roll, RollSet
-from bot.text import clip, fold, listing
+from bot.text import clip, fold, listing, with_part
 
 
 def load(ctx: TableContext, code: str) -> RollSet:
@@ -124,7 +124,7 @@ class Revision:
             if destination.kind in (Kind.CHANNEL, Kind.PLAYER) and before and after:
                 was = {roll.reference: _outcome(roll) for roll in before.rolls}
                 news = [
-                    f"{r.name}{f': {r.part}' * bool(r.part)} now {_outcome(r)}"
+                    f"{with_part(r.name, r.part)} now {_outcome(r)}"
                     for r in after.rolls
                     if was.get(r.reference, _outcome(r)) != _outcome(r)
                 ]

@@ -11,10 +11,10 @@ from bot.rules.ruleset import Ruleset
 from bot.rules.sheets.layout import Stats
 from bot.store.records import Named, Secrecy
 
-__all__ = ["Secrecy"]
+__all__ = ["Secrecy"]  # Passed on, so that commands need nothing from the store.
 
 
-class Place(Struct, frozen=True):
+class Slot(Struct, frozen=True):
     """A roller who is known already, with what carries over from an earlier roll."""
 
     pick: Pick
@@ -28,7 +28,7 @@ class Request(Struct, frozen=True):
     roll_type: str
     options: Stats
     # Who rolls is the first of these that is given, or else the party for a call and the active character for a save.
-    places: Sequence[Place] | None = None
+    slots: Sequence[Slot] | None = None
     who: str | None = None
     named: tuple[Named, ...] = ()
     secrecy: Secrecy | None = None

@@ -65,8 +65,7 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
     if ruling != "void" and any(len(roll.earlier) >= MAX_RULINGS for roll in rolled):
         raise UserError(f"That roll has reached the limit of {MAX_RULINGS} rulings. Void it and roll anew.")
     revision, dice = Revision(ctx, roll_set), DiceSource(ctx)
-    if not roll_set.is_open and roll_set.deadline and roll_set.deadline <= ctx.now:
-        roll_set.deadline = None  # Otherwise a saver who is brought back would be rolled for at once.
+    roll_set.drop_spent_deadline(ctx.now)
     if ruling == "amend":
         _amend(Resolver(ctx, roll_set), rolls, amendment, dice)
     resolver = Resolver(ctx, roll_set)

@@ -35,7 +35,7 @@ def start_set(ctx: TableContext, request: Request) -> tuple[RollSet, Replies]:
     main_only = not ctx.is_gm and policy.owner_is_blind(roll_set.secrecy)
     dice, remarks = DiceSource(ctx, request.rolled, main_only=main_only), list(drafted.remarks)
     roll_those_due(drafted.resolver, roll_set.rolls, dice)
-    remarks += _slips(drafted.resolver) if roll_set.is_call and request.places is None else []
+    remarks += _slips(drafted.resolver) if roll_set.is_call and request.slots is None else []
     if dice.typed and dice.typed.remaining and not main_only:
         remarks.append(f"“rolled” had {plural(dice.typed.remaining, 'face')} more than this needed.")
     return roll_set, outbox.with_remark(publishing.publish(ctx, roll_set, as_reply=as_reply), *remarks)

@@ -116,8 +116,11 @@ class Ledger:
         return total
 
     def _replay(self, entries: Iterable[HpEntry], is_read: Callable[[HpEntry], bool]) -> int:
-        """A `set` corrects what its author believed. So beside the reader's total, under the ids of the entries that
-        each author didn't know of, runs a total that leaves those out."""
+        """A `set` counts as a change from the total that its author saw.
+
+        If a player sees 20 and sets 15, with 4 hidden damage, the true total is 11. So there is a running total for
+        each set of entries that some author didn't know of.
+        """
         maximum, read = self.maximum or 0, list(filter(is_read, entries))
         totals = dict.fromkeys({_NONE, *(frozenset(entry.unseen) for entry in read)}, maximum)
         for entry in read:

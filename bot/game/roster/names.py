@@ -21,7 +21,11 @@ def active(ctx: TableContext) -> Character | None:
         character = characters.get(ctx.db, ctx.table, pinned)
         if character and character.owner_id == ctx.user_id:
             return character
-    return characters.active(ctx.db, ctx.table.id, ctx.user_id)
+    return active_of(ctx, ctx.user_id)
+
+
+def active_of(ctx: TableContext, user_id: int) -> Character | None:
+    return characters.active(ctx.db, ctx.table.id, user_id)
 
 
 def find(ctx: TableContext, name: str | None, *, anyones: bool = False, in_full: bool = False) -> Character:

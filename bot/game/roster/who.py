@@ -116,7 +116,7 @@ def expand(ctx: TableContext, named: tuple[Named, ...], *, anyones: bool = False
     return Picked(chosen, named, secret, names_npcs, left_out=remark)
 
 
-def standing(ctx: TableContext, picks: Iterable[Pick]) -> list[Pick]:
+def not_down(ctx: TableContext, picks: Iterable[Pick]) -> list[Pick]:
     ledgers = Ledgers(ctx)
     return [each for each in picks if not _is_down(ledgers, each)]
 

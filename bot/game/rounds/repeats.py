@@ -11,7 +11,7 @@ from bot.game.effects.standing import Known, as_known, is_news_to, table_knows
 from bot.game.notices import Repeated
 from bot.game.rolls import drafts, publishing, saves
 from bot.game.rolls.dice_source import DiceSource
-from bot.game.rolls.request import Place, Request
+from bot.game.rolls.request import Request, Slot
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.store import roll_sets
@@ -95,7 +95,7 @@ class Repeats:
             self._ctx.world.ruleset(repeat.ruleset),
             repeat.roll_type,
             repeat.options,
-            [Place(pick, supplied=(e.effect.repeat or repeat).supplied, repeats=e.effect.key) for pick, e in group],
+            [Slot(pick, supplied=(e.effect.repeat or repeat).supplied, repeats=e.effect.key) for pick, e in group],
             secrecy=secrecy,
             is_call=as_call and policy.is_posted(secrecy),
             alternatives=repeat.alternatives,

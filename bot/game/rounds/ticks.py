@@ -104,9 +104,7 @@ class Ticks:
         def differs(total: _Total) -> bool:
             totals = self._bearers.ledgers[total.pick.character].totals(total.pick.member)
             defended = total.pick.character.is_npc and any(part.reasons for part in total.by_type.values())
-            return (
-                defended or not table_knows(total.applied) or (totals is not None and totals.true == 0 < totals.table)
-            )
+            return defended or not table_knows(total.applied) or (totals is not None and totals.at_zero_unseen)
 
         return self._views(filter(differs, self._totals.values()), None, as_gm=True)
 

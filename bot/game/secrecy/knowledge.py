@@ -24,7 +24,3 @@ def asker_knows(ctx: TableContext, known_to: KnownTo) -> bool:
 
 def made_known(known_to: KnownTo, user_id: int) -> KnownTo:
     return known_to if is_known(known_to, user_id) else (*known_to, user_id)
-
-
-def without(known_to: KnownTo, user_id: int) -> KnownTo:
-    return tuple(each for each in known_to if each != user_id)

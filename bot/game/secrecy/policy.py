@@ -109,7 +109,7 @@ def allows_typed_answers(secrecy: Secrecy) -> bool:
 def concerns_gm(roll: Roll) -> bool:
     """Whether something hidden would have changed a roll that was made in the open."""
     points = roll.hit_points
-    return roll.hidden_outcome is not None or (points is not None and points.true == 0 < points.table)
+    return roll.hidden_outcome is not None or (points is not None and points.at_zero_unseen)
 
 
 def findable(roll_set: RollSet) -> Findable:

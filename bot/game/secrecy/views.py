@@ -12,6 +12,7 @@ from bot.rules.damage import Taken
 from bot.rules.resolution import Result
 from bot.store.records import Condition, Roll, RollSet, Spell
 
+# Passed on, since the code that draws cards may not import the store.
 __all__ = ["Condition", "Spell", "Visibility"]
 
 
@@ -177,7 +178,7 @@ def _roll_view(roll_set: RollSet, roll: Roll, seen: Visibility, audience: Audien
         Uncounted(tuple(dict.fromkeys(e.effect.name for e in hidden.effects if e.effect.name)), hidden.result)
         if hidden
         else None,
-        audience.is_gm and points is not None and points.true == 0 < points.table,
+        audience.is_gm and points is not None and points.at_zero_unseen,
         seen is Visibility.ALL and roll.waiting and amendments != (None, None, None),
     )
 

@@ -45,8 +45,6 @@ def dismiss(ctx: TableContext, gm_id: int, is_role: bool, roles_held: frozenset[
     table = ctx.table
     if not tables.remove_gm(ctx.db, table.id, "role" if is_role else "user", gm_id):
         raise UserError("They aren't listed as a GM here. /gm list shows who is, by name or by role.")
-    for holder in table.role_holders if is_role and len(table.gm_roles) == 1 else ():
-        tables.remove_gm(ctx.db, table.id, "holder", holder)
     kept_role = min(roles_held.intersection(table.gm_roles), default=None)
     if kept_role:
         tables.add_gm(ctx.db, table.id, "holder", gm_id, ctx.now)

@@ -34,7 +34,7 @@ class Settings(Struct, frozen=True):
     house: Changes = {}  # The house values that rulesets offer as settings.
 
 
-class Place(Struct, frozen=True):
+class Area(Struct, frozen=True):
     """A channel or a category."""
 
     id: int
@@ -94,7 +94,7 @@ def open_for_players(ctx: TableContext, name: str) -> Replies:
     return outbox.announce(ctx, Invitation(ctx.table.id, ctx.table.state.ruleset))
 
 
-def create(ctx: TableContext, place: Place, name: str | None) -> Replies:
+def create(ctx: TableContext, place: Area, name: str | None) -> Replies:
     """Make a channel or category a table of its own, or bring back one that was removed."""
     db, invoker, guild_id = ctx.db, ctx.invoker, ctx.table.guild_id
     earlier = tables.get(db, place.id)

@@ -48,12 +48,16 @@ def count(verdict: Verdict, roller: Roller) -> Consequences:
         return Consequences((*notes, "With no character, no count is kept."))
     after = before.plus(mark)
     restart = "No longer Stable: a new count starts. " * (before.fate == STABLE)
-    is_decided = after.fate != DYING
+    is_over = after.fate != DYING
     return Consequences(
-        (*notes, f"{restart}{after.text}{f' {after.fate}.' * is_decided}"),
+        (*notes, f"{restart}{after.text}{f' {after.fate}.' * is_over}"),
         effects=(Effect(DYING, state=mark.stored(), ends_on_healing=True),),
-        headline=after.fate if is_decided else f"{after.successes}✓ {after.failures}✗",
+        headline=after.fate if is_over else f"{after.successes}✓ {after.failures}✗",
     )
+
+
+def is_decided(roller: Roller) -> bool:
+    return _tally(roller.effects).fate != DYING
 
 
 def as_listed(effect: Effect, beside: Sequence[Effect]) -> Effect:

@@ -1,6 +1,7 @@
 """A d20 save. Its name says which game's rules apply."""
 
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 from typing import Annotated
@@ -79,6 +80,9 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
             return [kind, *re.split(r"/| or ", _AROUND_A_KIND.sub("", entry_key(self.kind or "")))]
         stat = SHEET.known(kind) if kind else None
         return [kind, *(stat.aliases if stat else ())]
+
+    def sits_out(self, roller: Roller, hit_points: Callable[[], int | None]) -> bool:
+        return self._kind() == DYING and bool(hit_points() or dying.is_decided(roller))
 
     def tells_of_effects(self) -> bool:
         return self._kind() == DYING

@@ -17,7 +17,7 @@ from bot.rulesets.percentile.tables import (
     critical_limit,
     grievous_limit,
 )
-from bot.text import fold, guess_or_choices, listing
+from bot.text import fold, guess_or_choices, listing, without_save
 
 # Short enough for three to fit a phone. The text above each table gives the full names.
 _HEADINGS = {
@@ -33,7 +33,7 @@ _STATS = {"CON": "constitution", "MA": "magical aptitude", "WP": "willpower", "L
 
 def _what(text: str) -> Stats:
     """A kind of save, or the stat that gives it."""
-    name = fold(text).removesuffix(" save")
+    name = without_save(fold(text))
     by_stat = {fold(stats[0]): kind for kind, stats in KINDS.items() if len(stats) == 1}
     if kind := name if name in KINDS else by_stat.get(name):
         return {"kind": kind}

@@ -121,7 +121,8 @@ class ItemSave(RollType, frozen=True, kw_only=True):
         if verdict.grade == GONE:
             return Consequences()
         gear, material = self._carried(roller)[roller.part]
-        notes = []
+        is_lost = not self.material and gear not in roller.intact_gear()  # In a save that the table didn't see.
+        notes = ["It had been destroyed already."] * is_lost
         if not verdict.grade.success:
             notes.append("Destroyed." if material == gear.traits["material"] else "It breaks, and spills.")
         elif material in LIQUIDS and self.attack == "acid":

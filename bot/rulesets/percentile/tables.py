@@ -1,4 +1,4 @@
-"""The percentile chapter's numbers."""
+"""The percentile rulebook's numbers."""
 
 from bisect import bisect_right
 

@@ -82,7 +82,7 @@ class Horror(_MindSave, frozen=True, kw_only=True):
         if verdict.grade.success:
             only = "" if self.players_difficulty is None else f" at difficulty {self.players_difficulty}"
             hardened = Effect("Hardened", scope, note=f"Immune to {self.scene}{only}.", immune=True, scope=scope)
-            return Consequences(("Never needs to save against this scene again.",), effects=(hardened,))
+            return Consequences((f"Never needs to save against this scene again{only}.",), effects=(hardened,))
         row, carried = band(-verdict.margin, HORROR_BANDS, roller), level_modifier(verdict.margin)
         fright = Fright("reaction", self.scene, row, bool(self.threatening), self._difficulty(verdict, roller))
         next_time = f"{signed(carried)} on the next save against {self.scene}."
@@ -150,7 +150,7 @@ class Recovery(_MindSave, frozen=True, kw_only=True):
         reaction = next((effect for effect in roller.effects if effect.key == key), None)
         if reaction and reaction.after_encounter is not None:
             bar = replace(bar, after_encounter=BAR_SECONDS)
-        elif fright.is_rage:  # The chapter counts its ten minutes from the calming down.
+        elif fright.is_rage:  # The rulebook counts its ten minutes from the calming down.
             bar = replace(bar, seconds=BAR_SECONDS)
         else:
             bar = replace(bar, ends_at=reaction.ends_at) if reaction else bar.ending()

@@ -99,7 +99,7 @@ def reaction_effects(fright: Fright) -> tuple[Effect, ...]:
 
 
 def grip_effect(fright: Fright) -> Effect:
-    """Shock or rage, with the save that comes round again at the chapter's interval."""
+    """Shock or rage, with the save that comes round again at the rulebook's interval."""
     repeat = Repeat("skill", RECOVER, {"scene": fright.scene})
     if not fright.is_rage:
         repeat = (

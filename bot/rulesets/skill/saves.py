@@ -35,7 +35,7 @@ from bot.rulesets.skill.levels import (
     level_modifier,
     sheet_terms,
 )
-from bot.text import fold, guess_or_choices, signed
+from bot.text import fold, guess_or_choices, signed, without_save
 
 ESCAPED = Grade("Escaped", True, exceptional=True)
 NO_SAVE = Grade("No save", False)
@@ -260,7 +260,7 @@ class SkillSave(Save, frozen=True, kw_only=True):
 
 @lru_cache(maxsize=256)
 def _entries_in(kind: str) -> tuple[str, ...]:
-    if not kind or (named := fold(kind).removesuffix(" save")) in KINDS:
+    if not kind or (named := without_save(fold(kind))) in KINDS:
         return KINDS[named] if kind else ()
     written = (name.strip() for name in fold(kind).split("+"))
     names = tuple(map(entry_name, written))

@@ -29,7 +29,7 @@ class Members:
         return Membership(frozenset(map(int, member["roles"])), joined_at.timestamp() if joined_at else 0)
 
     async def why_not_private(self, table: Table, channel_id: int) -> str | None:
-        """Why a channel isn't fit for a table's secrets, or None if only its GMs, admins and the bot can view it."""
+        """Why a channel isn't fit for a table's secrets, or None if it lets in only GMs, the bot and admin roles."""
         try:
             channel: Any = await self._client.http.get_channel(channel_id)
         except (discord.NotFound, discord.Forbidden):

@@ -101,7 +101,7 @@ class Sender:
         self._last_note.add_done_callback(finish)
 
     async def store_notes(self) -> None:
-        """Before a read, which would otherwise link to a new card only if some other commit had come between."""
+        """Commit what is waiting, so that the next read finds the message id of a card that was just posted."""
         if self._last_note and not self._last_note.done():
             self._database.flush()
             await asyncio.wait([self._last_note], timeout=_SECONDS_TO_STORE_NOTES)

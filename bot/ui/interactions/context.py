@@ -253,7 +253,8 @@ class InteractionContext:
             log.warning("%s: %s", error, error.__cause__)
             if self.responder.has_answered:  # What was answered was stored; only housekeeping failed.
                 return
-            card = say(f"⚠️ {error}, so nothing was rolled or changed. Try again in a moment.")
+            done = "only part of that was done" if self._has_committed else "nothing was rolled or changed"
+            card = say(f"⚠️ {error}, so {done}. Try again in a moment.")
         elif isinstance(error, UNREACHABLE):  # A reply that is owed has been left to the sender instead.
             log.warning("Discord failed a request: %s", type(error).__name__)
             advice = "It was done all the same." if self._has_committed else "Try again in a moment."

@@ -7,7 +7,7 @@ from typing import Any
 import discord
 from msgspec.structs import replace
 
-from bot.errors import ChoiceError, MissingStatsError, UserError
+from bot.errors import ChoiceError, MissingStatsError, StorageError, UserError
 from bot.game.characters import sheets
 from bot.game.context import Answers
 from bot.options import Field
@@ -18,6 +18,7 @@ from bot.ui.interactions.forms import Filled, Value
 from bot.ui.render.message import Card, in_rows, say
 
 Submitted = Callable[[InteractionContext, dict[str, Value]], Awaitable[None]]
+_LONGEST_BOX = 4_000
 _PRIMARY = discord.ButtonStyle.primary
 
 
@@ -37,7 +38,7 @@ class Once:
         self._used = True
         try:
             await handler(ctx)
-        except UserError:
+        except (UserError, StorageError):
             self._used = False
             raise
 
@@ -92,7 +93,9 @@ async def edit_text(
     submitted: Callable[[InteractionContext, str], Awaitable[None]],
 ) -> None:
     """One filled-in box of many lines."""
-    box = forms.text_box(name, hint, longest=4_000, multiline=True)
+    if len(text) > _LONGEST_BOX:
+        raise UserError(f"That is too long for one of Discord's forms. Change it with the command's “{name}”.")
+    box = forms.text_box(name, hint, longest=_LONGEST_BOX, multiline=True)
     await ask(ctx, title, [box], lambda later, answers: submitted(later, str(answers.get(name, ""))), {name: text})
 
 
@@ -121,7 +124,9 @@ def _choices(ctx: InteractionContext, error: ChoiceError, again: Again) -> Card:
         answers = replace(ctx.answers, choices={**ctx.answers.choices, error.key: answer})
         return lambda later: again(later, answers)
 
-    return confirmation(ctx, str(error), {label: answered(answer) for answer, label in error.choices.items()})
+    labels = list(error.choices.values())
+    numbered = labels if len(set(labels)) == len(labels) else [f"{n}) {each}" for n, each in enumerate(labels, start=1)]
+    return confirmation(ctx, str(error), dict(zip(numbered, map(answered, error.choices), strict=True)))
 
 
 def _fill_in(ctx: InteractionContext, error: MissingStatsError, again: Again, label: str) -> Card:

@@ -9,6 +9,7 @@ from bot.game.secrecy.views import RollView, Spell, View, Visibility
 from bot.rules.odds import percent
 from bot.rules.plain import PLAIN
 from bot.rules.ruleset import Ruleset
+from bot.text import versus, with_part
 from bot.ui.render import buttons, group_text, roll_text
 from bot.ui.render.group_text import Detail
 from bot.ui.render.markdown import escape, size
@@ -45,8 +46,7 @@ def ruleset_of(seen: View, world: World) -> Ruleset:
 
 def what(seen: View) -> str:
     """`Reflex save vs Voidroo`, as plain text."""
-    subject = seen.subject or "Hidden roll"
-    return f"{subject} vs {seen.label}" if seen.label else subject
+    return versus(seen.subject or "Hidden roll", seen.label)
 
 
 def amendments(seen: View) -> list[str]:
@@ -86,7 +86,7 @@ def _spell(seen: View, spell: Spell) -> discord.Embed:
 
 
 def _single(seen: View, roll: RollView, ruleset: Ruleset) -> discord.Embed:
-    who = f"{roll.name}: {roll.part}" if roll.part else roll.name
+    who = with_part(roll.name, roll.part)
     lines, result = roll_text.full_text(seen, roll), roll.result
     if ruleset.hidden_die and roll.visibility is Visibility.DIE:
         lines.append(f"{ruleset.hidden_die.title}: only the GM knows the outcome.")
@@ -139,12 +139,12 @@ def _lines(seen: View) -> list[str]:
 
 
 def _tally(seen: View) -> str:
-    counts = Counter(map(_standing, seen.rolls))
+    counts = Counter(map(_tally_word, seen.rolls))
     order = ("saved", "failed", "rolled", "no result", "waiting")
     return f"**{' · '.join(f'{counts[word]} {word}' for word in order if counts[word])}**"
 
 
-def _standing(roll: RollView) -> str:
+def _tally_word(roll: RollView) -> str:
     if roll.waiting:
         return "waiting"
     if roll.result and not roll.result.grade:
@@ -154,10 +154,10 @@ def _standing(roll: RollView) -> str:
 
 
 def _colour(seen: View) -> int:
-    standings = set(map(_standing, seen.rolls))
-    if "waiting" in standings or {"saved", "failed"} <= standings:
+    words = set(map(_tally_word, seen.rolls))
+    if "waiting" in words or {"saved", "failed"} <= words:
         return BLUE
-    return GREEN if "saved" in standings else RED if "failed" in standings else GREY
+    return GREEN if "saved" in words else RED if "failed" in words else GREY
 
 
 def _footer(seen: View, chance: str, reference: str) -> str:

@@ -48,13 +48,13 @@ class Card:
     def to_send(self) -> dict[str, Any]:
         arguments: dict[str, Any] = {"content": self.content or None, "embeds": self.embeds}
         if any(self.rows):
-            arguments["view"] = self._view()
+            arguments["view"] = self._components()
         if self.files:
             arguments["files"] = self._files()
         return arguments | self._mentions() if self.mentions else arguments
 
     def to_edit(self) -> dict[str, Any]:
-        view = self._view() if any(self.rows) else None
+        view = self._components() if any(self.rows) else None
         arguments = {"content": self.content or None, "embeds": self.embeds, "view": view, "attachments": self._files()}
         # An edit rebuilds a message's mentions, so without these those still waiting would lose their highlight.
         return arguments | self._mentions()
@@ -66,7 +66,7 @@ class Card:
     def _files(self) -> list[discord.File]:
         return [discord.File(io.BytesIO(file.content), file.name) for file in self.files]
 
-    def _view(self) -> discord.ui.View:
+    def _components(self) -> discord.ui.View:
         view = discord.ui.View(timeout=None)
         for number, row in enumerate(row for row in self.rows if row):
             for button in row:

@@ -9,7 +9,7 @@ from bot.game.history.lists import LUCK_WINDOW, Luck
 from bot.game.rolls.odds import Report, RollerOdds
 from bot.rules.check import FAILURE, SUCCESS, Term, Throw, sum_text
 from bot.rules.odds import percent
-from bot.text import listing, plural
+from bot.text import listing, plural, versus
 from bot.ui.render.markdown import escape, size
 from bot.ui.render.message import PAGE_SIZE, Card, embed
 
@@ -17,7 +17,7 @@ _DECLINED = "too many dice to count exactly"
 
 
 def odds_card(report: Report) -> Card:
-    what = f"{report.subject} vs {report.label}" if report.label else report.subject
+    what = versus(report.subject, report.label)
     alone = len(report.rollers) == 1
     title = f"Odds: {report.rollers[0].name} · {what}" if alone else f"Odds: {what}"
     lines = _in_full(report, report.rollers[0]) if alone else _line_each(report)

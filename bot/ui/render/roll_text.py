@@ -10,6 +10,7 @@ from bot.rules.check import Purpose, Throw, sum_text
 from bot.rules.damage import Taken
 from bot.rules.notation.durations import duration_text
 from bot.rules.resolution import Result
+from bot.text import with_part
 from bot.ui.render.markdown import escape
 from bot.ui.render.message import BLUE, GOLD, GREEN, GREY, RED
 
@@ -136,7 +137,7 @@ def condition_text(condition: Condition, round_seconds: int) -> str:
 
 def name(roll: RollView, limit: int) -> str:
     """Shortened in the middle, so that a group's numbers survive."""
-    full = f"{roll.name}: {roll.part}" if roll.part else roll.name
+    full = with_part(roll.name, roll.part)
     stem, _, number = full.rpartition(" ")
     if not number.isdecimal() or not stem or len(number) > 3:
         return escape(full, limit)
@@ -208,6 +209,8 @@ def _damage_working(result: Result, rolled: Sequence[Throw]) -> str:
     total = sum(max(0, each.total) for each in rolled)
     evades = any("evasion" in part.reasons for part in result.taken)  # Evasion takes the place of the usual share.
     share = f"{float(Fraction(*result.share)) * 100:.4g}% of {total}" if result.share and not evades else ""
-    share = share or (f"of {total}" if result.damage != total and any(part.reasons for part in result.taken) else "")
+    share = share or (
+        f"{total} rolled" if result.damage != total and any(part.reasons for part in result.taken) else ""
+    )
     working = ": ".join(filter(None, (share, " + ".join(each.shown for each in rolled if each.shown))))
     return f" · {escape(working, 300)}" if working else ""
