@@ -34,15 +34,22 @@ def get(db: Db, table_id: int) -> Table | None:
     return _table(row) if row else None
 
 
+def around(db: Db, channel_id: int | None, category_id: int | None, guild_id: int) -> tuple[Table | None, list[Table]]:
+    """The table that covers a channel, and those whose GMs' channel it is. Every command asks, so it is one query."""
+    rows = db.execute(
+        f"""{_SELECT} WHERE t.id IN (
+            SELECT id FROM tables WHERE id IN (?1, ?2, ?3) UNION ALL SELECT id FROM tables WHERE gm_channel_id = ?1
+        ) AND NOT t.archived""",
+        (channel_id, category_id, guild_id),
+    )
+    found = {row[0]: _table(row) for row in rows.fetchall()}
+    table = found.get(channel_id) or found.get(category_id) or found.get(guild_id)
+    return table, [each for each in found.values() if channel_id and each.gm_channel_id == channel_id]
+
+
 def covering(db: Db, channel_id: int | None, category_id: int | None, guild_id: int) -> Table | None:
     """The channel's own table, or else its category's, or else the server's."""
-    row = db.execute(
-        f"""{_SELECT} WHERE t.id = coalesce(
-            (SELECT id FROM tables WHERE id = ?1 AND NOT archived),
-            (SELECT id FROM tables WHERE id = ?2 AND NOT archived), ?3)""",
-        (channel_id, category_id, guild_id),
-    ).fetchone()
-    return _table(row) if row else None
+    return around(db, channel_id, category_id, guild_id)[0]
 
 
 def with_gm_channel(db: Db, channel_id: int) -> list[Table]:

@@ -76,9 +76,8 @@ def _table_for(db: Db, invoker: Invoker) -> Table | None:
         return None
     if invoker.guild_id is None:
         return _table_meant(db, invoker)
-    if own := [table for table in tables.with_gm_channel(db, invoker.parent_id or 0) if runs(invoker, table)]:
-        return own[0]
-    return tables.covering(db, invoker.parent_id, invoker.category_id, invoker.guild_id)
+    covering, backstage_of = tables.around(db, invoker.parent_id, invoker.category_id, invoker.guild_id)
+    return next((table for table in backstage_of if runs(invoker, table)), covering)
 
 
 def _table_meant(db: Db, invoker: Invoker) -> Table | None:

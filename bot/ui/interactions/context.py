@@ -147,14 +147,14 @@ class InteractionContext:
             await self.bot.sender.store_notes()
 
         def unit(db: Db) -> _Done[T]:
-            began, ctx = time.thread_time(), enter(db, world, invoker, writing=writing)
+            began, ctx = time.perf_counter(), enter(db, world, invoker, writing=writing)
             try:
                 value = work(ctx)
             except UserError as error:
-                error.table_id, error.seconds = ctx.table.id, time.thread_time() - began
+                error.table_id, error.seconds = ctx.table.id, time.perf_counter() - began
                 raise
             has_note = not writing and has_something_to_note(ctx)
-            return _Done(value, ctx, dispatch.has_alerts(ctx), has_note, time.thread_time() - began)
+            return _Done(value, ctx, dispatch.has_alerts(ctx), has_note, time.perf_counter() - began)
 
         return unit
 
