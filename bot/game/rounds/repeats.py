@@ -87,7 +87,8 @@ class Repeats:
         self.problems |= dict.fromkeys(f"No save against {group[0][1].effect.name}: {each}" for each in refusals)
 
     def _start(self, group: list[tuple[Pick, AppliedEffect]], *, as_call: bool) -> RollSet:
-        self._ctx.budget.spend(steps=60)
+        # A single round must always fit. When many pass, each save also pays for storing it and what it ends.
+        self._ctx.budget.spend(steps=60 + (0 if as_call else 80 * len(group)))
         first = group[0][1]
         repeat, secrecy = first.effect.repeat, policy.for_repeat(first)
         assert repeat is not None

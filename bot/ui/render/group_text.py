@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 
 from bot.game.secrecy.views import RollView, View
 from bot.rules.check import FAILURE, SUCCESS
@@ -110,6 +111,7 @@ def _packed(pieces: Iterable[str], between: str = " ") -> list[str]:
     return packed
 
 
+@lru_cache(maxsize=1024)
 def _width(text: str) -> int:
     """An emoji takes two places, and markup none."""
     return size(text.replace("**", "").replace("\\", "")) + text.count("✅") + text.count("❌")
