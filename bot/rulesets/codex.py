@@ -201,6 +201,7 @@ def _mechanic_named(text: str) -> str | None:
     return _MECHANIC_NAMES.get(fold(text)) or _MECHANIC_NAMES.get(known_type(text) or "")
 
 
+@lru_cache(maxsize=256)
 def _ability_named(text: str) -> str | None:
     stat = SHEET.known(without_save(fold(text)))
     return stat.name if stat and stat.name in ABILITIES else None

@@ -3,6 +3,7 @@
 A thread would share the interpreter's lock with every other table's commands, and slow both sides many times over.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -52,6 +53,7 @@ def in_snapshot(path: Path, work: Callable[[Db], T]) -> T:
 
 
 def _serve() -> None:
+    gc.disable()  # The work makes many small objects and no cycles, so looking for those only slows it.
     answer: tuple[object, str | None]
     try:
         answer = pickle.load(sys.stdin.buffer)(), None

@@ -1,7 +1,7 @@
 """Builds a roll set from a request: who rolls, what for, and how secretly."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -53,19 +53,16 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
         rollers.load(roll, kinds)
     for kind in kinds if request.slots is None else ():
         kind.check_rollers(rollers.roller(roll, table_knows) for roll in rolls)
-    secrecy, remarks = policy.NOTHING_HIDDEN, [recalled.remark, picked.left_out]
+    remarks = [recalled.remark, picked.left_out]
     remarks += [f"Each player chooses “{name}”, under Roll with…. On a call you can only bar it." for name in left]
     remarks += [] if request.repeat_of or request.slots else kinds[0].remarks()
     rolls = _those_who_need_to(ctx, rollers, rolls, kinds[0], remarks) if request.is_call else rolls
-    carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])
-    inherited = reduce(policy.stricter, (request.inherited, recalled.secrecy, carried))
+    inherited = request.inherited
+    for earlier in (recalled.secrecy, _carried_secrecy(ctx, rollers, rolls, kinds[0])):
+        inherited = inherited if policy.hides_nothing(earlier) else policy.stricter(inherited, earlier)
     if for_odds and not policy.hides_nothing(inherited):
         ctx.require_gm("see the odds against a hidden difficulty")
-    if not for_odds:
-        asked, is_call = (policy.ALL_HIDDEN, False) if picked.secret else (request.secrecy, request.is_call)
-        secrecy = policy.choose(ctx, ruleset, asked, inherited, is_call=is_call)
-        remarks.append(_SECRET_FOR_FAILED if picked.secret else policy.why_not_as_asked(request.secrecy, secrecy))
-        who.refuse_unseen(ctx, picked.guessed if policy.is_posted(secrecy) else ())
+    secrecy = policy.NOTHING_HIDDEN if for_odds else _secrecy(ctx, request, picked, inherited, remarks)
     rolls = _split_into_parts(ctx, rollers, rolls, kinds[0], secrecy, remarks)
     shared = new_set(ctx, request, kinds, options, secrecy, source, rollers)
     roll_set = replace(shared, recalled=recalled.options, who=picked.named, rolls=rolls)
@@ -180,6 +177,14 @@ def _rolls(ctx: TableContext, request: Request) -> tuple[Picked, list[Roll]]:
     party = characters.party(ctx.db, ctx.table.id) if picked.named or request.slots else ()
     rolls = [roll_for(slot, party) for slot in request.slots or map(Slot, picked.picks)]
     return picked, rolls or [Roll("", ctx.invoker.name, owner_id=ctx.user_id)]
+
+
+def _secrecy(ctx: TableContext, request: Request, picked: Picked, inherited: Secrecy, remarks: list[str]) -> Secrecy:
+    asked, is_call = (policy.ALL_HIDDEN, False) if picked.secret else (request.secrecy, request.is_call)
+    secrecy = policy.choose(ctx, request.ruleset, asked, inherited, is_call=is_call)
+    remarks.append(_SECRET_FOR_FAILED if picked.secret else policy.why_not_as_asked(request.secrecy, secrecy))
+    who.refuse_unseen(ctx, picked.guessed if policy.is_posted(secrecy) else ())
+    return secrecy
 
 
 def _those_who_need_to(
