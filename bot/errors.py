@@ -39,6 +39,7 @@ class MissingStatsError(UserError):
     def __init__(self, message: str, stats: tuple[str, ...], name: str, ruleset: str, character_id: int | None) -> None:
         super().__init__(message)
         self.stats, self.name, self.ruleset, self.character_id = stats, name, ruleset, character_id
+        self.may_be_a_slip = False  # The sheet has something else that may have been meant.
         self.for_this_roll = False  # The sheet must stay as it is, since its player could see the change.
         self.active_id: int | None = None  # The asker's active character, whom a second try is still about.
 

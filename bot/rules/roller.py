@@ -49,7 +49,9 @@ class Roller(Struct, frozen=True):
 
     def lacking(self, names: tuple[str, ...], hint: str = "") -> MissingStatsError:
         message = f"{self.name}'s sheet has no {listing(names, 'or')}.{hint or ' Fill it in, then roll.'}"
-        return MissingStatsError(message, names, self.name, self.ruleset, self.character_id)
+        error = MissingStatsError(message, names, self.name, self.ruleset, self.character_id)
+        error.may_be_a_slip = bool(hint)
+        return error
 
     def terms(self, *names: str) -> tuple[Term, ...]:
         return tuple(Term(name, value) for name, value in self.need(*names))

@@ -253,3 +253,28 @@ async def test_a_gms_list_marks_what_has_ended_in_secret(game):
     await game.gm.ok("skill fear", action="recover", who="Mira", secrecy="secret", rolled="8 8")
     assert "in secret" in await game.gm.ok("effect list")
     assert "in secret" not in await game.ann.ok("effect list")
+
+
+async def test_a_scene_that_a_player_was_shown_in_private_keeps_the_gms_difficulty(game):
+    await game.bob.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Crypt", difficulty=14, who="Tor", secrecy="private", rolled="5 5")
+    game.dice.load(4, 4)
+    await game.bob.ok("skill horror", scene="Crypt", difficulty=3)
+    result = await game.bob.last_roll()
+    assert (result["total"], result["target"], result["secrecy"]) == (4 + 4 - 3, 14, "private")
+    assert "Give a “difficulty”" in await game.ann.refused("skill horror", scene="Crypt")
+
+
+async def test_a_ward_against_a_saves_damage_counts_in_its_repeats(fight):
+    await fight.ann.ok("effect add", name="Antitoxin", bonus="5", against="poison")
+    await roll(fight, what="CON", target=30, damage="4 poison", inflicts="Held, save ends", on_success="no damage")
+    await fight.gm.ok("time round")
+    fight.dice.load(10)
+    await fight.ann.press(fight.card, "Roll")
+    assert (await fight.ann.last_roll())["total"] == 15
+
+
+async def test_a_gm_hears_when_every_player_has_something_else_than_was_called_for(game):
+    await game.ann.ok("pool sheet", stats="Willpower 5")
+    await game.gm.ok("pool call", rating="will", difficulty=15, who="Mira")
+    assert "Did you mean Willpower?" in game.gm.followups[0]

@@ -24,6 +24,7 @@ from bot.text import clip, fold, listing, misspelling_of
 
 PRESET_MARK, KIND_MARK = " (preset)", " (not the preset)"
 _SHEETS_SEARCHED = 40
+_NEGATES = ("none", "nothing", "no damage", "no effect")
 _ANY_TARGET = 10
 _SAME = ("damage", "against", "bonus", "on_success", "inflicts")  # Every ruleset's save calls these the same.
 
@@ -110,6 +111,8 @@ def _request(ctx: TableContext, short: Short) -> Request:
         options = request.options | ({} if short.target is None else {ruleset.shorthand.target: short.target})
         request = replace(request, alternatives=tuple(_accepted(request, each) for each in request.alternatives))
     same = {name: value for name in _SAME if (value := getattr(short, name)) is not None}
+    if fold(short.on_success or "") in _NEGATES:
+        same["on_success"] = "negates"
     if short.damage and preset:
         kept = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)
         same["damage"] = with_usual_type(short.damage, [part.type for part in kept[0].damage_parts()])

@@ -59,6 +59,8 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     seen = next(filter(table_knows, added), added[0])
     is_unseen = effect.ongoing and not wanted.hidden and all(pick.character.is_npc for pick in picked.picks)
     advice = "An NPC's effects are hidden. For damage that the table sees, use “inflicts”." if is_unseen else ""
+    if wanted.hidden and changes_saves(effect) and not all(pick.character.is_npc for pick in picked.picks):
+        advice = "While it is hidden, that means blind, secret and mixed saves; of others, you are told."
     remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working, advice)))
     discreet = bool(wanted.reminder or wanted.hidden or picked.names_npcs or picked.secret)
     return outbox.with_remark(_report(ctx, "Effect added", added, remark=remark, discreet=discreet), picked.left_out)

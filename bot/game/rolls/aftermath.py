@@ -20,6 +20,7 @@ from bot.game.roster.ledger import Ledger, Ledgers
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import is_hidden, is_known
 from bot.rules.effects import Effect, Repeat
+from bot.rules.notation.damage_types import type_named_by
 from bot.rules.resolution import Prepared, Result
 from bot.rules.roll_type import RollType
 from bot.rules.setup import Consequences
@@ -167,6 +168,9 @@ class Aftermath:
         options = {option: value for option, value in roll_set.current_options.items() if option not in gone}
         options |= {} if roll.amended_bonus is None else {"bonus": roll.amended_bonus}
         options["inflicts"] = name  # A repeat inflicts nothing, but an effect against the condition counts in it.
+        # So does one against the damage that came with it, even if nothing else names its type.
+        if (types := {each.name for each in roll_set.damage} - {"", type_named_by(name)}) and not kind.label():
+            options["against"] = " and ".join(sorted(types))
         targets = (roll.amended_target, roll_set.amended_target, roll_set.target.total if roll_set.target else None)
         target = next((each for each in targets if each is not None), None)
         return Repeat(

@@ -24,7 +24,7 @@ class Recalled(Struct, frozen=True):
 
 
 def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
-    """Players recall only topics that the channel has seen named. A GM's word outlasts a player's."""
+    """Players recall only topics that they have seen named. A GM's word outlasts a player's."""
     if not (topic := kind.topic()):
         return Recalled()
     found = [each for each in _on_topic(ctx, ruleset, topic) if not all(roll.is_void for roll in each.rolls)]
@@ -68,5 +68,6 @@ def latest_topic(ctx: TableContext, ruleset: Ruleset, unless: str) -> str | None
 
 
 def _on_topic(ctx: TableContext, ruleset: Ruleset, topic: str) -> Iterator[RollSet]:
-    only = roll_sets.Filter(policy.searchable(ctx, Exposure.LABEL), ruleset.name, topic=topic)
-    return islice(roll_sets.search(ctx.db, ctx.table.id, only), _LOOKED_AT)
+    only = roll_sets.Filter(policy.searchable(ctx, Exposure.EXISTENCE), ruleset.name, topic=topic)
+    found = roll_sets.search(ctx.db, ctx.table.id, only)
+    return islice((each for each in found if policy.sees_an_outcome(each, policy.asker(ctx))), _LOOKED_AT)

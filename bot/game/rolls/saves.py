@@ -56,18 +56,19 @@ def roll_those_due(resolver: Resolver, rolls: Sequence[Roll], dice: DiceSource) 
 
 def _slips(resolver: Resolver) -> list[str]:
     """What would stop players from answering a call, so that the GM hears of it first. If all, it is refused."""
-    waiting, refusals = [roll for roll in resolver.roll_set.rolls if roll.waiting], []
+    waiting = [roll for roll in resolver.roll_set.rolls if roll.waiting]
+    refusals, doubts = list[UserError](), list[UserError]()
     for roll in waiting:
         try:
             with offering_to_fill_in(resolver.ctx, resolver.roll_set):
                 resolver.prepare(roll)
-        except MissingStatsError:  # Its player is asked for that.
-            continue
+        except MissingStatsError as error:  # Its player is asked for that.
+            doubts += [error] * error.may_be_a_slip
         except UserError as refusal:
             refusals.append(refusal)
     if refusals and len(refusals) == len(waiting):
         raise refusals[0]
-    return [str(refusal) for refusal in refusals[:3]]
+    return [str(refusal) for refusal in (refusals + doubts * (len(doubts) == len(waiting)))[:3]]
 
 
 @contextmanager

@@ -66,6 +66,10 @@ def visibility(roll_set: RollSet, roll: Roll, audience: Audience) -> Visibility:
     return _channel_sees(roll_set.secrecy, roll.npc)
 
 
+def sees_an_outcome(roll_set: RollSet, audience: Audience) -> bool:
+    return any(visibility(roll_set, roll, audience) >= Visibility.OUTCOME for roll in roll_set.rolls)
+
+
 def dice_seen(seen: Visibility, npc: bool) -> frozenset[Purpose]:
     return _NPC_DICE if npc and seen is Visibility.OUTCOME else _DICE_SEEN.get(seen, frozenset())
 
