@@ -251,8 +251,8 @@ async def test_a_gms_list_marks_what_has_ended_in_secret(game):
     await game.ann.ok("skill sheet", stats="mind 0")
     await game.gm.ok("skill horror", scene="Crypt", difficulty=14, threatening=True, who="Mira", rolled="5 5")
     await game.gm.ok("skill fear", action="recover", who="Mira", secrecy="secret", rolled="8 8")
-    assert "in secret" in await game.gm.ok("effect list")
-    assert "in secret" not in await game.ann.ok("effect list")
+    assert "as the table knows" in await game.gm.ok("effect list")
+    assert "as the table knows" not in await game.ann.ok("effect list")
 
 
 async def test_a_scene_that_a_player_was_shown_in_private_keeps_the_gms_difficulty(game):
@@ -278,3 +278,14 @@ async def test_a_gm_hears_when_every_player_has_something_else_than_was_called_f
     await game.ann.ok("pool sheet", stats="Willpower 5")
     await game.gm.ok("pool call", rating="will", difficulty=15, who="Mira")
     assert "Did you mean Willpower?" in game.gm.followups[0]
+
+
+async def test_a_waiting_repeat_does_not_take_up_a_later_saves_hidden_target(fight):
+    await roll(fight, what="CON", target=15, who="Tor", inflicts="Held, save ends")
+    await fight.gm.ok("time round")
+    repeat = fight.card
+    await fight.gm.ok("call", what="CON", target=277, who="Tor", inflicts="Held, save ends", secrecy="hidden-dc")
+    await fight.bob.press(fight.card, "Roll")
+    await fight.bob.press(repeat, "Roll")
+    assert "DC 15" in repeat
+    assert "277" not in repeat

@@ -17,13 +17,14 @@ from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
 from bot.game.secrecy import policy
 from bot.options import Field, fields_of
+from bot.rules.effects import Repeat
 from bot.rules.notation.durations import MINUTE
 from bot.rules.resolution import Prepared
 from bot.rules.roll_type import RollType, check_bonus
 from bot.rules.ruleset import SAVE
 from bot.rules.sheets.layout import Stats
 from bot.store import characters
-from bot.store.records import Character, Roll, RollSet
+from bot.store.records import AppliedEffect, Character, Roll, RollSet
 from bot.text import listing
 
 # A GM who called this recently is watching the card, and needs no second message.
@@ -201,6 +202,11 @@ def _take_choices(resolver: Resolver, roll: Roll, own: Stats, bonus: str | None)
         replace(kind, **roll.own_options).validate()
 
 
+def _is_asked_by(call: RollSet, condition: AppliedEffect, repeat: Repeat) -> bool:
+    """False if another save has inflicted the condition since: its target isn't this call's, and may be hidden."""
+    return not call.original and repeat.options == call.options and policy.may_show_target_of(call, condition)
+
+
 def _prepare(resolver: Resolver, roll: Roll) -> Prepared:
     ctx, when_called, supplied = resolver.ctx, roll.sheet_id, roll.supplied
     if character := character_of(ctx, roll):
@@ -209,7 +215,7 @@ def _prepare(resolver: Resolver, roll: Roll) -> Prepared:
     for condition in standing(roll.effects, roll.clock, table_knows) if roll.repeats else ():
         repeat = condition.effect.repeat if condition.effect.key == roll.repeats else None
         # The save that began it may have been amended since this call was made.
-        if repeat and roll.amended_target is None and not resolver.roll_set.original:
+        if repeat and roll.amended_target is None and _is_asked_by(resolver.roll_set, condition, repeat):
             roll.amended_target = None if repeat.target == resolver.roll_set.amended_target else repeat.target
     try:
         return resolver.prepare(roll)

@@ -212,6 +212,8 @@ class Resolver:
             ruled_a_success=roll.ruled_a_success,
         )
         result, follows = verdict(prepared, thrown)
+        if roll.ruled_a_success and ruling != "succeed":  # The card names only the latest ruling.
+            result = replace(result, notes=("Still ruled a success.", *result.notes))
         roll.hidden_outcome = None
         if not all(map(table_knows, roll.effects)) and roll.forfeit is None:
             roll.hidden_outcome = self._hidden_outcome(roll, prepared, result, lambda *args: verdict(*args)[0])

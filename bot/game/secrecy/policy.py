@@ -227,6 +227,10 @@ def for_repeat(applied: AppliedEffect) -> Secrecy:
     return origin if table_sees_outcome(origin) and not is_hidden(applied.known_to) else Secrecy.SECRET
 
 
+def may_show_target_of(repeat: RollSet, applied: AppliedEffect) -> bool:
+    return for_repeat(applied) is repeat.secrecy
+
+
 def for_following(earlier: RollSet, *, singles_out: bool = False, uses_numbers: bool = False) -> Secrecy:
     """After a hidden roll, anything public about those who failed would show who they are, and any new target
     that came from its numbers would show those."""
