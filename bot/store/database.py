@@ -126,7 +126,7 @@ def _commit(units: list[Unit[Any]], db: Db) -> list[tuple[Any, Exception | None]
     db.execute("BEGIN IMMEDIATE")
     try:
         for unit in units:
-            db.execute("SAVEPOINT unit")  # COMMIT releases them all, and ROLLBACK TO finds the latest.
+            db.execute("SAVEPOINT unit")
             try:
                 outcomes.append((unit(db), None))
             except Exception as error:
@@ -134,6 +134,7 @@ def _commit(units: list[Unit[Any]], db: Db) -> list[tuple[Any, Exception | None]
                     raise
                 db.execute("ROLLBACK TO unit")
                 outcomes.append((None, error))
+            db.execute("RELEASE unit")  # Or SQLite would keep every unit's old pages in memory until the commit.
         db.execute("COMMIT")
     finally:
         if db.in_transaction:

@@ -41,11 +41,15 @@ def owe(
 ) -> Owed:
     """Ask for a notice to be sent, or for a card to be sent or brought up to date."""
     run_id, token = (hold.run_id, hold.token) if hold else (None, None)
-    ((owed_id, version),) = db.execute(
-        """INSERT INTO outbox VALUES (NULL, ?1, ?2, ?3, ?4, ?5, 1, ?6, ?7, ?8, ?9) ON CONFLICT
-           DO UPDATE SET version = version + 1, route = ?6, held_by = coalesce(?7, held_by) RETURNING id, version""",
-        (table_id, int(destination.kind), destination.recipient, roll_set_id, notice, route, run_id, token, now),
-    ).fetchall()
+    card = (int(destination.kind), destination.recipient, roll_set_id)
+    # An upsert would need RETURNING, which doubles the cost of the usual case.
+    query = "INSERT OR IGNORE INTO outbox VALUES (NULL, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?)"
+    added = db.execute(query, (table_id, *card, notice, route, run_id, token, now))
+    owed_id, version = added.lastrowid or 0, 1
+    if not added.rowcount:
+        query = """UPDATE outbox SET version = version + 1, route = ?, held_by = coalesce(?, held_by)
+                   WHERE (kind, recipient, roll_set_id) = (?, ?, ?) AND notice IS NULL RETURNING id, version"""
+        ((owed_id, version),) = db.execute(query, (route, run_id, *card)).fetchall()
     return Owed(owed_id, table_id, destination, roll_set_id, notice, version, token, now, route)
 
 

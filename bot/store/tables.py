@@ -17,6 +17,11 @@ _SELECT = """
            (SELECT group_concat(kind || ' ' || id || ' ' || since) FROM gms WHERE table_id = t.id)
     FROM tables t JOIN guilds g ON g.id = t.guild_id
 """
+# Four plain look-ups are quicker than IN or OR, for which SQLite builds a temporary index.
+_AROUND = " UNION ALL ".join(
+    f"{_SELECT} WHERE {match} AND NOT t.archived"
+    for match in ("t.id = ?1", "t.id = ?2", "t.id = ?3", "t.gm_channel_id = ?1")
+)
 
 
 def _table(row: Sequence[Any]) -> Table:
@@ -36,13 +41,7 @@ def get(db: Db, table_id: int) -> Table | None:
 
 def around(db: Db, channel_id: int | None, category_id: int | None, guild_id: int) -> tuple[Table | None, list[Table]]:
     """The table that covers a channel, and those whose GMs' channel it is. Every command asks, so it is one query."""
-    rows = db.execute(
-        f"""{_SELECT} WHERE t.id IN (
-            SELECT id FROM tables WHERE id IN (?1, ?2, ?3) UNION ALL SELECT id FROM tables WHERE gm_channel_id = ?1
-        ) AND NOT t.archived""",
-        (channel_id, category_id, guild_id),
-    )
-    found = {row[0]: _table(row) for row in rows.fetchall()}
+    found = {row[0]: _table(row) for row in db.execute(_AROUND, (channel_id, category_id, guild_id)).fetchall()}
     table = found.get(channel_id) or found.get(category_id) or found.get(guild_id)
     return table, [each for each in found.values() if channel_id and each.gm_channel_id == channel_id]
 
