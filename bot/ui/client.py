@@ -11,7 +11,7 @@ from discord.ext import commands, tasks
 from bot.game.context import World
 from bot.store.database import Database
 from bot.ui.delivery.members import Members
-from bot.ui.delivery.pacing import pacing
+from bot.ui.delivery.pacing import PacedConnector
 from bot.ui.delivery.sender import Sender
 from bot.ui.delivery.transport import Transport
 from bot.ui.interactions.buttons import Router
@@ -40,6 +40,7 @@ class Client(Services):
     ) -> None:
         # Discord's limit is for the whole bot, so each process takes its shards' share.
         share = requests_per_second * len(shard_ids or range(shard_count)) / shard_count
+        self._connector = PacedConnector(share)
         super().__init__(
             commands.when_mentioned,
             help_command=None,
@@ -48,7 +49,7 @@ class Client(Services):
             allowed_mentions=discord.AllowedMentions.none(),
             allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
-            http_trace=pacing(share),
+            connector=self._connector,
             max_messages=None,
             max_ratelimit_timeout=_LONGEST_RATE_LIMIT,
             shard_count=shard_count,
@@ -57,6 +58,10 @@ class Client(Services):
         self.database, self.world, self._modules, self._rulesets = database, world, modules, rulesets
         self.members = Members(self)
         self.sender = Sender(database, world, Transport(self, world, self.members), self.serves)
+
+    async def login(self, token: str) -> None:
+        self._connector.open()
+        await super().login(token)
 
     async def setup_hook(self) -> None:
         await self.database.open()
