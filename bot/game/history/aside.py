@@ -21,6 +21,7 @@ from bot.store.database import Db
 T = TypeVar("T")
 
 MOST_ROLLS_IN_A_THREAD = 2_000  # Fewer are done sooner than a process can start.
+_MOST_BYTES_MAPPED = 2_000_000_000
 
 
 def run(work: Callable[[], T]) -> T:
@@ -48,6 +49,8 @@ def read_table(db: Db, table_id: int, work: Callable[[Db], T]) -> T:
 
 def in_snapshot(path: Path, work: Callable[[Db], T]) -> T:
     with closing(files.connect(path, read_only=True)) as db:
+        # A table's rolls are scattered through the file, and mapping it lets the system read ahead.
+        db.execute(f"PRAGMA mmap_size = {_MOST_BYTES_MAPPED}")
         db.execute("BEGIN")
         return work(db)
 
