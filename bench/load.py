@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import cycle, islice
 from statistics import median
 from typing import Any, NamedTuple, TypeVar
@@ -90,20 +91,32 @@ class Speed(NamedTuple):
     median_wait: float
 
 
-async def speed_of(program: Sequence[str], saves: int = 4_000, save: dict[str, str] = PLAIN) -> Speed:
+@asynccontextmanager
+async def speedometer(
+    program: Sequence[str], save: dict[str, str] = PLAIN
+) -> AsyncIterator[Callable[[int], Awaitable[Speed]]]:
+    """Starts a bot and warms it up. Gives a function that times so many saves."""
+
+    async def measure(saves: int) -> Speed:
+        began, used = time.perf_counter(), cpu_seconds(bot)
+        seconds = await run_saves(stand_in, islice(turns, saves), save=save)
+        return Speed(saves / (time.perf_counter() - began), (cpu_seconds(bot) - used) / saves, median(seconds))
+
     players = players_on(200)
+    turns = cycle(players)
     async with fresh_discord(200) as (stand_in, database), bot_process(stand_in, database, program) as bot:
         await make_sheets(stand_in, players, ours=REFERENCE_PYTHON not in program)
-        await run_saves(stand_in, iter(players), save=save)
-        began, used = time.perf_counter(), cpu_seconds(bot)
-        seconds = await run_saves(stand_in, islice(cycle(players), saves), save=save)
-        return Speed(saves / (time.perf_counter() - began), (cpu_seconds(bot) - used) / saves, median(seconds))
+        await measure(len(players))
+        yield measure
 
 
 async def throughput(program: Sequence[str]) -> str:
+    """The turns are short, so that a machine whose speed drifts treats every bot alike."""
     bots = {name: (each, PLAIN) for name, each in (REFERENCE_BOTS | {OURS: program}).items()}
     bots[f"{OURS}, where a failure leaves a condition"] = (program, BURN)
-    rounds = [{name: await speed_of(each, save=save) for name, (each, save) in bots.items()} for _ in range(5)]
+    async with AsyncExitStack() as running:
+        measures = {name: await running.enter_async_context(speedometer(*bot)) for name, bot in bots.items()}
+        rounds = [{name: await measure(800) for name, measure in measures.items()} for _ in range(25)]
     rows = [
         [
             name,

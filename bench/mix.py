@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any, NamedTuple
 
-from bench.load import OURS, PATIENCE, REFERENCE, REFERENCE_BOTS, USUAL, accepted, for_each, run_command, speed_of
+from bench.load import OURS, PATIENCE, REFERENCE, REFERENCE_BOTS, USUAL, accepted, for_each, run_command, speedometer
 from bench.payloads import channel_id, guild_id
 from bench.processes import OUR_BOT, bot_process, fresh_discord
 from bench.report import table
@@ -107,7 +107,8 @@ async def _play(program: Sequence[str], *, ours: bool) -> Rates:
 
 
 async def _take_turns() -> dict[str, Rates]:
-    plain = (await speed_of(REFERENCE_BOTS[USUAL], 2_000)).saves_a_second
+    async with speedometer(REFERENCE_BOTS[USUAL]) as measure:
+        plain = (await measure(2_000)).saves_a_second
     return {
         _USUAL_ON_PLAIN_SAVES: Rates(plain, plain),
         USUAL: await _play((*REFERENCE, "mix"), ours=False),
