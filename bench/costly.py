@@ -12,6 +12,7 @@ from bench.payloads import Json, guild_id
 from bench.processes import OUR_BOT, bot_process, fresh_discord, resident_megabytes
 from bench.report import milliseconds, table
 from bench.stand_in import Answer, StandIn
+from bench.tour import code_of
 
 GMS_AT_A_TABLE, NEIGHBOURS = 20, 200
 MOST_EFFECTS = MOST_GEAR = 50
@@ -83,6 +84,10 @@ class Table:
         await self.run("npc add", name="Goblin", count=100)
         await self.run(f"{ruleset} sheet", who="Goblin", stats=f"{SHEETS[ruleset]}, hp 9000, resistant fire")
 
+    async def seat(self, name: str, player: int) -> None:
+        await run_command(self.stand_in, self._guild, player, "character create", name=name)
+        await run_command(self.stand_in, self._guild, player, "codex sheet", stats=f"{SHEETS['codex']}, hp 9000")
+
     async def _timed(self, command: str, asking: Awaitable[Answer]) -> Answer:
         async def whole() -> Answer:
             answer = await asking
@@ -130,11 +135,12 @@ async def _rulings(at: Table) -> str:
         "codex save", who="Goblin, Orc", inflicts="Sick, 1d4 rounds, -1d4, 1d6 poison, save ends", **options
     )
     await at.press(copy, "Again")
-    (code,) = {each["custom_id"].rpartition(":")[2] for each in copy.message["components"][0]["components"][:1]}
+    code = code_of(copy)
     await at.run("gm reveal", save=code)
     await at.run("gm ruling", save=code, action="amend", target=25)
-    for action in ("reroll", "void"):
-        await at.run("gm ruling", save=code, action=action)
+    while not is_refusal(await at.attempt("gm ruling", save=code, action="reroll")):
+        pass
+    await at.run("gm ruling", save=code, action="void")
     for command in ("hp list", "effect list", "history list", "gm inbox", "time end-encounter"):
         await at.run(command)
     return "150 NPCs with damage and a condition, then Again, a reveal, rulings and lists"
@@ -179,7 +185,43 @@ async def _time(at: Table) -> str:
     await at.run("codex sheet", who="Troll", stats=f"{SHEETS['codex']}, hp 9000")
     await at.run("codex save", who="Troll", ability="Dexterity", dc=99, inflicts="Sick, 1 poison, save ends")
     alone, _ = await at.largest(1_024, lambda size: at.attempt("time pass", duration=f"{size} rounds"))
-    return f"Passing {rounds} rounds of ticks and saves for 100 NPCs, or {alone} for one"
+    return f"Passing the most rounds of ticks and saves: {rounds} for 100 NPCs, or {alone} for one"
+
+
+async def _long_fight(at: Table) -> str:
+    """Each NPC ends just short of where its older hit points are folded into a total."""
+    squads, save = [f"Squad {letter}" for letter in "ABCD"], {"ability": "Dexterity", "dc": 99, "damage": "1d4"}
+    await at.goblins()
+    for name in squads:
+        await at.run("npc add", name=name, count=10)
+        await at.run("codex sheet", who=name, stats=f"{SHEETS['codex']}, hp 9000")
+    for who, times in (("Goblin", 35), *((name, 390) for name in squads)):
+        for _ in range(times):
+            await at.set_up("hp damage", who=who, amount="1")
+    for size in range(1, len(squads) + 1):
+        await at.attempt("codex save", who=", ".join(squads[:size]), **save)
+        await at.attempt("hp heal", who=", ".join(squads[:size]), amount="1")
+    await at.run("codex save", who="Goblin", inflicts="Sick, 1 poison, save ends", **save)
+    await at.run("time round")
+    await at.run("hp list")
+    return "140 NPCs with the longest histories of hit points"
+
+
+async def _crowd(at: Table) -> str:
+    async def save_in_private(size: int) -> Answer:
+        who = ", ".join(f"H{number}" for number in range(size))
+        return await at.attempt("codex save", who=who, ability="Dexterity", dc=9, damage="8d6", secrecy="private")
+
+    for number in range(150):
+        await at.seat(f"H{number}", number + 1)
+    size, copy = await at.largest(100, save_in_private)
+    await at.run("gm ruling", save=code_of(copy), action="reroll")
+    for _ in range(200):
+        await at.set_up("codex call", ability="Wisdom", dc=9)
+    await at.run("codex save", who="H0", ability="Dexterity", dc=9)
+    for command in ("pending", "time round"):
+        await at.run(command)
+    return f"A private save for {size} players and a ruling on it, then 200 open calls for 150"
 
 
 async def _odds(at: Table) -> str:
@@ -249,7 +291,18 @@ async def _measure(program: Sequence[str], cases: Sequence[Callable[[Table], Awa
 
 
 async def costly() -> str:
-    cases = (_past_the_limits, _long_bonuses, _rulings, _effects, _gear, _time, _odds, _import_sheets)
+    cases = (
+        _past_the_limits,
+        _long_bonuses,
+        _rulings,
+        _effects,
+        _gear,
+        _time,
+        _long_fight,
+        _crowd,
+        _odds,
+        _import_sheets,
+    )
     return await _measure(OUR_BOT, cases)
 
 

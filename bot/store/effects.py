@@ -28,11 +28,11 @@ def at_table(db: Db, table_id: int) -> list[AppliedEffect]:
     return _read(db.execute("SELECT id, body FROM effects WHERE table_id = ? ORDER BY id", (table_id,)))
 
 
-def in_play(db: Db, table_id: int) -> list[AppliedEffect]:
+def in_play(db: Db, table_id: int, *, most: int) -> list[AppliedEffect]:
     """Without those on deleted characters, which a long campaign has many of."""
     query = """SELECT effects.id, body FROM effects JOIN characters ON characters.id = character_id
-        WHERE table_id = ? AND NOT deleted ORDER BY effects.id"""
-    return _read(db.execute(query, (table_id,)))
+        WHERE table_id = ? AND NOT deleted ORDER BY effects.id LIMIT ?"""
+    return _read(db.execute(query, (table_id, most)))
 
 
 def add(db: Db, table_id: int, applied: AppliedEffect) -> None:

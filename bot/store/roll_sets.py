@@ -27,7 +27,7 @@ class Findable(Struct, frozen=True):
 
 
 class Filter(Struct, frozen=True):
-    """Set at most one of the last five. `ruleset` is ignored beside `author_id`, `inbox` or `is_open`."""
+    """Set at most one of the last six. `ruleset` is ignored beside `author_id` and the last three."""
 
     exposure: Exposure = Exposure.NOTHING
     ruleset: str | None = None
@@ -36,6 +36,7 @@ class Filter(Struct, frozen=True):
     topic: str | None = None
     inbox: bool = False
     is_open: bool = False
+    is_open_repeat: bool = False
 
 
 def is_taken(db: Db, code: str) -> bool:
@@ -45,7 +46,7 @@ def is_taken(db: Db, code: str) -> bool:
 def add(db: Db, roll_set: RollSet, findable: Findable) -> None:
     """Store a new roll set, under its own id if it has one."""
     identity = (roll_set.id or None, roll_set.code, roll_set.table_id, roll_set.ruleset)
-    query = "INSERT INTO roll_sets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    query = "INSERT INTO roll_sets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
     roll_set.id = db.execute(query, (*identity, *_changeable(roll_set, findable))).lastrowid or 0
     _write_rolls(db, roll_set, ())
 
@@ -53,8 +54,8 @@ def add(db: Db, roll_set: RollSet, findable: Findable) -> None:
 def update(db: Db, roll_set: RollSet, findable: Findable) -> None:
     """Only the rolls that have changed are written."""
     db.execute(
-        """UPDATE roll_sets SET (author_id, label, exposure, in_inbox, is_open, topic, deadline, body)
-           = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?""",
+        """UPDATE roll_sets SET (author_id, label, exposure, in_inbox, is_open, topic, deadline, is_repeat, body)
+           = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?""",
         (*_changeable(roll_set, findable), roll_set.id),
     )
     _write_rolls(db, roll_set, _roll_bodies(db, roll_set.id))
@@ -112,7 +113,7 @@ def _changeable(roll_set: RollSet, findable: Findable) -> tuple[Any, ...]:
     body = replace(roll_set, code="", table_id=0, ruleset="", author_id=None, label=None, rolls=[], id=0)
     is_open, topic = roll_set.is_open, roll_set.topic and fold(roll_set.topic)
     searchable = (int(findable.exposure), findable.in_inbox, is_open, topic, roll_set.deadline if is_open else None)
-    return roll_set.author_id, roll_set.label, *searchable, _encode(body)
+    return roll_set.author_id, roll_set.label, *searchable, roll_set.is_repeat, _encode(body)
 
 
 def _write_rolls(db: Db, roll_set: RollSet, stored: Sequence[bytes]) -> None:
@@ -149,6 +150,8 @@ def _rows(db: Db, columns: str, table_id: int, only: Filter, before: int | None,
         source, place = f"{source} INDEXED BY roll_sets_in_inbox", f"{place} AND in_inbox"
     elif only.is_open:
         source, place = f"{source} INDEXED BY roll_sets_open", f"{place} AND is_open"
+    elif only.is_open_repeat:
+        source, place = f"{source} INDEXED BY roll_sets_open_repeats", f"{place} AND is_open AND is_repeat"
     elif only.author_id:
         place += " AND author_id = :author"
     elif only.topic:

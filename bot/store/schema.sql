@@ -124,12 +124,14 @@ CREATE TABLE roll_sets (
     is_open INTEGER NOT NULL,
     topic TEXT,
     deadline INTEGER,
+    is_repeat INTEGER NOT NULL DEFAULT 0,
     body BLOB NOT NULL
 );
 CREATE INDEX roll_sets_by_ruleset ON roll_sets (table_id, ruleset);
 CREATE INDEX roll_sets_by_author ON roll_sets (author_id, table_id);
 CREATE INDEX roll_sets_in_inbox ON roll_sets (table_id) WHERE in_inbox;
 CREATE INDEX roll_sets_open ON roll_sets (table_id) WHERE is_open;
+CREATE INDEX roll_sets_open_repeats ON roll_sets (table_id) WHERE is_open AND is_repeat;
 CREATE INDEX roll_sets_by_topic ON roll_sets (table_id, topic) WHERE topic IS NOT NULL;
 CREATE INDEX roll_sets_by_deadline ON roll_sets (deadline) WHERE deadline IS NOT NULL;
 

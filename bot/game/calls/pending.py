@@ -15,7 +15,7 @@ from bot.store import roll_sets
 from bot.store.records import RollSet
 
 _MOST_LISTED = 25
-_OPEN_CALLS_SEARCHED = 200
+_OPEN_CALLS_SEARCHED, _ROLLS_SEARCHED = 200, 2_000
 # Many a spell needs no save, so a casting that nobody resolves stops waiting after this many more commands.
 _CASTINGS_SEARCHED = 20
 
@@ -36,9 +36,19 @@ def listed(ctx: TableContext) -> Pending:
         found = (each for each in open_calls(ctx) if any(r.waiting and answers.is_own(ctx, r) for r in each.rolls))
     newest = list(islice(found, _MOST_LISTED + 1))
     views = ((each, view(each, policy.asker(ctx))) for each in reversed(newest[:_MOST_LISTED]))
-    return Pending([(seen, dispatch.link_to(ctx, each.id)) for each, seen in views if seen], len(newest) > _MOST_LISTED)
+    has_older = len(newest) > _MOST_LISTED or sum(len(each.rolls) for each in newest) > _ROLLS_SEARCHED
+    return Pending([(seen, dispatch.link_to(ctx, each.id)) for each, seen in views if seen], has_older)
 
 
 def open_calls(ctx: TableContext) -> Iterator[RollSet]:
-    """Newest first."""
-    return islice(roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(is_open=True)), _OPEN_CALLS_SEARCHED)
+    """Newest first, and only as many as are quick to read."""
+    rolls = 0
+    for call in islice(roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(is_open=True)), _OPEN_CALLS_SEARCHED):
+        yield call
+        if (rolls := rolls + len(call.rolls)) > _ROLLS_SEARCHED:
+            return
+
+
+def open_repeats(ctx: TableContext) -> Iterator[RollSet]:
+    """The calls that rounds have made, and that still wait."""
+    return roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(is_open_repeat=True))

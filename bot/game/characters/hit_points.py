@@ -29,6 +29,7 @@ from bot.text import listing as in_words
 
 Change = Literal["damage", "heal", "set"]
 _TITLES = {"damage": "Damage", "heal": "Healing", "set": "Hit points set"}
+MOST_LISTED = 5_000
 _IN_FULL = ("full", "all", "max")
 _UNIT = re.compile(r"(?<=\d) ?(?:hp|hit points?)$", re.IGNORECASE)
 
@@ -118,6 +119,8 @@ def listed(ctx: TableContext, whose: str | None) -> list[HpView]:
     else:
         npcs = characters.npcs_of(ctx.db, ctx.table) if ctx.is_gm else []
         picks = [pick for each in (*characters.party(ctx.db, ctx.table.id), *npcs) for pick in who.members(each)]
+    if len(picks) > MOST_LISTED:
+        raise UserError(f"That is past the limit of {MOST_LISTED:,} in a list. Name some in “who”.")
     ledgers = Ledgers(ctx)
     views = [view(ledgers[pick.character], pick, ctx.user_id, as_gm=ctx.is_gm) for pick in picks]
     return [each for each in views if each.maximum or each.down]

@@ -16,6 +16,7 @@ from bot.store import characters, effects
 from bot.store.records import AppliedEffect
 from bot.text import did_you_mean, fold
 
+MOST_AT_ONCE = 6_000
 _MOST_CHOICES = 12
 
 
@@ -28,7 +29,13 @@ def listed(ctx: TableContext, whose: str | None) -> list[EffectView]:
 
 
 def at_table(ctx: TableContext) -> list[AppliedEffect]:
-    return effects.in_play(ctx.db, ctx.table.id)
+    found = effects.in_play(ctx.db, ctx.table.id, most=MOST_AT_ONCE + 1)
+    if len(found) > MOST_AT_ONCE:
+        raise UserError(
+            f"This table is past the limit of {MOST_AT_ONCE:,} effects that I can read at once. "
+            "Say whose in “who”, or remove the NPCs and effects that you are done with."
+        )
+    return found
 
 
 def on(ctx: TableContext, picks: Iterable[Pick]) -> list[AppliedEffect]:

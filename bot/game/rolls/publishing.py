@@ -1,6 +1,7 @@
 """Stores a roll set together with the cards that it is owed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 
 from bot.errors import UserError
 from bot.game import outbox
@@ -54,6 +55,7 @@ def publish(ctx: TableContext, roll_set: RollSet, *, as_reply: bool) -> Replies:
     """Store it, and answer whoever asked. With `as_reply`, the answer is the table's card."""
     add(ctx, roll_set)
     public, private = view(roll_set, policy.CHANNEL), _private_destinations(ctx, roll_set, roll_set.rolls)
+    charge_for_cards(ctx, roll_set, private)
     if as_reply and public:
         reply = Reply(public, True, outbox.hold(ctx, outbox.channel(ctx.invoker.channel_id), roll_set_id=roll_set.id))
     else:
@@ -73,7 +75,8 @@ class Revision:
     def __init__(self, ctx: TableContext, roll_set: RollSet) -> None:
         self._ctx, self._set = ctx, roll_set
         self._cards = stored.cards_of(ctx.db, roll_set.id)
-        self._before = self._views()
+        self._before = self._views(cache(partial(view, roll_set)))
+        self._view_after = cache(partial(view, roll_set))  # Not called until the change is complete.
 
     @property
     def table_card(self) -> Destination | None:
@@ -88,8 +91,11 @@ class Revision:
         """Owe each card that has changed, apart from one that the reply will show. Gives all that have."""
         ctx, roll_set = self._ctx, self._set
         roll_sets.update(ctx.db, roll_set, policy.findable(roll_set))
-        changed = [destination for destination, seen in self._views().items() if seen != self._before[destination]]
+        after = self._views(self._view_after)
+        changed = [destination for destination, seen in after.items() if seen != self._before[destination]]
         fresh = [each for each in _private_destinations(ctx, roll_set, list(rolled)) if each not in self._cards]
+        if any(each.kind is Kind.PLAYER for each in fresh):
+            charge_for_cards(ctx, roll_set, [*self._cards, *fresh])
         for destination in (*changed, *fresh):
             if destination != but:
                 outbox.owe(ctx, destination, roll_set_id=roll_set.id)
@@ -98,7 +104,7 @@ class Revision:
     def commit(self, rolled: Iterable[Roll] = ()) -> Replies:
         """As `store`, with an answer. Replies aren't rate-limited, so a card that was pressed is edited by one."""
         ctx, roll_set, rolled = self._ctx, self._set, list(rolled)
-        own, public = view(roll_set, policy.asker(ctx)), view(roll_set, policy.CHANNEL)
+        own, public = self._view_after(policy.asker(ctx)), self._view_after(policy.CHANNEL)
         assert own is not None
         pressed = next(
             (to for to, message_id in self._cards.items() if message_id and message_id == ctx.invoker.message_id), None
@@ -119,7 +125,7 @@ class Revision:
 
     def tell_of_new_outcomes(self) -> None:
         """Wherever players have seen an outcome that is now another."""
-        for destination, after in self._views().items():
+        for destination, after in self._views(self._view_after).items():
             before = self._before[destination]
             if destination.kind in (Kind.CHANNEL, Kind.PLAYER) and before and after:
                 was = {roll.reference: _outcome(roll) for roll in before.rolls}
@@ -133,10 +139,14 @@ class Revision:
                         self._ctx, destination, Text(f"⚖️ The GM has ruled: {listing(news, most=4)}."), self._set.id
                     )
 
-    def _views(self) -> dict[Destination, View | None]:
-        audiences = {destination: audience_of(destination) for destination in self._cards}
-        seen = {audience: view(self._set, audience) for audience in set(audiences.values())}
-        return {destination: seen[audience] for destination, audience in audiences.items()}
+    def _views(self, view_for: Callable[[policy.Audience], View | None]) -> dict[Destination, View | None]:
+        return {destination: view_for(audience_of(destination)) for destination in self._cards}
+
+
+def charge_for_cards(ctx: TableContext, roll_set: RollSet, destinations: Iterable[Destination]) -> None:
+    """Each player's own card lists every roll, and is built again at every change, so the two multiply."""
+    players = sum(each.kind is Kind.PLAYER for each in destinations)
+    ctx.budget.spend(steps=12 * players * len(roll_set.rolls))
 
 
 def calling_gm(ctx: TableContext, roll_set: RollSet) -> int | None:

@@ -10,7 +10,7 @@ from bot.game.notices import Text
 from bot.game.outbox import Replies
 from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource
-from bot.game.rolls.publishing import Revision
+from bot.game.rolls.publishing import Revision, charge_for_cards
 from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rulings import select
 from bot.game.secrecy import policy
@@ -38,6 +38,7 @@ def reveal(ctx: TableContext, reference: str, user_id: int | None) -> Replies:
     replies = revision.commit()
     if user_id:  # A new message, since an edit to an earlier one would alert nobody.
         destination = Destination(Kind.PLAYER, user_id)
+        charge_for_cards(ctx, roll_set, {*stored.cards_of(ctx.db, roll_set.id), destination})
         stored.forget_card(ctx.db, roll_set.id, destination)
         outbox.owe(ctx, destination, roll_set_id=roll_set.id)
         return outbox.with_remark(replies, "It is now in their /history list, and I am sending it by DM.")

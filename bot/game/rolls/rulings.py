@@ -25,6 +25,7 @@ from bot.text import listing
 Action = Literal["inspect", Ruling]
 VOID = Grade("Void", None)
 MAX_RULINGS = 20
+MAX_REPLACED = 300  # In one roll set, whose every change reads and compares them all.
 _FORFEITS = {"forfeit": 0, "next-worst": 1}
 
 
@@ -64,6 +65,8 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
     rolled, unrolled = _those_affected(rolls, ruling)
     if ruling != "void" and any(len(roll.earlier) >= MAX_RULINGS for roll in rolled):
         raise UserError(f"That roll has reached the limit of {MAX_RULINGS} rulings. Void it and roll anew.")
+    if ruling != "void" and sum(len(roll.earlier) for roll in roll_set.rolls) + len(rolled) > MAX_REPLACED:
+        raise UserError(f"Its rolls would pass the limit of {MAX_REPLACED} rulings in all. Void it and roll anew.")
     revision, dice = Revision(ctx, roll_set), DiceSource(ctx)
     roll_set.drop_spent_deadline(ctx.now)
     if ruling == "amend":

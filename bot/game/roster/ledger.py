@@ -13,6 +13,7 @@ from bot.store.records import AppliedEffect, Character, HitPoints, HpEntry
 
 # Once a ledger is this long, its older half is folded into its totals, and rulings on those saves no longer move them.
 MOST_ENTRIES = 400
+_MOST_IN_A_GROUP = 4_000  # Shared among its members, since all of their entries are read at once.
 _NONE = frozenset[int]()
 
 
@@ -22,6 +23,8 @@ class Ledger:
     def __init__(self, ctx: TableContext, character: Character) -> None:
         self._ctx, self.character = ctx, character
         self._entries = hit_points.of(ctx.db, ctx.table.id, character.id)
+        if ctx.writing and ctx.is_gm:  # A player changes few ledgers, and a refusal mustn't tell of hidden entries.
+            ctx.budget.spend(steps=sum(map(len, self._entries.values())) // 3)
         sheets = characters.sheets(ctx.db, character.id)
         having = {name: int(sheet.stats[HP]) for name, sheet in sheets.items() if HP in sheet.stats}
         self.maximum = having.get(ctx.table.state.ruleset or "") or next(iter(having.values()), None)
@@ -46,7 +49,7 @@ class Ledger:
         entries = self.entries(entry.member)
         hit_points.add(self._ctx.db, self._ctx.table.id, self.character.id, entry)
         entries.append(entry)
-        if len(entries) > MOST_ENTRIES:
+        if len(entries) > min(MOST_ENTRIES, _MOST_IN_A_GROUP // self.character.count):
             self._fold(entry.member)
 
     def add_tick(self, tick: HpEntry) -> None:
@@ -133,7 +136,7 @@ class Ledger:
     def _fold(self, member: int) -> None:
         """Three entries then stand for the older half: one for each reader, each overriding the last."""
         entries = self.entries(member)
-        old = [entry for entry in entries[: MOST_ENTRIES // 2] if entry.kind != "down"]
+        old = [entry for entry in entries[: len(entries) // 2] if entry.kind != "down"]
         totals, owner_id = self._totals(old), self.character.owner_id
         readers = (
             (totals.table, TABLE),
@@ -170,5 +173,7 @@ class Ledgers:
 
 
 def _after(entry: HpEntry, total: int, maximum: int, believed: int) -> int:
-    change = {"damage": -entry.amount, "heal": entry.amount, "set": entry.amount - believed}.get(entry.kind, 0)
+    if entry.kind == "damage":
+        return total - entry.amount if total > entry.amount else 0
+    change = {"heal": entry.amount, "set": entry.amount - believed}.get(entry.kind, 0)
     return min(max(0, total + change), maximum)

@@ -81,7 +81,7 @@ def excusing(work: Callable[Concatenate[TableContext, P], Replies]) -> Callable[
 
     def then_excuse(ctx: TableContext, /, *args: P.args, **kwargs: P.kwargs) -> Replies:
         replies = work(ctx, *args, **kwargs)
-        if any(each.is_repeat for each in pending.open_calls(ctx)):
+        if any(pending.open_repeats(ctx)):
             _Passage(ctx).settle_unanswered(roll=False)
         return replies
 

@@ -4,7 +4,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from bot.errors import UserError
-from bot.game.calls import answers
+from bot.game.calls import answers, pending
 from bot.game.context import TableContext
 from bot.game.effects import changes
 from bot.game.effects.standing import Known, as_known, is_news_to, table_knows
@@ -14,7 +14,6 @@ from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.request import Request, Slot
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
-from bot.store import roll_sets
 from bot.store.records import AppliedEffect, Roll, RollSet
 
 
@@ -31,8 +30,7 @@ class Repeats:
         """Excuse those whose condition isn't among the `repeating`, and perhaps roll the rest. False if none waited."""
         ctx = self._ctx
         visible = {(*pick.bearer, each.effect.key): (pick, each) for pick, each in repeating if table_knows(each)}
-        calls = roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(is_open=True))
-        unanswered = [each for each in calls if each.is_repeat and each.ruleset in ctx.world.rulesets]
+        unanswered = [each for each in pending.open_repeats(ctx) if each.ruleset in ctx.world.rulesets]
         for roll_set in unanswered:
             revision, group, rolled = publishing.Revision(ctx, roll_set), [], list[Roll]()
             for each in [each for each in roll_set.rolls if each.waiting]:
