@@ -52,6 +52,11 @@ def entries(against: str) -> tuple[str, ...]:
     return tuple(entry for piece in _SEPARATOR.split(normal(against)) if (entry := piece.strip()))
 
 
+def names_in(condition: str) -> set[str]:
+    """Whatever a condition answers to: `Frightened 2 and Prone` is also `Frightened`, and `Prone`."""
+    return {condition, *entries(condition), *(each.rstrip("0123456789 ") for each in entries(condition))}
+
+
 def applies(effect: Effect, tags: Tags) -> bool:
     if effect.scope:
         return effect.scope in tags.scopes

@@ -13,7 +13,7 @@ from bot.options import Lookup, Option
 from bot.rules.check import IMMUNE, Check, Grade, Term
 from bot.rules.damage import Share
 from bot.rules.effects import Effect
-from bot.rules.matching import Tags, keywords
+from bot.rules.matching import Tags, keywords, names_in
 from bot.rules.notation.damage import DamagePart, parse_damage
 from bot.rules.notation.damage_types import type_named_by
 from bot.rules.notation.inflicts import Inflicts, parse_inflicts
@@ -154,7 +154,8 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def tags(self) -> Tags:
         types = [self.usual_damage_type(), *(part.type for part in self.damage_parts())]
         types = [] if self.deals_damage else types  # A ward against fire is no help in casting it.
-        words = keywords([self.subject(), *types, *self.keywords(), *(each.name for each in self.conditions())])
+        conditions = (name for each in self.conditions() for name in names_in(each.name))
+        words = keywords([self.subject(), *types, *self.keywords(), *conditions])
         return Tags(words, self.label() or "", frozenset(filter(None, self.scopes())), self.is_save)
 
     def tells_of_effects(self) -> bool:

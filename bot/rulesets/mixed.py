@@ -21,6 +21,7 @@ from bot.rules.sheets.layout import Layout, SheetLayout, Stat, entry
 from bot.text import fold
 
 DICE = {20: parse("d20"), 100: parse("d100")}
+_HIGHEST_LIKELY_NEED = 30  # Effects can lift a d20 somewhat past 20.
 _NO_PERCENT = (
     "A mixed sheet holds numbers needed. Give a percentage as “chance” in /mixed save, "
     "or write 101 less the percentage here and roll with die:d100."
@@ -97,6 +98,11 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
         check_name(self.kind, SHEET, "a number needed. Name one such as poison")
         if self.chance is not None and self.die == "d20":
             raise UserError("A “chance” is rolled on a d100. Leave out “die”, or give “need” instead.")
+        if (self.need or 0) > _HIGHEST_LIKELY_NEED and not (self.die or self.bonus):
+            raise UserError(
+                f"A d20 can't reach {self.need}. For a percentage, use “chance” in /mixed save or /mixed call. "
+                "For a number needed, choose the “die” there."
+            )
 
     def subject(self) -> str:
         return subject_of(self.kind)

@@ -146,7 +146,8 @@ class HpEntry(Struct, array_like=True):
     """One line of a ledger of hit points."""
 
     member: int
-    kind: Literal["damage", "heal", "set", "down", "undone"]  # "undone" is a tick whose save is void.
+    # "undone" is a tick whose save is void. The amount of "joined" is when a member was added to their group.
+    kind: Literal["damage", "heal", "set", "down", "undone", "joined"]
     amount: int
     known_to: tuple[int, ...]
     cause: str | None = None  # The roll that did it or, for a tick, that began its effect.
@@ -154,6 +155,7 @@ class HpEntry(Struct, array_like=True):
     unseen: tuple[int, ...] = ()  # For a `set`: the entries that its author didn't know of.
     id: int = 0
     clock: int | None = None  # For a tick of an effect that a save can end: when it was dealt.
+    heir: str | None = None  # For a tick whose own save is overturned: an earlier one that would have dealt it too.
 
 
 class HitPoints(Struct, frozen=True, array_like=True):

@@ -165,3 +165,14 @@ async def test_after_a_hidden_call_with_a_deadline_those_who_failed_roll_again_i
     public, dms = len(game.public()), len(game.ann.dms)
     assert "secret" in await game.gm.press(copy, "Again for those who failed")
     assert (await column(game, "character", 2), len(game.public()), len(game.ann.dms)) == (["Tor", "Mira"], public, dms)
+
+
+async def test_a_preset_with_a_target_of_its_own_needs_no_source(game):
+    await game.gm.ok("table settings", ruleset="codex")
+    await game.gm.ok("npc add", name="Mage", stats="INT 16, casting stat intelligence")
+    await game.gm.ok("codex call", mechanic="Sludge", level=10, source="Mage")
+    await game.gm.ok("preset add", name="Mud")
+    await game.gm.ok("npc remove", name="Mage")
+    await game.gm.refused("call", what="Mud")
+    await game.gm.ok("call", what="Mud", target=12)
+    assert "DC 12" in game.card

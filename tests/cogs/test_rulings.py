@@ -304,3 +304,12 @@ async def test_a_ruling_reaches_an_npc_that_has_since_become_a_group(game):
     await game.gm.ok("codex save", who="Ogre", dc=5, rolled="10 10")
     assert [row["total"] for row in (await game.gm.export())[1:]] == [8, 10]
     await game.gm.ok("effect remove", who="Ogre 1", name="Sick")
+
+
+async def test_again_says_that_it_keeps_an_amended_roll_under_target(game):
+    for player in (game.ann, game.bob):
+        await player.ok("percentile sheet", stats="CON 14, MA 12, WP 15, Luck 9, PER 11, level 3")
+    copy = await game.gm.ok("percentile save", kind="magic", who="party")
+    await game.gm.press(await game.gm.ok("gm ruling", save=copy.id, action="amend", target=70), "Again")
+    assert game.card.id != copy.id
+    assert "amended by the GM to 70" in game.card

@@ -188,3 +188,16 @@ async def test_a_preview_marks_updates_and_promises_nothing_that_would_be_refuse
         assert says in preview
     assert "**Tor**" not in preview
     assert "someone else" in await game.ann.refused("character import", file=("c.csv", b"name,Grit\nTor,2\n"))
+
+
+async def test_a_column_that_looks_misspelt_is_pointed_out_and_a_noun_after_a_skill_is_dropped(game):
+    await game.gm.ok("table settings", ruleset="skill")
+    sheet = b"Name,Dex,Dodge Skill,Mind,Mind Ctrl,Swim\nZed,3,4,1,2,2\n"
+    preview = await game.ann.ok("character import", file=("party.csv", sheet))
+    assert preview.text.count("won't count as") == 1
+    assert "won't count as mind control" in preview
+    await game.ann.press(preview, "Import")
+    await game.bob.ok("sheet", stats="dexterity 3, dodge skill +4, Elemental school +2")
+    for who, total in (("Zed", 15), ("Tor", 17)):
+        await game.gm.ok("skill save", kind="movement", difficulty=15, school="elemental", who=who, rolled="4 4")
+        assert (await game.gm.last_roll())["total"] == total

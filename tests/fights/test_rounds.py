@@ -76,7 +76,7 @@ async def test_a_hidden_version_adds_nothing_to_the_tables_report(fight):
     await pass_time(fight, "time round", count=3)
     assert "Omen, 2 rounds\n**Goblin 1** takes **2** fire\n" in fight.card
     assert fight.card.text.endswith("doesn't shake off Omen")
-    assert (await totals(fight.gm))["Goblin 1"] == 10 - 1 - 1 - 2
+    assert (await totals(fight.gm))["Goblin 1"] == 10 - 3 * 2
 
 
 async def test_nobody_is_rolled_for_once_their_condition_is_over(fight):

@@ -141,3 +141,8 @@ async def test_one_word_finds_a_save_however_each_sheet_spells_it(game):
         await game.gm.ok("mixed save", who="Mira, Tor", kind=kind)
     assert [row["target"] for row in await game.gm.export()] == [need for both in kinds.values() for need in both]
     await game.gm.refused("mixed save", who="Mira", kind="magic")
+
+
+async def test_a_number_that_no_d20_reaches_is_taken_for_a_percentage_unless_the_die_is_named(game):
+    assert "chance" in await game.gm.refused("mixed save", need=60, who="Tor")
+    await game.gm.ok("mixed save", need=60, die="d100", who="Tor")

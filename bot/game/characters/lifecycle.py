@@ -11,9 +11,10 @@ from bot.game.notices import Text
 from bot.game.roster import names, who
 from bot.game.roster.ledger import Ledger
 from bot.game.roster.naming import NONE, checked_name
+from bot.game.secrecy.knowledge import GMS_ONLY
 from bot.store import characters, effects
 from bot.store.characters import Seat
-from bot.store.records import Character
+from bot.store.records import Character, HpEntry
 from bot.text import fold
 
 __all__ = ["Character"]  # Passed on, so that cogs need nothing from the store.
@@ -78,6 +79,8 @@ def resize(ctx: TableContext, npc: Character, count: int) -> Character:
     ledger = Ledger(ctx, npc)
     for member in range(count + 1, npc.count + 1):
         ledger.clear(member)
+    for member in range(npc.count + 1, count + 1):
+        ledger.add(HpEntry(member, "joined", changes.next_order(ctx, ()), GMS_ONLY))
     characters.save(ctx.db, ctx.table, resized)
     return resized
 

@@ -84,8 +84,12 @@ def most_widely_known(
     versions: list[AppliedEffect], clock: int, owner_id: int | None, does: Callable[[Effect], object]
 ) -> AppliedEffect | None:
     """The version of one effect that acts. If a hidden version stopped a visible one, that would show."""
-    seen = (*known_by(versions, clock, None), *known_by(versions, clock, owner_id), *standing(versions, clock))
-    return next((each for each in seen if does(each.effect)), None)
+    return next((each for each in for_each_reader(versions, clock, owner_id) if does(each.effect)), None)
+
+
+def for_each_reader(versions: list[AppliedEffect], clock: int, owner_id: int | None) -> list[AppliedEffect]:
+    """The version in force for the table, for its bearer's player, and for the GM, in that order."""
+    return [*known_by(versions, clock, None), *known_by(versions, clock, owner_id), *standing(versions, clock)]
 
 
 def by_identity(applied: Iterable[AppliedEffect]) -> list[list[AppliedEffect]]:

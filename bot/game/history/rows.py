@@ -174,6 +174,7 @@ def _ticks(db: Db, table_id: int, reader: Audience) -> dict[tuple[str, int | Non
     found: dict[tuple[str, int | None], list[tuple[str, int]]] = {}
     for character_id in hit_points.characters_at(db, table_id):
         for entry in (each for own in hit_points.of(db, table_id, character_id).values() for each in own):
-            if entry.cause and entry.effect_key and (reader.is_gm or is_known(entry.known_to, reader.user_id)):
-                found.setdefault((entry.cause.partition("-")[0], character_id), []).append((entry.cause, entry.amount))
+            cause, counts = entry.heir or entry.cause, entry.effect_key and entry.kind == "damage"
+            if cause and counts and (reader.is_gm or is_known(entry.known_to, reader.user_id)):
+                found.setdefault((cause.partition("-")[0], character_id), []).append((cause, entry.amount))
     return found

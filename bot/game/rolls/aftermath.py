@@ -1,5 +1,7 @@
 """What a judged roll does to its character: conditions, effects, hit points and points spent."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from bot.errors import UserError
@@ -74,7 +76,8 @@ class Aftermath:
         sheet = characters.sheet(db, roll.character_id, ruleset).sheet
         left = int(sheet.stats.get(stat, 0)) + by
         if left < 0:
-            raise UserError(f"{roll.name} has no {stat} left. Roll without, or add some on the sheet.")
+            shared = ", since a group's members share them" * roll.in_group
+            raise UserError(f"{roll.name} has no {stat} left{shared}. Roll without, or add some on the sheet.")
         characters.save_sheet(
             db, roll.character_id, ruleset, replace(sheet, stats=sheet.stats | {stat: left}), edit=False
         )
@@ -92,6 +95,8 @@ class Aftermath:
         self, roll: Roll, effects: list[Effect], continued: AppliedEffect | None, damage: int | None, heals: int
     ) -> None:
         ctx, had_earned = self._ctx, roll.earned
+        if roll.result and roll.member and (ledger := self._ledger(roll)) and ledger.joined(roll.member) > roll.order:
+            return  # Whoever made this roll was cut from the group, and a newcomer has their number.
         if (effects or roll.earned) and roll.character_id and characters.exists(ctx.db, roll.character_id):
             earned.apply(ctx, self._set, roll, effects, continued, self._effects[roll.character_id, roll.member])
         if roll.result and roll.repeats and bool(had_earned) != bool(roll.earned):
@@ -101,10 +106,10 @@ class Aftermath:
             return
         cause = self._set.cause(roll)
         known_to, own = policy.who_saw(self._set, roll), self._effects[ledger.character.id, roll.member]
-        if may_have_ticked:  # A condition that an earlier save had left would have ticked without this one.
-            earlier = (e.effect for e in standing(own, roll.clock, table_knows) if e.order < roll.order)
-            keys = {each.key for each in (*roll.earned, *earlier) if each.ongoing}
-            ledger.count_ticks(roll.member, cause, keys)
+        if may_have_ticked:  # A hidden save's ticks are only ever what no visible condition was dealing.
+            ledger.count_ticks(
+                roll.member, cause, _upholding(roll, cause, had_earned, [] if is_hidden(known_to) else own)
+            )
         if heals and not is_hidden(known_to):  # The ruleset has ended only those that counted in this roll.
             changes.discard(ctx, (e for e in own if e.effect.ends_on_healing and not table_knows(e)), own)
         entry = HpEntry(roll.member, "heal" if heals else "damage", heals or damage or 0, known_to, cause)
@@ -176,6 +181,17 @@ class Aftermath:
         return Repeat(
             roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied
         )
+
+
+def _upholding(roll: Roll, cause: str, had_earned: Iterable[Effect], present: list[AppliedEffect]) -> dict[str, str]:
+    """For each effect whose ticks still count, the roll that accounts for them.
+
+    That is this one or, once it is overturned, an earlier one whose condition would have dealt the same.
+    """
+    dealt = {(each.key, each.ongoing) for each in had_earned if each.ongoing}
+    earlier = standing((each for each in present if each.order < roll.order), roll.clock, table_knows)
+    heirs = {e.effect.key: e.root or "" for e in earlier if (e.effect.key, e.effect.ongoing) in dealt}
+    return heirs | {each.key: cause for each in roll.earned if each.ongoing}
 
 
 def _kept(inflicted: Effect, merged: Effect) -> list[str]:

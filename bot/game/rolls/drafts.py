@@ -19,6 +19,7 @@ from bot.game.roster.who import Picked
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import asker_knows
 from bot.options import fields_of
+from bot.rules.notation.damage import check_amount
 from bot.rules.roll_type import RollType, Save, check_bonus
 from bot.rules.sheets.layout import Stats
 from bot.store import characters, roll_sets
@@ -56,7 +57,8 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
     remarks = [recalled.remark, picked.left_out]
     remarks += [f"Each player chooses “{name}”, under Roll with…. On a call you can only bar it." for name in left]
     remarks += [] if request.repeat_of or request.slots else kinds[0].remarks()
-    rolls = _those_who_need_to(ctx, rollers, rolls, kinds[0], remarks) if request.is_call else rolls
+    if request.is_call and (len(rolls) > 1 or request.who is None) and not request.repeat_of:
+        rolls = _those_who_need_to(ctx, rollers, rolls, kinds[0], remarks)
     inherited = request.inherited
     for earlier in (recalled.secrecy, _carried_secrecy(ctx, rollers, rolls, kinds[0])):
         inherited = inherited if policy.hides_nothing(earlier) else policy.stricter(inherited, earlier)
@@ -123,8 +125,11 @@ def take_source(ctx: TableContext, request: Request) -> tuple[Stats, Character |
         name = str(options.pop(option))
         group = names.group_with_member(ctx, names.key_of(ctx, name))  # Its members share one sheet.
         return options, group or names.find(ctx, name, anyones=True)
-    source = characters.get(ctx.db, ctx.table, request.source_id) if request.source_id else None
-    if request.source_id and not source:
+    if not request.source_id:
+        return request.options, None
+    # With a target of its own, a save takes nothing from its source.
+    source = characters.get(ctx.db, ctx.table, request.source_id, deleted=request.amended_target is not None)
+    if not source:
         raise UserError("The source of that save has been deleted. /character restore brings them back.")
     return request.options, source
 
@@ -134,7 +139,8 @@ def validate(kinds: Sequence[RollType]) -> None:
         kind.validate()
     first = kinds[0]
     check_bonus(first.bonus, first.has_advantage)
-    first.damage_parts()
+    for part in first.damage_parts():
+        check_amount(part.dice)
     if inflicted := first.inflicted():
         check_bonus(inflicted.bonus, first.has_advantage, lasting=True)
         if inflicted.save_ends and not first.needs_dice():
@@ -190,16 +196,18 @@ def _secrecy(ctx: TableContext, request: Request, picked: Picked, inherited: Sec
 def _those_who_need_to(
     ctx: TableContext, rollers: Rollers, rolls: list[Roll], kind: RollType, remarks: list[str]
 ) -> list[Roll]:
-    """If that would leave nobody, the GM must have meant them all."""
+    """If that would leave nobody, the GM may know better than the bot, and is asked."""
 
     def hit_points(roll: Roll) -> int | None:
         character = characters.get(ctx.db, ctx.table, roll.character_id or 0)
         totals = Ledger(ctx, character).totals(roll.member) if character and not character.is_npc else None
         return totals.table if totals else None
 
-    if len(rolls) < 2 or type(kind).sits_out is RollType.sits_out:
+    if type(kind).sits_out is RollType.sits_out:
         return rolls
     out = [roll for roll in rolls if kind.sits_out(rollers.roller(roll, table_knows), partial(hit_points, roll))]
+    if len(out) == len(rolls):
+        ctx.ask("anyway", "As far as the table knows, none of them needs to roll that.", {"yes": "Call anyway"})
     if len(out) in (0, len(rolls)):
         return rolls
     remarks.append(f"Left out, with no need to roll: {listing([roll.full_name for roll in out], most=8)}.")

@@ -1,6 +1,6 @@
 """Hit points. They are kept as a ledger, and each reader's total is a replay of the entries that they know of."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -45,6 +45,10 @@ class Ledger:
             return False
         return any(entry.kind == "down" for entry in entries) or (bool(self.maximum) and not self._seen_total(entries))
 
+    def joined(self, member: int) -> int:
+        """When a member was added to a group that already existed, as an effect's `order`. Otherwise 0."""
+        return next((entry.amount for entry in self.entries(member) if entry.kind == "joined"), 0)
+
     def add(self, entry: HpEntry) -> None:
         entries = self.entries(entry.member)
         hit_points.add(self._ctx.db, self._ctx.table.id, self.character.id, entry)
@@ -79,11 +83,15 @@ class Ledger:
                 entry.known_to = made_known(entry.known_to, user_id)
                 hit_points.update(self._ctx.db, entry)
 
-    def count_ticks(self, member: int, cause: str, effect_keys: Container[str]) -> None:
-        """Of the effects that a roll has ever earned, only these now have their ticks counted."""
+    def count_ticks(self, member: int, cause: str, upheld_by: Mapping[str, str]) -> None:
+        """After a ruling on a roll, the ticks that rest on it count only if some roll upholds their effect's key."""
         for entry in self.entries(member):
-            if entry.cause == cause and entry.effect_key:
-                self._count(entry, entry.effect_key in effect_keys)
+            if entry.effect_key and cause in (entry.cause, entry.heir):
+                upholder = upheld_by.get(entry.effect_key)
+                if upholder is not None:
+                    entry.heir = None if upholder == entry.cause else upholder
+                    hit_points.update(self._ctx.db, entry)
+                self._count(entry, upholder is not None)
 
     def count_ticks_since(self, condition: AppliedEffect, clock: int, *, counted: bool) -> None:
         """For a ruling on the save that a condition asked for at that time."""
@@ -136,7 +144,7 @@ class Ledger:
     def _fold(self, member: int) -> None:
         """Three entries then stand for the older half: one for each reader, each overriding the last."""
         entries = self.entries(member)
-        old = [entry for entry in entries[: len(entries) // 2] if entry.kind != "down"]
+        old = [entry for entry in entries[: len(entries) // 2] if entry.kind not in ("down", "joined")]
         totals, owner_id = self._totals(old), self.character.owner_id
         readers = (
             (totals.table, TABLE),

@@ -70,16 +70,18 @@ class WhoReader:
         """Around an exclusion, a name that changes nothing is a slip, and someone would roll who shouldn't."""
         ctx, kinds = self._ctx, {item.kind for item in named if not item.excluded}
         first = next((place for place, item in enumerate(named) if item.excluded), None)
-        if first is None or "failed" in kinds:
+        if first is None:
             return
         party = {each.id for each in characters.party(ctx.db, ctx.table.id) if "party" in kinds}
         included = party | {item.character_id for item in named if not item.excluded}
         for item in (item for item in named[first:] if item.kind == "character"):
             name = describe(ctx, [replace(item, excluded=False)])
-            if item.excluded and item.character_id not in included:
+            if item.excluded and item.character_id not in included and "failed" not in kinds:
                 raise UserError(f"{name} isn't among those named, and so can't be left out.")
             if not item.excluded and item.character_id in party:
                 raise UserError(f"{name} is in the party already. To leave them out, write -{name}.")
+            if not item.excluded and any(_may_cover(earlier, item) for earlier in named[:first]):
+                raise UserError(f"To leave out {name}, write -{name}. To add them, name them before anyone left out.")
 
     def _keys(self, text: str) -> Iterator[str]:
         pieces = text.replace("、", ",").split(",")
@@ -150,6 +152,16 @@ class WhoReader:
         character = names.guess(self._ctx, key, anyones=self._anyones)
         self.guessed += [character] if character.is_npc else []
         return character
+
+
+def _may_cover(earlier: Named, later: Named) -> bool:
+    if earlier.kind == "failed":
+        return True
+    if earlier.character_id != later.character_id:
+        return False
+    if not (earlier.members and later.members):
+        return True
+    return earlier.members[0] <= later.members[1] and later.members[0] <= earlier.members[1]
 
 
 def _part_of(group: Character, part: dict[str, str | None], key: str) -> Named:

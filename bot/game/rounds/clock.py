@@ -98,7 +98,7 @@ def _pass(ctx: TableContext, seconds: int, title: str, *, in_rounds: bool, worki
         waits += [length] if passage.ticking else []
         rounds = max(1, math.ceil(min(waits, default=seconds) / length))
         step = min(rounds * length, end - state.clock)
-        passage.step(step, ticks=step == length, with_cards=False)
+        passage.step(step, ticks=_ends_a_round(ctx, step), with_cards=False)
     if in_rounds:
         state.round += seconds // length
         title += f" · Round {state.round:,}"
@@ -118,11 +118,16 @@ def _confirm(ctx: TableContext, seconds: int | None) -> None:
     present, bearers, clock = listing.at_table(ctx), Bearers(ctx), ctx.table.state.clock
     acting = bearers.acting(present, lambda effect: effect.ongoing or effect.repeat)
     end = math.inf if seconds is None else clock + seconds
-    ticks = end >= clock + ctx.round_seconds()
+    ticks = seconds is None or _ends_a_round(ctx, seconds)
     soon = [(pick, e) for pick, e in acting if (e.effect.ongoing and ticks) or (e.due_at or math.inf) <= end]
     if soon:
         what = in_words([f"{pick.name}'s {each.effect.name}" for pick, each in soon], most=10)
         ctx.ask("ticks", f"That will roll the damage and the saves of {what}, for everyone.", {"yes": "Roll it all"})
+
+
+def _ends_a_round(ctx: TableContext, seconds: int) -> bool:
+    """Odd seconds add up, so that several short passes tick as often as one long one."""
+    return ctx.table.state.clock % ctx.round_seconds() + seconds >= ctx.round_seconds()
 
 
 def _tell_gm(ctx: TableContext, report: TimePassed | None) -> Replies:
@@ -130,6 +135,13 @@ def _tell_gm(ctx: TableContext, report: TimePassed | None) -> Replies:
     if report and (channel_id := ctx.table.gm_channel_id):
         outbox.owe(ctx, Destination(Kind.GM_CHANNEL, channel_id), report)
     return outbox.tell(ctx, report) if report else []
+
+
+def _is_due(applied: AppliedEffect, clock: int, *, a_round: bool) -> bool:
+    """A save that is made each round is due in the next, even if rounds have been made shorter since."""
+    repeat = applied.effect.repeat
+    each_round = repeat is not None and (repeat.rounds, repeat.seconds) == (1, 0)
+    return (applied.due_at or 0) <= clock or (a_round and each_round)
 
 
 def _moment(ctx: TableContext) -> str:
@@ -161,7 +173,7 @@ class _Passage:
             self._note_endings(self._running(before))
         self.ticking = [(pick, each) for pick, each in self.ticking if self.bearers.is_standing(each)]
         self.repeating = [(pick, each) for pick, each in self.repeating if self.bearers.is_standing(each)]
-        if due := [(pick, each) for pick, each in self.repeating if (each.due_at or 0) <= state.clock]:
+        if due := [(pick, each) for pick, each in self.repeating if _is_due(each, state.clock, a_round=with_cards)]:
             self.repeats.ask(due, with_cards=with_cards)
             self._read_effects()
 

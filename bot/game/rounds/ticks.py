@@ -3,12 +3,23 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from bot.game import loose_dice
 from bot.game.characters import hit_points
 from bot.game.context import TableContext
 from bot.game.effects import changes
 from bot.game.effects.defences import Defender
-from bot.game.effects.standing import Known, as_known, by_identity, identity, is_news_to, most_widely_known, table_knows
+from bot.game.effects.standing import (
+    Known,
+    as_known,
+    by_identity,
+    for_each_reader,
+    identity,
+    is_news_to,
+    most_widely_known,
+    table_knows,
+)
 from bot.game.notices import Tick
 from bot.game.roster.ledger import Ledgers
 from bot.game.roster.who import Pick
@@ -67,7 +78,16 @@ class Ticks:
         self.uncounted: dict[str, None] = {}
 
     def tick(self, pick: Pick, applied: AppliedEffect, own: list[AppliedEffect]) -> None:
-        """`own` is all of that bearer's effects."""
+        """`own` is all of that bearer's effects. A hidden version that deals more adds the rest out of sight."""
+        dealt, seen = self._deal(pick, applied, own, 0), {None, applied.effect.ongoing}
+        versions = [each for each in own if identity(each) == identity(applied)]
+        for each in for_each_reader(versions, self._ctx.table.state.clock, pick.character.owner_id):
+            if each.effect.ongoing not in seen:
+                seen.add(each.effect.ongoing)
+                dealt += self._deal(pick, each, own, dealt)
+
+    def _deal(self, pick: Pick, applied: AppliedEffect, own: list[AppliedEffect], already: int) -> int:
+        """Gives the damage, which leaves out what has been dealt `already`."""
         ctx, effect, ledger = self._ctx, applied.effect, self._bearers.ledgers[pick.character]
         ctx.budget.spend(steps=10 + len(own) // 4)
         parts = parse_damage(effect.ongoing or "")
@@ -75,10 +95,12 @@ class Ticks:
         if pick.character.id not in self._defenders:
             self._defenders[pick.character.id] = Defender(ctx, pick.character)
         defender = self._defenders[pick.character.id]
-        taken = defender.take(pick, throws, own, applied.known_to, effect.name)
+        taken = _less(defender.take(pick, throws, own, applied.known_to, effect.name), already)
+        amount = sum(part.amount for part in taken)
+        if already and not amount:
+            return 0
         self.uncounted |= dict.fromkeys(defender.uncounted(pick, throws, own, applied.known_to, effect.name))
         if ledger.maximum:
-            amount = sum(part.amount for part in taken)
             clock = ctx.table.state.clock if effect.repeat else None
             tick = HpEntry(pick.member, "damage", amount, applied.known_to, applied.root, effect.key, clock=clock)
             with changes.ending_at_zero(ctx, ledger, pick.member, applied.known_to, own):
@@ -90,6 +112,7 @@ class Ticks:
             total.by_type[part.type] = Taken(
                 part.type, old.before + part.before, old.amount + part.amount, part.reasons or old.reasons
             )
+        return amount
 
     def picks(self) -> list[Pick]:
         return [total.pick for total in self._totals.values()]
@@ -117,3 +140,11 @@ class Ticks:
             after = hit_points.view(self._bearers.ledgers[pick.character], pick, user_id, as_gm=as_gm, taken=taken)
             views.append(Tick(total.applied.effect.name, after, total.times))
         return tuple(views)
+
+
+def _less(taken: Iterable[Taken], by: int) -> list[Taken]:
+    lessened = []
+    for part in taken:
+        lessened.append(replace(part, amount=max(0, part.amount - by)))
+        by = max(0, by - part.amount)
+    return lessened

@@ -139,13 +139,13 @@ def _with_outcome(cut: View, roll_set: RollSet) -> View:
 
 def _with_target(cut: View, roll_set: RollSet) -> View:
     bonus, original = roll_set.amended.get("bonus", roll_set.options.get("bonus")), roll_set.original
-    cut = replace(cut, target=roll_set.target, bonus=None if bonus is None else str(bonus))
+    amended = None if roll_set.target else roll_set.amended_target
+    cut = replace(cut, target=roll_set.target, amended_target=amended, bonus=None if bonus is None else str(bonus))
     if not original:
         return cut
     return replace(
         cut,
         first_target=original.target if original.target != roll_set.target else None,
-        amended_target=None if roll_set.target else roll_set.amended_target,
         first_bonus=(original.bonus or "0") if original.bonus != bonus else None,
     )
 

@@ -54,7 +54,7 @@ def _fit(mapper: Mapper, pairs: list[Pair], known_to: Counter[str], is_preferred
         if cell.stat in layout.stats:
             recognised.add(label_key(label))
     is_recognised = len(recognised) >= (_ENOUGH_TO_RECOGNISE if dropped or layout.others else 1)
-    weight = sum(1 / known_to[key] for key in sorted(recognised)) if is_recognised else 0
+    weight = sum(1 / max(1, known_to[key]) for key in sorted(recognised)) if is_recognised else 0
     # Between equals, the roomiest sheet is the least likely to refuse what comes later.
     room = layout.others.high - layout.others.low if layout.others and taken else 0
     has_every_score = scores > 0 and filled >= {stat for stat in layout.stats if stat.is_score}

@@ -91,6 +91,9 @@ class Mapper:
         if isinstance(stat, Defence) and not is_numeric(text):
             types, reasons = sorted_defences(text)
             text, left_out = ", ".join(types), [f"{stat.name} {reason}" for reason in reasons]
+        is_new = not self._exact and stat not in self.layout.stats and stat.name not in self._existing
+        if is_new and (guess := self.layout.misspelling_of(stat.name)):
+            left_out.append(f"“{stat.name}” is kept as it is spelt, and won't count as {guess}.")
         if stat.is_number and (remark := _CONDITIONAL.search(text)):
             left_out.append(f"{stat.name} “{clip(remark[1], 120)}” counts only sometimes. Add it as an effect.")
         try:
@@ -102,6 +105,7 @@ class Mapper:
         """The stat, or why there is none, or None for a remark."""
         layout = self.layout
         if not self._exact:
+            label = layout.without_noun(label.strip())
             stat = layout.known(label_key(label))
             if stat and not (is_number and isinstance(stat, Defence)):
                 return stat

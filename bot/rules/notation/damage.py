@@ -1,5 +1,6 @@
 """Reads damage as people write it, such as `2d6 fire + 1d6 cold`, into dice for each type."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -20,6 +21,7 @@ from bot.text import fold
 # Stored damage is spelt out and perhaps scaled, so it can be longer than the text that was typed.
 _LONGEST = 3 * MAX_LENGTH
 _FILLERS = ("damage", "dmg", "point", "points", "of")
+_RANGE = re.compile(r"\(?(\d+) ?- ?(\d+)")
 
 
 class DamagePart(Struct, frozen=True):
@@ -57,6 +59,18 @@ def parse_damage(text: str) -> tuple[DamagePart, ...]:
     if len(damage_text(parts)) > _LONGEST:
         raise UserError("That damage has too many parts. Add up those of each type.")
     return parts
+
+
+def check_amount(amount: Expression) -> None:
+    """Refuse damage or healing that could only come to nothing, as a range such as `2-12` would."""
+    if amount.dice_count:
+        return
+    low, high = map(int, found.groups()) if (found := _RANGE.match(amount.text)) else (0, 0)
+    if low < high:
+        dice = f"{low}d{high // low}" if low and not high % low else f"1d{high - low + 1}{low - 1:+}"
+        raise UserError(f"Give dice in place of the range {low}-{high}, such as {dice}.")
+    if bounds(amount.root)[1] < 0:
+        raise UserError(f"{amount.text} comes to less than nothing. Give an amount of 0 or more.")
 
 
 def damage_text(parts: Iterable[DamagePart]) -> str:

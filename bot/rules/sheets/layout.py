@@ -62,6 +62,7 @@ class Layout:
     stats: tuple[Stat, ...] = ()
     others: Stat | None = None
     example: str = ""
+    nouns: tuple[str, ...] = ()  # Words that are no part of a name, like the last in `dodge skill`.
 
     @cached_property
     def defaults(self) -> Stats:
@@ -87,6 +88,10 @@ class Layout:
         stats = [self.by_key.get(part) for part in _JOINT.split(entry_key(name))]
         return tuple(sorted(entry_key(stat.name) for stat in stats if stat)) if all(stats) else ()
 
+    def without_noun(self, name: str) -> str:
+        stem, _, last = name.rpartition(" ")
+        return stem if stem and fold(last) in self.nouns else name
+
     def stat(self, written: str, existing: Iterable[str] = (), *, is_number: bool = False) -> Stat:
         """The stat that a name means. Quotes insist on a new name that looks like a misspelling.
 
@@ -96,6 +101,7 @@ class Layout:
         insisted = len(name) > 2 and name[0] == name[-1] == '"'
         name = slashed(name[1:-1].strip() if insisted else name)
         own = {entry_key(other): other for other in existing}
+        name = name if insisted or entry_key(name) in own else self.without_noun(name)
         same, stat = own.get(entry_key(name)), self.known(name)
         is_list_alias = isinstance(stat, ListStat) and entry_key(name) != stat.name
         if stat and not (self.others and is_list_alias and (same or is_number)):
@@ -112,7 +118,7 @@ class Layout:
         return replace(self.others, name=same or name, no_percent=self.others.no_percent or "Give a plain number.")
 
     def resembles(self, name: str) -> bool:
-        return bool(self.known(name) or self._misspelling_of(name))
+        return bool(self.known(name) or self.misspelling_of(name))
 
     def spelling(self, name: str) -> str:
         """A name as it must be written to be read back onto an empty sheet."""
@@ -175,10 +181,10 @@ class Layout:
         # `Tier 2` is no misspelling of `Tier 1`.
         rivals = (other for other in existing if re.findall(r"\d+", other) == re.findall(r"\d+", name))
         meant_list = None if is_number and " " not in name else self._misspelt_list(name)
-        if guess := self._misspelling_of(name) or meant_list or closest(name, rivals, cutoff=0.82):
+        if guess := self.misspelling_of(name) or meant_list or closest(name, rivals, cutoff=0.82):
             raise UserError(f'Did you mean {guess}? If “{name}” is right, put it in quotes: "{name}".')
 
-    def _misspelling_of(self, name: str) -> str | None:
+    def misspelling_of(self, name: str) -> str | None:
         return _closest_stat(name, self.stats)
 
     def _misspelt_list(self, name: str) -> str | None:

@@ -44,6 +44,7 @@ SHEET = SheetLayout(
     ),
     others=Stat("skill or school", -99, 99),
     example="dexterity 3, dodge 4, elemental 2",
+    nouns=("skill", "school"),
 )
 
 DAMAGE_TAKEN = {grade: f"{grade.name.lower()} damage" for grade in _GRADES}
@@ -107,7 +108,7 @@ def sheet_terms(roller: Roller, *written: str) -> tuple[Term, ...]:
     roller.need(*(name for name in names if name in ATTRIBUTES))
     terms, numbers = [], [name for name, value in roller.stats.items() if not isinstance(value, str)]
     for name in names:
-        found = entry(roller.stats, name)
+        found = entry(roller.stats, name) or entry(roller.stats, SHEET.without_noun(name))
         if not found and (guess := closest(name, (*numbers, *ATTRIBUTES), cutoff=0.85)):
             raise UserError(
                 f"{roller.name}'s sheet has no {name}. Did you mean {guess}? If not, set it to 0 on the sheet."

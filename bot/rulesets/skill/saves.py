@@ -215,6 +215,8 @@ class SkillSave(Save, frozen=True, kw_only=True):
             details.append(self._armour_detail(roller))
         if self.school and not entry(roller.stats, entry_name(self.school)):
             details.append(f"No levels in {self.school}.")
+        if self.edge and grade == NO_SAVE:
+            details.append("No save, so no leap from the edge.")
         if self.response_spell:
             details.append("A response spell halves the damage.")
         if self.prepared:

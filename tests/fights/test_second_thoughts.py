@@ -1,0 +1,103 @@
+"""Conditions that land twice, groups that change, and time that passes in odd amounts."""
+
+import pytest
+
+from tests.fights.steps import effects, pass_time, rule, save, totals
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+async def test_ticks_count_until_every_save_that_would_deal_them_is_void(fight, order):
+    saves = [await save(fight, "Tor", 1, inflicts="Poisoned, 3 poison") for _ in range(2)]
+    await fight.gm.ok("time round")
+    for number, left in zip(order, (27, 30), strict=True):
+        await rule(fight, saves[number].id, "void")
+        assert (await totals(fight.gm))["Tor"] == left
+    assert not any(row["ticks"] for row in await fight.gm.export())
+    await rule(fight, saves[1].id, "restore")
+    assert (await totals(fight.gm))["Tor"] == 27
+
+
+async def test_a_void_takes_back_ticks_that_the_earlier_condition_would_not_have_dealt(fight):
+    await save(fight, "Tor", 1, inflicts="Poisoned, 2 poison")
+    worse = await save(fight, "Tor", 1, inflicts="Poisoned, 5 poison")
+    await fight.gm.ok("time round")
+    await rule(fight, worse.id, "void")
+    await fight.gm.ok("time round")
+    assert (await totals(fight.gm))["Tor"] == 28
+
+
+@pytest.mark.parametrize(
+    ("secrecy", "hidden", "expected"),
+    [("secret", 5, [26, 26, 20]), ("private", 5, [26, 20, 20]), ("blind", 1, [26] * 3)],
+)
+async def test_a_hidden_condition_adds_what_it_deals_beyond_the_open_one(fight, secrecy, hidden, expected):
+    await save(fight, "Tor", 1, inflicts="Poisoned, 2 poison")
+    second = await save(fight, "Tor", 1, inflicts=f"Poisoned, {hidden} poison", secrecy=secrecy)
+    for _ in range(2):
+        await fight.gm.ok("time round")
+    assert [(await totals(reader))["Tor"] for reader in (fight.ann, fight.bob, fight.gm)] == expected
+    await rule(fight, second.id, "void")
+    assert (await totals(fight.gm))["Tor"] == 26
+
+
+async def test_a_ruling_leaves_alone_a_newcomer_who_has_a_cut_members_number(fight):
+    copy = await save(fight, "Goblin", 1, 1, 1, damage="4", inflicts="Sick")
+    for count in (2, 3):
+        await fight.gm.ok("npc add", name="Goblin", count=count)
+    for action in ("void", "restore"):
+        await rule(fight, copy.id, action)
+    assert [len(await effects(fight.gm, who=f"Goblin {number}")) for number in (2, 3)] == [1, 0]
+    own = await save(fight, "Goblin 3", 1, damage="3")
+    assert list((await totals(fight.gm)).values())[2:] == [6, 6, 7]
+    await rule(fight, own.id, "void")
+    assert (await totals(fight.gm))["Goblin 3"] == 10
+
+
+async def test_odd_seconds_add_up_to_rounds(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Burn", ongoing="3 fire")
+    for _ in range(3):
+        await pass_time(fight, "time pass", duration="10 seconds")
+    assert (await totals(fight.gm))["Tor"] == 30 - 5 * 3
+
+
+async def test_a_save_comes_round_even_if_rounds_have_become_shorter(fight):
+    await fight.gm.ok("table settings", ruleset="codex")
+    await fight.bob.ok("sheet", stats="CON 10")
+    await save(fight, "Tor", 1, inflicts="Held, save ends")
+    await fight.gm.ok("table settings", ruleset="d20")
+    await fight.gm.ok("time round")
+    assert "to end Held" in fight.card
+
+
+@pytest.mark.parametrize("inflicts", ["Frightened 2", "Frightened and prone", "Prone and Frightened 1"])
+async def test_an_effect_counts_against_each_thing_that_a_condition_names(fight, inflicts):
+    await fight.gm.ok("effect add", who="Tor", name="Brave", bonus="2", against="fear")
+    await save(fight, "Tor", 10, inflicts=inflicts)
+    assert (await fight.gm.last_roll())["total"] == 12
+
+
+@pytest.mark.parametrize(("amount", "dice"), [("2-12", "2d6"), ("3–18", "3d6"), ("2 - 7", "1d6+1"), ("1-6", "1d6")])
+async def test_a_range_is_refused_with_dice_that_fit_it(fight, amount, dice):
+    for command, options in [
+        ("call", {"what": "CON", "target": 12, "damage": f"{amount} fire + 1d4 cold"}),
+        ("hp damage", {"who": "Tor", "amount": amount}),
+        ("hp heal", {"who": "Tor", "amount": amount}),
+        ("effect add", {"who": "Tor", "name": "Bleeding", "ongoing": amount}),
+    ]:
+        assert f"such as {dice}." in await fight.gm.refused(command, **options)
+
+
+@pytest.mark.parametrize(
+    "who", ["Goblin except Goblin 1, Goblin 3", "party, Goblin 1-3 except Tor, Goblin 2", "failed except Mira, Tor"]
+)
+async def test_a_name_after_an_exclusion_is_refused_if_it_may_have_been_meant_as_one(fight, who):
+    await save(fight, "party", 1, 1)
+    assert "write -" in await fight.gm.refused("save", what="CON", target=12, who=who)
+
+
+async def test_a_death_call_that_nobody_needs_is_asked_about_first(fight):
+    posted = len(fight.public())
+    asked = await fight.gm.ok("call", what="Dying")
+    assert len(fight.public()) == posted
+    await fight.gm.press(asked, "Call anyway")
+    assert "2 waiting" in fight.card
