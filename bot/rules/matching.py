@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from bot.rules.effects import Effect
 from bot.rules.notation.damage_types import ALL, PHYSICAL, covers, known_type
-from bot.text import fold, normal
+from bot.text import fold, normal, without_save
 
 _SEPARATOR = re.compile(r"[,;/&]| or | and ", re.IGNORECASE)
 _FILLER = re.compile(r"^(?:against|vs\.?) | (?:saves?|saving throws?|damage|effects?)$")
@@ -33,6 +33,7 @@ class Tags(Struct, frozen=True):
     label: str = ""
     scopes: frozenset[str] = frozenset()
     is_save: bool = True  # Effects that name nothing in particular count in every save.
+    other_kinds: frozenset[str] = frozenset()  # The kinds of save that it could have been, and isn't.
 
 
 @lru_cache(maxsize=2048)
@@ -89,7 +90,11 @@ def split_amount(entry: str) -> tuple[str, int | None]:
 
 
 def _matches(entry: str, tags: Tags) -> bool:
-    if keyword(entry) in tags.words:
+    key = keyword(entry)
+    # `Mind` and `Magic saves` name a kind of save, whatever words another kind has in its label.
+    if key in tags.other_kinds and (without_save(entry) != entry or not known_type(key)):
+        return fold(entry) == fold(tags.label)
+    if key in tags.words:
         return True
     wanted = _words(entry)
     return bool(wanted) and f" {wanted} " in f" {_words(tags.label)} "

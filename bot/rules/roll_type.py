@@ -41,6 +41,7 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
     personal: ClassVar[tuple[str, ...]] = ()  # Options that each player may set for themselves in a call.
     not_repeated: ClassVar[tuple[str, ...]] = ()  # Options that a save to end a condition does without.
     source_option: ClassVar[str | None] = None  # The option that names a character whose sheet `target` needs.
+    kinds: ClassVar[tuple[str, ...]] = ()  # Kinds of save whose names are also words in labels.
     is_save: ClassVar[bool] = True
     has_advantage: ClassVar[bool] = False  # Whether a bonus may hold adv or dis.
     deals_damage: ClassVar[bool] = False  # Its damage is dealt by the roller, and not taken.
@@ -155,8 +156,9 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         types = [self.usual_damage_type(), *(part.type for part in self.damage_parts())]
         types = [] if self.deals_damage else types  # A ward against fire is no help in casting it.
         conditions = (name for each in self.conditions() for name in names_in(each.name))
-        words = keywords([self.subject(), *types, *self.keywords(), *conditions])
-        return Tags(words, self.label() or "", frozenset(filter(None, self.scopes())), self.is_save)
+        own, scopes = keywords([self.subject(), *self.keywords()]), frozenset(filter(None, self.scopes()))
+        words = own | keywords([*types, *conditions])
+        return Tags(words, self.label() or "", scopes, self.is_save, keywords(self.kinds) - own)
 
     def tells_of_effects(self) -> bool:
         """Whether its notes would give away the effects that it counted, as a running tally does."""

@@ -137,9 +137,8 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
             return super().conditions()
         own = Inflicts(mechanic, _ENCOUNTER, None, None, False)
         if inflicted and self._inflicts_its_mechanic():
-            return (
-                inflicted if inflicted.duration or inflicted.save_ends else replace(inflicted, duration=_ENCOUNTER),
-            )
+            duration = inflicted.duration or (None if inflicted.save_ends else _ENCOUNTER)
+            return (replace(inflicted, name=mechanic, duration=duration),)
         return (own, *super().conditions())
 
     def wants_source(self) -> bool:

@@ -33,7 +33,7 @@ async def test_members_ranges_counts_mentions_and_exclusions(game):
     assert "Mira ·" in await game.ann.ok("pool save", difficulty=10, who="me")
     for who, says in {
         "Goblin 5": "numbers 4",
-        "Goblin 3-1": "can't be right",
+        "Goblin 3-1": "Goblin 1-3",
         "Goblin 1, 9": "numbers 4",
         "-Tor": "leave them out of",
         "party, -Ogre": "Ogre isn't among those named",

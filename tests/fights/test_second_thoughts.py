@@ -101,3 +101,54 @@ async def test_a_death_call_that_nobody_needs_is_asked_about_first(fight):
     assert len(fight.public()) == posted
     await fight.gm.press(asked, "Call anyway")
     assert "2 waiting" in fight.card
+
+
+async def test_a_ruling_reaches_what_a_later_landing_kept(fight):
+    first = await save(fight, "Tor", 1, target=15, inflicts="Poisoned, -2, 3 poison, save ends")
+    await save(fight, "Tor", 1, inflicts="Poisoned, 1 minute, -1")
+    await rule(fight, first.id, "amend", target=13)
+    await fight.gm.ok("time round")
+    assert "DC 13" in fight.card
+    await rule(fight, first.id, "void")
+    (listed,) = await effects(fight.bob)
+    assert ("−1" in listed, "poison each" in listed, "save" in listed.replace("saves", "")) == (True, False, False)
+    assert (await totals(fight.gm))["Tor"] == 30
+    await rule(fight, first.id, "restore")
+    assert "3 poison" in (await effects(fight.bob))[0]
+    assert (await totals(fight.gm))["Tor"] == 27
+
+
+@pytest.mark.parametrize("hidden", [True, False])
+async def test_a_reminder_outlasts_a_condition_that_replaces_its_effect(fight, hidden):
+    await fight.gm.ok("effect add", who="Tor", name="Poisoned", hidden=hidden, duration="1h", reminder="Loses 2 CON")
+    await save(fight, "Tor", 1, inflicts="Poisoned, 1 round")
+    await fight.gm.ok("time round")
+    assert "Loses 2 CON" in await fight.gm.ok("effect list")
+    assert await effects(fight.bob) == []
+
+
+async def test_a_mechanic_is_one_condition_under_any_of_its_names(fight):
+    await fight.gm.ok("table settings", ruleset="codex")
+    await fight.bob.ok("sheet", stats="STR 10, DEX 10, CON 10")
+    for name in ("Ignis", "Burn"):
+        assert "Now Burn" in await save(fight, "Tor", 1, what="Ignis", inflicts=f"{name}, 2 fire")
+    await fight.gm.ok("time round")
+    assert (await totals(fight.gm))["Tor"] == 28
+
+
+async def test_a_reveal_gives_a_secret_npc_the_name_that_it_has_now(fight):
+    await fight.gm.ok("npc add", name="Vampire", stats="CON 10")
+    copy = await save(fight, "Vampire", 1, secrecy="secret")
+    await fight.gm.ok("character rename", name="Vampire", new_name="Butler")
+    await fight.gm.ok("gm reveal", save=copy.id)
+    assert "Butler" in fight.card
+    assert "Vampire" not in f"{fight.public()} {await fight.ann.export()}"
+
+
+async def test_restoring_a_fall_restores_its_death_saves(fight):
+    fall = await save(fight, "Tor", 1, damage="50")
+    await fight.gm.ok("save", what="Dying", who="Tor", rolled="1")
+    await rule(fight, fall.id, "void")
+    assert await effects(fight.bob) == []
+    await rule(fight, fall.id, "restore")
+    assert "Dead" in await fight.gm.ok("save", what="Dying", who="Tor", rolled="5")

@@ -284,3 +284,11 @@ async def test_the_odds_chart_marks_the_save_and_the_tables_have_whole_headings(
         page = await game.ann.press(page, "Next")
         headings += [line.split() for line in page.text.splitlines()]
     assert all(row in headings for row in (["acid", "blow", "ray"], ["fall", "magical", "normal"]))
+
+
+async def test_immunity_to_magic_saves_is_no_help_in_a_luck_save_against_magic(game):
+    await game.ann.ok("percentile sheet", stats="CON 14, MA 12, WP 15, Luck 9, PER 11, level 3")
+    await game.gm.ok("effect add", who="Mira", name="Ward", against="Magic saves", immune=True)
+    for kind, is_immune in (("luck", False), ("magic", True)):
+        await game.gm.ok("percentile save", kind=kind, against="Magic missile", who="Mira")
+        assert ((await game.gm.last_roll())["outcome"] == "Immune") == is_immune

@@ -430,3 +430,28 @@ async def test_a_carried_modifier_counts_unseen_against_a_hidden_difficulty(game
         assert (await game.gm.last_roll())["success"] is success
         assert "= 11\n" in game.card
         assert "Last failure" not in game.card
+
+
+async def test_an_amendment_after_an_escalation_leaves_only_the_new_reaction(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    copy = await game.gm.ok("skill horror", scene="Pit", difficulty=14, who="Mira", rolled="5 5")
+    await game.gm.ok("skill fear", action="escalate")
+    await game.gm.ok("gm ruling", save=copy.id, action="amend", target=11)
+    listed = await game.gm.ok("effect list")
+    assert ("Stymied" in listed, "Stunned" in listed) == (True, False)
+
+
+@pytest.mark.parametrize("written", ["Dodge (Dex) 6", "dodge of +6", "dodge skill at +6", "dodge lvl 6"])
+async def test_a_skill_is_read_as_a_book_prints_it(game, written):
+    await game.ann.ok("skill sheet", stats=f"dex 3, {written}")
+    await game.gm.ok("skill save", kind="movement", difficulty=13, who="Mira", rolled="4 4")
+    assert (await game.gm.last_roll())["total"] == 17
+
+
+@pytest.mark.parametrize("against", ["mind", "Mind saves"])
+async def test_an_effect_for_one_kind_of_save_ignores_that_word_in_anothers_label(game, against):
+    await game.ann.ok("skill sheet", stats="dex 0, dodge 0, mind 0, mind control 0")
+    await game.gm.ok("effect add", who="Mira", name="Calm", bonus="2", against=against)
+    for kind, total in (("movement", 8), ("mind", 10)):
+        await game.gm.ok("skill save", kind=kind, difficulty=13, who="Mira", rolled="4 4", against="Mind flayer's net")
+        assert (await game.gm.last_roll())["total"] == total

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
-from bot.game.effects.standing import by_identity, has_run_out, identity, is_over, standing
+from bot.game.effects.standing import by_identity, has_run_out, identity, is_over, new_key, standing
 from bot.game.roster.ledger import Ledger
-from bot.game.secrecy.knowledge import KnownTo, asker_knows, is_hidden, made_known
+from bot.game.secrecy.knowledge import GMS_ONLY, KnownTo, asker_knows, is_hidden, made_known
 from bot.rules.effects import Effect, Repeat
 from bot.store import effects, tables
 from bot.store.records import AppliedEffect
@@ -39,6 +39,16 @@ def land(
     discard(ctx, versions[: 1 - _VERSIONS_KEPT] or peers[: 1 - MAX_EARNED], present)
     effects.add(ctx.db, ctx.table.id, new)
     present.append(new)
+
+
+def set_reminder_apart(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect]) -> None:
+    """A save's condition would take a reminder away with the effect that it replaces, so the GM keeps that alone."""
+    for old in [each for each in present if each.reminder and identity(each) == identity(new)]:
+        name, key = old.effect.name, new_key(old.effect.name, f"reminder {old.id}")
+        marker = Effect(name, key, ends_at=old.effect.ends_at, after_encounter=old.effect.after_encounter)
+        land(ctx, AppliedEffect(*old.bearer, marker, GMS_ONLY, old.order, reminder=old.reminder), present)
+        old.reminder = None
+        effects.update(ctx.db, old)
 
 
 def discard(ctx: TableContext, gone: Iterable[AppliedEffect], present: list[AppliedEffect] | None = None) -> None:
@@ -102,9 +112,12 @@ def end_on_healing(ctx: TableContext, present: list[AppliedEffect], known_to: Kn
 
 @contextmanager
 def ending_at_zero(
-    ctx: TableContext, ledger: Ledger, member: int, known_to: KnownTo, present: list[AppliedEffect]
+    ctx: TableContext, ledger: Ledger, member: int, known_to: KnownTo, present: list[AppliedEffect], ruled_on: str = ""
 ) -> Iterator[None]:
-    """What healing ends belongs to one stay at 0 hit points, so a new fall or a ruling on one ends it too."""
+    """What healing ends belongs to one stay at 0 hit points, so a new fall ends it too.
+
+    A ruling that undoes a fall only sets it aside, since another on the same roll may bring that fall back.
+    """
 
     def is_up() -> bool:
         if not known_to:
@@ -113,7 +126,17 @@ def ending_at_zero(
 
     was_up = is_up() if any(each.effect.ends_on_healing for each in present) else None
     yield
-    if was_up is not None and was_up != is_up():
+    if was_up is None or was_up == is_up():
+        return
+    cause = f"{ruled_on} undone"
+    if ruled_on and not was_up:
+        for each in [each for each in present if each.effect.ends_on_healing]:
+            readers = known_to if is_hidden(known_to) else each.known_to
+            ending = replace(each, effect=each.effect.ending(), known_to=readers, cause=cause, root=cause)
+            land(ctx, replace(ending, order=next_order(ctx, present)), present)
+    elif set_aside := [each for each in present if each.cause == cause]:
+        discard(ctx, set_aside, present)
+    else:
         end_on_healing(ctx, present, known_to)
 
 

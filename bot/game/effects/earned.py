@@ -32,13 +32,15 @@ def apply(
     before = {_mark(effect): effect for effect in roll.earned}
     roll.earned = tuple(effect if effect.key else replace(effect, key=cause) for effect in earned)
     now = {_mark(effect): effect for effect in roll.earned}
-    dropped = [effect for mark, effect in before.items() if mark not in now]
+    dropped = {effect.key for mark, effect in before.items() if mark not in now}
     own = [each for each in present if cause in (each.cause, each.root)]
-    gone = (each for each in own if each.effect.key in {effect.key for effect in dropped})
+    if dropped:  # A ruleset's own command may have turned what was earned into something else since.
+        dropped |= {e.effect.key for e in own if e.cause == cause and e.ruleset and _mark(e.effect) not in before}
+    gone = (each for each in own if each.effect.key in dropped)
     # A later save that ended a condition still stands, should this one be restored.
     changes.discard(ctx, (e for e in gone if e.cause == cause or e.effect.name or not is_named(e.effect)), present)
     for mark, effect in now.items():
-        if mark in before and all(other.key != effect.key for other in dropped):
+        if mark in before and effect.key not in dropped:
             versions = (e for e in own if (e.effect.key, e.effect.tells_margin) == (effect.key, effect.tells_margin))
             for each in versions if before[mark] != effect else ():
                 changes.amend(ctx, each, _corrected(each.effect, before[mark], effect))
@@ -56,6 +58,7 @@ def apply(
             player_id=roll_set.author_id if is_named(effect) and not roll_set.by_gm else None,
             by_gm=roll_set.by_gm,
         )
+        changes.set_reminder_apart(ctx, new, present)
         changes.land(ctx, new, present, (roll.clock, roll.encounter))
 
 

@@ -8,6 +8,7 @@ from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.effects import changes, earned
 from bot.game.effects.bearers import EffectsByBearer
+from bot.game.effects.inheritance import correct_later_landings
 from bot.game.effects.standing import (
     is_named,
     most_widely_known,
@@ -99,6 +100,8 @@ class Aftermath:
             return  # Whoever made this roll was cut from the group, and a newcomer has their number.
         if (effects or roll.earned) and roll.character_id and characters.exists(ctx.db, roll.character_id):
             earned.apply(ctx, self._set, roll, effects, continued, self._effects[roll.character_id, roll.member])
+        if roll.result and self._set.conditions and is_known(policy.who_saw(self._set, roll), None):
+            self._correct_later_landings(roll, had_earned)
         if roll.result and roll.repeats and bool(had_earned) != bool(roll.earned):
             self._correct_later_ticks(roll)
         may_have_ticked = any(each.ongoing for each in (*had_earned, *(roll.earned if roll.result else ())))
@@ -116,10 +119,20 @@ class Aftermath:
         if not roll.hit_points and not (ledger.maximum and (heals or damage is not None)):
             return
         present = own if self._set.damage or roll.amended_damage else []
-        with changes.ending_at_zero(ctx, ledger, roll.member, known_to, present):
+        with changes.ending_at_zero(
+            ctx, ledger, roll.member, known_to, present, cause if roll.result and not heals else ""
+        ):
             (ledger.correct if roll.hit_points else ledger.add)(entry)
         self._note_totals(roll, ledger)
         roll.fell = roll.fell and entry.amount > 0
+
+    def _correct_later_landings(self, roll: Roll, had_earned: tuple[Effect, ...]) -> None:
+        was, now = ({each.key: each for each in some if is_named(each)} for some in (had_earned, roll.earned))
+        for key in was | now:
+            versions = [e for e in self._effects[roll.character_id or 0, roll.member] if e.effect.key == key]
+            for each in correct_later_landings(self._ctx, versions, roll.order, was.get(key), now.get(key)):
+                if each.root and (ledger := self._ledger(roll)):
+                    ledger.count_ticks(roll.member, each.root, {key: each.root} if each.effect.ongoing else {})
 
     def _correct_later_ticks(self, roll: Roll) -> None:
         """A ruling has changed whether a repeat ended its condition."""

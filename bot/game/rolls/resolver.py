@@ -174,17 +174,18 @@ class Resolver:
         if not roll_set.damage and (parts := self.kind.damage_parts()):
             roll_set.damage = self.throw_damage(parts, dice)
         if not roll_set.conditions and not roll_set.is_repeat and (conditions := self.kind.conditions()):
-            roll_set.conditions = tuple(self._condition(each, dice) for each in conditions)
+            roll_set.conditions = tuple(self._condition(each, dice, each is conditions[-1]) for each in conditions)
 
-    def _condition(self, inflicts: Inflicts, dice: DiceSource) -> Condition:
-        duration, typed = inflicts.duration, self.kind.inflicted()
+    def _condition(self, inflicts: Inflicts, dice: DiceSource, is_last: bool) -> Condition:
+        """The one that was typed, if any, comes after a ruleset's own."""
+        duration = inflicts.duration
         condition = Condition(
             inflicts.name,
             inflicts.bonus,
             inflicts.ongoing and ongoing_damage(inflicts.ongoing, inflicts.name),
             inflicts.save_ends,
             until_encounter_ends=bool(duration and duration.until_encounter_ends),
-            typed=bool(typed and typed.name == inflicts.name),
+            typed=is_last and self.kind.inflicted() is not None,
         )
         if not duration or duration.until_encounter_ends:
             return condition

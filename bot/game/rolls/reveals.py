@@ -15,7 +15,7 @@ from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rulings import select
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import made_known
-from bot.store import effects
+from bot.store import characters, effects
 from bot.store import outbox as stored
 from bot.store.records import EVERYONE, Destination, Kind
 from bot.text import listing
@@ -33,6 +33,10 @@ def reveal(ctx: TableContext, reference: str, user_id: int | None) -> Replies:
             raise UserError("The table has seen all of that already.")
     revision, aftermath = Revision(ctx, roll_set), Aftermath(ctx, roll_set)
     for roll in rolls:
+        # An NPC's earlier name may be a secret that its present one is there to keep.
+        if roll.npc and not policy.is_posted(roll_set.secrecy) and not roll.known_to:
+            npc = characters.get(ctx.db, ctx.table, roll.character_id or 0, deleted=True)
+            roll.name = npc.name if npc else roll.name
         roll.known_to = made_known(roll.known_to, user_id or EVERYONE)
         aftermath.reveal(roll, user_id or EVERYONE)
     replies = revision.commit()

@@ -116,6 +116,8 @@ def guess(ctx: TableContext, key: str, *, anyones: bool = False) -> Character:
         raise UserError(f"{gone[0].name} has been deleted. /character restore brings them back.")
     candidates = matching(ctx, key, anyones=anyones, most=6)
     place = best_match(key, (character.name for character in candidates))
+    if place is None and (group := group_with_member(ctx, key)):
+        raise UserError(f"That is for the whole group, whose members share a sheet. Name {group.name}.")
     if place is None:
         names = [character.name for character in matching(ctx, "", anyones=anyones, most=200)]
         raise UserError(f"I can't find “{clip(key, 60)}”.{did_you_mean(key, names) or ' See /character list.'}")

@@ -166,6 +166,8 @@ def _may_cover(earlier: Named, later: Named) -> bool:
 
 def _part_of(group: Character, part: dict[str, str | None], key: str) -> Named:
     numbers = [int(number) for name in ("count", "first", "last") if (number := part.get(name))]
+    if numbers[0] > numbers[-1]:
+        raise UserError(f"Put the lower number first: {group.name} {numbers[-1]}-{numbers[0]}.")
     if not 1 <= numbers[0] <= numbers[-1] <= group.count:
         hint = " Change that with /npc add." if group.is_npc else ""
         raise UserError(f"{group.name} numbers {group.count}, so “{key}” can't be right.{hint}")

@@ -105,7 +105,7 @@ class Mapper:
         """The stat, or why there is none, or None for a remark."""
         layout = self.layout
         if not self._exact:
-            label = layout.without_noun(label.strip())
+            label = layout.without_padding(label.strip()[:100])
             stat = layout.known(label_key(label))
             if stat and not (is_number and isinstance(stat, Defence)):
                 return stat

@@ -62,7 +62,7 @@ class Layout:
     stats: tuple[Stat, ...] = ()
     others: Stat | None = None
     example: str = ""
-    nouns: tuple[str, ...] = ()  # Words that are no part of a name, like the last in `dodge skill`.
+    padding: re.Pattern[str] | None = None  # Words that are no part of a name, like the last in `dodge skill`.
 
     @cached_property
     def defaults(self) -> Stats:
@@ -88,9 +88,8 @@ class Layout:
         stats = [self.by_key.get(part) for part in _JOINT.split(entry_key(name))]
         return tuple(sorted(entry_key(stat.name) for stat in stats if stat)) if all(stats) else ()
 
-    def without_noun(self, name: str) -> str:
-        stem, _, last = name.rpartition(" ")
-        return stem if stem and fold(last) in self.nouns else name
+    def without_padding(self, name: str) -> str:
+        return self.padding.sub("", name) if self.padding else name
 
     def stat(self, written: str, existing: Iterable[str] = (), *, is_number: bool = False) -> Stat:
         """The stat that a name means. Quotes insist on a new name that looks like a misspelling.
@@ -101,7 +100,7 @@ class Layout:
         insisted = len(name) > 2 and name[0] == name[-1] == '"'
         name = slashed(name[1:-1].strip() if insisted else name)
         own = {entry_key(other): other for other in existing}
-        name = name if insisted or entry_key(name) in own else self.without_noun(name)
+        name = name if insisted or entry_key(name) in own else self.without_padding(name)
         same, stat = own.get(entry_key(name)), self.known(name)
         is_list_alias = isinstance(stat, ListStat) and entry_key(name) != stat.name
         if stat and not (self.others and is_list_alias and (same or is_number)):

@@ -94,6 +94,8 @@ class PercentileSave(Save, frozen=True, kw_only=True):
     ] = None
     on_success: Annotated[Literal["half", "negates", "graded"] | None, ON_SUCCESS] = None
 
+    kinds = tuple(KINDS)
+
     def validate(self) -> None:
         if self.chance is None:
             self.exactly_one("kind", "chance")

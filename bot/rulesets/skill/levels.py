@@ -1,5 +1,6 @@
 """What every 2d8 roll shares: the levels of success, the sheet and the house values."""
 
+import re
 from bisect import bisect_right
 from itertools import pairwise
 
@@ -35,6 +36,9 @@ KINDS = {
 }
 HERO_POINTS = "hero points"
 ARMOURED = "armoured"
+# As in `Dodge (Dex) 4` and `elemental skill of +4`.
+_AN_ATTRIBUTE = "|".join(f"{name}|{name[:3]}" for name in ATTRIBUTES)
+_PADDING = re.compile(rf"(?i)(?<=\w)(?: (?:skill|school|of|at|lvl|levels?|ranks?)| ?\((?:{_AN_ATTRIBUTE})\)){{1,4}}$")
 SHEET = SheetLayout(
     (
         *(Stat(name, -99, 99, aliases=(name[:3],)) for name in ATTRIBUTES),
@@ -44,7 +48,7 @@ SHEET = SheetLayout(
     ),
     others=Stat("skill or school", -99, 99),
     example="dexterity 3, dodge 4, elemental 2",
-    nouns=("skill", "school"),
+    padding=_PADDING,
 )
 
 DAMAGE_TAKEN = {grade: f"{grade.name.lower()} damage" for grade in _GRADES}
@@ -108,7 +112,7 @@ def sheet_terms(roller: Roller, *written: str) -> tuple[Term, ...]:
     roller.need(*(name for name in names if name in ATTRIBUTES))
     terms, numbers = [], [name for name, value in roller.stats.items() if not isinstance(value, str)]
     for name in names:
-        found = entry(roller.stats, name) or entry(roller.stats, SHEET.without_noun(name))
+        found = entry(roller.stats, name) or entry(roller.stats, SHEET.without_padding(name))
         if not found and (guess := closest(name, (*numbers, *ATTRIBUTES), cutoff=0.85)):
             raise UserError(
                 f"{roller.name}'s sheet has no {name}. Did you mean {guess}? If not, set it to 0 on the sheet."

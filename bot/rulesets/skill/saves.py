@@ -125,6 +125,7 @@ class SkillSave(Save, frozen=True, kw_only=True):
     item: Annotated[str | None, Option("A held or worn item, which saves on its bearer's mind")] = None
     on_success: Annotated[Literal["reduces", "control", "negates"] | None, ON_SUCCESS] = None
 
+    kinds = tuple(KINDS)
     personal = ("cover", "prepared", "edge", "hero_point", "response_spell")
     not_repeated = (*personal, "no_save")
 
