@@ -40,7 +40,7 @@ class Effects(Cog):
         defence: Annotated[Defence | None, Option("What it does to damage")] = None,
         ongoing: Annotated[str | None, Option("Damage each round: 1d6 fire", longest=50)] = None,
         duration: Annotated[str | None, Option("Until removed if left out", examples=_DURATIONS)] = None,
-        hidden: Annotated[bool, Option("Only GMs know of it")] = False,
+        hidden: Annotated[bool | None, Option("Only GMs know of it")] = None,
         reminder: Annotated[str | None, Option("A note for GMs, shown when it ends", longest=300)] = None,
     ) -> None:
         await ctx.act(

@@ -201,3 +201,9 @@ async def test_a_column_that_looks_misspelt_is_pointed_out_and_a_noun_after_a_sk
     for who, total in (("Zed", 15), ("Tor", 17)):
         await game.gm.ok("skill save", kind="movement", difficulty=15, school="elemental", who=who, rolled="4 4")
         assert (await game.gm.last_roll())["total"] == total
+
+
+async def test_a_skills_attribute_in_brackets_doesnt_hide_it_in_pasted_lines(game):
+    text = b"Name: Kara\nDexterity 3\nDodge (Dex) +4\nEndurance (Con): 1\n"
+    preview = await game.ann.ok("character import", file=("kara.txt", text), ruleset="skill")
+    assert "dexterity 3, dodge 4, endurance 1" in preview

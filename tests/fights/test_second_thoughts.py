@@ -152,3 +152,34 @@ async def test_restoring_a_fall_restores_its_death_saves(fight):
     assert await effects(fight.bob) == []
     await rule(fight, fall.id, "restore")
     assert "Dead" in await fight.gm.ok("save", what="Dying", who="Tor", rolled="5")
+
+
+async def test_a_new_duration_for_a_hidden_effect_announces_nothing(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Curse", bonus="-2", hidden=True, duration="1h")
+    posted = len(fight.public())
+    assert "stays hidden" in await fight.gm.ok("effect add", who="Tor", name="Curse", duration="2h")
+    (listed,) = await effects(fight.gm)
+    assert ("−2" in listed, "2 hours" in listed, len(fight.public())) == (True, True, posted)
+
+
+async def test_a_waiting_save_doesnt_end_a_condition_that_has_landed_again_with_its_own(fight):
+    await save(fight, "Tor", 1, inflicts="Held, save ends")
+    await fight.gm.ok("time round")
+    call = fight.card
+    await save(fight, "Tor", 1, what="WIS", target=20, inflicts="Held, save ends")
+    fight.dice.load(15)
+    await fight.bob.press(call, "Roll")
+    assert len(await effects(fight.bob)) == 1
+    await fight.gm.ok("time round")
+    assert "DC 20" in fight.card
+
+
+async def test_a_preset_named_like_a_save_that_takes_no_target_can_be_given_one(fight):
+    await fight.gm.ok("preset add", name="Breath Weapon", what="DEX", target=15, damage="10 fire")
+    await fight.gm.ok("save", what="Breath Weapon", who="Tor", target=5)
+    assert (await fight.gm.last_roll())["target"] == 5
+
+
+async def test_a_signed_count_is_not_taken_for_the_whole(fight):
+    assert "looks like a change" in await fight.bob.refused("sheet", stats="hp +5")
+    assert "looks like a change" in await fight.bob.refused("skill sheet", stats="hero points +1")

@@ -93,3 +93,9 @@ async def test_odds_count_defences_and_effects_as_the_save_does(game):
     assert await figures() == [0, 1 + 7]
     await game.gm.ok("effect add", who="Mira", name="Sanctuary", immune=True, against="Grit")
     assert await figures() == [0, 0]
+
+
+async def test_taking_off_gear_by_part_of_its_name_adds_no_empty_piece(game):
+    await game.bob.ok("pool gear", name="Alacrity Charm", bonus="1d4")
+    for name in ("Charm", "Alacrity Chram"):
+        assert "Did you mean Alacrity Charm?" in await game.bob.refused("pool gear", name=name, equipped=False)

@@ -155,7 +155,7 @@ def _preset(ctx: TableContext, short: Short) -> Preset | None:
             raise UserError(f"You have no preset called “{name}”. See /preset list.")
         return kept[name]
     if key in kept:
-        return None if short.target is not None and _is_a_kind(ctx, key) else kept[key]
+        return None if short.target is not None and _is_a_kind(ctx, key) and _takes_a_target(ctx, key) else kept[key]
     meant = misspelling_of(key, kept) if short.target is None and not key.endswith(KIND_MARK) else None
     if meant and not _is_a_kind(ctx, key):
         raise UserError(f"Did you mean the preset {kept[meant].name}?")
@@ -167,6 +167,15 @@ def _is_a_kind(ctx: TableContext, key: str) -> bool:
     kinds = (*ruleset.shorthand.kinds, *own_entries(ctx, ruleset)) if ruleset else ()
     is_a_stat = ruleset is not None and ruleset.sheet.known(key) is not None
     return is_a_stat or any(fold(kind.partition(" (")[0]) == key for kind in kinds)
+
+
+def _takes_a_target(ctx: TableContext, key: str) -> bool:
+    ruleset = settings.ruleset_in_play(ctx)
+    with suppress(UserError):
+        options = meaning(ruleset, key) | {ruleset.shorthand.target: _ANY_TARGET}
+        drafts.validate(roll_types(ruleset, SAVE, options, (), has_source=False))
+        return True
+    return False
 
 
 def _pieces(ctx: TableContext, ruleset: Ruleset, what: str | None) -> list[str]:

@@ -96,6 +96,8 @@ def set_gear(ctx: TableContext, ruleset: Ruleset, whose: str | None, options: Ge
             hint = did_you_mean(options.name, (piece.name for piece in sheet.gear))
             raise UserError(f"{character.name} has no {options.name}.{hint}")
     else:
+        if key not in pieces and given.keys() == {"name", "equipped"}:
+            _refuse_near_miss(options.name, [piece.name for piece in sheet.gear])
         pieces[key] = checked_gear(
             ruleset, given | {"name": pieces[key].name} if key in pieces else given, pieces.get(key)
         )
@@ -139,6 +141,13 @@ def _difference(old: Sheet, new: Sheet) -> str:
     }
     gear = dict.fromkeys(piece.name for piece in (*old.gear, *new.gear) if (piece in old.gear) != (piece in new.gear))
     return clip(", ".join(filter(None, (stats_text(stats), *gear))), 600)
+
+
+def _refuse_near_miss(name: str, gear: list[str]) -> None:
+    """Taking off a piece by part of its name would add an empty one, and leave the real one on."""
+    longer = (f" Did you mean {each}?" for each in gear if fold(name) in fold(each))
+    if hint := next(longer, "") or did_you_mean(name, gear, cutoff=0.8):
+        raise UserError(f"There is no gear called {name}.{hint} To add it, leave out “equipped” at first.")
 
 
 def _check_traits(ruleset: Ruleset, sheet: Sheet, gear: Gear) -> None:

@@ -44,6 +44,8 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     if wanted.hidden or wanted.reminder:
         ctx.require_gm("add a hidden effect or a reminder")
     picked = who.pick_some(ctx, whose, anyones=True)
+    stays_hidden = _only_renews_hidden(ctx, wanted, picked.picks)
+    wanted = replace(wanted, hidden=True) if stays_hidden else wanted
     if wanted.ongoing and any(pick.character.owner_id != ctx.user_id for pick in picked.picks):
         ctx.require_gm("put damage on someone else's character")
     effect, working = effect_of(ctx, wanted, picked.picks), ""
@@ -51,9 +53,9 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
         effect = replace(effect, after_encounter=0)
     elif wanted.duration:
         unseen = wanted.hidden or picked.secret or all(pick.character.is_npc for pick in picked.picks)
-        seconds, working = loose_dice.seconds_of(ctx, duration, hidden=unseen)
+        seconds, working = loose_dice.seconds_of(ctx, duration, hidden=bool(unseen))
         effect = replace(effect, seconds=seconds)
-    added = _put_on(ctx, picked, effect, hidden=wanted.hidden, reminder=wanted.reminder)
+    added = _put_on(ctx, picked, effect, hidden=bool(wanted.hidden), reminder=wanted.reminder)
     if effect.against and not any(changes_saves(each.effect) for each in added):
         raise UserError("“against” limits a “bonus”, a “defence” or “immune”. Give one of those too.")
     seen = next(filter(table_knows, added), added[0])
@@ -61,6 +63,7 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     advice = "An NPC's effects are hidden. For damage that the table sees, use “inflicts”." if is_unseen else ""
     if wanted.hidden and changes_saves(effect) and not all(pick.character.is_npc for pick in picked.picks):
         advice = "While it is hidden, that means blind, secret and mixed saves; of others, you are told."
+    advice = "It stays hidden. /gm reveal shows it to the table." if stays_hidden else advice
     remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working, advice)))
     discreet = bool(wanted.reminder or wanted.hidden or picked.names_npcs or picked.secret)
     return outbox.with_remark(_report(ctx, "Effect added", added, remark=remark, discreet=discreet), picked.left_out)
@@ -141,6 +144,19 @@ def mend_gear(ctx: TableContext, ruleset: Ruleset, character: Character, gear_ke
     for each in listing.known(ctx, listing.on(ctx, who.members(character))):
         if (each.ruleset, each.effect.disables) == (ruleset.name, gear_key):
             changes.end(ctx, each, each.known_to, present[each.bearer])
+
+
+def _only_renews_hidden(ctx: TableContext, wanted: Wanted, picks: list[Pick]) -> bool:
+    """A new duration for what the table doesn't know of mustn't announce it."""
+    if not (ctx.is_gm and wanted.duration) or wanted != Wanted(wanted.name, duration=wanted.duration):
+        return False
+    present, clock = EffectsByBearer(ctx), ctx.table.state.clock
+    return all(
+        not pick.character.is_npc
+        and namesake(standing(present[pick.bearer], clock), wanted.name)
+        and not namesake(standing(present[pick.bearer], clock, table_knows), wanted.name)
+        for pick in picks
+    )
 
 
 def _put_on(

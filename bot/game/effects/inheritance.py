@@ -7,7 +7,7 @@ from bot.game.effects import changes
 from bot.game.effects.standing import table_knows
 from bot.rules.effects import Effect
 from bot.store import roll_sets
-from bot.store.records import AppliedEffect
+from bot.store.records import AppliedEffect, Roll
 
 _PARTS = {"bonus": "bonus", "ongoing": "ongoing", "repeat": "save_ends"}  # Each with its name in a Condition.
 
@@ -37,8 +37,14 @@ def correct_later_landings(
     return changed
 
 
-def _gave(ctx: TableContext, applied: AppliedEffect, part: str) -> bool:
-    """Whether the save that landed this version gave that part itself."""
+def has_newer_save(ctx: TableContext, roll: Roll, call_id: int) -> bool:
+    """Whether the condition that a repeat is for has landed again since its call, with a save of its own."""
+    versions = (each for each in roll.effects if each.effect.key == roll.repeats and table_knows(each))
+    return any(_gave(ctx, each, "save_ends", after=call_id) for each in versions if each.effect.name and each.cause)
+
+
+def _gave(ctx: TableContext, applied: AppliedEffect, part: str, after: int = 0) -> bool:
+    """Whether the save that landed this version gave that part itself, and has a higher id than `after`."""
     roll_set = roll_sets.by_code(ctx.db, ctx.table.id, (applied.cause or "").partition("-")[0])
-    own = (each for each in roll_set.conditions if each.name == applied.effect.name) if roll_set else ()
-    return any(getattr(each, part) for each in own)
+    conditions = roll_set.conditions if roll_set and roll_set.id > after else ()
+    return any(getattr(each, part) for each in conditions if each.name == applied.effect.name)

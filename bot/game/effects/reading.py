@@ -16,6 +16,7 @@ from bot.rules.notation.damage import damage_text, parse_damage
 from bot.rules.notation.damage_types import PLAIN_TYPES, TYPES, known_type, type_named_by
 from bot.rules.notation.inflicts import read_ongoing
 from bot.rules.roll_type import check_bonus
+from bot.rules.ruleset import SAVE
 from bot.store import characters, roll_sets
 from bot.store.records import Exposure
 from bot.text import fold, listing, misspelling_of, normal, without_save
@@ -39,7 +40,7 @@ class Wanted(Struct, frozen=True):
     defence: Defence | None = None
     ongoing: str | None = None
     duration: str | None = None
-    hidden: bool = False
+    hidden: bool | None = None
     reminder: str | None = None
 
 
@@ -76,11 +77,16 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
         is_for_saves = effect.bonus or effect.defence == "evasion"
         return "It counts in every save." if is_for_saves else "It counts against all damage."
     kinds, types, saves, labels = _kinds(ctx), [], [], []
+    own_kinds = keywords(ctx.ruleset.roll_types[SAVE].kinds if ctx.ruleset else ())
     for entry in entries(effect.against):
         name, amount = split_amount(entry.strip(_QUOTE))
+        is_own_kind = keyword(name) in own_kinds and bool(effect.bonus or effect.immune)
+        if is_own_kind and without_save(name) != name:
+            saves.append(f"{without_save(name)} saves")
+            continue
         if damage_type := known_type(keyword(name)) or (amount is not None and name):
             types.append(f"{damage_type} damage" + (f" (by {amount})" if amount is not None else ""))
-        if keyword(name) in kinds and not damage_type:
+        if is_own_kind or (keyword(name) in kinds and not damage_type):
             saves.append(f"{without_save(name)} saves")
         elif not damage_type or effect.bonus or effect.immune:
             labels.append(f"“{name}”")

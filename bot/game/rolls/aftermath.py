@@ -8,7 +8,7 @@ from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.effects import changes, earned
 from bot.game.effects.bearers import EffectsByBearer
-from bot.game.effects.inheritance import correct_later_landings
+from bot.game.effects.inheritance import correct_later_landings, has_newer_save
 from bot.game.effects.standing import (
     is_named,
     most_widely_known,
@@ -42,7 +42,9 @@ class Aftermath:
         effects, grade, repeated = list(follows.effects), result.grade, self._repeated_condition(roll)
         if self._set.conditions and grade and not grade.success and prepared.roll_type.harms_roller():
             result = self._inflict(roll, prepared.roll_type, result, effects)
-        if repeated:
+        if repeated and self._set.id and has_newer_save(self._ctx, roll, self._set.id):
+            result = replace(result, notes=(f"{repeated.effect.name} has landed again since, so this doesn't end it.",))
+        elif repeated:
             ends = bool(grade and grade.success)
             note = f"{'No longer' if ends else 'Still'} {repeated.effect.name}."
             result = replace(result, notes=(note,), headline="ends it" if ends else "")
@@ -97,6 +99,7 @@ class Aftermath:
     ) -> None:
         ctx, had_earned = self._ctx, roll.earned
         if roll.result and roll.member and (ledger := self._ledger(roll)) and ledger.joined(roll.member) > roll.order:
+            roll.hit_points, roll.fell = None, False
             return  # Whoever made this roll was cut from the group, and a newcomer has their number.
         if (effects or roll.earned) and roll.character_id and characters.exists(ctx.db, roll.character_id):
             earned.apply(ctx, self._set, roll, effects, continued, self._effects[roll.character_id, roll.member])

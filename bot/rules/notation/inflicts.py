@@ -21,7 +21,7 @@ LONGEST_NAME = 50
 _EXAMPLE = "Give a name, and then the rest with commas between: Poisoned, 1d4 rounds, -2, 1d6 poison, save ends."
 _COMMA = re.compile(r"[,;](?![^()\[\]]*[)\]])")  # Outside brackets.
 _TO_SAVES = re.compile(r" (?:to|on) (?:all )?(?:saves|saving throws)$", re.I)
-_SAVE_ENDS = re.compile(r"(?:a )?saves?[ -]ends?|until saved")
+_SAVE_ENDS = re.compile(r"(?:a )?saves?[ -]ends?|until (?:they |a )?save[sd]?")
 _EACH_ROUND = re.compile(r"\b(?:ongoing|persistent)\b|(?:\b(?:each|per|every) |/ ?)round$", re.I)
 # Where something other than the name may begin, when its comma was left out.
 _DETAIL_START = re.compile(r"(?<= )(?:[-+(\d]|d\d|(?:for|until|till|saves?|ongoing|persistent|with)\b)", re.I)

@@ -29,6 +29,7 @@ class Stat:
     choices: tuple[str, ...] = ()
     opposites: tuple[str, ...] = ()  # Words that turn a switch off.
     is_score: bool = False  # An ability score, which people confuse with its modifier.
+    is_count: bool = False  # Something that people gain, so that a sign would read as a change.
     setting: str = ""  # A house value with this description is also an option of /table settings.
     group: str = ""  # The Edit box leaves out a group of stats until one of them is set.
     no_percent: str = ""  # Why a percentage is refused. Without a reason, its sign is ignored.
@@ -66,6 +67,8 @@ class Stat:
                 f"“{clip(key, 40)}” looks like a modifier. {self.name} takes the score itself, "
                 f"from {self.low} to {self.high}, with no sign."
             )
+        if self.is_count and key.startswith("+"):
+            raise UserError(f"{self.name} takes the whole amount, and “{clip(key, 40)}” looks like a change to it.")
         if self.is_score and (both := _WITH_MODIFIER.fullmatch(key)):
             key = both[1]
         if self.high >= 1_000 and _THOUSANDS.fullmatch(key):

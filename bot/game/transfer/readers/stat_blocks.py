@@ -34,6 +34,7 @@ _OWN_ENTRY = re.compile(
 )
 _HEADINGS = SAVES | {"skills", "senses"}
 _REMARK = re.compile(r"\d \([^()]*[a-z]{2}")
+_GOVERNING_ABILITY = re.compile(rf"(?i)(?<=[^\W\d]) ?\((?:{'|'.join(sorted(ANY_ABILITY))}|per|min)\)(?=:? ?[+-]?\d)")
 _IN_BRACKETS = re.compile(r"\([^()\n]{0,200}\)")
 _OF_AN_ATTACK = re.compile(r"\b(?:attack|dc|damage|hit|range|reach|recharge)\b", re.IGNORECASE)
 _MARKS = re.compile(
@@ -82,7 +83,7 @@ def is_more_than_a_list(text: str, labels: Labels) -> bool:
 def records(source: str, labels: Labels) -> list[Record]:
     if len(source) > LONGEST_TEXT or source.count("\n") > _MOST_LINES:
         raise UserError(f"That is too much text: the limit is 1 MB, in {_MOST_LINES:,} lines. Import it in parts.")
-    text = spelt_out(markup.plain_text(source))
+    text = _GOVERNING_ABILITY.sub("", spelt_out(markup.plain_text(source)))
     scanner = Scanner(text, labels)
     # A label with no value may be the start of a longer name, as in `Breath Weapon 16`.
     found = [
