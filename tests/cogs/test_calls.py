@@ -274,3 +274,8 @@ async def test_an_open_round_leaves_one_card_and_no_private_twin(game):
     await (await game.bob.press(call, "Roll with…")).submit(bonus="1")
     assert ([seen.stored for seen in game.messages()[before:]], game.gm.dms) == ([call.stored], [])
     assert "waiting" not in call
+
+
+async def test_a_save_that_is_secret_by_default_is_not_offered_as_an_answer(game):
+    await game.gm.ok("pool call", difficulty=20)
+    assert "Does this answer" not in await game.gm.dm("pool save", difficulty=30, who="Tor")

@@ -183,3 +183,35 @@ async def test_a_preset_named_like_a_save_that_takes_no_target_can_be_given_one(
 async def test_a_signed_count_is_not_taken_for_the_whole(fight):
     assert "looks like a change" in await fight.bob.refused("sheet", stats="hp +5")
     assert "looks like a change" in await fight.bob.refused("skill sheet", stats="hero points +1")
+
+
+async def test_a_condition_that_a_ruling_adds_late_is_one_with_a_later_landing(fight):
+    first = await save(fight, "Tor", 12, inflicts="Poisoned, 2 poison")
+    await save(fight, "Tor", 1, inflicts="Poisoned, 3 poison")
+    await rule(fight, first.id, "amend", target=13)
+    await fight.gm.ok("time round")
+    assert (len(await effects(fight.bob)), (await totals(fight.bob))["Tor"]) == (1, 27)
+
+
+async def test_a_ruling_on_a_death_save_counts_earlier_rulings(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    saves = [await fight.gm.ok("save", what="Dying", who="Tor", rolled="12") for _ in range(2)]
+    for each in saves:
+        await rule(fight, each.id, "forfeit")
+    assert "0 successes, 3 failures. Dead." in saves[1]
+
+
+async def test_a_death_save_ruled_into_a_natural_20_clears_the_later_ones(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    first, _ = [await fight.gm.ok("save", what="Dying", who="Tor", rolled=face) for face in ("5", "1")]
+    fight.dice.load(20)
+    await rule(fight, first.id, "reroll")
+    assert (await effects(fight.gm), (await totals(fight.gm))["Tor"]) == ([], 1)
+
+
+async def test_a_waiting_rounds_call_shows_an_amended_target(fight):
+    first = await save(fight, "party", 1, 1, inflicts="Held, save ends")
+    await fight.gm.ok("time round")
+    call = fight.card
+    await rule(fight, first.id, "amend", target=18)
+    assert ("DC 18" in call, "DC 12" in call) == (True, False)

@@ -99,3 +99,8 @@ async def test_taking_off_gear_by_part_of_its_name_adds_no_empty_piece(game):
     await game.bob.ok("pool gear", name="Alacrity Charm", bonus="1d4")
     for name in ("Charm", "Alacrity Chram"):
         assert "Did you mean Alacrity Charm?" in await game.bob.refused("pool gear", name=name, equipped=False)
+
+
+async def test_entries_that_run_on_are_parted_or_refused(game):
+    assert "Grit **5**" in await game.bob.ok("pool sheet", stats="Reflex 13 Grit 5 Luck none")
+    await game.bob.refused("pool sheet", stats="Reflex 13 Grit 5 Luck: none")

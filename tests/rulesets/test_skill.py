@@ -455,3 +455,20 @@ async def test_an_effect_for_one_kind_of_save_ignores_that_word_in_anothers_labe
     for kind, total in (("movement", 8), ("mind", 10)):
         await game.gm.ok("skill save", kind=kind, difficulty=13, who="Mira", rolled="4 4", against="Mind flayer's net")
         assert (await game.gm.last_roll())["total"] == total
+
+
+@pytest.mark.parametrize("ending", ["Armour none", "Armour: none", "armoured no"])
+async def test_a_word_at_the_end_of_a_list_without_commas_costs_no_entry(game, ending):
+    await game.ann.ok("skill sheet", stats=f"Dexterity 3 Dodge 6 {ending}")
+    await game.gm.ok("skill save", kind="movement", difficulty=30, damage="5 fire", who="Mira", rolled="4 4")
+    roll = await game.gm.last_roll()
+    assert (roll["total"], roll["damage"]) == (17, 10)
+
+
+async def test_a_sum_spells_out_a_kind_and_refuses_numbers_and_slips(game):
+    await game.ann.ok("skill sheet", stats="dex 3, dodge 4, Storm magic 5")
+    options = {"difficulty": 15, "who": "Mira", "rolled": "4 4"}
+    await game.gm.ok("skill save", kind="movement + storm", **options)
+    assert (await game.gm.last_roll())["total"] == 20
+    assert "“bonus”" in await game.gm.refused("skill save", kind="movement +2", **options)
+    assert "Did you mean dodge?" in await game.gm.refused("skill save", kind="dex + dogde", **options)

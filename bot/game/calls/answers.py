@@ -202,6 +202,14 @@ def _take_choices(resolver: Resolver, roll: Roll, own: Stats, bonus: str | None)
         replace(kind, **roll.own_options).validate()
 
 
+def follow_amendment(call: RollSet, conditions: list[AppliedEffect]) -> None:
+    """If nobody has answered a round's call, and all their saves now have another target, its card takes that."""
+    repeats = [repeat for each in conditions if (repeat := each.effect.repeat) and _is_asked_by(call, each, repeat)]
+    targets = {repeat.target for repeat in repeats}
+    if call.target and len(repeats) == len(call.rolls) and len(targets) == 1 and (target := targets.pop()) is not None:
+        call.amended_target, call.target = target, replace(call.target, total=target)
+
+
 def _is_asked_by(call: RollSet, condition: AppliedEffect, repeat: Repeat) -> bool:
     """False if another save has inflicted the condition since: its target isn't this call's, and may be hidden."""
     return not call.original and repeat.options == call.options and policy.may_show_target_of(call, condition)

@@ -43,7 +43,7 @@ def offer(ctx: TableContext, request: Request) -> Replies:
 
 def _calls_it_could_answer(ctx: TableContext, request: Request) -> dict[str, tuple[RollSet, list[Roll]]]:
     """By their codes, each with the rolls that it would make. Calls for the same save go before any others."""
-    if request.secrecy and not policy.is_posted(request.secrecy):
+    if not policy.is_posted(policy.as_asked(ctx, request.ruleset, request.secrecy, is_call=False)):
         return {}
     calls = [each for each in pending.open_calls(ctx) if each.rolls and request.roll_type in (SAVE, each.roll_type)]
     if not calls:

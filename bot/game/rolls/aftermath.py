@@ -12,6 +12,7 @@ from bot.game.effects.inheritance import correct_later_landings, has_newer_save
 from bot.game.effects.standing import (
     is_named,
     most_widely_known,
+    namesake,
     nearest_namesake,
     new_key,
     renewed,
@@ -117,7 +118,7 @@ class Aftermath:
                 roll.member, cause, _upholding(roll, cause, had_earned, [] if is_hidden(known_to) else own)
             )
         if heals and not is_hidden(known_to):  # The ruleset has ended only those that counted in this roll.
-            changes.discard(ctx, (e for e in own if e.effect.ends_on_healing and not table_knows(e)), own)
+            changes.discard(ctx, (e for e in own if e.effect.ends_on_healing and _uncounted(e, roll)), own)
         entry = HpEntry(roll.member, "heal" if heals else "damage", heals or damage or 0, known_to, cause)
         if not roll.hit_points and not (ledger.maximum and (heals or damage is not None)):
             return
@@ -165,12 +166,21 @@ class Aftermath:
                     continue
                 old = None
             key = old.effect.key if old else new_key(condition.name, roll_set.cause(roll))
+            if roll.result and not (old and table_knows(old)):
+                key = self._key_by_now(roll, condition.name) or key
             effect = self._effect(roll, kind, condition, key)
             # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
             effects.append(renewed(old.effect, effect) if old and table_knows(old) else effect)
             notes += _kept(effect, effects[-1])
             landed += [condition.name] if condition.typed else []
         return replace(result, conditions=tuple(landed), notes=(*result.notes, *notes))
+
+    def _key_by_now(self, roll: Roll, name: str) -> str | None:
+        """A condition that a ruling adds late is one with any of its name that the table has seen land since."""
+        present = self._effects[roll.character_id or 0, roll.member]
+        later = namesake(standing(present, self._ctx.table.state.clock, table_knows), name)
+        kept = (each.key for each in roll.earned if is_named(each) and each.name == name)
+        return next(kept, later.effect.key if later else None)
 
     def _effect(self, roll: Roll, kind: RollType, condition: Condition, key: str) -> Effect:
         return Effect(
@@ -208,6 +218,10 @@ def _upholding(roll: Roll, cause: str, had_earned: Iterable[Effect], present: li
     earlier = standing((each for each in present if each.order < roll.order), roll.clock, table_knows)
     heirs = {e.effect.key: e.root or "" for e in earlier if (e.effect.key, e.effect.ongoing) in dealt}
     return heirs | {each.key: cause for each in roll.earned if each.ongoing}
+
+
+def _uncounted(applied: AppliedEffect, roll: Roll) -> bool:
+    return not table_knows(applied) or applied.order > roll.order
 
 
 def _kept(inflicted: Effect, merged: Effect) -> list[str]:

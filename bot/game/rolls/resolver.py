@@ -119,6 +119,8 @@ class Resolver:
     def replay(self, roll: Roll, dice: DiceSource, ruling: Ruling, keep: Iterable[Throw]) -> None:
         """Resolve a roll again as it now stands, with the dice in `keep` and fresh ones for the rest."""
         self.ctx.budget.spend(steps=40 + 3 * len(roll.effects))
+        if self.kind.tells_of_effects():
+            self.rollers.catch_up(roll)
         prepared = self.prepare(roll)
         check, source = prepared.setup.check, reusing(keep, self._source(roll, dice))
         if roll.forfeit is None:

@@ -49,6 +49,14 @@ class Rollers:
             roll.effects = tuple(relevant) if kinds[0].tells_of_effects() else without_superseded(relevant, state.clock)
             ctx.budget.spend(steps=3 * len(roll.effects) * len(kinds))
 
+    def catch_up(self, roll: Roll) -> None:
+        """Take in rulings on the earlier rolls that a running tally counts, unless the tally has been cleared since."""
+        present = effects.on_character(self._ctx.db, self._ctx.table.id, roll.character_id or 0)
+        tally = [each for each in present if each.member == roll.member and each.effect.ends_on_healing]
+        if any(each.order == roll.order for each in tally):
+            others = (each for each in roll.effects if not each.effect.ends_on_healing)
+            roll.effects = (*others, *(each for each in tally if each.order < roll.order))
+
     def sheet_id(self, character_id: int) -> int:
         """The id of a copy of the sheet as it is now."""
         if character_id not in self._current:

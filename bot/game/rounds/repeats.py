@@ -38,6 +38,7 @@ class Repeats:
                     group.append(found)
                 else:
                     answers.excuse([each])
+            answers.follow_amendment(roll_set, [applied for _, applied in group])
             if roll:
                 rolled, refusals = answers.roll_all_waiting(ctx, roll_set, self._dice)
                 self._note_problems(group, refusals)

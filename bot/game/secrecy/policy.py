@@ -179,8 +179,7 @@ def choose(ctx: TableContext, ruleset: Ruleset, asked: Secrecy | None, inherited
             raise UserError("A call asks players in public, so it can't be secret. Use blind, or roll a save.")
     if asked is Secrecy.HIDDEN_DC and ruleset is PLAIN:
         raise UserError("A plain roll has no difficulty to hide. Use open, private, blind or secret.")
-    usual = Secrecy.OPEN if ruleset is PLAIN else ctx.table.state.secrecy
-    secrecy = asked or (Secrecy.SECRET if ctx.backstage and not is_call else usual)
+    secrecy = as_asked(ctx, ruleset, asked, is_call=is_call)
     if not (asked and ctx.is_gm):
         secrecy = stricter(secrecy, inherited)
     if secrecy is Secrecy.SECRET and (is_call or not ctx.is_gm):
@@ -190,6 +189,12 @@ def choose(ctx: TableContext, ruleset: Ruleset, asked: Secrecy | None, inherited
     if secrecy is not Secrecy.OPEN and not ctx.table.has_any_gm:
         raise UserError("A hidden save needs a GM to see it, and this table has none. Appoint one with /gm add.")
     return secrecy
+
+
+def as_asked(ctx: TableContext, ruleset: Ruleset, asked: Secrecy | None, *, is_call: bool) -> Secrecy:
+    """Or else the default, for this table and for where the asker is."""
+    usual = Secrecy.OPEN if ruleset is PLAIN else ctx.table.state.secrecy
+    return asked or (Secrecy.SECRET if ctx.backstage and not is_call else usual)
 
 
 def why_not_as_asked(asked: Secrecy | None, chosen: Secrecy) -> str:

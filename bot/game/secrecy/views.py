@@ -178,7 +178,7 @@ def _roll_view(roll_set: RollSet, roll: Roll, seen: Visibility, audience: Audien
         Uncounted(tuple(dict.fromkeys(e.effect.name for e in hidden.effects if e.effect.name)), hidden.result)
         if hidden
         else None,
-        audience.is_gm and points is not None and points.at_zero_unseen,
+        audience.is_gm and points is not None and points.at_zero_unseen and bool(roll.npc or roll.owner_id),
         seen is Visibility.ALL and roll.waiting and amendments != (None, None, None),
     )
 

@@ -88,7 +88,7 @@ def parse_duration(text: str) -> Duration:
     if _NEXT_TURN.fullmatch(key):
         return Duration(fixed_rounds=1)
     if _SAVE_ENDS.search(key):
-        raise UserError("“save ends” goes in a save's “inflicts”, after a comma: Held, 3 rounds, save ends.")
+        raise UserError("For a save each round, write just “save ends” in a save's “inflicts”: Held, save ends.")
     seconds = rounds = Fraction()
     rolled: list[tuple[Expression, str]] = []
     for amount, unit in _amounts(key):

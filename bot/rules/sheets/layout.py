@@ -175,7 +175,8 @@ class Layout:
             )
         if insisted:
             return
-        if " " in name and all(self.known(word) for word in name.split()):
+        runs_on = len(re.findall(r" [+-]?\d+ ", name)) > 1
+        if runs_on or (" " in name and all(self.known(word) for word in name.split())):
             raise UserError(f"Give each of “{name}” its own number, as in: {self.example}")
         # `Tier 2` is no misspelling of `Tier 1`.
         rivals = (other for other in existing if re.findall(r"\d+", other) == re.findall(r"\d+", name))

@@ -20,6 +20,10 @@ _SEPARATOR = re.compile(
 # `CON 14 MA 12` and `CON: 14 MA: 12` are two entries each, and `Tier 2 Armour: 5` is one.
 _RUN_ON = re.compile(r"(\d[%)]?) (?=[^\d (/+-]\D{0,40}\d)")
 _RUN_ON_WITH_COLONS = re.compile(r"([:=] ?[+-]?\w+%?(?: ?/ ?\d+| ?\([+-]?\d+\))?) (?=[^:=(]{1,40}[:=])")
+# `Dodge 4 Armour none` has no second number to show that it is two.
+_RUN_ON_TO_A_WORD = re.compile(
+    r"(?i)(\d[%)]?) (?=(?P<name>[^\W\d][^\d,:=]{0,40}?)(?:(?P<colon> ?[:=] ?)| )(?:none|default|yes|no)\b)"
+)
 _WITH_COLON = re.compile(r"(.+?) ?[:=] ?(.*)")
 _WITHOUT_COLON = (
     re.compile(r"(.*?[^\s\d+-].*?) ?([+-]? ?\d[\d.,]*%?(?: ?\( ?[+-]? ?\d+ ?\))?)"),
@@ -77,11 +81,15 @@ class Splitter:
             yield from self._single_values(rest)
 
     def _single_values(self, text: str) -> Iterator[tuple[str, str]]:
-        for piece in _SEPARATOR.split(text):
+        for piece in _SEPARATOR.split(_RUN_ON_TO_A_WORD.sub(self._parted, text)):
             piece = re.sub(r"^(?:- |• ?|\* ?(?!.*\*))", "", piece.strip())
             run_on = _RUN_ON_WITH_COLONS if re.search("[:=]", piece) else _RUN_ON
             for entry in filter(None, run_on.sub(r"\1;", piece).split(";")):
                 yield from self._entry(entry)
+
+    def _parted(self, match: re.Match[str]) -> str:
+        """With a colon, the number may be part of someone's own name for an entry, as in `Tier 2 Armour: none`."""
+        return f"{match[1]}, " if not match["colon"] or self.known(match["name"]) else match[0]
 
     def _entry(self, entry: str) -> Iterator[tuple[str, str]]:
         short = len(entry) <= _LONGEST_ENTRY

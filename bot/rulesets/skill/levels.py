@@ -9,7 +9,7 @@ from bot.errors import UserError
 from bot.rules.check import FAILURE, Check, Grade, Term
 from bot.rules.named_saves import check_name
 from bot.rules.roller import Roller
-from bot.rules.sheets.layout import Layout, SheetLayout, Stat, Stats, entry
+from bot.rules.sheets.layout import Layout, SheetLayout, Stat, Stats, Value, entry
 from bot.text import closest
 
 TWO_D8 = parse("2d8")
@@ -106,13 +106,19 @@ def entry_name(written: str) -> str:
     return stat.name if stat and stat.is_number else written
 
 
+def skill_on(stats: Stats, name: str) -> tuple[str, Value] | None:
+    """A sheet's entry for a skill or school, which it may call `Elemental magic`."""
+    spellings = (name, SHEET.without_padding(name), f"{name} magic", name.removesuffix(" magic"))
+    return next(filter(None, (entry(stats, each) for each in spellings)), None)
+
+
 def sheet_terms(roller: Roller, *written: str) -> tuple[Term, ...]:
     """Attributes must be on the sheet. A skill or school that isn't counts 0, unless it looks mistyped."""
     names = [entry_name(name) for name in written]
     roller.need(*(name for name in names if name in ATTRIBUTES))
     terms, numbers = [], [name for name, value in roller.stats.items() if not isinstance(value, str)]
     for name in names:
-        found = entry(roller.stats, name) or entry(roller.stats, SHEET.without_padding(name))
+        found = skill_on(roller.stats, name)
         if not found and (guess := closest(name, (*numbers, *ATTRIBUTES), cutoff=0.85)):
             raise UserError(
                 f"{roller.name}'s sheet has no {name}. Did you mean {guess}? If not, set it to 0 on the sheet."

@@ -16,7 +16,7 @@ from bot.rules.notation.damage_types import known_type, read_type, type_named_by
 from bot.rules.roll_type import ON_SUCCESS, TARGET_BOUNDS, Save
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Setup, Verdict
-from bot.rules.sheets.layout import Stats, entry
+from bot.rules.sheets.layout import Stats
 from bot.rulesets.skill.heroism import HERO_POINT, with_hero_point
 from bot.rulesets.skill.levels import (
     ARMOURED,
@@ -34,6 +34,7 @@ from bot.rulesets.skill.levels import (
     entry_name,
     level_modifier,
     sheet_terms,
+    skill_on,
 )
 from bot.text import fold, guess_or_choices, signed, without_save
 
@@ -151,7 +152,11 @@ class SkillSave(Save, frozen=True, kw_only=True):
     def check_rollers(self, rollers: Iterable[Roller]) -> None:
         """A skill that someone lacks counts 0, but one that everyone lacks is a slip."""
         name, *others = self._entries() or ("",)
-        if name and not others and name not in _STANDARD and not any(entry(each.stats, name) for each in rollers):
+        sheets = [each.stats for each in rollers]
+        for added in (each for each in others if each not in _STANDARD and not any(skill_on(s, each) for s in sheets)):
+            if guess := SHEET.misspelling_of(added):
+                raise UserError(f"Nobody who saves has {added}. Did you mean {guess}?")
+        if name and not others and name not in _STANDARD and not any(skill_on(each, name) for each in sheets):
             hint = f" For that, use {_USED_FOR[name]}." if name in _USED_FOR else guess_or_choices(name, KINDS)
             raise UserError(f"“{self.kind}” is neither a kind of save nor on the sheet of anyone who saves.{hint}")
 
@@ -214,7 +219,7 @@ class SkillSave(Save, frozen=True, kw_only=True):
             notes.append(f"{self._share_by_level(grade, roller) * 100}% effect.")
         if self._armour_matters():
             details.append(self._armour_detail(roller))
-        if self.school and not entry(roller.stats, entry_name(self.school)):
+        if self.school and not skill_on(roller.stats, entry_name(self.school)):
             details.append(f"No levels in {self.school}.")
         if self.edge and grade == NO_SAVE:
             details.append("No save, so no leap from the edge.")
@@ -265,8 +270,12 @@ class SkillSave(Save, frozen=True, kw_only=True):
 def _entries_in(kind: str) -> tuple[str, ...]:
     if not kind or (named := without_save(fold(kind))) in KINDS:
         return KINDS[named] if kind else ()
-    written = (name.strip() for name in fold(kind).split("+"))
-    names = tuple(map(entry_name, written))
+    written = [without_save(name.strip()) for name in fold(kind).split("+")]
+    if numbers := [name for name in written if name.isdecimal()]:
+        raise UserError(f"“kind” adds up what is on the sheet. Give {numbers[0]} as “bonus”.")
+    # `mind` is both a kind and an attribute, and in a sum it is the attribute.
+    spelt_out = (each for name in written for each in ((name,) if name in ATTRIBUTES else KINDS.get(name, (name,))))
+    names = tuple(map(entry_name, spelt_out))
     if not all(names) or not len(set(names)) == len(names) <= _MOST_ENTRIES:
         raise UserError(f"“kind” adds up to {_MOST_ENTRIES} different attributes and skills: strength + swim.")
     return names
