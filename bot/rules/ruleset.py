@@ -67,6 +67,7 @@ class Shorthand:
     example: str  # Options for /save that work with the sheet's own example.
     kinds: Sequence[str] = ()  # What `what` suggests. If empty, it suggests the entries on people's sheets.
     read: Callable[[str], Stats] | None = None  # Needed unless `what` goes into the first option as it is.
+    other_targets: tuple[str, ...] = ()  # Options that `target` replaces instead, in a preset that has one.
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,6 +36,7 @@ _SPELLINGS = {
     r"^petrif\w+$|^(?:turn to )?stone$": "petrification",
     r"(?<![is])s$": "",
 }
+_FORMS = ("{}", "{}s", "{} weapon", "{} weapons", "{} ray", "dragon {}", "magic {}s")  # And back again.
 # What each of the five short names also stands for, on a sheet that has them all.
 _FIVE_SAVES = {
     "death": "poison",
@@ -108,7 +109,8 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
         return subject_of(self.kind)
 
     def keywords(self) -> list[str | None]:
-        return [self.kind, *entries(self.kind or "")]
+        spellings = (form.format(save) for save in _saves_in(self.kind or "") for form in _FORMS)
+        return [self.kind, *entries(self.kind or ""), *spellings]
 
     def target(self, source: Roller | None) -> Term | None:
         need = self.need if self.chance is None else 101 - self.chance
@@ -168,7 +170,7 @@ MIXED = Ruleset(
     house=Layout((_CHART, *SIMPLE_HOUSE.stats), example="chart: sealed"),
     hidden_die=EXPLANATION,
     example="need:15 against:Poison",
-    shorthand=Shorthand(("kind",), "need", "what:poison"),
+    shorthand=Shorthand(("kind",), "need", "what:poison", other_targets=("chance",)),
     reference=lambda house: [
         EXPLANATION,
         Section(

@@ -176,3 +176,14 @@ async def test_a_preset_with_a_target_of_its_own_needs_no_source(game):
     await game.gm.refused("call", what="Mud")
     await game.gm.ok("call", what="Mud", target=12)
     assert "DC 12" in game.card
+
+
+async def test_a_target_given_with_a_preset_means_what_it_would_without_one(game):
+    await game.gm.ok("mixed save", chance=35, who="Mira")
+    await game.gm.ok("preset add", name="Pit")
+    await game.gm.ok("save", what="Pit", target=20, rolled="30 10")
+    assert (await game.gm.last_roll())["target"] == 101 - 20
+    await game.gm.ok("table settings", ruleset="percentile")
+    await game.gm.ok("preset add", name="Trap", what="luck")
+    await game.gm.ok("save", what="Trap", who="Mira", target=60, rolled="60")
+    assert (await game.gm.last_roll())["success"]

@@ -313,3 +313,9 @@ async def test_again_says_that_it_keeps_an_amended_roll_under_target(game):
     await game.gm.press(await game.gm.ok("gm ruling", save=copy.id, action="amend", target=70), "Again")
     assert game.card.id != copy.id
     assert "amended by the GM to 70" in game.card
+
+
+async def test_the_gm_is_told_when_a_new_bonus_replaces_a_players_own(game):
+    await game.gm.ok("pool call", difficulty=20, who="Tor")
+    await (await game.bob.press(game.card, "Roll with…")).submit(bonus="3")
+    assert "player's own 3" in await game.gm.ok("gm ruling", save=game.card.id, action="amend", bonus="1")

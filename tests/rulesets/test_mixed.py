@@ -146,3 +146,11 @@ async def test_one_word_finds_a_save_however_each_sheet_spells_it(game):
 async def test_a_number_that_no_d20_reaches_is_taken_for_a_percentage_unless_the_die_is_named(game):
     assert "chance" in await game.gm.refused("mixed save", need=60, who="Tor")
     await game.gm.ok("mixed save", need=60, die="d100", who="Tor")
+
+
+@pytest.mark.parametrize(("against", "kind"), [("spells", "Spell"), ("breath weapon", "breath"), ("Spell", "spells")])
+async def test_an_effect_counts_however_the_same_save_is_spelt(game, against, kind):
+    await game.bob.ok("mixed sheet", stats="Breath Weapon 16, Spell 16")
+    await game.gm.ok("effect add", who="Tor", name="Cloak", bonus="2", against=against)
+    await game.gm.ok("mixed save", kind=kind, who="Tor", rolled="14 2")
+    assert (await game.gm.last_roll())["total"] == 16

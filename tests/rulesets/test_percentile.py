@@ -292,3 +292,9 @@ async def test_immunity_to_magic_saves_is_no_help_in_a_luck_save_against_magic(g
     for kind, is_immune in (("luck", False), ("magic", True)):
         await game.gm.ok("percentile save", kind=kind, against="Magic missile", who="Mira")
         assert ((await game.gm.last_roll())["outcome"] == "Immune") == is_immune
+
+
+@pytest.mark.parametrize("stats", ["CON 22 MA 20 Level 4 HP: 30", "CON: 22 HP: 30 MA: 20 Level 4"])
+async def test_one_line_may_have_colons_after_only_some_labels(game, stats):
+    sheet = await game.bob.ok("percentile sheet", stats=stats)
+    assert all(f"**{number}**" in sheet for number in (22, 20, 4, 30))

@@ -97,8 +97,8 @@ def _request(ctx: TableContext, short: Short) -> Request:
         request = _from_preset(ctx, preset, short)
         options: Stats = {}
         # A target that the preset works out some other way is overridden just as a ruling would.
-        if short.target is not None and request.ruleset.shorthand.target in preset.options:
-            request, options = replace(request, amended_target=None), {request.ruleset.shorthand.target: short.target}
+        if short.target is not None and (option := _option_for_target(request)):
+            request, options = replace(request, amended_target=None), {option: short.target}
         elif short.target is not None:
             request = replace(request, amended_target=short.target)
     else:
@@ -172,10 +172,22 @@ def _is_a_kind(ctx: TableContext, key: str) -> bool:
 def _takes_a_target(ctx: TableContext, key: str) -> bool:
     ruleset = settings.ruleset_in_play(ctx)
     with suppress(UserError):
-        options = meaning(ruleset, key) | {ruleset.shorthand.target: _ANY_TARGET}
-        drafts.validate(roll_types(ruleset, SAVE, options, (), has_source=False))
-        return True
+        return _option_for_target(Request(ruleset, SAVE, meaning(ruleset, key))) is not None
     return False
+
+
+def _option_for_target(request: Request) -> str | None:
+    """The option that already gives the target, or else the usual one, if the others allow it."""
+    shorthand = request.ruleset.shorthand
+    if given := [name for name in (shorthand.target, *shorthand.other_targets) if name in request.options]:
+        return given[0]
+    if request.roll_type != SAVE:
+        return None
+    with suppress(UserError):
+        options = request.options | {shorthand.target: _ANY_TARGET}
+        drafts.validate(roll_types(request.ruleset, SAVE, options, request.alternatives, bool(request.source_id)))
+        return shorthand.target
+    return None
 
 
 def _pieces(ctx: TableContext, ruleset: Ruleset, what: str | None) -> list[str]:

@@ -69,6 +69,7 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
         raise UserError(f"Its rolls would pass the limit of {MAX_REPLACED} rulings in all. Void it and roll anew.")
     revision, dice = Revision(ctx, roll_set), DiceSource(ctx)
     roll_set.drop_spent_deadline(ctx.now)
+    own_bonus = rolls[0].own_bonus  # An amendment may replace it.
     if ruling == "amend":
         _amend(Resolver(ctx, roll_set), rolls, amendment, dice)
     resolver = Resolver(ctx, roll_set)
@@ -88,9 +89,9 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
     replies = revision.commit(rolled)
     revision.tell_of_new_outcomes()
     later = listing(list(roll_set.followed.values()))
-    return outbox.with_remark(
-        replies, f"What followed it ({later}) is unchanged. Rule on that too, if need be." if later else ""
-    )
+    followed = f"What followed it ({later}) is unchanged. Rule on that too, if need be." if later else ""
+    replaced = f"That replaces the player's own {own_bonus} too. To keep it, amend again with both."
+    return outbox.with_remark(replies, followed, replaced if own_bonus and not rolls[0].own_bonus else "")
 
 
 def _those_affected(rolls: list[Roll], ruling: Ruling) -> tuple[list[Roll], list[Roll]]:

@@ -24,6 +24,7 @@ _RUN_ON_WITH_COLONS = re.compile(r"([:=] ?[+-]?\w+%?(?: ?/ ?\d+| ?\([+-]?\d+\))?
 _RUN_ON_TO_A_WORD = re.compile(
     r"(?i)(\d[%)]?) (?=(?P<name>[^\W\d][^\d,:=]{0,40}?)(?:(?P<colon> ?[:=] ?)| )(?:none|default|yes|no)\b)"
 )
+_AFTER_A_NUMBER = re.compile(r"(?<=[\d%)]) (?=[^\W\d])")
 _WITH_COLON = re.compile(r"(.+?) ?[:=] ?(.*)")
 _WITHOUT_COLON = (
     re.compile(r"(.*?[^\s\d+-].*?) ?([+-]? ?\d[\d.,]*%?(?: ?\( ?[+-]? ?\d+ ?\))?)"),
@@ -81,6 +82,8 @@ class Splitter:
             yield from self._single_values(rest)
 
     def _single_values(self, text: str) -> Iterator[tuple[str, str]]:
+        if not self.takes_own_names:  # So no name holds a number, and a known one after a number starts an entry.
+            text = _AFTER_A_NUMBER.sub(lambda gap: ", " if self._name_at(gap.string, gap.end()) else " ", text)
         for piece in _SEPARATOR.split(_RUN_ON_TO_A_WORD.sub(self._parted, text)):
             piece = re.sub(r"^(?:- |• ?|\* ?(?!.*\*))", "", piece.strip())
             run_on = _RUN_ON_WITH_COLONS if re.search("[:=]", piece) else _RUN_ON
