@@ -215,3 +215,12 @@ async def test_a_waiting_rounds_call_shows_an_amended_target(fight):
     call = fight.card
     await rule(fight, first.id, "amend", target=18)
     assert ("DC 18" in call, "DC 12" in call) == (True, False)
+
+
+async def test_a_hidden_effect_that_is_due_or_that_only_some_have_is_not_announced_by_renewing_it(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Venom", ongoing="2", hidden=True, duration="1 round", reminder="x")
+    await fight.gm.ok("time round")
+    assert "Set “hidden”" in await fight.gm.refused("effect add", who="party", name="Venom", duration="1h")
+    await fight.gm.ok("effect add", who="Tor", name="Venom", duration="1h")
+    await fight.gm.ok("time round")
+    assert (await effects(fight.bob), (await totals(fight.gm))["Tor"]) == ([], 26)

@@ -154,3 +154,9 @@ async def test_an_effect_counts_however_the_same_save_is_spelt(game, against, ki
     await game.gm.ok("effect add", who="Tor", name="Cloak", bonus="2", against=against)
     await game.gm.ok("mixed save", kind=kind, who="Tor", rolled="14 2")
     assert (await game.gm.last_roll())["total"] == 16
+
+
+@pytest.mark.parametrize("stats", ["Poison 14+, Wands 15+, hp 20 of 25", "Poison 14 + Wands 15; hp 20 out of 25"])
+async def test_numbers_are_read_as_books_and_sheets_print_them(game, stats):
+    sheet = await game.bob.ok("mixed sheet", stats=stats)
+    assert all(each in sheet for each in ("Poison **14**", "Wands **15**", "hp **25**"))

@@ -61,7 +61,11 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     seen = next(filter(table_knows, added), added[0])
     is_unseen = effect.ongoing and not wanted.hidden and all(pick.character.is_npc for pick in picked.picks)
     advice = "An NPC's effects are hidden. For damage that the table sees, use “inflicts”." if is_unseen else ""
-    if wanted.hidden and changes_saves(effect) and not all(pick.character.is_npc for pick in picked.picks):
+    if (
+        (wanted.hidden or picked.secret)
+        and changes_saves(effect)
+        and not all(pick.character.is_npc for pick in picked.picks)
+    ):
         advice = "While it is hidden, that means blind, secret and mixed saves; of others, you are told."
     advice = "It stays hidden. /gm reveal shows it to the table." if stays_hidden else advice
     remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working, advice)))
@@ -151,12 +155,16 @@ def _only_renews_hidden(ctx: TableContext, wanted: Wanted, picks: list[Pick]) ->
     if not (ctx.is_gm and wanted.duration) or wanted != Wanted(wanted.name, duration=wanted.duration):
         return False
     present, clock = EffectsByBearer(ctx), ctx.table.state.clock
-    return all(
-        not pick.character.is_npc
-        and namesake(standing(present[pick.bearer], clock), wanted.name)
+    players = [pick for pick in picks if not pick.character.is_npc]
+    hiding = [
+        pick.name
+        for pick in players
+        if namesake(standing(present[pick.bearer], clock, with_reminders=True), wanted.name)
         and not namesake(standing(present[pick.bearer], clock, table_knows), wanted.name)
-        for pick in picks
-    )
+    ]
+    if 0 < len(hiding) < len(players):
+        raise UserError(f"{hiding[0]}'s {wanted.name} is hidden, and the others have none that is. Set “hidden”.")
+    return bool(hiding)
 
 
 def _put_on(
@@ -190,7 +198,9 @@ def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[App
     """A new effect takes the place of one of its name, if whoever adds it knows of that."""
     clock, effect = ctx.table.state.clock, new.effect
     # Nothing passes from a hidden effect to a visible one.
-    old = namesake(standing(present, clock, table_knows if table_knows(new) else lambda each: True), effect.name)
+    is_visible = table_knows(new)
+    in_force = standing(present, clock, table_knows) if is_visible else standing(present, clock, with_reminders=True)
+    old = namesake(in_force, effect.name)
     if old is None:
         owner_id = pick.character.owner_id
         hidden = nearest_namesake(present, clock, effect.name, owner_id, lambda each: asker_knows(ctx, each.known_to))

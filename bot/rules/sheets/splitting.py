@@ -14,6 +14,7 @@ _SEPARATOR = re.compile(
     r""",(?!\d+(?![^\s,]))  # Not a comma inside a number.
     | (?<=[\d)])\ ?(?:/|\ and\ |\.)(?!\ ?\d)
     | (?<=\d)\.(?=\ )
+    | (?<=\d)\ \+\ (?=[^\W\d])
     | (?:(?<=\ yes)|(?<=\ no))\ (?=[^\W\d])""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -53,6 +54,11 @@ class TwoReadingsError(UserError):
     """The text could mean either of two things, so no other way of reading it should be tried."""
 
 
+def plain_numbers(text: str) -> str:
+    """`20 of 25` becomes `20/25`, and a number needed loses the plus of `14+`."""
+    return re.sub(r"(?m)(?<=\d)\+(?= ?(?:[,;]|$))", "", re.sub(r"(?i)(?<=\d) (?:out )?of (?=\d)", "/", text))
+
+
 def slashed(text: str) -> str:
     """Commas divide entries, so a name such as `Rods, Staves or Spells` becomes `Rods/Staves or Spells`."""
     return _NAME_WITH_COMMAS.sub(
@@ -72,7 +78,7 @@ class Splitter:
     example: str
 
     def pairs(self, text: str) -> Iterator[tuple[str, str]]:
-        for line in re.split(r"[;\r\n|]", slashed(normal(text))):
+        for line in re.split(r"[;\r\n|]", slashed(plain_numbers(normal(text)))):
             rest = " ".join(line.split())
             while found := self._first_list(rest):
                 start, name_end, value_start, end = found

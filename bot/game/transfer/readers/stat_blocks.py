@@ -20,6 +20,7 @@ from bot.game.transfer.readers.labels import (
 from bot.game.transfer.readers.names import Clue, possible_names
 from bot.game.transfer.records import Record, check_count
 from bot.rules.sheets.layout import HP
+from bot.rules.sheets.splitting import plain_numbers
 from bot.text import fold, normal
 
 LONGEST_TEXT = 1_000_000
@@ -83,7 +84,7 @@ def is_more_than_a_list(text: str, labels: Labels) -> bool:
 def records(source: str, labels: Labels) -> list[Record]:
     if len(source) > LONGEST_TEXT or source.count("\n") > _MOST_LINES:
         raise UserError(f"That is too much text: the limit is 1 MB, in {_MOST_LINES:,} lines. Import it in parts.")
-    text = _GOVERNING_ABILITY.sub("", spelt_out(markup.plain_text(source)))
+    text = _GOVERNING_ABILITY.sub("", plain_numbers(spelt_out(markup.plain_text(source))))
     scanner = Scanner(text, labels)
     # A label with no value may be the start of a longer name, as in `Breath Weapon 16`.
     found = [
