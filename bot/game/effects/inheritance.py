@@ -45,6 +45,5 @@ def has_newer_save(ctx: TableContext, roll: Roll, call_id: int) -> bool:
 
 def _gave(ctx: TableContext, applied: AppliedEffect, part: str, after: int = 0) -> bool:
     """Whether the save that landed this version gave that part itself, and has a higher id than `after`."""
-    roll_set = roll_sets.by_code(ctx.db, ctx.table.id, (applied.cause or "").partition("-")[0])
-    conditions = roll_set.conditions if roll_set and roll_set.id > after else ()
+    conditions = roll_sets.conditions_of(ctx.db, (applied.cause or "").partition("-")[0], after=after)
     return any(getattr(each, part) for each in conditions if each.name == applied.effect.name)
