@@ -16,6 +16,7 @@ from bot.game.roster import names
 from bot.game.tables import settings
 from bot.options import fields_of
 from bot.rules.notation.damage import with_usual_type
+from bot.rules.roll_type import RollType
 from bot.rules.ruleset import SAVE, Ruleset
 from bot.rules.sheets.layout import Stats
 from bot.store import characters
@@ -61,7 +62,7 @@ def make_preset(ctx: TableContext, name: str, short: Short) -> presets.PresetVie
 def for_odds(ctx: TableContext, short: Short) -> Request:
     request = _request(ctx, short)
     if request.roll_type == SAVE:
-        kinds = roll_types(request.ruleset, SAVE, request.options, request.alternatives, bool(request.source_id))
+        kinds = _kinds(request)
         with _in_short_words(request.ruleset):
             drafts.validate(kinds)
     return request
@@ -75,11 +76,10 @@ def meaning(ruleset: Ruleset, what: str) -> Stats:
 
 def can_choose_between(ruleset: Ruleset, what: str) -> bool:
     """Whether the ruleset allows the alternatives in `what`, with a target or with none."""
-    for options in ({ruleset.shorthand.target: _ANY_TARGET}, Stats()):
-        with suppress(UserError):
-            meanings = [meaning(ruleset, piece) for piece in starting.alternatives_in(what)]
-            drafts.validate(roll_types(ruleset, SAVE, options, meanings, has_source=False))
-            return True
+    with suppress(UserError):
+        meanings = tuple(meaning(ruleset, piece) for piece in starting.alternatives_in(what))
+        request = Request(ruleset, SAVE, {}, alternatives=meanings)
+        return _allows_a_target(request) or _is_valid(request)
     return False
 
 
@@ -181,13 +181,23 @@ def _option_for_target(request: Request) -> str | None:
     shorthand = request.ruleset.shorthand
     if given := [name for name in (shorthand.target, *shorthand.other_targets) if name in request.options]:
         return given[0]
-    if request.roll_type != SAVE:
-        return None
-    with suppress(UserError):
-        options = request.options | {shorthand.target: _ANY_TARGET}
-        drafts.validate(roll_types(request.ruleset, SAVE, options, request.alternatives, bool(request.source_id)))
-        return shorthand.target
-    return None
+    return shorthand.target if request.roll_type == SAVE and _allows_a_target(request) else None
+
+
+def _allows_a_target(request: Request) -> bool:
+    return _is_valid(replace(request, options=request.options | {request.ruleset.shorthand.target: _ANY_TARGET}))
+
+
+def _is_valid(request: Request) -> bool:
+    try:
+        drafts.validate(_kinds(request))
+    except UserError:
+        return False
+    return True
+
+
+def _kinds(request: Request) -> list[RollType]:
+    return roll_types(request.ruleset, SAVE, request.options, request.alternatives, bool(request.source_id))
 
 
 def _pieces(ctx: TableContext, ruleset: Ruleset, what: str | None) -> list[str]:

@@ -21,7 +21,7 @@ from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo
 from bot.rules.check import Throw
 from bot.rules.damage import Taken
-from bot.rules.notation.damage import DamagePart, check_amount, parse_damage
+from bot.rules.notation.damage import DamagePart, check_amounts, parse_damage
 from bot.store import characters, hit_points, roll_sets
 from bot.store.records import Character, HpEntry
 from bot.text import fold, normal
@@ -186,8 +186,7 @@ def _throws(ctx: TableContext, kind: Change, amount: str, *, hidden: bool) -> tu
     if kind == "set" and "/" in amount:
         raise UserError("Give only what is left, as in 12. The most is the sheet's hp.")
     parts = parse_damage(amount) if kind == "damage" else (DamagePart(parse(amount), ""),)
-    for part in parts:
-        check_amount(part.dice)
+    check_amounts(parts)
     return tuple(loose_dice.throw(ctx, part.dice, part.type, hidden=hidden) for part in parts)
 
 

@@ -49,23 +49,20 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     if wanted.ongoing and any(pick.character.owner_id != ctx.user_id for pick in picked.picks):
         ctx.require_gm("put damage on someone else's character")
     effect, working = effect_of(ctx, wanted, picked.picks), ""
+    only_npcs = all(pick.character.is_npc for pick in picked.picks)
     if wanted.duration and (duration := parse_duration(wanted.duration)).until_encounter_ends:
         effect = replace(effect, after_encounter=0)
     elif wanted.duration:
-        unseen = wanted.hidden or picked.secret or all(pick.character.is_npc for pick in picked.picks)
-        seconds, working = loose_dice.seconds_of(ctx, duration, hidden=bool(unseen))
+        unseen = wanted.hidden or picked.secret or only_npcs
+        seconds, working = loose_dice.seconds_of(ctx, duration, hidden=unseen)
         effect = replace(effect, seconds=seconds)
     added = _put_on(ctx, picked, effect, hidden=bool(wanted.hidden), reminder=wanted.reminder)
     if effect.against and not any(changes_saves(each.effect) for each in added):
         raise UserError("“against” limits a “bonus”, a “defence” or “immune”. Give one of those too.")
     seen = next(filter(table_knows, added), added[0])
-    is_unseen = effect.ongoing and not wanted.hidden and all(pick.character.is_npc for pick in picked.picks)
+    is_unseen = effect.ongoing and not wanted.hidden and only_npcs
     advice = "An NPC's effects are hidden. For damage that the table sees, use “inflicts”." if is_unseen else ""
-    if (
-        (wanted.hidden or picked.secret)
-        and changes_saves(effect)
-        and not all(pick.character.is_npc for pick in picked.picks)
-    ):
+    if (wanted.hidden or picked.secret) and changes_saves(effect) and not only_npcs:
         advice = "While it is hidden, that means blind, secret and mixed saves; of others, you are told."
     advice = "It stays hidden. /gm reveal shows it to the table." if stays_hidden else advice
     remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working, advice)))

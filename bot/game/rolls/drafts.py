@@ -19,7 +19,7 @@ from bot.game.roster.who import Picked
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import asker_knows
 from bot.options import fields_of
-from bot.rules.notation.damage import check_amount
+from bot.rules.notation.damage import check_amounts
 from bot.rules.roll_type import RollType, Save, check_bonus
 from bot.rules.sheets.layout import Stats
 from bot.store import characters, roll_sets
@@ -139,8 +139,7 @@ def validate(kinds: Sequence[RollType]) -> None:
         kind.validate()
     first = kinds[0]
     check_bonus(first.bonus, first.has_advantage)
-    for part in first.damage_parts():
-        check_amount(part.dice)
+    check_amounts(first.damage_parts())
     if inflicted := first.inflicted():
         check_bonus(inflicted.bonus, first.has_advantage, lasting=True)
         if inflicted.save_ends and not first.needs_dice():

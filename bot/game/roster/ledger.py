@@ -88,8 +88,9 @@ class Ledger:
         for entry in self.entries(member):
             if entry.effect_key and cause in (entry.cause, entry.heir):
                 upholder = upheld_by.get(entry.effect_key)
-                if upholder is not None:
-                    entry.heir = None if upholder == entry.cause else upholder
+                heir = None if upholder == entry.cause else upholder
+                if upholder is not None and heir != entry.heir:
+                    entry.heir = heir
                     hit_points.update(self._ctx.db, entry)
                 self._count(entry, upholder is not None)
 

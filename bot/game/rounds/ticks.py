@@ -81,6 +81,8 @@ class Ticks:
         """`own` is all of that bearer's effects. A hidden version that deals more adds the rest out of sight."""
         dealt, seen = self._deal(pick, applied, own, 0), {None, applied.effect.ongoing}
         versions = [each for each in own if identity(each) == identity(applied)]
+        if versions == [applied]:
+            return
         for each in for_each_reader(versions, self._ctx.table.state.clock, pick.character.owner_id):
             if each.effect.ongoing not in seen:
                 seen.add(each.effect.ongoing)

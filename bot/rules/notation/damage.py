@@ -61,10 +61,14 @@ def parse_damage(text: str) -> tuple[DamagePart, ...]:
     return parts
 
 
-def check_amount(amount: Expression) -> None:
+def check_amounts(parts: Iterable[DamagePart]) -> None:
     """Refuse damage or healing that could only come to nothing, as a range such as `2-12` would."""
-    if amount.dice_count:
-        return
+    for part in parts:
+        if not part.dice.dice_count:
+            _check_fixed_amount(part.dice)
+
+
+def _check_fixed_amount(amount: Expression) -> None:
     low, high = map(int, found.groups()) if (found := _RANGE.match(amount.text)) else (0, 0)
     if low < high:
         dice = f"{low}d{high // low}" if low and not high % low else f"1d{high - low + 1}{low - 1:+}"

@@ -11,7 +11,7 @@ from bot.dice import check_lasting, parse_bonus
 from bot.dice.expression import bounds
 from bot.dice.tokens import plain, scan
 from bot.errors import UserError
-from bot.rules.notation.damage import check_amount, damage_text, parse_damage
+from bot.rules.notation.damage import check_amounts, damage_text, parse_damage
 from bot.rules.notation.damage_types import TYPES, known_type
 from bot.rules.notation.durations import UNIT_NAMES, Duration, mentions_time, parse_duration
 from bot.text import clip, did_you_mean, fold, normal, tidy
@@ -126,8 +126,7 @@ def read_ongoing(piece: str) -> str:
         raise UserError(f"I can't read “{clip(piece, 40)}”. Write damage each round as 1d6 fire, and a bonus as -2.")
     parts = parse_damage(damage)
     check_lasting(part.dice for part in parts)
-    for part in parts:
-        check_amount(part.dice)
+    check_amounts(parts)
     if all(bounds(part.dice.root)[1] < 1 for part in parts):
         raise UserError(f"“{clip(piece, 40)}” would never do any damage.")
     return damage_text(parts)
