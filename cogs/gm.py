@@ -1,11 +1,11 @@
 """/gm, and the ruling buttons on a GM's copy of a card."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
 import discord
 from discord import app_commands
+from msgspec.structs import replace
 
 from bot.dice import MAX_LENGTH
 from bot.errors import UserError

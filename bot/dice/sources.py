@@ -10,7 +10,7 @@ from bot.errors import UserError
 from bot.text import fold, plural
 
 # No letters that pass for digits, and no vowels to spell words with.
-_CODE_ALPHABET = "23456789bcdfghjkmnpqrstvwxz"
+_CODE_LETTERS = (b"23456789bcdfghjkmnpqrstvwxz" * 10)[:256]  # One for each value of a byte.
 _CODE_LENGTH = 8
 
 
@@ -66,11 +66,7 @@ class Randomness:
 
     def code(self) -> str:
         """A save's id. It is random because a counter would show where the secret saves are."""
-        number, code = self._generator.getrandbits(64), ""
-        for _ in range(_CODE_LENGTH):
-            number, digit = divmod(number, len(_CODE_ALPHABET))
-            code += _CODE_ALPHABET[digit]
-        return code
+        return self._generator.randbytes(_CODE_LENGTH).translate(_CODE_LETTERS).decode()
 
 
 class TypedFaces:

@@ -3,9 +3,8 @@
 import secrets
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bot.dice.sources import Randomness
 from bot.errors import ChoiceError, NotInServerError, UserError
@@ -23,12 +22,11 @@ MAX_DICE_AT_ONCE = 10_000
 MAX_STEPS_AT_ONCE = 20_000
 
 
-@dataclass
-class World:
+class World(Struct):
     """What every table shares."""
 
     randomness: Randomness
-    rulesets: dict[str, Ruleset] = field(default_factory=dict)
+    rulesets: dict[str, Ruleset] = {}
     clock: Callable[[], float] = time.time
     run_id: int = field(default_factory=lambda: secrets.randbits(31))  # Tells this run of the bot from earlier ones.
 
@@ -44,6 +42,9 @@ class Answers(Struct, frozen=True):
     choices: Mapping[str, str] = {}
     stats: Mapping[int, Stats] = {}  # By character, for one roll alone.
     character_id: int | None = None  # Who the request was about, should the active character have changed since.
+
+
+NO_ANSWERS = Answers()
 
 
 class Invoker(Struct, frozen=True):
@@ -65,11 +66,10 @@ class Invoker(Struct, frozen=True):
     message_id: int | None = None  # The message whose button was pressed.
     table_id: int | None = None  # Set when a button names its table.
     hints: tuple[str, ...] = ()  # Options that may tell which table a DM means.
-    answers: Answers = Answers()
+    answers: Answers = NO_ANSWERS
 
 
-@dataclass(slots=True)
-class Budget:
+class Budget(Struct):
     """All of one command's work is charged here before it is done, since every other table waits for it."""
 
     dice: int = MAX_DICE_AT_ONCE
@@ -84,8 +84,7 @@ class Budget:
             raise UserError("That is past the limit of work for one command. Name fewer at once, or pass less time.")
 
 
-@dataclass(slots=True)
-class TableContext:
+class TableContext(Struct):
     """One unit of work at a table."""
 
     db: Db
@@ -97,8 +96,8 @@ class TableContext:
     backstage: bool = False  # In a GM's DMs or the GMs' channel, where the players see nothing.
     card_channel_id: int | None = None  # From backstage: where the table's messages go, if not to its home.
     budget: Budget = field(default_factory=Budget)
-    owed: list[Owed] = field(default_factory=list)  # What this unit has left for the sender.
-    wake: set[int] = field(default_factory=set)  # Other recipients for whom the sender now has work.
+    owed: list[Owed] = []  # What this unit has left for the sender.
+    wake: set[int] = set()  # Other recipients for whom the sender now has work.
 
     @property
     def user_id(self) -> int:
@@ -126,8 +125,8 @@ class TableContext:
         return ruleset.house.defaults | self.table.state.house.get(ruleset.name, {})
 
     def round_seconds(self) -> int:
-        ruleset = self.rulesets[0] if len(self.rulesets) == 1 else None
-        return int(self.house(ruleset).get(ROUND_SECONDS, USUAL_ROUND_SECONDS)) if ruleset else USUAL_ROUND_SECONDS
+        house = self.house(rulesets[0]) if len(rulesets := self.rulesets) == 1 else {}
+        return int(house.get(ROUND_SECONDS, USUAL_ROUND_SECONDS))
 
     def ask(self, key: str, question: str, choices: dict[str, str]) -> str:
         """The user's answer. Until there is one, the unit of work ends here, and they are shown the choices."""

@@ -5,8 +5,9 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import accumulate
+from operator import add
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -54,7 +55,7 @@ def success_chance(setup: Setup, budget: int = THOROUGH) -> Fraction | None:
     if by_grade is None:
         return None
     successes = [chance for grade, chance in by_grade.items() if grade.success]
-    return sum(successes[1:], successes[0]) if successes else Fraction(0)
+    return reduce(add, successes) if successes else Fraction(0)
 
 
 def budget_for_each(setups: Iterable[Setup]) -> int:
@@ -136,8 +137,8 @@ def percent(chance: Fraction | float) -> str:
 
 def stored_chance(chance: Fraction) -> float:
     """As a float that is 0 or 1 only if the chance is."""
-    value = chance.numerator / chance.denominator
-    return value if chance.denominator == 1 else min(max(value, 1e-12), 1 - 1e-12)
+    numerator, denominator = chance.as_integer_ratio()
+    return float(numerator) if denominator == 1 else min(max(numerator / denominator, 1e-12), 1 - 1e-12)
 
 
 @lru_cache(maxsize=8)

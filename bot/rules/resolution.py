@@ -116,9 +116,12 @@ def judge(
     if ruled_a_success and not verdict.grade.success:
         verdict = replace(verdict, grade=check.lowest_success, reading=None, margin=0)
     grade, follows = verdict.grade, _consequences(prepared, verdict)
-    share = Share()
+    taken: tuple[Taken, ...] = ()
+    part = None
     if damage:
         share = prepared.share(grade) if follows.share is None else Share(follows.share)
+        taken = take_all(damage, share, prepared.defender(), prepared.tags(), prepared.damage_rules)
+        part = None if share.usual == 1 else share.usual.as_integer_ratio()
     chance = None if setup.automatic or grade.success is None else success_chance(setup, odds_budget)
     dice = [throw for throw in throws if throw.purpose is not Purpose.MODIFIER]
     prelude, opening = check.explain(dice, thrown.reading) if throws else ("", "")
@@ -132,8 +135,8 @@ def judge(
         check.roll_under,
         check.total_tells_target,
         None if chance is None else stored_chance(chance),
-        take_all(damage, share, prepared.defender(), prepared.tags(), prepared.damage_rules) if damage else (),
-        None if share.usual == 1 else share.usual.as_integer_ratio(),
+        taken,
+        part,
         follows.headline,
         follows.notes,
         (*follows.details, *setup.details),
@@ -167,7 +170,7 @@ def _consequences(prepared: Prepared, verdict: Verdict) -> Consequences:
 
 def as_throw(term: Term, purpose: Purpose, rolled: Rolled, *, typed: bool = False, draw: Draw | None = None) -> Throw:
     value = rolled.value
-    fraction = value.as_integer_ratio() if isinstance(value, Fraction) and value.denominator > 1 else None
+    fraction = None if value.denominator == 1 else value.as_integer_ratio()
     text, faces, sides = dice_of(term).text, tuple(rolled.faces), tuple(rolled.sides)
     return Throw(term.name, math.floor(value), purpose, text, rolled.shown, faces, sides, fraction, typed, draw)
 

@@ -202,8 +202,8 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
             raise UserError(f"Give {quoted(given, 'or')}, not {'both' if len(given) == 2 else 'all'}.")
 
     def exactly_one(self, *names: str) -> None:
-        self.at_most_one(*names)
-        if not self.given(*names):
+        if len(self.given(*names)) != 1:
+            self.at_most_one(*names)
             raise MissingOptionError(f"This needs {quoted(names, 'or')}. Add it and try again.", names)
 
     def refuse(self, *names: str, because: str) -> None:
@@ -270,7 +270,7 @@ def assemble(roll_type: RollType, roller: Roller, target: Term | None, amended: 
     setup = setup if setup.target else replace(setup, target=target)
     if amended is not None:
         setup = setup.aimed_at(amended)
-    if not roller.bonuses and not any(effect.bonus or effect.immune for effect in roller.effects):
+    if not (roller.bonuses or (roller.effects and any(each.bonus or each.immune for each in roller.effects))):
         return setup
     tags = roll_type.tags()
     effects, extras = roller.effects_on(tags), roller.extras(tags)

@@ -42,10 +42,13 @@ class Roller(Struct, frozen=True):
 
     def need(self, *names: str) -> list[tuple[str, int]]:
         """The named entries as the sheet spells them. A missing one is an error, never a zero."""
-        entries = [entry(self.stats, name) for name in names]
-        if missing := tuple(name for name, found in zip(names, entries, strict=True) if not found):
-            raise self.lacking(missing, did_you_mean(missing[0], (other for other in self.stats if other not in names)))
-        return [(found[0], int(found[1])) for found in entries if found]
+        entries = []
+        for name in names:
+            if not (found := entry(self.stats, name)):
+                missing = tuple(each for each in names if not entry(self.stats, each))
+                raise self.lacking(missing, did_you_mean(name, (other for other in self.stats if other not in names)))
+            entries.append((found[0], int(found[1])))
+        return entries
 
     def lacking(self, names: tuple[str, ...], hint: str = "") -> MissingStatsError:
         message = f"{self.name}'s sheet has no {listing(names, 'or')}.{hint or ' Fill it in, then roll.'}"

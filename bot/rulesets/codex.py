@@ -115,7 +115,7 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         return []
 
     def subject(self) -> str:
-        return f"{self._ability()} save" if self._ability() else "Save"
+        return f"{ability} save" if (ability := self._ability()) else "Save"
 
     def label(self) -> str | None:
         mechanic = self._mechanic()
@@ -158,7 +158,8 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         ability = self._ability()
         if not ability or not self.uses_sheet(roller):
             return Setup(D20)
-        return Setup(D20, tuple(Term(name, modifier(score)) for name, score in roller.need(ability)))
+        ((name, score),) = roller.need(ability)
+        return Setup(D20, (Term(name, modifier(score)),))
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         mechanic = self._mechanic()
@@ -182,8 +183,7 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         raise UserError(f"“{self.mechanic}” isn't a mechanic.{hint}")
 
     def _ability(self) -> str | None:
-        mechanic = self._mechanic()
-        return MECHANICS[mechanic].ability if mechanic else self._named_ability()
+        return MECHANICS[self._mechanic() or ""].ability if self.mechanic else self._named_ability()
 
     def _named_ability(self) -> str | None:
         if not self.ability:

@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import threading
 import time
 from collections.abc import Callable
 from functools import partial
@@ -16,9 +17,13 @@ from bot.store.files import connect, passing_fault, prepare
 T = TypeVar("T")
 Db = sqlite3.Connection
 Unit = Callable[[Db], T]
+_Job = tuple[Unit[Any], asyncio.Future[Any]]
+_Outcome = tuple[Any, Exception | None]
 
 _LARGEST_BATCH = 64
+_WORTH_A_COMMIT = 8
 _TURNS_FROM_SOCKET_TO_UNIT = 3
+_SECONDS_TO_STAND_ASIDE = 0.01
 _SECONDS_TO_WAIT_FOR_READERS = 60
 
 
@@ -42,8 +47,9 @@ class Database:
         self._path = path
         self._writer = _Connection(partial(prepare, path))
         self._reader = _Connection(partial(connect, path, read_only=True))
-        self._waiting: list[tuple[Unit[Any], asyncio.Future[Any]]] = []
-        self._unhurried: list[tuple[Unit[Any], asyncio.Future[Any]]] = []
+        self._waiting: list[_Job] = []
+        self._unhurried: tuple[list[Unit[Any]], asyncio.Future[list[Any]]] | None = None
+        self._must_flush = False
         self._committer: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
@@ -59,21 +65,23 @@ class Database:
 
     def write(self, unit: Unit[T]) -> asyncio.Future[T]:
         """All of the unit or none of it. The result arrives only once it is on disk."""
-        future = self.write_unhurried(unit)
-        self.flush()
+        future: asyncio.Future[T] = self._start_committing().get_loop().create_future()
+        self._waiting.append((unit, future))
         return future
 
-    def write_unhurried(self, unit: Unit[T]) -> asyncio.Future[T]:
-        """As `write`, but it causes no commit: it goes ahead of the next unit that does, or with `flush`."""
-        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._unhurried.append((unit, future))
+    def write_unhurried(self, unit: Unit[Any]) -> asyncio.Future[list[Any]]:
+        """Causes no commit: it goes ahead of the next unit that does, or with `flush`.
+
+        All that go together count as one unit, and share the future of their results.
+        """
+        units, future = self._unhurried = self._unhurried or ([], asyncio.get_running_loop().create_future())
+        units.append(unit)
         return future
 
     def flush(self) -> None:
-        self._waiting += self._unhurried
-        self._unhurried = []
-        if self._waiting and not self._committer:
-            self._committer = asyncio.create_task(self._commit_waiting())
+        if self._unhurried:
+            self._must_flush = True
+            self._start_committing()
 
     async def empty_journal(self) -> None:
         """Copy the write-ahead log into the database and truncate it, so that what was erased isn't left in it."""
@@ -91,55 +99,79 @@ class Database:
         async with connection:
             return await connection.run(partial(_in_snapshot, unit))
 
+    def _start_committing(self) -> asyncio.Task[None]:
+        self._committer = self._committer or asyncio.create_task(self._commit_waiting())
+        return self._committer
+
     async def _commit_waiting(self) -> None:
         """Units that arrive during one commit share the next, so the disk is synced once for them all."""
+        loop = asyncio.get_running_loop()
         try:
-            while self._waiting:
+            while self._waiting or self._must_flush:
                 await self._let_others_arrive()
+                if self._unhurried:
+                    self._waiting.insert(0, (partial(_run_all, self._unhurried[0]), self._unhurried[1]))
+                self._unhurried, self._must_flush = None, False
                 batch, self._waiting = self._waiting[:_LARGEST_BATCH], self._waiting[_LARGEST_BATCH:]
+                have_run = threading.Event()
+                # The loop and the thread share one interpreter, and are both slower when they take it in turns. So the
+                # loop waits a moment for the units, and answers the last batch while this one is written to disk.
+                loop.call_soon(have_run.wait, _SECONDS_TO_STAND_ASIDE)
                 try:
-                    outcomes = await self._writer.run(partial(_commit, [unit for unit, _ in batch]))
+                    outcomes = await self._writer.run(partial(_commit, [unit for unit, _ in batch], have_run))
                 except Exception as failure:
                     outcomes = [(None, failure)] * len(batch)
-                for (_, future), (result, error) in zip(batch, outcomes, strict=True):
-                    if future.cancelled():
-                        continue
-                    if error:
-                        future.set_exception(error)
-                    else:
-                        future.set_result(result)
+                loop.call_soon(_hand_over, batch, outcomes)
         finally:
             self._committer = None
 
     async def _let_others_arrive(self) -> None:
-        """Give way while the loop is still adding units: the two threads are slower when they take turns."""
+        """Give way while the loop is still adding units."""
         seen = 0
-        while seen < len(self._waiting) < _LARGEST_BATCH:
+        while seen < len(self._waiting) < (_LARGEST_BATCH if seen else _WORTH_A_COMMIT):
             seen = len(self._waiting)
             for _ in range(_TURNS_FROM_SOCKET_TO_UNIT):
                 await asyncio.sleep(0)
 
 
-def _commit(units: list[Unit[Any]], db: Db) -> list[tuple[Any, Exception | None]]:
-    outcomes: list[tuple[Any, Exception | None]] = []
-    # IMMEDIATE waits its turn for the write lock; a plain BEGIN fails when another process has written.
-    db.execute("BEGIN IMMEDIATE")
+def _commit(units: list[Unit[Any]], have_run: threading.Event, db: Db) -> list[_Outcome]:
     try:
-        for unit in units:
-            db.execute("SAVEPOINT unit")
-            try:
-                outcomes.append((unit(db), None))
-            except Exception as error:
-                if passing_fault(error) or not db.in_transaction:  # A full disk, say, ends the whole transaction.
-                    raise
-                db.execute("ROLLBACK TO unit")
-                outcomes.append((None, error))
-            db.execute("RELEASE unit")  # Or SQLite would keep every unit's old pages in memory until the commit.
+        # IMMEDIATE waits its turn for the write lock; a plain BEGIN fails when another process has written.
+        db.execute("BEGIN IMMEDIATE")
+        outcomes = [_in_savepoint(unit, db) for unit in units]
+        have_run.set()
         db.execute("COMMIT")
     finally:
         if db.in_transaction:
             db.execute("ROLLBACK")
     return outcomes
+
+
+def _in_savepoint(unit: Unit[Any], db: Db) -> _Outcome:
+    db.execute("SAVEPOINT unit")
+    try:
+        outcome: _Outcome = unit(db), None
+    except Exception as error:
+        if passing_fault(error) or not db.in_transaction:  # A full disk, say, ends the whole transaction.
+            raise
+        db.execute("ROLLBACK TO unit")
+        outcome = None, error
+    db.execute("RELEASE unit")  # Or SQLite would keep every unit's old pages in memory until the commit.
+    return outcome
+
+
+def _run_all(units: list[Unit[Any]], db: Db) -> list[Any]:
+    return [unit(db) for unit in units]
+
+
+def _hand_over(batch: list[_Job], outcomes: list[_Outcome]) -> None:
+    for (_, future), (result, error) in zip(batch, outcomes, strict=True):
+        if future.cancelled():
+            continue
+        if error:
+            future.set_exception(error)
+        else:
+            future.set_result(result)
 
 
 def _truncate_journal(db: Db) -> bool:

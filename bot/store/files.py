@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from types import NoneType
 from typing import TypeVar
 
 from bot.errors import HostError, PassingHostError
@@ -34,6 +35,11 @@ _PARTIAL = ".saving-grace-partial"
 _ABANDONED_AFTER = 3_600  # Seconds for which nothing has been written to a partial file.
 
 log = logging.getLogger(__name__)
+
+# For a value of any other type than a number or text, sqlite3 goes through a slow search unless it has an adapter.
+sqlite3.register_adapter(bool, int)
+sqlite3.register_adapter(bytes, bytes)
+sqlite3.register_adapter(NoneType, lambda _: None)
 
 
 def connect(path: Path, *, read_only: bool = False) -> sqlite3.Connection:

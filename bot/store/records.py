@@ -5,6 +5,7 @@ fields go last, with a default.
 """
 
 from enum import IntEnum, StrEnum
+from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct, field
@@ -17,6 +18,7 @@ from bot.rules.sheets.layout import Stats
 EVERYONE = 0
 """Stands for the whole table in a list of user ids."""
 
+_IS_WAITING = attrgetter("waiting")
 _CLOCK_ALLOWANCE = 3_600  # Seconds by which the host's clock may be behind Discord's.
 
 
@@ -314,7 +316,7 @@ class RollSet(Struct, array_like=True):
 
     @property
     def is_open(self) -> bool:
-        return self.spell.state == "waiting" if self.spell else any(roll.waiting for roll in self.rolls)
+        return self.spell.state == "waiting" if self.spell else any(map(_IS_WAITING, self.rolls))
 
     def drop_spent_deadline(self, now: int) -> None:
         """Before a finished call is reopened. Otherwise whoever is brought back would be rolled for at once."""

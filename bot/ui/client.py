@@ -79,7 +79,7 @@ class Client(Services):
         """Take nothing new, finish what is in flight, and only then hang up."""
         self._sync.cancel()
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.finish_work(), _SECONDS_TO_FINISH)
+            await asyncio.wait_for(self.working.finish(), _SECONDS_TO_FINISH)
         await self.sender.close(_SECONDS_TO_SEND)
         try:
             await super().close()

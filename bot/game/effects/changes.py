@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -17,11 +18,12 @@ from bot.store.records import AppliedEffect
 _VERSIONS_KEPT = 6
 _ENDED_KEPT = 6
 MAX_EARNED = 200
+_ORDER = attrgetter("order")
 
 
 def next_order(ctx: TableContext, present: Iterable[AppliedEffect]) -> int:
     """The time, in milliseconds, and later than any of these."""
-    return max([int(ctx.world.clock() * 1000), *(each.order for each in present)]) + 1
+    return max([int(ctx.world.clock() * 1000), *map(_ORDER, present)]) + 1
 
 
 def land(

@@ -59,9 +59,8 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
     remarks += [] if request.repeat_of or request.slots else kinds[0].remarks()
     if request.is_call and (len(rolls) > 1 or request.who is None) and not request.repeat_of:
         rolls = _those_who_need_to(ctx, rollers, rolls, kinds[0], remarks)
-    inherited = request.inherited
-    for earlier in (recalled.secrecy, _carried_secrecy(ctx, rollers, rolls, kinds[0])):
-        inherited = inherited if policy.hides_nothing(earlier) else policy.stricter(inherited, earlier)
+    carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])
+    inherited = policy.stricter(policy.stricter(request.inherited, recalled.secrecy), carried)
     if for_odds and not policy.hides_nothing(inherited):
         ctx.require_gm("see the odds against a hidden difficulty")
     secrecy = policy.NOTHING_HIDDEN if for_odds else _secrecy(ctx, request, picked, inherited, remarks)
@@ -144,8 +143,9 @@ def validate(kinds: Sequence[RollType]) -> None:
         check_bonus(inflicted.bonus, first.has_advantage, lasting=True)
         if inflicted.save_ends and not first.needs_dice():
             raise UserError("That allows no save, so no save can end it. Leave out “save ends”.")
-    if any(_all_but_modifiers(kind) != _all_but_modifiers(first) for kind in kinds[1:]):
-        raise UserError("Those differ in more than what is added to the roll, so I can't choose between them.")
+    for kind in kinds[1:]:
+        if _all_but_modifiers(kind) != _all_but_modifiers(first):
+            raise UserError("Those differ in more than what is added to the roll, so I can't choose between them.")
 
 
 def _all_but_modifiers(kind: RollType) -> object:
@@ -188,7 +188,8 @@ def _secrecy(ctx: TableContext, request: Request, picked: Picked, inherited: Sec
     asked, is_call = (policy.ALL_HIDDEN, False) if picked.secret else (request.secrecy, request.is_call)
     secrecy = policy.choose(ctx, request.ruleset, asked, inherited, is_call=is_call)
     remarks.append(_SECRET_FOR_FAILED if picked.secret else policy.why_not_as_asked(request.secrecy, secrecy))
-    who.refuse_unseen(ctx, picked.guessed if policy.is_posted(secrecy) else ())
+    if picked.guessed and policy.is_posted(secrecy):
+        who.refuse_unseen(ctx, picked.guessed)
     return secrecy
 
 

@@ -55,7 +55,8 @@ def publish(ctx: TableContext, roll_set: RollSet, *, as_reply: bool) -> Replies:
     """Store it, and answer whoever asked. With `as_reply`, the answer is the table's card."""
     add(ctx, roll_set)
     public, private = view(roll_set, policy.CHANNEL), _private_destinations(ctx, roll_set, roll_set.rolls)
-    charge_for_cards(ctx, roll_set, private)
+    if private:
+        charge_for_cards(ctx, roll_set, private)
     if as_reply and public:
         reply = Reply(public, True, outbox.hold(ctx, outbox.channel(ctx.invoker.channel_id), roll_set_id=roll_set.id))
     else:
@@ -168,11 +169,10 @@ def _private_destinations(ctx: TableContext, roll_set: RollSet, rolled: Sequence
     if policy.goes_to_owner(roll_set.secrecy):
         owners = {roll.owner_id for roll in rolled if roll.owner_id and roll.result} - {ctx.user_id}
         found += [Destination(Kind.PLAYER, owner) for owner in sorted(owners)]
-    # A GM who rolls for NPCs has their copy as the reply.
-    concerned = any(
-        policy.concerns_gm(roll) and not (roll.npc and ctx.is_gm and not roll_set.is_repeat) for roll in rolled
-    )
-    if concerned or (rolled and not policy.hides_nothing(roll_set.secrecy)):
+    concerned = bool(rolled) and not policy.hides_nothing(roll_set.secrecy)
+    for roll in filter(policy.concerns_gm, rolled):  # A GM who rolls for NPCs has their copy as the reply.
+        concerned = concerned or not (roll.npc and ctx.is_gm and not roll_set.is_repeat)
+    if concerned:
         if channel_id := ctx.table.gm_channel_id:
             return [*found, Destination(Kind.GM_CHANNEL, channel_id)]
         caller = calling_gm(ctx, roll_set)

@@ -23,10 +23,13 @@ class Recalled(Struct, frozen=True):
     remark: str = ""
 
 
+_NOTHING = Recalled()
+
+
 def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
     """Players recall only topics that they have seen named. A GM's word outlasts a player's."""
     if not (topic := kind.topic()):
-        return Recalled()
+        return _NOTHING
     found = [each for each in _on_topic(ctx, ruleset, topic) if not all(roll.is_void for roll in each.rolls)]
     earlier = next((each for each in found if each.by_gm), found[0] if found else None)
     if earlier is None:

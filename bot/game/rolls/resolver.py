@@ -93,14 +93,15 @@ class Resolver:
         """Of several alternatives, the one that gives this roller the best chance."""
         roll_set = self.roll_set
         bonus = self.kind.bonus if roll.amended_bonus is None else roll.amended_bonus
-        unseen = [each for each in roll.effects if policy.counts_unseen(roll_set.secrecy, roll, each)]
+        unseen = filter(partial(policy.counts_unseen, roll_set.secrecy, roll), roll.effects)
         roller = self.rollers.roller(roll, counts, bonus, unseen)
         amended = roll_set.amended_target if roll.amended_target is None else roll.amended_target
         choices = []
         for kind in self.kinds:
             kind = replace(kind, **roll.own_options) if roll.own_options else kind
             setup = assemble(kind, roller, self.target, amended)
-            self.ctx.budget.spend(steps=len(setup.modifiers) if self.ctx.is_gm else 0)
+            if self.ctx.is_gm:
+                self.ctx.budget.spend(steps=len(setup.modifiers))
             choices.append(Prepared(kind, roller, setup, self.ruleset.damage))
         return choices[0] if len(choices) == 1 else self._best(choices)
 
@@ -172,7 +173,7 @@ class Resolver:
         if target and not roll_set.target:
             if roll_set.amended_target is not None:
                 target = Term(target.name if isinstance(target.amount, int) else "", roll_set.amended_target)
-            roll_set.target = value_of(target, Purpose.TARGET, self._shared_source(dice))
+            roll_set.target = value_of(target, Purpose.TARGET, lambda *term: self._shared_source(dice)(*term))
         if not roll_set.damage and (parts := self.kind.damage_parts()):
             roll_set.damage = self.throw_damage(parts, dice)
         if not roll_set.conditions and not roll_set.is_repeat and (conditions := self.kind.conditions()):

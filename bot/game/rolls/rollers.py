@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from msgspec.structs import replace
+
 from bot.game.context import TableContext
 from bot.game.effects.changes import next_order
 from bot.game.effects.standing import standing, table_knows, without_superseded
@@ -90,25 +92,33 @@ class Rollers:
         bonus: str | None = None,
         unseen: Iterable[AppliedEffect] = (),
     ) -> Roller:
-        typed = (("bonus", bonus), ("own bonus", roll.own_bonus))
-        bonuses = tuple([Extra(name, text) for name, text in typed if text])
+        bonuses: tuple[Extra, ...] = (Extra("bonus", bonus),) if bonus else ()
+        bonuses += (Extra("own bonus", roll.own_bonus),) if roll.own_bonus else ()
         if roll.character_id is None:
             return Roller(roll.name, self._ruleset.name, self.house, bonuses=bonuses, part=roll.part)
-        sheet, counted = self.sheet(roll.sheet_id), standing(roll.effects, roll.clock, counts) if roll.effects else []
-        return Roller(
+        sheet = self.sheet(roll.sheet_id)
+        stats = self._ruleset.sheet.defaults | sheet.stats | roll.supplied
+        roller = Roller(
             roll.name,
             self._ruleset.name,
             self.house,
             roll.character_id,
-            self._ruleset.sheet.defaults | sheet.stats | roll.supplied,
+            stats,
             sheet.gear,
-            tuple([each.effect for each in counted]),
-            bonuses,
-            roll.part,
-            bool(roll.spent),
-            frozenset([each.effect.key for each in counted if not table_knows(each)]),
-            frozenset([each.effect.key for each in unseen if each in counted]),
+            bonuses=bonuses,
+            part=roll.part,
+            has_spent=bool(roll.spent),
         )
+        return _with_effects(roller, standing(roll.effects, roll.clock, counts), unseen) if roll.effects else roller
+
+
+def _with_effects(roller: Roller, counted: list[AppliedEffect], unseen: Iterable[AppliedEffect]) -> Roller:
+    return replace(
+        roller,
+        effects=tuple([each.effect for each in counted]),
+        hidden_keys=frozenset([each.effect.key for each in counted if not table_knows(each)]),
+        unseen_keys=frozenset([each.effect.key for each in unseen if each in counted]),
+    )
 
 
 def continued_effect(roll: Roll, kind: RollType, roller: Roller) -> AppliedEffect | None:

@@ -1,6 +1,7 @@
 """What each level of secrecy allows. Other code asks these questions, and never compares levels itself."""
 
 from enum import IntEnum
+from functools import cache
 
 from msgspec import Struct
 
@@ -44,7 +45,9 @@ _CHANNEL_SEES = {
     Secrecy.SECRET: Visibility.NOTHING,
 }
 _NPC_DICE = frozenset({Purpose.MAIN, Purpose.PRELUDE, Purpose.DAMAGE, Purpose.DURATION})
-_DICE_SEEN = {
+_DICE_SEEN: dict[Visibility, frozenset[Purpose]] = {
+    Visibility.NOTHING: frozenset(),
+    Visibility.WHO: frozenset(),
     Visibility.DIE: frozenset({Purpose.MAIN}),
     Visibility.OUTCOME: _NPC_DICE | {Purpose.MODIFIER, Purpose.PRELUDE_MODIFIER, Purpose.SPARE},
     Visibility.ALL: frozenset(Purpose),
@@ -71,9 +74,10 @@ def sees_an_outcome(roll_set: RollSet, audience: Audience) -> bool:
 
 
 def dice_seen(seen: Visibility, npc: bool) -> frozenset[Purpose]:
-    return _NPC_DICE if npc and seen is Visibility.OUTCOME else _DICE_SEEN.get(seen, frozenset())
+    return _NPC_DICE if npc and seen is Visibility.OUTCOME else _DICE_SEEN[seen]
 
 
+@cache
 def public_dice(secrecy: Secrecy, npc: bool) -> frozenset[Purpose]:
     """Which of a roll's dice the channel sees."""
     return dice_seen(_channel_sees(secrecy, npc), npc)
@@ -81,17 +85,18 @@ def public_dice(secrecy: Secrecy, npc: bool) -> frozenset[Purpose]:
 
 def is_posted(secrecy: Secrecy) -> bool:
     """Whether the channel gets a card."""
-    return _CHANNEL_SEES[secrecy] > Visibility.NOTHING
+    return secrecy is not ALL_HIDDEN
 
 
 def hides_nothing(secrecy: Secrecy) -> bool:
-    return _CHANNEL_SEES[secrecy] is Visibility.ALL
+    return secrecy is NOTHING_HIDDEN
 
 
 def table_sees_outcome(secrecy: Secrecy) -> bool:
     return _CHANNEL_SEES[secrecy] >= Visibility.OUTCOME
 
 
+@cache
 def owner_is_blind(secrecy: Secrecy) -> bool:
     return not table_sees_outcome(secrecy) and not goes_to_owner(secrecy)
 
@@ -117,8 +122,10 @@ def concerns_gm(roll: Roll) -> bool:
 
 
 def findable(roll_set: RollSet) -> Findable:
-    in_inbox = not hides_nothing(roll_set.secrecy) or any(roll.npc or concerns_gm(roll) for roll in roll_set.rolls)
-    return Findable(exposure(roll_set), in_inbox)
+    in_inbox = not hides_nothing(roll_set.secrecy)
+    for roll in roll_set.rolls:
+        in_inbox = in_inbox or roll.npc or concerns_gm(roll)
+    return Findable(exposure(roll_set) if in_inbox else Exposure.TARGET, in_inbox)
 
 
 def exposure(roll_set: RollSet) -> Exposure:
@@ -206,6 +213,8 @@ def why_not_as_asked(asked: Secrecy | None, chosen: Secrecy) -> str:
 
 
 def stricter(first: Secrecy, second: Secrecy) -> Secrecy:
+    if first is second:
+        return first
     if {first, second} == {Secrecy.HIDDEN_DC, Secrecy.PRIVATE}:  # Each shows something that the other hides.
         return Secrecy.BLIND
     return max(first, second, key=_STRICTNESS.index)

@@ -1,6 +1,7 @@
 """A roll set as one audience may see it. Cards, lists and exports are drawn from these and nothing else."""
 
 from itertools import groupby
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +15,8 @@ from bot.store.records import Condition, Roll, RollSet, Spell
 
 # Passed on, since the code that draws cards may not import the store.
 __all__ = ["Condition", "Spell", "Visibility"]
+
+_IS_WAITING = attrgetter("waiting")
 
 
 class Uncounted(Struct, frozen=True):
@@ -79,7 +82,7 @@ class View(Struct, frozen=True):
 
     @property
     def is_open(self) -> bool:
-        return self.spell.state == "waiting" if self.spell else any(roll.waiting for roll in self.rolls)
+        return self.spell.state == "waiting" if self.spell else any(map(_IS_WAITING, self.rolls))
 
 
 def view(roll_set: RollSet, audience: Audience) -> View | None:
@@ -101,7 +104,7 @@ def view(roll_set: RollSet, audience: Audience) -> View | None:
         roll_set.code,
         roll_set.table_id,
         roll_set.ruleset if best > Visibility.WHO else None,
-        secrecy.value,
+        str(secrecy),
         roll_set.is_call,
         audience.is_gm,
         roll_set.time,

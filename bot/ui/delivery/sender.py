@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import discord
 from discord.ext import tasks
@@ -21,7 +21,8 @@ from bot.store.database import Database, Db
 from bot.ui.delivery.members import UNREACHABLE
 from bot.ui.delivery.transport import NotPrivateError, Shown, Transport
 
-T = TypeVar("T")
+Note = Callable[[Db], int | None]
+"""Stores a fact about a reply, and gives any recipient for whom that leaves work."""
 
 QUICK_RETRY = 0.25
 _FIRST_PAUSE, _LONGEST_PAUSE = 2, 3_600
@@ -48,7 +49,8 @@ class Sender:
         self._woken: set[int] = set()
         self._pauses: dict[int, _Pause] = {}
         self._refused: set[int] = set()
-        self._last_note: asyncio.Future[Any] | None = None
+        self._notes: list[Note] = []
+        self._notes_stored: asyncio.Future[list[Any]] | None = None
         self._is_closed = False
 
     def wake(self, recipients: Iterable[int]) -> None:
@@ -59,6 +61,10 @@ class Sender:
                 pause.is_reported = False
             if not pause or pause.needs_fixing or pause.until <= time.monotonic():
                 self._start(recipient)
+
+    @property
+    def has_pauses(self) -> bool:
+        return bool(self._pauses)
 
     def is_stuck(self, recipient: int | None) -> bool:
         return recipient in self._pauses and self._pauses[recipient or 0].needs_fixing
@@ -85,39 +91,44 @@ class Sender:
         for lane in self._lanes.values():
             lane.cancel()
 
-    def note(self, unit: Callable[[Db], T], then: Callable[[T], object] = lambda _: None) -> None:
+    def note(self, unit: Note) -> None:
         """Store something about a reply. It shares the next commit, so that an open save costs only one."""
-
-        def finish(done: asyncio.Future[T]) -> None:
-            if not (error := done.exception()):
-                then(done.result())
-            elif not isinstance(error, StorageError):
-                log.error("A note couldn't be stored", exc_info=error)
-            elif not self._is_closed:  # A message that is held would otherwise wait for a restart.
-                self.note(unit, then)
-
-        self._keep_ticking()
-        self._last_note = self._database.write_unhurried(unit)
-        self._last_note.add_done_callback(finish)
+        stored_together = self._database.write_unhurried(unit)
+        if stored_together is not self._notes_stored:
+            self._notes, self._notes_stored = [], stored_together
+            stored_together.add_done_callback(partial(self._follow_notes, self._notes))
+            self._keep_ticking()
+        self._notes.append(unit)
 
     async def store_notes(self) -> None:
         """Commit what is waiting, so that the next read finds the message id of a card that was just posted."""
-        if self._last_note and not self._last_note.done():
+        if self._notes_stored and not self._notes_stored.done():
             self._database.flush()
-            await asyncio.wait([self._last_note], timeout=_SECONDS_TO_STORE_NOTES)
+            await asyncio.wait([self._notes_stored], timeout=_SECONDS_TO_STORE_NOTES)
 
     def reply_arrived(self, owed: Owed, message_id: int | None, *, is_follow_up: bool) -> None:
-        unit = partial(outbox.note_shown, owed=owed, message_id=message_id)
-        self.note(unit, lambda is_done: self.wake([] if is_done else [owed.destination.recipient]))
+        self.note(lambda db: None if outbox.note_shown(db, owed, message_id) else owed.destination.recipient)
         # Two things can't wait for the next commit. Edits may have crossed, and left the card wrong. And after a
         # crash, Discord can be asked only about an interaction's first answer.
         if owed.version > 1 or is_follow_up:
             self._database.flush()
 
     def reply_failed(self, owed: Owed, *, may_have_arrived: bool) -> None:
-        unit = partial(stored.release, owed_id=owed.id, keep_token=may_have_arrived)
-        self.note(unit, lambda _: self.wake([owed.destination.recipient]))
+        def release(db: Db) -> int:
+            stored.release(db, owed.id, keep_token=may_have_arrived)
+            return owed.destination.recipient
+
+        self.note(release)
         self._database.flush()
+
+    def _follow_notes(self, notes: list[Note], done: asyncio.Future[list[Any]]) -> None:
+        if not (error := done.exception()):
+            self.wake(filter(None, done.result()))
+        elif not isinstance(error, StorageError):
+            log.error("Notes couldn't be stored", exc_info=error)
+        elif not self._is_closed:  # A message that is held would otherwise wait for a restart.
+            for note in notes:
+                self.note(note)
 
     @tasks.loop(seconds=1)
     async def _tick(self) -> None:

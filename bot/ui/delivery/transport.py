@@ -1,10 +1,11 @@
 """Puts one owed message on Discord, if its recipient may still have it."""
 
 import time
-from dataclasses import dataclass, replace
 
 import discord
 from discord.http import Route
+from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.game.context import World
 from bot.game.dispatch import Dispatch, Kind, Membership, message_link
@@ -23,15 +24,13 @@ class NotPrivateError(Exception):
     """The GMs' channel can't be used, for this reason."""
 
 
-@dataclass(frozen=True)
-class Shown:
+class Shown(Struct, frozen=True):
     message_id: int | None = None  # None if nothing was sent, or if it isn't a card that can be edited.
     new_dm_channel_id: int | None = None
     is_new: bool = False
 
 
-@dataclass(frozen=True)
-class _Known:
+class _Known(Struct, frozen=True):
     membership: Membership | None
     up_to: int  # It holds for messages that were owed before it was learnt.
     at: float

@@ -85,20 +85,19 @@ def build(name: str, description: str, fields: Sequence[Field], run: Run) -> Com
 
     async def callback(interaction: discord.Interaction, **values: Any) -> None:
         given = {option: value for option, value in values.items() if value is not None}
-
-        async def handle(ctx: InteractionContext) -> None:
-            accepted = {option: by_name[option].accept(value) for option, value in given.items()}
-            await run(ctx, **{option: value for option, value in accepted.items() if value is not None})
-
         hints = () if interaction.guild_id else _hints(given)
-        await InteractionContext(interaction, hints=hints).serve(partial(attempt, handler=handle))
+        await InteractionContext(interaction, hints=hints).serve(partial(attempt, handler=partial(handle, given)))
+
+    def handle(given: dict[str, Any], ctx: InteractionContext) -> Awaitable[None]:
+        return run(ctx, **{o: value for o, typed in given.items() if (value := by_name[o].accept(typed)) is not None})
 
     first = inspect.Parameter("interaction", inspect.Parameter.POSITIONAL_OR_KEYWORD)
     vars(callback)["__signature__"] = inspect.Signature([first, *map(_parameter, fields)])
     app_commands.describe(**{field.name: field.option.description for field in fields})(callback)
     completed = {field.name: _completer(field) for field in fields if field.option.examples or field.option.lookup}
     app_commands.autocomplete(**completed)(callback)
-    return app_commands.Command(name=name, description=description, callback=callback)
+    # Nothing is translated, and discord.py would unwrap every option's translatable name at each use.
+    return app_commands.Command(name=name, description=description, callback=callback, auto_locale_strings=False)
 
 
 def _hints(given: Mapping[str, Any]) -> tuple[str, ...]:

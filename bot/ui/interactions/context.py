@@ -13,7 +13,7 @@ from msgspec import Struct, structs
 
 from bot.errors import NoCharacterError, NotInServerError, StorageError, UserError
 from bot.game import dispatch
-from bot.game.context import Answers, Invoker, TableContext
+from bot.game.context import NO_ANSWERS, Invoker, TableContext
 from bot.game.dispatch import GmCopy, Kind, Owed
 from bot.game.notices import Text
 from bot.game.outbox import Replies, Reply, asker, mark_follow_ups, owe
@@ -56,7 +56,7 @@ class InteractionContext:
     ) -> None:
         self.interaction = interaction
         self.bot: Services = interaction.client
-        self.table_id, self.hints, self.answers = table_id, hints, Answers()
+        self.table_id, self.hints, self.answers = table_id, hints, NO_ANSWERS
         self.in_dm = interaction.guild_id is None
         self.replaces_prompt = False  # Its first private answer takes the place of the question that was pressed.
         self.responder = Responder(interaction)
@@ -67,7 +67,7 @@ class InteractionContext:
 
     async def serve(self, handler: Handler) -> None:
         """Whatever the handler does, the user gets an answer."""
-        with self.bot.working():
+        with self.bot.working:
             try:
                 self.bot.admit(self.interaction.user.id)
                 await handler(self)
@@ -79,7 +79,7 @@ class InteractionContext:
 
     async def invoker(self) -> Invoker:
         invoker = self._invoker = self._invoker or await identify(self.bot, self.interaction)
-        if self.table_id or self.hints or self.answers != invoker.answers:
+        if self.table_id or self.hints or self.answers is not invoker.answers:
             return structs.replace(invoker, table_id=self.table_id, hints=self.hints, answers=self.answers)
         return invoker
 
@@ -146,7 +146,7 @@ class InteractionContext:
         if not writing:
             await self.bot.sender.store_notes()
 
-        def unit(db: Db) -> _Done[T]:
+        def unit(db: Db) -> "_Done[T]":
             began, ctx = time.perf_counter(), enter(db, world, invoker, writing=writing)
             try:
                 value = work(ctx)
@@ -168,6 +168,8 @@ class InteractionContext:
 
     def _recipients(self, table: TableContext) -> set[int]:
         """Those who are now owed something. The sender needn't ask Discord about this user, who has just been seen."""
+        if not (table.owed or table.wake or self.bot.sender.has_pauses):
+            return set()
         invoker, guild_id = table.invoker, table.table.guild_id
         if own := [owed.id for owed in table.owed if owed.destination.recipient == invoker.user_id]:
             self.bot.sender.transport.vouch(invoker.user_id, guild_id, invoker.memberships.get(guild_id), max(own))
@@ -177,8 +179,9 @@ class InteractionContext:
         return {owed.destination.recipient for owed in table.owed} | table.wake | retried
 
     def _wake(self, recipients: set[int]) -> None:
-        self._woken |= recipients
-        self.bot.sender.wake(recipients)
+        if recipients:
+            self._woken |= recipients
+            self.bot.sender.wake(recipients)
 
     async def _show(self, reply: Reply) -> None:
         sender, owed = self.bot.sender, reply.owed
@@ -195,8 +198,10 @@ class InteractionContext:
             return sender.reply_failed(owed, may_have_arrived=False)
         if owed:
             self._note_arrival(owed, message_id if reply.public or self.in_dm else None)
-        is_card = owed and owed.destination.kind is not Kind.GM_COPY
-        if isinstance(seen := reply.content, View) and seen.for_gm and message_id and not (reply.brief or is_card):
+        seen = reply.content
+        if not (isinstance(seen, View) and seen.for_gm and message_id) or reply.brief:
+            return
+        if not owed or owed.destination.kind is Kind.GM_COPY:
             copy = GmCopy(self.interaction.user.id, self.interaction.token, int(self.bot.world.clock()) + TOKEN_SECONDS)
             sender.note(partial(outbox.note_copy, code=seen.code, message_id=message_id, copy=copy))
 

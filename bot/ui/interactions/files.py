@@ -1,9 +1,9 @@
 """Files that people attach to commands, and files sent back."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import discord
+from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.files import File

@@ -1,11 +1,11 @@
 """Answers that are longer than a message."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
 import discord
+from msgspec.structs import replace
 
 from bot.game.history import lists
 from bot.ui.interactions.context import InteractionContext

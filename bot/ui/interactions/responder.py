@@ -20,7 +20,7 @@ class Responder:
         self.interaction = interaction
         self.in_dm = interaction.guild_id is None
         self.has_answered = self.has_followed_up = False
-        self._timer = asyncio.get_running_loop().call_later(DEFER_AFTER, self._defer)
+        self._timer = interaction.client.loop.call_later(DEFER_AFTER, self._defer)
         self._deferral: asyncio.Task[Any] | None = None
 
     def stop_waiting(self) -> None:

@@ -3,8 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from discord.ext import commands
@@ -44,6 +43,29 @@ class Prompts:
         self._by_user = {user: own for user, own in fresh.items() if own}
 
 
+class Working:
+    """Counts the interactions in flight: each is served inside `with` this."""
+
+    def __init__(self) -> None:
+        self.is_ending = False
+        self._in_flight = 0
+        self._drained = asyncio.Event()
+
+    def __enter__(self) -> None:
+        self._in_flight += 1
+
+    def __exit__(self, *_: object) -> None:
+        self._in_flight -= 1
+        if self.is_ending and not self._in_flight:
+            self._drained.set()
+
+    async def finish(self) -> None:
+        """Take nothing new, and wait for what is in flight."""
+        self.is_ending = True
+        if self._in_flight:
+            await self._drained.wait()
+
+
 class Services(commands.AutoShardedBot):
     """The part of the client that interactions use. It is apart from the rest, which uses them."""
 
@@ -54,11 +76,9 @@ class Services(commands.AutoShardedBot):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.limiter, self.prompts = Limiter(), Prompts()
+        self.limiter, self.prompts, self.working = Limiter(), Prompts(), Working()
         self.presses: dict[str, Callable[..., Awaitable[None]]] = {}
         self.recent_memberships: dict[int, tuple[float, dict[int, Membership]]] = {}  # For suggestions in DMs.
-        self._in_flight = 0
-        self._drained: asyncio.Event | None = None
 
     def serves(self, guild_id: int, shard_id: int | None = None) -> bool:
         """Whether a server is on that shard or, by default, on any of this process's. DMs count as server 0."""
@@ -66,22 +86,6 @@ class Services(commands.AutoShardedBot):
         return own == shard_id if shard_id is not None else self.shard_ids is None or own in self.shard_ids
 
     def admit(self, user_id: int) -> None:
-        if self._drained:
+        if self.working.is_ending:
             raise UserError("I'm restarting, so nothing was done. Try again in a moment.")
         self.limiter.admit(user_id)
-
-    @contextmanager
-    def working(self) -> Iterator[None]:
-        self._in_flight += 1
-        try:
-            yield
-        finally:
-            self._in_flight -= 1
-            if self._drained and not self._in_flight:
-                self._drained.set()
-
-    async def finish_work(self) -> None:
-        """Take nothing new, and wait for what is in flight."""
-        self._drained = self._drained or asyncio.Event()
-        if self._in_flight:
-            await self._drained.wait()

@@ -31,7 +31,7 @@ def for_the_table(seen: View, ruleset: Ruleset) -> Rows:
         answers = [_button(seen, "Roll", "roll", ButtonStyle.primary), _button(seen, "Roll with…", "with"), *explain]
         return [answers, [*_closing(seen), _button(seen, "GM tools", "tools")]]
     tools = [_button(seen, "GM tools", "tools")] if seen.is_call else []
-    return [[*tools, *_follow_ups(seen, ruleset, for_failures=False), *explain]]
+    return [[*tools, *(_follow_ups(seen, ruleset, for_failures=False) if ruleset.follow_ups else ()), *explain]]
 
 
 def for_a_gm(seen: View, ruleset: Ruleset) -> Rows:

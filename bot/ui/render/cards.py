@@ -1,6 +1,7 @@
 """The card for a save, a group or a call. It is given only a view, so it has nothing to leak."""
 
 from collections import Counter
+from operator import attrgetter
 
 import discord
 
@@ -19,20 +20,21 @@ _DESCRIPTION = 4_096
 _GROUP_BUDGET = 4_700  # Of the 6,000 that a message's embeds may hold.
 _DETAILED_UP_TO = 5
 _MOST_PINGED = 75
+_IS_TYPED = attrgetter("typed")
 
 
 def card_for(seen: View, world: World) -> Card:
     ruleset = ruleset_of(seen, world)
     if seen.spell:
         embeds = [_spell(seen, seen.spell)]
+    elif len(seen.rolls) == 1 and not seen.is_open:
+        embeds = [_single(seen, seen.rolls[0], ruleset)]
     else:
-        embeds = (
-            [_single(seen, seen.rolls[0], ruleset)]
-            if len(seen.rolls) == 1 and not seen.is_open
-            else _group(seen, ruleset)
-        )
+        embeds = _group(seen, ruleset)
     if seen.for_gm:
         return Card(embeds=embeds, rows=buttons.for_a_gm(seen, ruleset))
+    if not seen.is_open:
+        return Card(embeds=embeds, rows=buttons.for_the_table(seen, ruleset))
     pinged = list(dict.fromkeys(roll.owner_id for roll in seen.rolls if roll.waiting and roll.owner_id))[:_MOST_PINGED]
     return Card(
         " ".join(f"<@{owner}>" for owner in pinged), embeds, buttons.for_the_table(seen, ruleset), mentions=pinged
@@ -161,12 +163,17 @@ def _colour(seen: View) -> int:
 
 
 def _footer(seen: View, chance: str, reference: str) -> str:
-    results = [roll.result for roll in seen.rolls if roll.result]
-    marks = {
-        "typed in": any(throw.typed for result in results for throw in result.throws),
-        "unprompted": seen.unprompted and any(result.grade and result.grade.success is not None for result in results),
-        "sheet changed": any(roll.sheet_changed for roll in seen.rolls if roll.result),
-        seen.secrecy: seen.is_hidden and not seen.shows_one_die,
-        "GM's copy": seen.for_gm,
-    }
-    return " · ".join([part for part in (chance, reference, *[mark for mark, on in marks.items() if on]) if part])
+    typed = judged = sheet_changed = False
+    for roll in seen.rolls:
+        if result := roll.result:
+            typed |= any(map(_IS_TYPED, result.throws))
+            judged |= result.grade is not None and result.grade.success is not None
+            sheet_changed |= roll.sheet_changed
+    marks = (
+        "typed in" * typed,
+        "unprompted" * (seen.unprompted and judged),
+        "sheet changed" * sheet_changed,
+        seen.secrecy * (seen.is_hidden and not seen.shows_one_die),
+        "GM's copy" * seen.for_gm,
+    )
+    return " · ".join(filter(None, (chance, reference, *marks)))

@@ -2,10 +2,11 @@
 
 import io
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import discord
+from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.game.files import File
 from bot.ui.render.markdown import escape, size
@@ -16,8 +17,7 @@ PAGE_SIZE = 3_600
 _LINES_ON_A_PAGE = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Button:
+class Button(Struct, frozen=True):
     """All that a press needs is in its custom id, so it outlives a restart."""
 
     label: str
@@ -28,8 +28,7 @@ class Button:
     url: str | None = None  # Makes it a link instead.
 
 
-@dataclass(frozen=True, slots=True)
-class Card:
+class Card(Struct, frozen=True):
     content: str = ""
     embeds: Sequence[discord.Embed] = ()
     rows: Sequence[Sequence[Button]] = ()
@@ -39,7 +38,7 @@ class Card:
     @property
     def is_slow_to_send(self) -> bool:
         """Uploading it might take up the three seconds in which an interaction must be answered."""
-        return sum(len(file.content) for file in self.files) > 250_000
+        return bool(self.files) and sum(len(file.content) for file in self.files) > 250_000
 
     def placed(self, place: str) -> "Card":
         """With the server and table named, as every DM must."""

@@ -1,10 +1,10 @@
 """Draws whatever the outbox holds."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from discord import ButtonStyle
+from msgspec.structs import replace
 
 from bot.game.context import World
 from bot.game.notices import (

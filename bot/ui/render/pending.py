@@ -1,6 +1,6 @@
 """/pending: one call to a page, with its buttons, under a summary of them all."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from bot.game.calls.pending import Pending
 from bot.game.context import World

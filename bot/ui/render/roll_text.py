@@ -154,7 +154,7 @@ def full_text(seen: View, roll: RollView) -> list[str]:
     heading = outcome(roll) if result.grade else arithmetic(result, 200)
     lines = [f"### {look(roll)[0]} {heading}"]
     if result.grade:
-        lines += [escape(result.prelude, 400), arithmetic(result, 1_200)]
+        lines += [result.prelude and escape(result.prelude, 400), arithmetic(result, 1_200)]
     if result.taken:
         working = _damage_working(result, roll.own_damage or seen.damage)
         lines.append(f"{'Deals' if seen.deals_damage else 'Takes'} {damage_taken(result.taken)}{working}")
@@ -162,11 +162,14 @@ def full_text(seen: View, roll: RollView) -> list[str]:
         lines.append(
             " · ".join(filter(None, (roll.hit_points and hit_points(*roll.hit_points), "💀 Down" * roll.fell)))
         )
-    lines += [escape(note, 250) for note in result.notes[:2]]
-    landed = (each for each in seen.conditions if each.name in result.conditions)
-    lines += [f"Now {escape(condition_text(each, seen.round_seconds), 250)}" for each in landed]
-    lines += [escape(detail, 150) for detail in result.details[:3]]
-    return [line for line in (*lines, ruling_line(roll), *for_the_gm(roll)) if line]
+    for note in result.notes[:2]:
+        lines.append(escape(note, 250))
+    for condition in seen.conditions:
+        if condition.name in result.conditions:
+            lines.append(f"Now {escape(condition_text(condition, seen.round_seconds), 250)}")
+    for detail in result.details[:3]:
+        lines.append(escape(detail, 150))
+    return list(filter(None, (*lines, ruling_line(roll), *for_the_gm(roll))))
 
 
 def ruling_line(roll: RollView) -> str:
