@@ -42,19 +42,19 @@ class Npcs(Cog):
         def work(table: TableContext) -> tuple[Character, bool, list[Ruleset], str]:
             npc, is_new = lifecycle.add_npc(table, name, count, may_exist=bool(stats))
             rulesets = [settings.ruleset_in_play(table)] if stats else table.rulesets
-            if stats:
-                sheets.set_stats(table, rulesets[0], npc, stats)
-            return npc, is_new, rulesets, "" if is_new else hit_points.wounds_of(table, npc)
+            replaced = sheets.set_stats(table, rulesets[0], npc, stats) if stats else {}
+            had = f"{npc.name} was here already, and had {sheets.stats_text(replaced)}. " if replaced else ""
+            return npc, is_new, rulesets, "" if is_new else had + hit_points.wounds_of(table, npc)
 
-        npc, is_new, rulesets, wounds = await ctx.write(work)
+        npc, is_new, rulesets, warning = await ctx.write(work)
         if stats:
             await flows.show_sheet(ctx, rulesets[0], npc.id, after_edit=True)
         else:
             added = f"Added {npc.name}{f' ×{npc.count}' if npc.count > 1 else ''}. Only GMs see its sheets."
             text = added if is_new else f"{npc.name} now numbers {npc.count}."
             await ctx.reply(sheet_offer(text, rulesets, ctx.table_id, npc))
-        if wounds:
-            await ctx.reply(say(wounds))
+        if warning:
+            await ctx.reply(say(warning))
 
     @slash("This table's NPCs")
     async def list_(self, ctx: InteractionContext) -> None:

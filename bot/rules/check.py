@@ -101,6 +101,7 @@ class Check(_WithAdvantage, frozen=True):
     roll_under: ClassVar[bool] = False  # The modifiers then add up to the target.
     total_tells_target: ClassVar[bool] = False
     holds_modifiers: ClassVar[bool] = False  # If so, each roller's check differs, and is counted afresh.
+    is_one_of_few: ClassVar[bool] = False  # If so, it is worth counting once however long that takes.
     early_grade: ClassVar[Grade] = SUCCESS
     lowest_success: ClassVar[Grade] = SUCCESS
 

@@ -22,8 +22,13 @@ _FORMS = (
     "sleep asleep",
     "stun stunned",
     "blindness blind blinded",
+    "rod rods",
+    "staff staves",
+    "wand wands",
+    "spell spells",
 )
 _CONDITIONS = {form: forms.split()[0] for forms in _FORMS for form in forms.split()}
+_CONDITIONS |= dict.fromkeys(("turn to stone", "turned to stone"), "petrification")
 
 
 class Tags(Struct, frozen=True):

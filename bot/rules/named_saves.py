@@ -2,6 +2,7 @@
 
 from bot.errors import UserError
 from bot.rules.matching import entries, keyword, keywords
+from bot.rules.notation.damage_types import type_named_by
 from bot.rules.roller import Roller
 from bot.rules.sheets.layout import HP, ON_EVERY_SHEET, Layout, entry
 from bot.text import fold, without_save
@@ -10,6 +11,11 @@ from bot.text import fold, without_save
 def subject_of(name: str | None) -> str:
     """`Reflex save`, from `reflex` or `reflex save`."""
     return f"{name[0].upper()}{without_save(name)[1:]} save" if name else "Save"
+
+
+def damage_type_of(name: str | None) -> str | None:
+    """That of a poison save is poison. `Death/Poison` could be against either, and so has none."""
+    return type_named_by(name) if name and len(entries(name)) == 1 else None
 
 
 def check_name(name: str | None, sheet: Layout, wanted: str) -> None:

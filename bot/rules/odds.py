@@ -157,7 +157,8 @@ def _chances(
     check: Check, flat: int, added: tuple[Expression, ...], target: Expression | None, budget: int
 ) -> Chances | None:
     # A check that a whole group shares is counted once, so it needn't fit one roller's part of the budget.
-    readings = _readings(check, budget if check.holds_modifiers else max(budget, QUICK))
+    shared = THOROUGH if check.is_one_of_few else max(budget, QUICK)
+    readings = _readings(check, budget if check.holds_modifiers else shared)
     ladder = _ladder(added, target, budget)
     if readings is None or ladder is None:
         return None

@@ -46,7 +46,10 @@ class Roller(Struct, frozen=True):
         for name in names:
             if not (found := entry(self.stats, name)):
                 missing = tuple(each for each in names if not entry(self.stats, each))
-                raise self.lacking(missing, did_you_mean(name, (other for other in self.stats if other not in names)))
+                numbers = (
+                    other for other, value in self.stats.items() if other not in names and isinstance(value, int)
+                )
+                raise self.lacking(missing, did_you_mean(name, numbers))
             entries.append((found[0], int(found[1])))
         return entries
 

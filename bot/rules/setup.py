@@ -45,7 +45,7 @@ class Consequences(Struct, frozen=True):
     effects: tuple[Effect, ...] = ()
     headline: str = ""  # A word or two of the notes, for a line in a group.
     share: Fraction | None = None  # Of the damage, where RollType.share can't tell from the grade.
-    heals: int = 0
+    raises_to: int = 0  # Hit points, if the roller has fewer.
 
 
 NOTHING_FOLLOWS = Consequences()

@@ -10,6 +10,7 @@ from bot.dice import parse
 from bot.errors import MissingStatsError, UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Grade, Term
+from bot.rules.matching import names_in
 from bot.rules.notation.damage_types import known_type
 from bot.rules.notation.durations import parse_duration
 from bot.rules.notation.inflicts import Inflicts
@@ -56,11 +57,11 @@ MECHANICS = {
     "Burn": Mechanic("Constitution", "Ignis", "fire"),
     "Freeze": Mechanic("Strength", "Glacies", "cold"),
     "Paralyze": Mechanic("Constitution", "Fulgur", "lightning", ("paralyse", "paralysis", "paralyzed", "paralysed")),
-    "Sludge": Mechanic("Strength", "Terra"),
+    "Sludge": Mechanic("Strength", "Terra", synonyms=("sludged",)),
     "Poisoned": Mechanic("Constitution", damage_type="poison"),
     "Diseased": Mechanic("Constitution", synonyms=("disease",)),
     "Wet": Mechanic(element="Aqua"),
-    "Corrode": Mechanic(),
+    "Corrode": Mechanic(synonyms=("corroded", "corroding", "corrosion")),
     "Broken": Mechanic(),
     HELPFUL: Mechanic(synonyms=("augment", "blessing", "help")),
 }
@@ -138,7 +139,8 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         own = Inflicts(mechanic, _ENCOUNTER, None, None, False)
         if inflicted and self._inflicts_its_mechanic():
             duration = inflicted.duration or (None if inflicted.save_ends else _ENCOUNTER)
-            return (replace(inflicted, name=mechanic, duration=duration),)
+            name = mechanic if _mechanic_named(inflicted.name) else inflicted.name  # It may name a second one too.
+            return (replace(inflicted, name=name, duration=duration),)
         return (own, *super().conditions())
 
     def wants_source(self) -> bool:
@@ -172,7 +174,11 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
 
     def _inflicts_its_mechanic(self) -> bool:
         inflicted = self.inflicted()
-        return inflicted is not None and _mechanic_named(inflicted.name) == self._mechanic()
+        return (
+            bool(self.mechanic)
+            and inflicted is not None
+            and self._mechanic() in map(_mechanic_named, names_in(inflicted.name))
+        )
 
     def _mechanic(self) -> str | None:
         if not self.mechanic:

@@ -11,7 +11,7 @@ from bot.errors import NoCharacterError, UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Purpose, Term, Throw, Thrower
 from bot.rules.matching import entries
-from bot.rules.named_saves import check_name, entry_for, subject_of
+from bot.rules.named_saves import check_name, damage_type_of, entry_for, subject_of
 from bot.rules.odds import QUICK, percent, success_chance
 from bot.rules.roll_type import SimpleSave
 from bot.rules.roller import Roller
@@ -41,7 +41,7 @@ _FORMS = ("{}", "{}s", "{} weapon", "{} weapons", "{} ray", "dragon {}", "magic 
 _FIVE_SAVES = {
     "death": "poison",
     "wands": "",
-    "paralysis": "petrification",
+    "paralysis": "petrification/polymorph",
     "breath": "",
     "spells": "rod/staff",
 }
@@ -56,6 +56,8 @@ EXPLANATION = Section(
 class Chart(Check, frozen=True):
     sides: int
     sealed: bool
+
+    is_one_of_few = True
 
     def read(self, player: int, gm: int) -> int:
         if self.sealed:
@@ -99,14 +101,20 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
         check_name(self.kind, SHEET, "a number needed. Name one such as poison")
         if self.chance is not None and self.die == "d20":
             raise UserError("A “chance” is rolled on a d100. Leave out “die”, or give “need” instead.")
-        if (self.need or 0) > _HIGHEST_LIKELY_NEED and not (self.die or self.bonus):
+        self._check_reach(self.need or 0)
+
+    def _check_reach(self, need: int) -> None:
+        if need > _HIGHEST_LIKELY_NEED and not (self.die or self.bonus):
             raise UserError(
-                f"A d20 can't reach {self.need}. For a percentage, use “chance” in /mixed save or /mixed call. "
+                f"A d20 can't reach {need}. For a percentage, use “chance” in /mixed save or /mixed call. "
                 "For a number needed, choose the “die” there."
             )
 
     def subject(self) -> str:
         return subject_of(self.kind)
+
+    def usual_damage_type(self) -> str | None:
+        return super().usual_damage_type() or damage_type_of(self.kind)
 
     def keywords(self) -> list[str | None]:
         spellings = (form.format(save) for save in _saves_in(self.kind or "") for form in _FORMS)
@@ -123,7 +131,9 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
             return Setup(chart)
         if roller.character_id is None:
             raise NoCharacterError("“kind” is read from a sheet. Name a character in “who”, or give “need”.")
-        return Setup(chart, target=roller.terms(_entry_meant(self.kind, roller))[0])
+        ((name, need),) = roller.need(_entry_meant(self.kind, roller))
+        self._check_reach(need)
+        return Setup(chart, target=Term(name, need))
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         setup, chart = verdict.setup, verdict.setup.check
@@ -134,9 +144,11 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
             if here is not None and plain is not None:
                 name = "sealed" if chart.sealed else "written"
                 details.append(f"The {name} chart gives {percent(here)}; an ordinary save, {percent(plain)}.")
-            lead = sum(throw.total for throw in verdict.throws if throw.purpose is Purpose.MODIFIER)
+            added = [throw for throw in verdict.throws if throw.purpose is Purpose.MODIFIER]
+            lead = sum(throw.total for throw in added) - (verdict.target or 0)
             readings = {chart.read(verdict.throws[0].total, gm) for gm in range(1, chart.sides + 1)}
-            if {chart.grade(reading, lead - (verdict.target or 0)) for reading in readings} == {verdict.grade}:
+            is_settled = {chart.grade(reading, lead) for reading in readings} == {verdict.grade}
+            if is_settled and not any(throw.faces for throw in added):
                 details.append("The player's die settles this outcome, whatever the GM rolls.")
         return replace(super().conclude(verdict, roller), details=tuple(details))
 

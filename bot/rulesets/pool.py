@@ -10,7 +10,7 @@ from bot.dice import MAX_LENGTH, parse
 from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Term
-from bot.rules.named_saves import check_name, entry_for, subject_of
+from bot.rules.named_saves import check_name, damage_type_of, entry_for, subject_of
 from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, GearOptions, Ruleset, Section, Shorthand
@@ -19,7 +19,7 @@ from bot.rules.sheets.layout import HP, SheetLayout, Stat
 from bot.text import fold, signed
 
 D20 = Check(parse("d20"))
-SHEET = SheetLayout(others=Stat("Rating"), example="Reflex 13, Grit 8")
+SHEET = SheetLayout(others=Stat("Rating"), example="Reflex 13, Grit 8", padding=re.compile(r"(?i) rating$"))
 _A_RATING = "a Rating. Name one such as Reflex"
 _NOT_ONE_RATING = re.compile(r"[,;]| (?:or|and) | saves?$", re.IGNORECASE)
 
@@ -39,6 +39,9 @@ class PoolSave(SimpleSave, frozen=True, kw_only=True):
 
     def subject(self) -> str:
         return subject_of(self.rating)
+
+    def usual_damage_type(self) -> str | None:
+        return super().usual_damage_type() or damage_type_of(self.rating)
 
     def keywords(self) -> list[str | None]:
         return [self.rating]

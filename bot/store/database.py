@@ -121,7 +121,10 @@ class Database:
                     outcomes = await self._writer.run(partial(_commit, [unit for unit, _ in batch], have_run))
                 except Exception as failure:
                     outcomes = [(None, failure)] * len(batch)
-                loop.call_soon(_hand_over, batch, outcomes)
+                if self._waiting:  # The next batch is started first.
+                    loop.call_soon(_hand_over, batch, outcomes)
+                else:
+                    _hand_over(batch, outcomes)
         finally:
             self._committer = None
 

@@ -1,6 +1,7 @@
 """Each character's ledger of hit points at a table."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 from msgspec import msgpack
 
@@ -18,7 +19,7 @@ def of(db: Db, table_id: int, character_id: int) -> dict[int, list[HpEntry]]:
         entry = _decode(body)
         entry.id = row_id
         found.setdefault(entry.member, []).append(entry)
-    return found
+    return {member: sorted(entries, key=attrgetter("place")) for member, entries in found.items()}
 
 
 def characters_at(db: Db, table_id: int) -> list[int]:

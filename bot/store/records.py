@@ -138,26 +138,42 @@ class AppliedEffect(Struct, array_like=True):
     player_id: int | None = None  # The player who added it, unless a GM or a roll did.
     by_gm: bool = True
     id: int = 0
+    began: int = 0  # By the table's clock.
 
     @property
     def bearer(self) -> tuple[int, int]:
         return self.character_id, self.member
 
 
+class Dealt(Struct, array_like=True, gc=False):
+    """One round's damage from one version of an effect."""
+
+    clock: int  # When the round began.
+    full: int  # After defences.
+    amount: int  # What counts: less what a better known version dealt, and 0 if a ruling has taken it back.
+
+
 class HpEntry(Struct, array_like=True):
     """One line of a ledger of hit points."""
 
     member: int
-    # "undone" is a tick whose save is void. The amount of "joined" is when a member was added to their group.
-    kind: Literal["damage", "heal", "set", "down", "undone", "joined"]
+    # The amount of "joined" is when a member was added to their group.
+    kind: Literal["damage", "heal", "raise", "set", "down", "revived", "joined"]
     amount: int
     known_to: tuple[int, ...]
-    cause: str | None = None  # The roll that did it or, for a tick, that began its effect.
-    effect_key: str | None = None  # Set for a tick.
+    cause: str | None = None  # The roll that did it or, for ticks, that began their effect.
+    effect_key: str | None = None  # Set for ticks.
     unseen: tuple[int, ...] = ()  # For a `set`: the entries that its author didn't know of.
     id: int = 0
-    clock: int | None = None  # For a tick of an effect that a save can end: when it was dealt.
-    heir: str | None = None  # For a tick whose own save is overturned: an earlier one that would have dealt it too.
+    clock: int = 0
+    by_player: bool = False  # For a `set`.
+    dose: str | None = None  # For ticks: their effect's damage, as it is written.
+    ticks: list[Dealt] = []
+
+    @property
+    def place(self) -> tuple[int, bool]:
+        """Orders a ledger. A round's damage comes after all else at that time on the clock, since it moves that on."""
+        return self.clock, bool(self.ticks)
 
 
 class HitPoints(Struct, frozen=True, array_like=True):
@@ -223,6 +239,8 @@ class Roll(Struct, array_like=True):
     hit_points: HitPoints | None = None
     fell: bool = False
     known_to: tuple[int, ...] = ()  # Those to whom it has been revealed.
+
+    is_asked_for_a_reason: bool = False  # If that passes while the call waits, as by healing, it isn't rolled.
 
     @property
     def full_name(self) -> str:

@@ -276,8 +276,8 @@ async def test_a_ward_against_a_saves_damage_counts_in_its_repeats(fight):
 
 async def test_a_gm_hears_when_every_player_has_something_else_than_was_called_for(game):
     await game.ann.ok("pool sheet", stats="Willpower 5")
-    await game.gm.ok("pool call", rating="will", difficulty=15, who="Mira")
-    assert "Did you mean Willpower?" in game.gm.followups[0]
+    asked = await game.gm.ok("pool call", rating="will", difficulty=15, who="Mira")
+    assert ("Did you mean Willpower?" in asked, asked.buttons) == (True, ["Call anyway", "Cancel"])
 
 
 async def test_a_waiting_repeat_does_not_take_up_a_later_saves_hidden_target(fight):

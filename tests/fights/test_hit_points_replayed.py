@@ -78,8 +78,8 @@ class Story:
     async def next_round(self):
         await self.game.gm.ok("time round")
         self.round += 1
-        ticking = [each for each in self.saves if each.failed and not each.void and self.round <= each.ends_after]
-        self.events += [Event(e.who, "damage", e.tick, e.known) for e in ticking if not self.is_down(e.who)]
+        ticking = [each for each in self.saves if self.round <= each.ends_after]
+        self.events += [Event(each.who, "damage", each.tick, each.known) for each in ticking]
 
     async def by_hand(self):
         pick = self.chance.choice
@@ -92,11 +92,13 @@ class Story:
 
     async def ruling(self):
         made = self.chance.choice(self.saves[-6:])
-        action = "restore" if made.void else self.chance.choice(["void", "amend", *["succeed"] * made.failed])
+        action = (
+            "restore" if made.void else self.chance.choice(["void", "amend", "succeed" if made.failed else "forfeit"])
+        )
         if action == "amend":
             made.fire = self.chance.randrange(1, 12)
         await rule(self.game, made.id, action, **({"damage": f"{made.fire} fire"} if action == "amend" else {}))
-        made.void, made.failed = action == "void", made.failed and action != "succeed"
+        made.void, made.failed = action == "void", made.failed != (action in ("succeed", "forfeit"))
 
     async def reveal(self):
         made, reader = self.chance.choice(self.saves[-6:]), self.chance.choice([None, "ann", "bob"])

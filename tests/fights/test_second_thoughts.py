@@ -17,13 +17,13 @@ async def test_ticks_count_until_every_save_that_would_deal_them_is_void(fight, 
     assert (await totals(fight.gm))["Tor"] == 27
 
 
-async def test_a_void_takes_back_ticks_that_the_earlier_condition_would_not_have_dealt(fight):
+async def test_a_void_leaves_the_ticks_that_the_earlier_condition_would_have_dealt(fight):
     await save(fight, "Tor", 1, inflicts="Poisoned, 2 poison")
     worse = await save(fight, "Tor", 1, inflicts="Poisoned, 5 poison")
     await fight.gm.ok("time round")
     await rule(fight, worse.id, "void")
     await fight.gm.ok("time round")
-    assert (await totals(fight.gm))["Tor"] == 28
+    assert (await totals(fight.gm))["Tor"] == 30 - 2 * 2
 
 
 @pytest.mark.parametrize(

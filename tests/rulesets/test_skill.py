@@ -58,7 +58,7 @@ async def test_boosted_damage_and_weak_castings(game):
         assert f"difficulty {difficulty} " in card
     card = await game.gm.ok("skill cast", spell_level=3, bonus="0", damage="25", rolled="1 2")
     assert "does nothing" in card
-    assert (await (await game.gm.press(card, "Call for the save")).submit()).refused
+    assert (await game.gm.press(card, "Call for the save")).refused
 
 
 async def test_boosted_damage_is_rounded_once(game):

@@ -481,7 +481,7 @@ class Machine:
     async def open_effects(self):
         person = self.shared.choice([self.gm, self.ann, self.bob])
         who = "Mira" if person is self.bob else self.shared.choice(["Mira", "party"])  # He knows of Tor's.
-        await self.do(person, "effect add", who=who, **self.effect(self.shared))
+        await self.do(person, "effect add", who=who, hidden=False, **self.effect(self.shared))
         if self.chance():
             person, name = self.shared.choice([self.gm, self.ann]), self.shared.choice([*CONDITIONS, "Bless"])
             await self.answered(person, await self.do(person, "effect remove", who="Mira", name=name))

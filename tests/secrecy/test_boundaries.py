@@ -147,7 +147,7 @@ async def test_an_effect_revealed_to_one_player_shows_its_damage_to_nobody_else(
 
 async def test_a_gms_visible_effect_is_announced_and_replaces_their_hidden_one(game):
     await game.gm.ok("effect add", who="Mira", name="Bane", bonus="-5", hidden=True)
-    assert not (await game.gm.ok("effect add", who="Mira", name="Bane", bonus="-1")).private
+    assert not (await game.gm.ok("effect add", who="Mira", name="Bane", bonus="-1", hidden=False)).private
     assert "d20 10 − Bane 1 = 9" in await game.gm.ok(
         "pool save", difficulty=9, who="Mira", secrecy="secret", rolled="10"
     )

@@ -199,3 +199,28 @@ CELLS = (
 def test_what_cannot_be_read_names_the_cause(data, says):
     with pytest.raises(UserError, match=says):
         read(data())
+
+
+def test_a_formula_with_no_result_is_named_and_a_percentage_is_read_as_it_shows():
+    reading = read(workbook(Party=[["Name", "DEX", "HP"], ["Lyra", 16, "=10+14"]]), chosen=D20)
+    assert "“=10+14”" in " ".join(reading.left_out)
+    book, file = (
+        openpyxl.load_workbook(io.BytesIO(workbook(Party=[["Name", "Spell", "Wand"], ["Sim", 1, 12]]))),
+        io.BytesIO(),
+    )
+    book.active["B2"].number_format = "0%"
+    book.save(file)
+    reading = read(file.getvalue(), chosen=MIXED)
+    assert (stats(reading, MIXED), "“100%”" in " ".join(reading.left_out)) == ({"Sim": {"Wand": 12}}, True)
+
+
+def test_a_count_is_read_or_its_row_is_named():
+    reading = read("Name,Qty,DEX\nBat,x3,15\nRat,lots,11\nOwl,,13", chosen=D20)
+    assert {each.name: each.npc_count for each in reading.characters} == {"Bat": 3, "Owl": None}
+    assert "Rat" in reading.left_out[0]
+
+
+def test_a_row_of_modifiers_isnt_taken_for_scores():
+    reading = read("Name,STR,DEX,CON,HP\nGoblin,-1,2,0,7\nOrc,3,1,3,15\nBat,2,15,8,1", chosen=D20)
+    bat = {"Strength": 2, "Dexterity": 15, "Constitution": 8, "hp": 1}
+    assert stats(reading, D20) == {"Goblin": {"hp": 7}, "Orc": {"hp": 15}, "Bat": bat}

@@ -83,8 +83,11 @@ def roll_for(
         raise UserError("Real dice aren't allowed for this call. Press Roll.")
     dice = DiceSource(ctx, rolled, main_only=not ctx.is_gm and policy.owner_is_blind(roll_set.secrecy))
     with saves.offering_to_fill_in(ctx, roll_set):
-        resolver.play([(roll, _prepare(resolver, roll)) for roll in rolls], dice)
-    replies = revision.commit(rolls)
+        prepared = [(roll, _prepare(resolver, roll)) for roll in rolls]
+        resolver.play(ready := _still_needed(resolver, prepared), dice)
+    spared = [roll for roll in rolls if roll.excused]
+    replies = revision.commit(roll for roll, _ in ready)
+    replies = outbox.with_remark(replies, f"No longer any need to roll: {names_of(spared)}." if spared else "")
     caller = publishing.calling_gm(ctx, roll_set)
     if not roll_set.is_open and caller != ctx.user_id and ctx.now - roll_set.time >= _STILL_WATCHING:
         revision.notify_table(Text("Everyone has rolled.", (caller,) if caller else ()))
@@ -118,8 +121,15 @@ def roll_all_waiting(ctx: TableContext, roll_set: RollSet, dice: DiceSource) -> 
             ready.append((roll, _prepare(resolver, roll)))
         except UserError as refusal:
             refusals.append(refusal)
-    resolver.play(ready, dice)
+    resolver.play(ready := _still_needed(resolver, ready), dice)
     return [roll for roll, _ in ready], refusals
+
+
+def _still_needed(resolver: Resolver, ready: list[tuple[Roll, Prepared]]) -> list[tuple[Roll, Prepared]]:
+    """Excuses the rest. Not in a blind call, where that would show what the save is."""
+    if not policy.owner_is_blind(resolver.roll_set.secrecy):
+        excuse([r for r, _ in ready if r.is_asked_for_a_reason and resolver.rollers.sits_out(r, resolver.kind)])
+    return [pair for pair in ready if pair[0].waiting]
 
 
 def left_out(rolls: Sequence[Roll]) -> str:

@@ -77,6 +77,8 @@ def question(ctx: TableContext, code: str) -> Question:
     follow_up, ruleset = _follow_up(ctx, earlier), ctx.world.ruleset(earlier.ruleset)
     fields = {field.name: field for field in fields_of(ruleset.roll_types[follow_up.roll_type])}
     asked = tuple(fields[name] for name in follow_up.asks)
+    if follow_up.options:  # If there is nothing to follow, the GM hears so before filling in a form.
+        _follow_up_request(ctx, earlier, {}, ())
     targets = None if follow_up.for_failures else _targets(ctx, earlier.label)
     return Question(follow_up.label, asked, dict(follow_up.suggests), targets, earlier.label)
 

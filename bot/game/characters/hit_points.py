@@ -173,6 +173,7 @@ def revive(ctx: TableContext, whose: str) -> Replies:
     raised = [pick for pick in picks if ledgers[pick.character].is_down(pick.member)]
     for pick in picks:
         ledgers[pick.character].clear(pick.member)
+        ledgers[pick.character].add(HpEntry(pick.member, "revived", 0, GMS_ONLY))
     healed = f"{_listed(picks)} {'has' if len(picks) == 1 else 'have'} full hit points."
     return outbox.with_remark(_tell_of(ctx, raised, "back up"), healed)
 

@@ -1,5 +1,7 @@
 """Making, choosing, renaming, giving away and deleting characters and NPCs."""
 
+import re
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -66,6 +68,8 @@ def add_npc(ctx: TableContext, name: str, count: int | None, *, may_exist: bool 
     """Also changes the size of a group that exists. Says whether the NPC is new."""
     ctx.require_gm("add NPCs")
     npc = npc_named(ctx, name)
+    if not npc and count is None and (counted := re.fullmatch(r"(.+) [x×] ?(\d{1,3})", name)):
+        raise UserError(f"For a group, give the name {counted[1]} and the “count” {counted[2]}.")
     if npc and count not in (None, npc.count):
         return resize(ctx, npc, count or 1), False
     return (npc, False) if npc and may_exist else (add(ctx, name, None, count or 1), True)

@@ -1,5 +1,7 @@
 """Reading and editing a character's sheet and gear."""
 
+import re
+
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
@@ -18,6 +20,8 @@ from bot.rules.sheets.layout import Changes, Gear, Sheet, Stats, changed, entry,
 from bot.store import characters
 from bot.store.records import Character
 from bot.text import clip, did_you_mean, fold
+
+_SIGNED = re.compile(r"(?<!\w)[+-]\d[\dd]*")
 
 
 class SheetView(Struct, frozen=True):
@@ -39,10 +43,13 @@ def show(ctx: TableContext, ruleset: Ruleset, character_id: int) -> SheetView:
     return SheetView(character, sheet, destroyed, list(ruleset.derive(roller)))
 
 
-def set_stats(ctx: TableContext, ruleset: Ruleset, character: Character, text: str) -> None:
-    pasted = read_stats(text, ruleset, sheet_of(ctx, ruleset, character).stats, character.name)
+def set_stats(ctx: TableContext, ruleset: Ruleset, character: Character, text: str) -> Stats:
+    """Gives the old values of the entries that it has replaced."""
+    old = sheet_of(ctx, ruleset, character).stats
+    pasted = read_stats(text, ruleset, old, character.name)
     _preview(ctx, pasted, pasted.changes, character)
     _change(ctx, ruleset, character, pasted.changes)
+    return {name: value for name, value in old.items() if pasted.changes.get(name, value) != value}
 
 
 def join(ctx: TableContext, name: str, text: str | None) -> tuple[Ruleset, Character]:
@@ -98,6 +105,8 @@ def set_gear(ctx: TableContext, ruleset: Ruleset, whose: str | None, options: Ge
     else:
         if key not in pieces and given.keys() == {"name", "equipped"}:
             _refuse_near_miss(options.name, [piece.name for piece in sheet.gear])
+        if key not in pieces and given.keys() == {"name"} and (signed := _SIGNED.search(options.name)):
+            raise UserError(f"A name adds nothing to a roll. Give “bonus” too: {signed[0]}, or 0 if it has none.")
         pieces[key] = checked_gear(
             ruleset, given | {"name": pieces[key].name} if key in pieces else given, pieces.get(key)
         )

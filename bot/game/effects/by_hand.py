@@ -64,7 +64,7 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     advice = "An NPC's effects are hidden. For damage that the table sees, use “inflicts”." if is_unseen else ""
     if (wanted.hidden or picked.secret) and changes_saves(effect) and not only_npcs:
         advice = "While it is hidden, that means blind, secret and mixed saves; of others, you are told."
-    advice = "It stays hidden. /gm reveal shows it to the table." if stays_hidden else advice
+    advice = "It stays hidden. /gm reveal shows it, and hidden:False adds an open one." if stays_hidden else advice
     remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working, advice)))
     discreet = bool(wanted.reminder or wanted.hidden or picked.names_npcs or picked.secret)
     return outbox.with_remark(_report(ctx, "Effect added", added, remark=remark, discreet=discreet), picked.left_out)
@@ -105,7 +105,7 @@ def reveal(ctx: TableContext, whose: str | None, name: str, user_id: int | None)
         if character := characters.get(ctx.db, ctx.table, each.character_id):
             ledger = ledgers[character]
             was_down = ledger.is_down(each.member)
-            ledger.make_known(each.member, user_id or EVERYONE, effect_key=each.effect.key)
+            ledger.make_known(each.member, user_id or EVERYONE, effect=each)
             fallen += [Pick(character, each.member).name] if ledger.is_down(each.member) and not was_down else []
     if not user_id:
         return _report(ctx, "Revealed", chosen, remark=f"💀 Down: {in_words(fallen, most=12)}" if fallen else "")
@@ -148,8 +148,8 @@ def mend_gear(ctx: TableContext, ruleset: Ruleset, character: Character, gear_ke
 
 
 def _only_renews_hidden(ctx: TableContext, wanted: Wanted, picks: list[Pick]) -> bool:
-    """A new duration for what the table doesn't know of mustn't announce it."""
-    if not (ctx.is_gm and wanted.duration) or wanted != Wanted(wanted.name, duration=wanted.duration):
+    """A change to what the table doesn't know of mustn't announce it."""
+    if not ctx.is_gm or wanted.hidden is not None:
         return False
     present, clock = EffectsByBearer(ctx), ctx.table.state.clock
     players = [pick for pick in picks if not pick.character.is_npc]
@@ -181,10 +181,12 @@ def _put_on(
         new = AppliedEffect(*pick.bearer, effect, known_to, order, ruleset.name if ruleset else None, reminder=reminder)
         new = new if ctx.is_gm else replace(new, player_id=ctx.user_id, by_gm=False)
         new = new if effect.key else _merged(ctx, pick, new, own)
-        peers = [each for each in own if not each.cause and table_knows(each) == table_knows(new)]
+        peers = [each for each in own if each.effect.name and not each.cause and table_knows(each) == table_knows(new)]
         replaced = [each for each in peers if identity(each) == identity(new)]
         if len(peers) - len(replaced) >= MAX_EFFECTS:
             raise UserError(f"{pick.name} has reached the limit of {MAX_EFFECTS} effects. Remove one first.")
+        if not new.reminder:
+            changes.set_reminder_apart(ctx, new, own)
         changes.discard(ctx, replaced, own)
         changes.land(ctx, new, own)
         added.append(new)
@@ -203,7 +205,8 @@ def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[App
         hidden = nearest_namesake(present, clock, effect.name, owner_id, lambda each: asker_knows(ctx, each.known_to))
         if hidden and hidden.by_gm and not ctx.is_gm:
             raise _only_a_gms(pick, hidden.effect)
-        key = hidden.effect.key if hidden and changes_saves(effect) else new_key(effect.name, new.order)
+        own_key = new_key(effect.name, None if is_visible and ctx.is_gm and not hidden else new.order)
+        key = hidden.effect.key if hidden and changes_saves(effect) else own_key
         return replace(new, effect=replace(effect, key=key))
     name = old.effect.name if fold(old.effect.name) == fold(effect.name) else effect.name
     effect = replace(renewed(old.effect, effect), name=name)

@@ -7,7 +7,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
-from bot.game.effects.standing import by_identity, has_run_out, identity, is_over, new_key, standing
+from bot.game.effects.standing import by_identity, has_run_out, identity, is_named, is_over, new_key, standing
 from bot.game.roster.ledger import Ledger
 from bot.game.secrecy.knowledge import GMS_ONLY, KnownTo, asker_knows, is_hidden, made_known
 from bot.rules.effects import Effect, Repeat
@@ -17,6 +17,7 @@ from bot.store.records import AppliedEffect
 # Earlier versions are kept for rulings to fall back on, but not without end.
 _VERSIONS_KEPT = 6
 _ENDED_KEPT = 6
+_KEPT_FOR_RULINGS = 600  # Seconds on the table's clock, once a condition that dealt damage is over.
 MAX_EARNED = 200
 _ORDER = attrgetter("order")
 
@@ -31,7 +32,7 @@ def land(
 ) -> None:
     """Add an effect beside those `present` on its bearer. `began` is a clock and an encounter, if not now."""
     clock, encounter = began or (ctx.table.state.clock, ctx.table.state.encounter)
-    new.effect = _timed(ctx, new.effect, clock, encounter)
+    new.effect, new.began = _timed(ctx, new.effect, clock, encounter), clock
     if new.effect.repeat and new.due_at is None:
         new.due_at = clock + _interval(ctx, new.effect.repeat)
     # Only those known to the same people make room: a hidden effect must never push out a visible one.
@@ -68,8 +69,15 @@ def end(ctx: TableContext, applied: AppliedEffect, known_to: KnownTo, present: l
         ending = AppliedEffect(*applied.bearer, applied.effect.ending(), known_to, next_order(ctx, present))
         return land(ctx, replace(ending, ruleset=applied.ruleset, root=applied.root), present)
     # A player can't shed a version that they don't know of along with the one that they see.
-    versions = (e for e in present if identity(e) == identity(applied) and asker_knows(ctx, e.known_to))
-    discard(ctx, (each for each in versions if is_hidden(each.known_to) or not is_hidden(known_to)), present)
+    versions = [each for each in present if identity(each) == identity(applied)]
+    known = (each for each in versions if asker_knows(ctx, each.known_to))
+    gone = [each for each in known if is_hidden(each.known_to) or not is_hidden(known_to)]
+    if not (ctx.is_gm and gone == versions and is_named(applied.effect) and applied.root):
+        return discard(ctx, gone, present)
+    # A condition is kept behind its ending, so that a ruling on its save knows how long it lasted.
+    readers = tuple(dict.fromkeys(user for each in gone for user in each.known_to)) if is_hidden(known_to) else known_to
+    ending = AppliedEffect(*applied.bearer, applied.effect.ending(), readers, next_order(ctx, present))
+    return land(ctx, ending, present)
 
 
 def amend(ctx: TableContext, applied: AppliedEffect, effect: Effect) -> None:
@@ -100,7 +108,10 @@ def sweep(ctx: TableContext, applied: Iterable[AppliedEffect]) -> None:
     """Delete effects of which every version is over. A reminder stays until a GM removes it."""
     clock = ctx.table.state.clock
     for versions in by_identity(applied):
-        if all(not e.effect.name or (has_run_out(e.effect, clock) and not e.reminder) for e in versions):
+        named = (each for each in versions if is_named(each.effect))
+        matters_to_rulings = any(not each.effect.name or (each.effect.ongoing and each.root) for each in named)
+        by = clock - _KEPT_FOR_RULINGS * matters_to_rulings
+        if all(has_run_out(e.effect, by) and not e.reminder if e.effect.name else e.began <= by for e in versions):
             discard(ctx, versions)
 
 

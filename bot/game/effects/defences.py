@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bot.game import loose_dice
 from bot.game.context import TableContext
 from bot.game.effects.standing import standing
 from bot.game.roster.who import Pick
@@ -9,6 +10,7 @@ from bot.game.secrecy.knowledge import GMS_ONLY, KnownTo, is_hidden, is_known
 from bot.rules.check import Throw
 from bot.rules.damage import DamageRules, Share, Taken, take_all
 from bot.rules.matching import Tags, defends
+from bot.rules.notation.damage import parse_damage
 from bot.rules.roller import Roller
 from bot.rules.sheets.layout import HP, IMMUNE, RESISTANT, VULNERABLE, Stats
 from bot.store import characters
@@ -31,8 +33,23 @@ class Defender:
         self._stats: Stats = sheets.get(chosen, {})
         self._rules = self._rules_of(chosen)
 
+    def tick(
+        self, pick: Pick, version: AppliedEffect, present: Sequence[AppliedEffect], clock: int
+    ) -> tuple[list[Throw], tuple[Taken, ...]]:
+        """Roll an effect's damage for the round that begins at that time, and say what is taken of it."""
+        self._ctx.budget.spend(steps=10 + len(present) // 4)
+        parts, hidden = parse_damage(version.effect.ongoing or ""), is_hidden(version.known_to)
+        throws = [loose_dice.throw(self._ctx, part.dice, part.type, hidden=hidden) for part in parts]
+        return throws, self.take(pick, throws, present, version.known_to, version.effect.name, clock)
+
     def take(
-        self, pick: Pick, throws: Sequence[Throw], present: Sequence[AppliedEffect], seen_by: KnownTo, label: str = ""
+        self,
+        pick: Pick,
+        throws: Sequence[Throw],
+        present: Sequence[AppliedEffect],
+        seen_by: KnownTo,
+        label: str = "",
+        clock: int | None = None,
     ) -> tuple[Taken, ...]:
         """An effect counts only if all who see the damage know of it. Nobody sees an NPC's after its defences."""
         reader = seen_by[0] if is_hidden(seen_by) and len(seen_by) == 1 else None
@@ -40,7 +57,8 @@ class Defender:
         def counts(applied: AppliedEffect) -> bool:
             return pick.character.is_npc or not seen_by or is_known(applied.known_to, reader)
 
-        effects = tuple(each.effect for each in standing(present, self._ctx.table.state.clock, counts))
+        clock = self._ctx.table.state.clock if clock is None else clock
+        effects = tuple(each.effect for each in standing(present, clock, counts))
         roller = Roller(pick.name, "", {}, pick.character.id, self._stats, effects=effects)
         return take_all(throws, Share(), roller, Tags(label=label), self._rules)
 

@@ -54,7 +54,7 @@ def apply(
             None if is_named(effect) else roll_set.ruleset,
             cause,
             (continued and continued.root) or cause,
-            _origin(roll_set, roll, effect),
+            _origin(roll_set, roll, effect, present),
             player_id=roll_set.author_id if is_named(effect) and not roll_set.by_gm else None,
             by_gm=roll_set.by_gm,
         )
@@ -77,10 +77,10 @@ def _mark(effect: Effect) -> tuple[str, str, bool]:
     return effect.key, effect.name, effect.tells_margin
 
 
-def _origin(roll_set: RollSet, roll: Roll, effect: Effect) -> Secrecy | None:
+def _origin(roll_set: RollSet, roll: Roll, effect: Effect, present: list[AppliedEffect]) -> Secrecy | None:
     """The secrecy of the save whose target the effect holds."""
     if _repeats_another(roll_set, effect):
-        return next(each.origin for each in roll.effects if each.effect.repeat is effect.repeat)
+        return next(each.origin for each in (*roll.effects, *present) if each.effect.repeat is effect.repeat)
     return policy.NOTHING_HIDDEN if EVERYONE in roll.known_to else roll_set.secrecy
 
 

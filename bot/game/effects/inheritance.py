@@ -4,8 +4,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import table_knows
-from bot.rules.effects import Effect
+from bot.game.effects.standing import is_named, standing, table_knows
 from bot.store import roll_sets
 from bot.store.records import AppliedEffect, Roll
 
@@ -13,28 +12,24 @@ _PARTS = {"bonus": "bonus", "ongoing": "ongoing", "repeat": "save_ends"}  # Each
 
 
 def correct_later_landings(
-    ctx: TableContext, versions: list[AppliedEffect], order: int, was: Effect | None, now: Effect | None
-) -> list[AppliedEffect]:
-    """`versions` are one condition's, after a ruling on the roll at `order`, which earned `was` and earns `now`.
-
-    Gives those whose damage each round has changed.
-    """
-    versions = sorted((each for each in versions if each.effect.name), key=lambda each: each.order)
-    visible = [each for each in versions if each.order <= order and table_knows(each)]
-    earlier = next((each.effect for each in reversed(visible) if each.order < order), None)
-    later, changed = [each for each in versions if each.order > order and each.cause], []
-    for part, given in _PARTS.items():
-        old, new = (getattr(effect, part) if effect else None for effect in (was or earlier, now or earlier))
-        for each in later if old != new else ():
-            if _gave(ctx, each, given):
-                if table_knows(each):  # Those after it kept that one instead.
-                    break
-            elif getattr(each.effect, part) == old:
-                if part == "repeat" and visible:  # The target is as secret as the save that it came from.
-                    each.origin = visible[-1].origin
+    ctx: TableContext, before: list[AppliedEffect], present: list[AppliedEffect], order: int
+) -> None:
+    """`before` is a bearer's effects as they were before a ruling on the roll at `order`."""
+    later = (each for each in present if each.order > order and each.cause and is_named(each.effect))
+    for each in sorted(later, key=lambda each: each.order):
+        was, now = _replaced_by(each, before), _replaced_by(each, present)
+        for part, given in _PARTS.items() if each.effect.name else ():
+            old, new = (getattr(source.effect, part) if source else None for source in (was, now))
+            if old != new and getattr(each.effect, part) == old and not _gave(ctx, each, given):
+                if part == "repeat" and now:  # The target is as secret as the save that it came from.
+                    each.origin = now.origin
                 changes.amend(ctx, each, replace(each.effect, **{part: new}))
-                changed += [each] * (part == "ongoing")
-    return changed
+
+
+def _replaced_by(landing: AppliedEffect, applied: list[AppliedEffect]) -> AppliedEffect | None:
+    """The version that the table knew of when this one landed."""
+    earlier = (each for each in applied if each.effect.key == landing.effect.key and each.order < landing.order)
+    return next(iter(standing(earlier, landing.began, table_knows)), None)
 
 
 def has_newer_save(ctx: TableContext, roll: Roll, call_id: int) -> bool:

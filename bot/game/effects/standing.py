@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.game.secrecy.knowledge import KnownTo, is_hidden, is_known
 from bot.rules.effects import Effect
-from bot.store.records import AppliedEffect
+from bot.store.records import AppliedEffect, HpEntry
 from bot.text import fold
 
 Identity = tuple[int, int, str | None, str]
@@ -92,6 +92,14 @@ def for_each_reader(versions: list[AppliedEffect], clock: int, owner_id: int | N
     return [*known_by(versions, clock, None), *known_by(versions, clock, owner_id), *standing(versions, clock)]
 
 
+def dealing(versions: list[AppliedEffect], clock: int, owner_id: int | None) -> list[AppliedEffect]:
+    """The versions of one effect that deal damage in a round. Each adds only what it deals beyond those before it."""
+    by_dose: dict[str | None, AppliedEffect] = {}
+    for each in for_each_reader(versions, clock, owner_id):
+        by_dose.setdefault(each.effect.ongoing, each)
+    return [each for dose, each in by_dose.items() if dose]
+
+
 def by_identity(applied: Iterable[AppliedEffect]) -> list[list[AppliedEffect]]:
     """The versions of each effect."""
     found: dict[Identity, list[AppliedEffect]] = {}
@@ -100,7 +108,7 @@ def by_identity(applied: Iterable[AppliedEffect]) -> list[list[AppliedEffect]]:
     return list(found.values())
 
 
-def table_knows(applied: AppliedEffect) -> bool:
+def table_knows(applied: AppliedEffect | HpEntry) -> bool:
     return not is_hidden(applied.known_to)
 
 
@@ -114,8 +122,9 @@ def is_named(effect: Effect) -> bool:
     return effect.key.startswith(_NAMED)
 
 
-def new_key(name: str, unique: object) -> str:
-    return f"{_NAMED}{fold(name)} {unique}"
+def new_key(name: str, unique: object = None) -> str:
+    """Without `unique`, the one that a GM's effects of that name share, so that rulings can come in any order."""
+    return f"{_NAMED}{_bare(name)} {unique or ''}"
 
 
 def namesake(in_force: Iterable[AppliedEffect], name: str) -> AppliedEffect | None:

@@ -174,7 +174,7 @@ def _ticks(db: Db, table_id: int, reader: Audience) -> dict[tuple[str, int | Non
     found: dict[tuple[str, int | None], list[tuple[str, int]]] = {}
     for character_id in hit_points.characters_at(db, table_id):
         for entry in (each for own in hit_points.of(db, table_id, character_id).values() for each in own):
-            cause, counts = entry.heir or entry.cause, entry.effect_key and entry.kind == "damage"
+            cause, counts = entry.cause, entry.ticks and entry.amount
             if cause and counts and (reader.is_gm or is_known(entry.known_to, reader.user_id)):
                 found.setdefault((cause.partition("-")[0], character_id), []).append((cause, entry.amount))
     return found

@@ -1,7 +1,5 @@
 """What a judged roll does to its character: conditions, effects, hit points and points spent."""
 
-from collections.abc import Iterable
-
 from msgspec.structs import replace
 
 from bot.errors import UserError
@@ -9,14 +7,13 @@ from bot.game.context import TableContext
 from bot.game.effects import changes, earned
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.inheritance import correct_later_landings, has_newer_save
+from bot.game.effects.recounting import Recount
 from bot.game.effects.standing import (
     is_named,
     most_widely_known,
-    namesake,
     nearest_namesake,
     new_key,
     renewed,
-    standing,
     table_knows,
 )
 from bot.game.rolls.rollers import continued_effect
@@ -52,8 +49,12 @@ class Aftermath:
             effects += [repeated.effect.ending()] if ends else []
         continued = repeated or continued_effect(roll, prepared.roll_type, prepared.roller)
         damage = result.damage if prepared.roll_type.harms_roller() else None
-        self._store(roll, effects, continued, damage, follows.heals)
+        self._store(roll, effects, continued, damage, follows.raises_to)
         return result
+
+    def effects_on(self, roll: Roll) -> list[AppliedEffect]:
+        """As they are now, with all that this command has changed."""
+        return self._effects[roll.character_id, roll.member] if roll.character_id else []
 
     def take_back(self, roll: Roll) -> None:
         self._store(roll, [], None, None, 0)
@@ -63,7 +64,7 @@ class Aftermath:
 
     def reveal(self, roll: Roll, user_id: int) -> None:
         if roll.earned and roll.character_id:
-            earned.reveal(self._ctx, self._set, roll, user_id, self._effects[roll.character_id, roll.member])
+            earned.reveal(self._ctx, self._set, roll, user_id, self.effects_on(roll))
         if ledger := self._ledger(roll):
             ledger.make_known(roll.member, user_id, cause=self._set.cause(roll))
             # The table's card must not change because one player was shown something.
@@ -96,56 +97,51 @@ class Aftermath:
         return most_widely_known(versions, roll.clock, roll.owner_id, lambda effect: effect.repeat)
 
     def _store(
-        self, roll: Roll, effects: list[Effect], continued: AppliedEffect | None, damage: int | None, heals: int
+        self, roll: Roll, effects: list[Effect], continued: AppliedEffect | None, damage: int | None, raises_to: int
     ) -> None:
-        ctx, had_earned = self._ctx, roll.earned
+        ctx = self._ctx
         if roll.result and roll.member and (ledger := self._ledger(roll)) and ledger.joined(roll.member) > roll.order:
             roll.hit_points, roll.fell = None, False
             return  # Whoever made this roll was cut from the group, and a newcomer has their number.
+        own = self.effects_on(roll) if roll.result or effects else []
+        before = [replace(each) for each in own] if roll.result else []
         if (effects or roll.earned) and roll.character_id and characters.exists(ctx.db, roll.character_id):
-            earned.apply(ctx, self._set, roll, effects, continued, self._effects[roll.character_id, roll.member])
-        if roll.result and self._set.conditions and is_known(policy.who_saw(self._set, roll), None):
-            self._correct_later_landings(roll, had_earned)
-        if roll.result and roll.repeats and bool(had_earned) != bool(roll.earned):
-            self._correct_later_ticks(roll)
-        may_have_ticked = any(each.ongoing for each in (*had_earned, *(roll.earned if roll.result else ())))
-        if (damage is None and not (heals or roll.hit_points or may_have_ticked)) or not (ledger := self._ledger(roll)):
-            return
-        cause = self._set.cause(roll)
-        known_to, own = policy.who_saw(self._set, roll), self._effects[ledger.character.id, roll.member]
-        if may_have_ticked:  # A hidden save's ticks are only ever what no visible condition was dealing.
-            ledger.count_ticks(
-                roll.member, cause, _upholding(roll, cause, had_earned, [] if is_hidden(known_to) else own)
-            )
-        if heals and not is_hidden(known_to):  # The ruleset has ended only those that counted in this roll.
+            earned.apply(ctx, self._set, roll, effects, continued, own)
+        if roll.result and own != before:
+            correct_later_landings(ctx, before, own, roll.order)
+        is_late = roll.result is not None and roll.clock < ctx.table.state.clock
+        if (damage is not None or raises_to or roll.hit_points or is_late) and (ledger := self._ledger(roll)):
+            self._enter(roll, ledger, damage, raises_to, before if is_late and ledger.maximum else None)
+
+    def _enter(
+        self, roll: Roll, ledger: Ledger, damage: int | None, raises_to: int, before: list[AppliedEffect] | None
+    ) -> None:
+        """Put what a roll does to hit points in the ledger. With `before`, the rounds since are counted again."""
+        ctx, roll_set, cause = self._ctx, self._set, self._set.cause(roll)
+        known_to, own = policy.who_saw(roll_set, roll), self.effects_on(roll)
+        if raises_to and not is_hidden(known_to):  # The ruleset has ended only those that counted in this roll.
             changes.discard(ctx, (e for e in own if e.effect.ends_on_healing and _uncounted(e, roll)), own)
-        entry = HpEntry(roll.member, "heal" if heals else "damage", heals or damage or 0, known_to, cause)
-        if not roll.hit_points and not (ledger.maximum and (heals or damage is not None)):
+        if not roll.hit_points and not ledger.maximum:
             return
-        present = own if self._set.damage or roll.amended_damage else []
-        with changes.ending_at_zero(
-            ctx, ledger, roll.member, known_to, present, cause if roll.result and not heals else ""
-        ):
-            (ledger.correct if roll.hit_points else ledger.add)(entry)
-        self._note_totals(roll, ledger)
-        roll.fell = roll.fell and entry.amount > 0
-
-    def _correct_later_landings(self, roll: Roll, had_earned: tuple[Effect, ...]) -> None:
-        was, now = ({each.key: each for each in some if is_named(each)} for some in (had_earned, roll.earned))
-        for key in was | now:
-            versions = [e for e in self._effects[roll.character_id or 0, roll.member] if e.effect.key == key]
-            for each in correct_later_landings(self._ctx, versions, roll.order, was.get(key), now.get(key)):
-                if each.root and (ledger := self._ledger(roll)):
-                    ledger.count_ticks(roll.member, each.root, {key: each.root} if each.effect.ongoing else {})
-
-    def _correct_later_ticks(self, roll: Roll) -> None:
-        """A ruling has changed whether a repeat ended its condition."""
-        condition = self._repeated_condition(roll)
-        if condition and condition.effect.ongoing and (ledger := self._ledger(roll)):
-            ledger.count_ticks_since(condition, roll.clock, counted=not roll.earned)
+        entry = HpEntry(roll.member, "raise" if raises_to else "damage", raises_to or damage or 0, known_to, cause)
+        is_entered = bool(roll.hit_points or raises_to or damage is not None)
+        present = own if roll_set.damage or roll.amended_damage or roll_set.conditions or roll.repeats else []
+        with changes.ending_at_zero(ctx, ledger, roll.member, known_to, present, cause if roll.result else ""):
+            if is_entered:
+                (ledger.correct if roll.hit_points else ledger.add)(entry)
+            # Its card shows the new total, unless those who saw the save know nothing of the ticks.
+            moves_ticks = before is not None and known_to in Recount(ctx, roll_set, roll, ledger, before, own).run()
+            if moves_ticks and not is_entered:
+                ledger.add(entry)
+        if is_entered or moves_ticks:
+            self._note_totals(roll, ledger)
+            roll.fell = roll.fell and (entry.amount > 0 or moves_ticks)
 
     def _note_totals(self, roll: Roll, ledger: Ledger) -> None:
-        roll.hit_points = ledger.totals(roll.member) or roll.hit_points
+        if totals := ledger.totals(roll.member):
+            roll.hit_points = totals
+            if roll.owner_id != ledger.character.owner_id:  # The card is still for whoever had the character then.
+                roll.hit_points = replace(totals, owner=ledger.known_total(roll.member, roll.owner_id))
         roll.fell = is_known(policy.who_saw(self._set, roll), None) and ledger.is_down(roll.member)
 
     def _ledger(self, roll: Roll) -> Ledger | None:
@@ -158,29 +154,23 @@ class Aftermath:
         def author_knows(applied: AppliedEffect) -> bool:
             return roll_set.by_gm or is_known(applied.known_to, roll_set.author_id)
 
+        earlier = list(roll.effects)
+        if roll.result and not roll.earned:  # It lands late, after whatever rulings have been made on earlier saves.
+            earlier = [each for each in self.effects_on(roll) if each.order < roll.order]
         for condition in roll_set.conditions:
-            old = nearest_namesake(roll.effects, roll.clock, condition.name, roll.owner_id, author_knows)
+            old = nearest_namesake(earlier, roll.clock, condition.name, roll.owner_id, author_knows)
             if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
                 if all(is_known(old.known_to, user) for user in policy.who_saw(roll_set, roll)):
                     notes.append(f"Already {old.effect.name}.")
                     continue
                 old = None
-            key = old.effect.key if old else new_key(condition.name, roll_set.cause(roll))
-            if roll.result and not (old and table_knows(old)):
-                key = self._key_by_now(roll, condition.name) or key
+            key = old.effect.key if old else new_key(condition.name, None if roll_set.by_gm else roll_set.cause(roll))
             effect = self._effect(roll, kind, condition, key)
             # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
             effects.append(renewed(old.effect, effect) if old and table_knows(old) else effect)
             notes += _kept(effect, effects[-1])
             landed += [condition.name] if condition.typed else []
         return replace(result, conditions=tuple(landed), notes=(*result.notes, *notes))
-
-    def _key_by_now(self, roll: Roll, name: str) -> str | None:
-        """A condition that a ruling adds late is one with any of its name that the table has seen land since."""
-        present = self._effects[roll.character_id or 0, roll.member]
-        later = namesake(standing(present, self._ctx.table.state.clock, table_knows), name)
-        kept = (each.key for each in roll.earned if is_named(each) and each.name == name)
-        return next(kept, later.effect.key if later else None)
 
     def _effect(self, roll: Roll, kind: RollType, condition: Condition, key: str) -> Effect:
         return Effect(
@@ -207,17 +197,6 @@ class Aftermath:
         return Repeat(
             roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied
         )
-
-
-def _upholding(roll: Roll, cause: str, had_earned: Iterable[Effect], present: list[AppliedEffect]) -> dict[str, str]:
-    """For each effect whose ticks still count, the roll that accounts for them.
-
-    That is this one or, once it is overturned, an earlier one whose condition would have dealt the same.
-    """
-    dealt = {(each.key, each.ongoing) for each in had_earned if each.ongoing}
-    earlier = standing((each for each in present if each.order < roll.order), roll.clock, table_knows)
-    heirs = {e.effect.key: e.root or "" for e in earlier if (e.effect.key, e.effect.ongoing) in dealt}
-    return heirs | {each.key: cause for each in roll.earned if each.ongoing}
 
 
 def _uncounted(applied: AppliedEffect, roll: Roll) -> bool:

@@ -14,7 +14,6 @@ from bot.game.rolls.request import Request, Slot, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rollers import Rollers, continued_effect
 from bot.game.roster import names, who, who_text
-from bot.game.roster.ledger import Ledger
 from bot.game.roster.who import Picked
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import asker_knows
@@ -57,8 +56,9 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
     remarks = [recalled.remark, picked.left_out]
     remarks += [f"Each player chooses “{name}”, under Roll with…. On a call you can only bar it." for name in left]
     remarks += [] if request.repeat_of or request.slots else kinds[0].remarks()
-    if request.is_call and (len(rolls) > 1 or request.who is None) and not request.repeat_of:
-        rolls = _those_who_need_to(ctx, rollers, rolls, kinds[0], remarks)
+    if request.is_call and not request.repeat_of:
+        needed = _those_who_need_to(rollers, rolls, kinds[0])
+        rolls = _without_the_rest(ctx, rolls, needed, remarks) if len(rolls) > 1 or request.who is None else rolls
     carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])
     inherited = policy.stricter(policy.stricter(request.inherited, recalled.secrecy), carried)
     if for_odds and not policy.hides_nothing(inherited):
@@ -193,25 +193,22 @@ def _secrecy(ctx: TableContext, request: Request, picked: Picked, inherited: Sec
     return secrecy
 
 
-def _those_who_need_to(
-    ctx: TableContext, rollers: Rollers, rolls: list[Roll], kind: RollType, remarks: list[str]
-) -> list[Roll]:
-    """If that would leave nobody, the GM may know better than the bot, and is asked."""
-
-    def hit_points(roll: Roll) -> int | None:
-        character = characters.get(ctx.db, ctx.table, roll.character_id or 0)
-        totals = Ledger(ctx, character).totals(roll.member) if character and not character.is_npc else None
-        return totals.table if totals else None
-
+def _those_who_need_to(rollers: Rollers, rolls: list[Roll], kind: RollType) -> list[Roll]:
     if type(kind).sits_out is RollType.sits_out:
         return rolls
-    out = [roll for roll in rolls if kind.sits_out(rollers.roller(roll, table_knows), partial(hit_points, roll))]
-    if len(out) == len(rolls):
+    for roll in rolls:
+        roll.is_asked_for_a_reason = not rollers.sits_out(roll, kind)
+    return [roll for roll in rolls if roll.is_asked_for_a_reason]
+
+
+def _without_the_rest(ctx: TableContext, rolls: list[Roll], needed: list[Roll], remarks: list[str]) -> list[Roll]:
+    """If that would leave nobody, the GM may know better than the bot, and is asked."""
+    if not needed:
         ctx.ask("anyway", "As far as the table knows, none of them needs to roll that.", {"yes": "Call anyway"})
-    if len(out) in (0, len(rolls)):
-        return rolls
-    remarks.append(f"Left out, with no need to roll: {listing([roll.full_name for roll in out], most=8)}.")
-    return [roll for roll in rolls if roll not in out]
+    elif len(needed) < len(rolls):
+        out = [roll.full_name for roll in rolls if not roll.is_asked_for_a_reason]
+        remarks.append(f"Left out, with no need to roll: {listing(out, most=8)}.")
+    return needed or rolls
 
 
 def _carried_secrecy(ctx: TableContext, rollers: Rollers, rolls: list[Roll], kind: RollType) -> Secrecy:

@@ -121,7 +121,7 @@ class Resolver:
         """Resolve a roll again as it now stands, with the dice in `keep` and fresh ones for the rest."""
         self.ctx.budget.spend(steps=40 + 3 * len(roll.effects))
         if self.kind.tells_of_effects():
-            self.rollers.catch_up(roll)
+            self.rollers.catch_up(roll, self.aftermath.effects_on(roll))
         prepared = self.prepare(roll)
         check, source = prepared.setup.check, reusing(keep, self._source(roll, dice))
         if roll.forfeit is None:
@@ -227,7 +227,7 @@ class Resolver:
         if roll.result:
             roll.earlier += (roll.result,)
         had_effect = roll.earned or roll.hit_points
-        if damage or follows.effects or follows.heals or had_effect or roll.repeats or self.roll_set.conditions:
+        if damage or follows.effects or follows.raises_to or had_effect or roll.repeats or self.roll_set.conditions:
             result = self.aftermath.apply(roll, prepared, result, follows)
         roll.result = result
 

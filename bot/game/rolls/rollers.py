@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from bot.game.context import TableContext
 from bot.game.effects.changes import next_order
 from bot.game.effects.standing import standing, table_knows, without_superseded
+from bot.game.roster.ledger import Ledger
 from bot.rules.roll_type import RollType
 from bot.rules.roller import Extra, Roller
 from bot.rules.ruleset import Ruleset
@@ -51,13 +52,22 @@ class Rollers:
             roll.effects = tuple(relevant) if kinds[0].tells_of_effects() else without_superseded(relevant, state.clock)
             ctx.budget.spend(steps=3 * len(roll.effects) * len(kinds))
 
-    def catch_up(self, roll: Roll) -> None:
+    def catch_up(self, roll: Roll, present: list[AppliedEffect]) -> None:
         """Take in rulings on the earlier rolls that a running tally counts, unless the tally has been cleared since."""
-        present = effects.on_character(self._ctx.db, self._ctx.table.id, roll.character_id or 0)
-        tally = [each for each in present if each.member == roll.member and each.effect.ends_on_healing]
+        tally = [each for each in present if each.effect.ends_on_healing]
         if any(each.order == roll.order for each in tally):
             others = (each for each in roll.effects if not each.effect.ends_on_healing)
-            roll.effects = (*others, *(each for each in tally if each.order < roll.order))
+            roll.effects = (*others, *(replace(each) for each in tally if each.order < roll.order))
+
+    def sits_out(self, roll: Roll, kind: RollType) -> bool:
+        """Whether, as far as the table knows, there is no need for this roll."""
+
+        def hit_points() -> int | None:
+            character = characters.get(self._ctx.db, self._ctx.table, roll.character_id or 0)
+            totals = Ledger(self._ctx, character).totals(roll.member) if character and not character.is_npc else None
+            return totals.table if totals else None
+
+        return kind.sits_out(self.roller(roll, table_knows), hit_points)
 
     def sheet_id(self, character_id: int) -> int:
         """The id of a copy of the sheet as it is now."""

@@ -9,7 +9,7 @@ from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
-from bot.game.rolls import drafts, publishing
+from bot.game.rolls import drafts, publishing, repeat_rulings
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
@@ -88,10 +88,12 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
         roll.excused = "void" if ruling == "void" else None
     replies = revision.commit(rolled)
     revision.tell_of_new_outcomes()
+    changes_repeats = ruling == "restore" or amendment.target is not None or amendment.bonus is not None
+    repeats = repeat_rulings.carry_over(ctx, roll_set, rolled) if changes_repeats and not roll_set.is_repeat else ""
     later = listing(list(roll_set.followed.values()))
     followed = f"What followed it ({later}) is unchanged. Rule on that too, if need be." if later else ""
     replaced = f"That replaces the player's own {own_bonus} too. To keep it, amend again with both."
-    return outbox.with_remark(replies, followed, replaced if own_bonus and not rolls[0].own_bonus else "")
+    return outbox.with_remark(replies, followed, repeats, replaced if own_bonus and not rolls[0].own_bonus else "")
 
 
 def _those_affected(rolls: list[Roll], ruling: Ruling) -> tuple[list[Roll], list[Roll]]:

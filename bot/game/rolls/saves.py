@@ -68,7 +68,9 @@ def _slips(resolver: Resolver) -> list[str]:
             refusals.append(refusal)
     if refusals and len(refusals) == len(waiting):
         raise refusals[0]
-    return [str(refusal) for refusal in (refusals + doubts * (len(doubts) == len(waiting)))[:3]]
+    if doubts and len(doubts) == len(waiting):
+        resolver.ctx.ask("slip", f"Nobody can roll that yet. {doubts[0]}", {"yes": "Call anyway"})
+    return [str(refusal) for refusal in refusals[:3]]
 
 
 @contextmanager

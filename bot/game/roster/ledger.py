@@ -1,19 +1,21 @@
 """Hit points. They are kept as a ledger, and each reader's total is a replay of the entries that they know of."""
 
-from collections.abc import Callable, Iterable, Mapping
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Callable, Iterable
 from itertools import takewhile
-
-from msgspec.structs import replace
+from operator import attrgetter
 
 from bot.game.context import TableContext
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, asker_knows, is_hidden, is_known, made_known
 from bot.rules.sheets.layout import HP
 from bot.store import characters, hit_points
-from bot.store.records import AppliedEffect, Character, HitPoints, HpEntry
+from bot.store.records import AppliedEffect, Character, Dealt, HitPoints, HpEntry
 
 # Once a ledger is this long, its older half is folded into its totals, and rulings on those saves no longer move them.
 MOST_ENTRIES = 400
 _MOST_IN_A_GROUP = 4_000  # Shared among its members, since all of their entries are read at once.
+_MOST_TICKS = 20  # In one entry.
+_PLACE = attrgetter("place")
 _NONE = frozenset[int]()
 
 
@@ -24,7 +26,7 @@ class Ledger:
         self._ctx, self.character = ctx, character
         self._entries = hit_points.of(ctx.db, ctx.table.id, character.id)
         if ctx.writing and ctx.is_gm:  # A player changes few ledgers, and a refusal mustn't tell of hidden entries.
-            ctx.budget.spend(steps=sum(map(len, self._entries.values())) // 3)
+            ctx.budget.spend(steps=sum(8 + len(each.ticks) for own in self._entries.values() for each in own) // 24)
         sheets = characters.sheets(ctx.db, character.id)
         having = {name: int(sheet.stats[HP]) for name, sheet in sheets.items() if HP in sheet.stats}
         self.maximum = having.get(ctx.table.state.ruleset or "") or next(iter(having.values()), None)
@@ -39,35 +41,58 @@ class Ledger:
         """As a player knows it."""
         return self._replay(self.entries(member), lambda entry: is_known(entry.known_to, user_id))
 
-    def is_down(self, member: int) -> bool:
-        """Only NPCs fall."""
+    def is_down(self, member: int, *, at: int | None = None) -> bool:
+        """Now, or when a round began at that time. Only NPCs fall."""
         if not self.character.is_npc or not (entries := self._entries.get(member)):
             return False
+        entries = entries if at is None else entries[: bisect_left(entries, (at, True), key=_PLACE)]
         return any(entry.kind == "down" for entry in entries) or (bool(self.maximum) and not self._seen_total(entries))
 
     def joined(self, member: int) -> int:
         """When a member was added to a group that already existed, as an effect's `order`. Otherwise 0."""
         return next((entry.amount for entry in self.entries(member) if entry.kind == "joined"), 0)
 
-    def add(self, entry: HpEntry) -> None:
-        entries = self.entries(entry.member)
-        hit_points.add(self._ctx.db, self._ctx.table.id, self.character.id, entry)
-        entries.append(entry)
-        if len(entries) > min(MOST_ENTRIES, _MOST_IN_A_GROUP // self.character.count):
-            self._fold(entry.member)
+    def revived(self, member: int) -> int:
+        """When, by the table's clock. Otherwise 0."""
+        return next((entry.clock for entry in self.entries(member) if entry.kind == "revived"), 0)
 
-    def add_tick(self, tick: HpEntry) -> None:
+    def add(self, entry: HpEntry) -> None:
+        entry.clock = self._ctx.table.state.clock
+        self._insert(entry)
+        self.shorten(entry.member)
+
+    def add_tick(self, version: AppliedEffect, tick: Dealt) -> HpEntry:
         """Ticks with nothing else between them share an entry, so that a long poisoning doesn't fill the ledger."""
-        for entry in takewhile(lambda each: each.effect_key, reversed(self.entries(tick.member))):
-            if replace(entry, amount=tick.amount, id=tick.id) == tick:
-                entry.amount += tick.amount
-                return hit_points.update(self._ctx.db, entry)
-        return self.add(tick)
+        effect, entries = version.effect, self.entries(version.member)
+        place = bisect_right(entries, (tick.clock, True), key=_PLACE)
+        source = version.root, effect.key, effect.ongoing, version.known_to
+        for entry in takewhile(lambda each: each.ticks, reversed(entries[:place])):
+            if (entry.cause, entry.effect_key, entry.dose, entry.known_to) == source and len(entry.ticks) < _MOST_TICKS:
+                entry.ticks.append(tick)
+                self.add_up(entry)
+                return entry
+        entry = HpEntry(version.member, "damage", tick.amount, version.known_to, version.root, effect.key)
+        entry.clock, entry.dose, entry.ticks = tick.clock, effect.ongoing, [tick]
+        self._insert(entry)
+        for later in entries[place:] if not is_known(entry.known_to, self.character.owner_id) else ():
+            if later.by_player:
+                later.unseen += (entry.id,)
+                hit_points.update(self._ctx.db, later)
+        return entry
+
+    def add_up(self, entry: HpEntry) -> None:
+        """Store an entry whose ticks have changed."""
+        entry.amount = sum(tick.amount for tick in entry.ticks)
+        hit_points.update(self._ctx.db, entry)
+
+    def shorten(self, member: int) -> None:
+        if len(self.entries(member)) > min(MOST_ENTRIES, _MOST_IN_A_GROUP // self.character.count):
+            self._fold(member)
 
     def set(self, member: int, total: int, known_to: KnownTo) -> None:
         """What its author doesn't know of still counts afterwards."""
         unseen = tuple(each.id for each in self.entries(member) if not asker_knows(self._ctx, each.known_to))
-        self.add(HpEntry(member, "set", total, known_to, unseen=unseen))
+        self.add(HpEntry(member, "set", total, known_to, unseen=unseen, by_player=not self._ctx.is_gm))
 
     def correct(self, corrected: HpEntry) -> None:
         """Change what a roll did, in its old place among the entries."""
@@ -76,38 +101,22 @@ class Ledger:
                 entry.kind, entry.amount = corrected.kind, corrected.amount
                 hit_points.update(self._ctx.db, entry)
 
-    def make_known(self, member: int, user_id: int, *, cause: str | None = None, effect_key: str | None = None) -> None:
-        """Reveal what a roll did, ticks included, or else what an effect did."""
+    def make_known(
+        self, member: int, user_id: int, *, cause: str | None = None, effect: AppliedEffect | None = None
+    ) -> None:
+        """Reveal what a roll did, ticks included, or else what an effect has done since it began."""
         for entry in self.entries(member):
-            if (cause and entry.cause == cause) or (effect_key and entry.effect_key == effect_key):
+            is_its_tick = effect and (entry.effect_key, entry.cause) == (effect.effect.key, effect.root)
+            if (cause and entry.cause == cause) or is_its_tick:
                 entry.known_to = made_known(entry.known_to, user_id)
                 hit_points.update(self._ctx.db, entry)
-
-    def count_ticks(self, member: int, cause: str, upheld_by: Mapping[str, str]) -> None:
-        """After a ruling on a roll, the ticks that rest on it count only if some roll upholds their effect's key."""
-        for entry in self.entries(member):
-            if entry.effect_key and cause in (entry.cause, entry.heir):
-                upholder = upheld_by.get(entry.effect_key)
-                heir = None if upholder == entry.cause else upholder
-                if upholder is not None and heir != entry.heir:
-                    entry.heir = heir
-                    hit_points.update(self._ctx.db, entry)
-                self._count(entry, upholder is not None)
-
-    def count_ticks_since(self, condition: AppliedEffect, clock: int, *, counted: bool) -> None:
-        """For a ruling on the save that a condition asked for at that time."""
-        for entry in self.entries(condition.member):
-            is_its_own = (entry.cause, entry.effect_key) == (condition.root, condition.effect.key)
-            if is_its_own and entry.known_to == condition.known_to and (entry.clock or 0) >= clock:
-                self._count(entry, counted)
 
     def clear(self, member: int) -> None:
         hit_points.delete(self._ctx.db, self._entries.pop(member, ()))
 
-    def _count(self, tick: HpEntry, counted: bool) -> None:
-        if counted != (tick.kind == "damage"):
-            tick.kind = "damage" if counted else "undone"
-            hit_points.update(self._ctx.db, tick)
+    def _insert(self, entry: HpEntry) -> None:
+        hit_points.add(self._ctx.db, self._ctx.table.id, self.character.id, entry)
+        insort(self.entries(entry.member), entry, key=_PLACE)
 
     def _totals(self, entries: list[HpEntry]) -> HitPoints:
         maximum, true = self.maximum or 0, self._replay(entries, lambda entry: True)
@@ -146,14 +155,15 @@ class Ledger:
         """Three entries then stand for the older half: one for each reader, each overriding the last."""
         entries = self.entries(member)
         old = [entry for entry in entries[: len(entries) // 2] if entry.kind not in ("down", "joined")]
-        totals, owner_id = self._totals(old), self.character.owner_id
+        totals, owner_id, clock = self._totals(old), self.character.owner_id, old[-1].clock
+        old.sort(key=attrgetter("id"))
         readers = (
             (totals.table, TABLE),
             (totals.owner, (owner_id,) if owner_id else GMS_ONLY),
             (totals.true, GMS_ONLY),
         )
         kept = [
-            HpEntry(member, "set", total, known_to, id=entry.id)
+            HpEntry(member, "set", total, known_to, id=entry.id, clock=clock)
             for entry, (total, known_to) in zip(old, readers, strict=False)
         ]
         hit_points.delete(self._ctx.db, old[len(kept) :])
@@ -165,7 +175,7 @@ class Ledger:
             if not folded.isdisjoint(entry.unseen):
                 entry.unseen = (kept[-1].id, *(each for each in entry.unseen if each not in folded))
                 hit_points.update(self._ctx.db, entry)
-        entries[:] = [*kept, *later]
+        entries[:] = sorted([*kept, *later], key=_PLACE)
 
 
 class Ledgers:
@@ -184,5 +194,7 @@ class Ledgers:
 def _after(entry: HpEntry, total: int, maximum: int, believed: int) -> int:
     if entry.kind == "damage":
         return total - entry.amount if total > entry.amount else 0
-    change = {"heal": entry.amount, "set": entry.amount - believed}.get(entry.kind, 0)
+    change = {"heal": entry.amount, "raise": max(0, entry.amount - total), "set": entry.amount - believed}.get(
+        entry.kind, 0
+    )
     return min(max(0, total + change), maximum)

@@ -53,8 +53,10 @@ class Repeats:
         for pick, applied in due:
             assert applied.effect.repeat is not None
             changes.schedule_next_save(self._ctx, applied)
-            save = json.encode(replace(applied.effect.repeat, supplied={}))
-            groups.setdefault((applied.effect.name, policy.for_repeat(applied), save), []).append((pick, applied))
+            save, secrecy = json.encode(replace(applied.effect.repeat, supplied={})), policy.for_repeat(applied)
+            # If two hidden targets shared a call, that would show them to be equal.
+            first = "" if policy.hides_nothing(secrecy) else (applied.root or "").partition("-")[0]
+            groups.setdefault((applied.effect.name, secrecy, save, first), []).append((pick, applied))
         for group in groups.values():
             try:
                 roll_set = self._start(group, as_call=with_cards)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from bot.game import loose_dice
 from bot.game.characters import hit_points
 from bot.game.context import TableContext
 from bot.game.effects import changes
@@ -14,7 +13,7 @@ from bot.game.effects.standing import (
     Known,
     as_known,
     by_identity,
-    for_each_reader,
+    dealing,
     identity,
     is_news_to,
     most_widely_known,
@@ -25,9 +24,8 @@ from bot.game.roster.ledger import Ledgers
 from bot.game.roster.who import Pick
 from bot.rules.damage import Taken
 from bot.rules.effects import Effect
-from bot.rules.notation.damage import parse_damage
 from bot.store import characters
-from bot.store.records import AppliedEffect, Character, HpEntry
+from bot.store.records import AppliedEffect, Character, Dealt
 
 
 class Bearers:
@@ -79,34 +77,28 @@ class Ticks:
 
     def tick(self, pick: Pick, applied: AppliedEffect, own: list[AppliedEffect]) -> None:
         """`own` is all of that bearer's effects. A hidden version that deals more adds the rest out of sight."""
-        dealt, seen = self._deal(pick, applied, own, 0), {None, applied.effect.ongoing}
-        versions = [each for each in own if identity(each) == identity(applied)]
-        if versions == [applied]:
-            return
-        for each in for_each_reader(versions, self._ctx.table.state.clock, pick.character.owner_id):
-            if each.effect.ongoing not in seen:
-                seen.add(each.effect.ongoing)
-                dealt += self._deal(pick, each, own, dealt)
+        dealt, versions = 0, [each for each in own if identity(each) == identity(applied)]
+        if versions != [applied]:
+            versions = dealing(versions, self._ctx.table.state.clock, pick.character.owner_id)
+        for each in versions:
+            dealt += self._deal(pick, each, own, dealt)
 
     def _deal(self, pick: Pick, applied: AppliedEffect, own: list[AppliedEffect], already: int) -> int:
         """Gives the damage, which leaves out what has been dealt `already`."""
-        ctx, effect, ledger = self._ctx, applied.effect, self._bearers.ledgers[pick.character]
-        ctx.budget.spend(steps=10 + len(own) // 4)
-        parts = parse_damage(effect.ongoing or "")
-        throws = [loose_dice.throw(ctx, part.dice, part.type, hidden=not table_knows(applied)) for part in parts]
+        ctx, ledger = self._ctx, self._bearers.ledgers[pick.character]
         if pick.character.id not in self._defenders:
             self._defenders[pick.character.id] = Defender(ctx, pick.character)
-        defender = self._defenders[pick.character.id]
-        taken = _less(defender.take(pick, throws, own, applied.known_to, effect.name), already)
+        defender, clock = self._defenders[pick.character.id], ctx.table.state.clock
+        throws, in_full = defender.tick(pick, applied, own, clock)
+        taken = _less(in_full, already)
         amount = sum(part.amount for part in taken)
+        if ledger.maximum:
+            with changes.ending_at_zero(ctx, ledger, pick.member, applied.known_to, own):
+                ledger.add_tick(applied, Dealt(clock, sum(part.amount for part in in_full), amount))
+                ledger.shorten(pick.member)
         if already and not amount:
             return 0
-        self.uncounted |= dict.fromkeys(defender.uncounted(pick, throws, own, applied.known_to, effect.name))
-        if ledger.maximum:
-            clock = ctx.table.state.clock if effect.repeat else None
-            tick = HpEntry(pick.member, "damage", amount, applied.known_to, applied.root, effect.key, clock=clock)
-            with changes.ending_at_zero(ctx, ledger, pick.member, applied.known_to, own):
-                ledger.add_tick(tick)
+        self.uncounted |= dict.fromkeys(defender.uncounted(pick, throws, own, applied.known_to, applied.effect.name))
         total = self._totals.setdefault(as_known(applied), _Total(pick, applied))
         total.times += 1
         for part in taken:

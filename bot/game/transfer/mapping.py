@@ -7,21 +7,25 @@ from msgspec import Struct, field
 
 from bot.errors import UserError
 from bot.game.transfer.defences import sorted_defences
-from bot.game.transfer.readers.labels import NEVER_ROLLED, label_key, shown
+from bot.game.transfer.readers.labels import NEVER_ROLLED, label_key, modifier, shown
 from bot.game.transfer.records import Pair
 from bot.rules.sheets.layout import BLANKS, HP, MAX_ENTRIES, Layout, Stats, entry_key
 from bot.rules.sheets.stat import Defence, Stat, Value
 from bot.text import clip, fold, normal, whole_number
 
 _HIGHEST_MODIFIER = 10
+_USUAL_MODIFIER = 5
 _NUMERIC = re.compile(r"[\W\d]*\d\W*")
 # Each finds the number that counts in `+3 (16)`, `7 (2d6)`, `2d6 (7)`, `+9 (+11 vs. fear)`.
 _SCORES = (re.compile(r"[+-]\d+ ?\((\d+)\)"), re.compile(r"(\d+) ?/? ?[+-]\d+"))
 _HIT_POINTS = (
+    re.compile(r"[\d,]+ ?\((?:max(?:imum)?\.?:?|of|out of) ?([\d,]+)\)"),
+    re.compile(r"[\d,]+ ?\(([\d,]+) max(?:imum)?\)"),
     re.compile(r"([\d,]+) ?(?:\(.*|hp)"),
     re.compile(r"\d+d\d+[ \d+-]*\((\d+)\)"),
 )
 _OTHER_NUMBERS = (re.compile(r"([+-]?\d+) ?\([^()]*[a-z]{2}[^()]*\)"),)
+_WITH_MODIFIER = re.compile(r"\b(\d\d?) ?\(([+-]\d\d?)\)")
 _CONDITIONAL = re.compile(r"\(([+-]\d+ [a-z][^()]*)\)")
 
 
@@ -50,14 +54,17 @@ class Mapper:
     def __init__(self, layout: Layout, existing: Iterable[str] = (), *, exact: bool = False) -> None:
         self.layout, self._existing, self._exact = layout, tuple(existing), exact
         self._stats: dict[tuple[str, bool], Stat | str | None] = {}
+        self._scores = {stat.name for stat in layout.stats if stat.is_score}
         self._cells: dict[Pair, Cell] = {}
 
     def map(self, pairs: Iterable[Pair]) -> Mapped:
         mapped = Mapped()
         seen: dict[str, tuple[str, Value]] = {}
+        refused_scores = 0
         for label, text in pairs:
             cell = self.cell(label, text)
             mapped.left_out += cell.left_out
+            refused_scores += bool(cell.error and cell.stat and cell.stat.is_score)
             if cell.error:
                 mapped.errors.append(cell.error)
             elif not cell.stat:
@@ -69,6 +76,12 @@ class Mapper:
                     mapped.stats[name] = cell.value
                 elif name != HP or "max" not in fold(first_label):
                     mapped.errors.append(f"{name} is given twice, as {first} and then as {cell.value}.")
+        scores = {name: int(value) for name, value in mapped.stats.items() if name in self._scores}
+        if not self._exact and scores and max(scores.values()) <= _USUAL_MODIFIER and len(scores) + refused_scores > 2:
+            mapped.stats = {name: value for name, value in mapped.stats.items() if name not in scores}
+            mapped.errors.append(
+                "The abilities all look like modifiers. Give the scores, or the saves, as in DEX save +2."
+            )
         if len(mapped.stats) > MAX_ENTRIES:
             return Mapped(errors=[f"That is too many entries: the limit is {MAX_ENTRIES} on a sheet."])
         return mapped
@@ -96,6 +109,7 @@ class Mapper:
             left_out.append(f"“{stat.name}” is kept as it is spelt, and won't count as {guess}.")
         if stat.is_number and (remark := _CONDITIONAL.search(text)):
             left_out.append(f"{stat.name} “{clip(remark[1], 120)}” counts only sometimes. Add it as an effect.")
+        left_out += odd_modifiers(text) if stat.is_score else []
         try:
             return Cell(stat, stat.read(_plain(stat, text)) if text else None, left_out=tuple(left_out))
         except UserError as error:
@@ -118,6 +132,12 @@ class Mapper:
             return layout.stat(label, self._existing, is_number=is_number)
         except UserError as error:
             return str(error) if self._exact else None
+
+
+def odd_modifiers(text: str) -> list[str]:
+    """A sentence for each `16 (+5)`, where the second number isn't the usual modifier and so may be a save."""
+    odd = (found for found in _WITH_MODIFIER.finditer(text) if whole_number(found[2]) != modifier(int(found[1])))
+    return [f"Of “{each[0]}”, only the score is read. If {each[2]} is a save, give that apart." for each in odd]
 
 
 def is_numeric(text: str) -> bool:

@@ -11,7 +11,7 @@ from bot.game.roster.naming import MAX_NAME, checked_name
 from bot.game.spreadsheet import check_cells
 from bot.game.transfer import fitting
 from bot.game.transfer.character_files import OwnFile, is_own_json
-from bot.game.transfer.mapping import Mapped, Mapper, is_numeric
+from bot.game.transfer.mapping import Mapped, Mapper, is_numeric, odd_modifiers
 from bot.game.transfer.readers import conventions, json_sources, stat_blocks, tables, workbooks
 from bot.game.transfer.readers.labels import COLUMNS_OF_A_SCORE, NAMES, Labels, shown
 from bot.game.transfer.records import (
@@ -25,7 +25,7 @@ from bot.game.transfer.records import (
 from bot.rules.ruleset import Ruleset
 from bot.rules.sheets.layout import HP, Changes, Sheet, entry, entry_key
 from bot.rules.sheets.splitting import TwoReadingsError, advice
-from bot.text import clip, fold, listing, plural, tidy
+from bot.text import clip, fold, listing, normal, plural, tidy
 
 CODE_PAGES = {
     "Windows-1252": "Western European",
@@ -130,7 +130,8 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
         if not (has_new_names and stat_blocks.has_marks(text)):
             is_wounded = HP in changes and any(left != most for left, most in _SO_MANY_OF.findall(text))
             left_out = ["A sheet holds only the most hit points. /hp set says how many are left."] * is_wounded
-            return Pasted(changes, left_out=left_out, needs_preview=is_wounded)
+            left_out += odd_modifiers(normal(text))[:3]
+            return Pasted(changes, left_out=left_out, needs_preview=bool(left_out))
     own = OwnFile([ruleset], ruleset)
     records = _records(text, labels, own)
     if is_own_table(records):

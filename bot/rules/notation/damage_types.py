@@ -76,7 +76,7 @@ def type_named_by(label: str) -> str | None:
 
 def covers(listed: str, damage_type: str) -> bool:
     """Whether a defence against `listed` applies to damage of this type, which is empty if it has none."""
-    return listed in (ALL, damage_type) or (listed == PHYSICAL and damage_type in _WEAPON_TYPES)
+    return listed in (ALL, damage_type) or (listed == PHYSICAL and damage_type in (*_WEAPON_TYPES, "bleed"))
 
 
 @lru_cache(maxsize=1024)

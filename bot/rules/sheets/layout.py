@@ -37,7 +37,7 @@ _HP_NAMES = (HP, "hit points", "hit point", "hitpoints")
 _HP_FORMS = ("{}", "max {}", "maximum {}", "{} max", "{} maximum", "total {}", "max{}")
 ON_EVERY_SHEET = (
     Maximum(HP, 1, 99_999, is_count=True, aliases=tuple(f.format(name) for name in _HP_NAMES for f in _HP_FORMS)),
-    _defence(RESISTANT, "resistance", "resistances", others=("resists",)),
+    _defence(RESISTANT, "resistance", "resistances", others=("resists", "resist")),
     _defence(IMMUNE, "immunity", "immunities", takes_amounts=False),
     _defence(VULNERABLE, "vulnerability", "vulnerabilities", others=("weakness", "weaknesses")),
 )
@@ -214,11 +214,13 @@ def changed(stats: Stats, changes: Changes) -> Stats:
 
 
 def entry(stats: Mapping[str, Value], name: str) -> tuple[str, Value] | None:
-    """An entry and its own spelling, whatever the case it is asked for in."""
+    """An entry and its own spelling, whatever the case and the spaces that it is asked for with."""
     if name in stats:
         return name, stats[name]
     key = entry_key(name)
-    return next(((other, value) for other, value in stats.items() if entry_key(other) == key), None)
+    alike = [other for other in stats if entry_key(other).replace(" ", "") == key.replace(" ", "")]
+    best = min(alike, key=lambda other: entry_key(other) != key, default=None)
+    return None if best is None else (best, stats[best])
 
 
 def value_text(value: Value) -> str:

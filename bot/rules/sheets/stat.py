@@ -67,6 +67,8 @@ class Stat:
                 f"“{clip(key, 40)}” looks like a modifier. {self.name} takes the score itself, "
                 f"from {self.low} to {self.high}, with no sign."
             )
+        if self.no_percent and self.low > 0 and key.startswith("+"):
+            raise UserError(f"“{clip(key, 40)}” looks like a modifier, and {self.name} takes the number needed.")
         if self.is_count and key.startswith("+"):
             raise UserError(f"{self.name} takes the whole amount, and “{clip(key, 40)}” looks like a change to it.")
         if self.is_score and (both := _WITH_MODIFIER.fullmatch(key)):

@@ -36,13 +36,15 @@ class Tally(State, frozen=True, tag="death save"):
 
 def count(verdict: Verdict, roller: Roller) -> Consequences:
     before = _tally(roller.effects)
-    if before.fate == DEAD:
+    mark = Tally(successes=1) if verdict.grade.success else Tally(failures=1 + (verdict.reading == LOWEST))
+    marked = (Effect(DYING, state=mark.stored(), ends_on_healing=True),)
+    if before.fate == DEAD:  # It is still marked, since a ruling on an earlier save may make it count.
         note = "Dead already, so this doesn't count. Healing clears that, as does /effect remove."
-        return Consequences((note,), headline=DEAD)
+        return Consequences((note,), effects=marked, headline=DEAD)
     if verdict.reading == HIGHEST:
         cleared = tuple(effect.ending() for effect in roller.effects if effect.state_as(Tally))
-        return Consequences(("Natural 20: back up, with 1 hit point.",), effects=cleared, headline="back up", heals=1)
-    mark = Tally(successes=1) if verdict.grade.success else Tally(failures=1 + (verdict.reading == LOWEST))
+        note = "Natural 20: back up, with at least 1 hit point."
+        return Consequences((note,), effects=cleared, headline="back up", raises_to=1)
     notes = ["Natural 1: two failures."] * (mark.failures > 1)
     if roller.character_id is None:
         return Consequences((*notes, "With no character, no count is kept."))
@@ -51,7 +53,7 @@ def count(verdict: Verdict, roller: Roller) -> Consequences:
     is_over = after.fate != DYING
     return Consequences(
         (*notes, f"{restart}{after.text}{f' {after.fate}.' * is_over}"),
-        effects=(Effect(DYING, state=mark.stored(), ends_on_healing=True),),
+        effects=marked,
         headline=after.fate if is_over else f"{after.successes}✓ {after.failures}✗",
     )
 

@@ -13,6 +13,7 @@ from bot.options import Option
 from bot.rules.check import Check, Grade, Term
 from bot.rules.damage import Share
 from bot.rules.matching import entries
+from bot.rules.named_saves import damage_type_of
 from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Setup, Verdict
@@ -73,6 +74,9 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
     def subject(self) -> str:
         kind = self._kind()
         return "Death save" if kind == DYING else f"{kind} save" if kind else "Save"
+
+    def usual_damage_type(self) -> str | None:
+        return super().usual_damage_type() or damage_type_of(self.kind)
 
     def keywords(self) -> list[str | None]:
         kind = self._kind()
@@ -143,6 +147,8 @@ def _kind_named(text: str) -> str:
         return _KIND_NAMES[name]
     if len(listed := entries(name)) > 1 and all(each in _KIND_NAMES for each in listed):
         hint = f"For each saver's better one, write {' or '.join(_KIND_NAMES[each] for each in listed)}."
+    elif re.search(r"\d", name):
+        hint = "Give only its name here, and the number as “dc”."
     elif guess := closest(name, _KIND_NAMES, cutoff=0.7):
         hint = f"Did you mean {_KIND_NAMES[guess]}?"
     else:

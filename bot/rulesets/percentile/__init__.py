@@ -28,7 +28,13 @@ _HEADINGS = {
     "lightning": "bolt",
     "electricity": "shock",
 }
-_STATS = {"CON": "constitution", "MA": "magical aptitude", "WP": "willpower", "Luck": "lk", "PER": "perception"}
+_STATS = {
+    "CON": ("constitution",),
+    "MA": ("magical aptitude", "magic aptitude"),
+    "WP": ("willpower", "will power"),
+    "Luck": ("lk",),
+    "PER": ("perception",),
+}
 
 
 def _what(text: str) -> Stats:
@@ -103,7 +109,7 @@ PERCENTILE = Ruleset(
     roll_types={SAVE: PercentileSave, "item": ItemSave},
     sheet=SheetLayout(
         (
-            *(Stat(name, 1, HIGHEST_STAT, aliases=(other,), is_score=True) for name, other in _STATS.items()),
+            *(Stat(name, 1, HIGHEST_STAT, aliases=others, is_score=True) for name, others in _STATS.items()),
             Stat("level", 0, 999, aliases=("lvl", "overall level")),
             *(Stat(f"{kind} talent", default=0, aliases=(f"{kind} resistance", f"{kind} bonus")) for kind in KINDS),
         ),

@@ -15,10 +15,14 @@ _IN_WORDS = {
     **dict.fromkeys(("half", "halved", "halves"), "1/2"),
     **{"third": "1/3", "two thirds": "2/3", "quarter": "1/4", "three quarters": "3/4", "fifth": "1/5", "tenth": "1/10"},
     **dict.fromkeys(("none", "no", "nothing", "negates", "negated", "unharmed", "unaffected"), "0"),
+    **dict.fromkeys(("zero", "nil", "immune", "resisted", "fully resisted", "ignored", "avoided"), "0"),
 }
 _SHARE_IN_WORDS = re.compile(rf"(?:takes? )?(?:a |one )?({'|'.join(_IN_WORDS)})(?:$| (?:damage|dmg|effect)\b| and\b)")
 _FRACTION = r"(?<![\d/])[1-3] ?/ ?(?:[2-5]|8|10)(?![\d%/])"
 _SHARE = re.compile(rf"({_FRACTION}|\d+(?:\.\d+)?(?= ?%|$)) ?%?")
+_TAKEN_OFF = re.compile(
+    r"[\d./ ]+%? ?(?:damage |dmg )?(?:less|fewer|off|reduc|resist|absor|block|prevent|negat|ignor|avoid|mitigat|lower)"
+)
 _SEPARATORS = ("[;|]", ",", r"(?<=[\d%]) ?/ ?| / ", r"(?<=[\d%]) (?=\d)")
 
 
@@ -43,6 +47,8 @@ def read_levels(text: str) -> tuple[Level, ...]:
 
 
 def _level(text: str) -> Level:
+    if _TAKEN_OFF.match(fold(text)):
+        raise UserError(f"“levels” takes the share that gets through, and “{text}” is the share that doesn't.")
     if worded := _SHARE_IN_WORDS.match(fold(text)):
         return Level(Fraction(_IN_WORDS[worded[1]]), text)
     figure = _SHARE.match(text)

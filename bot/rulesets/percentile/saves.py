@@ -120,7 +120,8 @@ class PercentileSave(Save, frozen=True, kw_only=True):
 
     def scopes(self) -> list[str | None]:
         resistible = self.kind != "luck" and not self.area
-        return [self._spell_scope(), _SINGLE_TARGET if resistible else None]
+        as_typed = self.against and f"spell {fold(self.against)}"  # Bonuses from format 1 are marked so.
+        return [self._spell_scope(), as_typed, _SINGLE_TARGET if resistible else None]
 
     def tags(self) -> Tags:
         """Disbelieve isn't a saving throw, so only effects that name it count."""
@@ -172,7 +173,7 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         return Consequences(stands, effects=earned)
 
     def _spell_scope(self) -> str | None:
-        return f"spell {fold(self.against)}" if self.against else None
+        return f"spell {fold(self.against).rstrip('!.').removesuffix(' spell')}" if self.against else None
 
     def _mode(self) -> str:
         halves = self.damage and self.kind != "disbelieve"

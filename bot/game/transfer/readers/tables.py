@@ -17,7 +17,7 @@ from bot.game.transfer.readers.labels import (
     label_key,
     starts_with_number,
 )
-from bot.game.transfer.records import MAX_IMPORTED, NPC_COUNT, RULESET, Record, is_own_table
+from bot.game.transfer.records import MAX_IMPORTED, NPC_COUNT, RULESET, Pair, Record, is_own_table
 from bot.text import fold, whole_number
 
 _SEPARATORS = ",;\t|"
@@ -144,14 +144,18 @@ def _table(grid: Grid, unit: str, labels: Labels) -> list[Record]:
     if unit == "Column" and _is_one_character(records):
         return []
     for record in records:
-        record.pairs = [
-            (NPC_COUNT.name if label_key(label) in _COUNTS and whole_number(text) else label, text)
-            for label, text in record.pairs
-        ]
+        record.pairs = list(map(_with_count_named, record.pairs))
     # Names such as Class, STR or Score show that this is not the way to read the grid. One Will may be a person.
     keys = {label_key(record.name) for record in records if record.name} - set(_SUMS)
     labelled = len(keys & labels.all)
     return [] if keys & COLUMNS_OF_A_SCORE or (labelled > 1 and 2 * labelled >= len(keys)) else records
+
+
+def _with_count_named(pair: Pair) -> Pair:
+    """A bestiary's number appearing may be dice, and is then only a remark. Any other count must be readable."""
+    key, text = label_key(pair[0]), pair[1].strip("xX× ")
+    is_a_count = key in _COUNTS and (whole_number(text) if key.endswith("appearing") else text.strip("-"))
+    return (NPC_COUNT.name, text) if is_a_count else pair
 
 
 def _with_whole_header(grid: Grid, first: int, labels: Labels) -> Grid:

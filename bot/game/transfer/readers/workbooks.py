@@ -1,9 +1,11 @@
 """The tabs of an .xlsx workbook as grids, within a cap on time and memory."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from bot.errors import UserError
 from bot.game import spreadsheet
@@ -16,6 +18,8 @@ _MOST_ATTRIBUTES = 400_000
 _MOST_TAGS_OVER_TABS = 1_500_000
 _MOST_CELLS = 1_500_000  # Counting the blanks before and between those that are filled.
 _NEEDLESS = ("xl/drawings/", "xl/charts/", "xl/chartsheets/", "xl/theme/", "xl/calcChain", "xl/pivot", "xl/external")
+# A formula that no spreadsheet program has opened has no value. As its own text, it is refused by name.
+_NEVER_WORKED_OUT = re.compile(rb'<c (r="\w{2,12}"(?: s="\d{1,6}")?)><f>([^<]{1,200})</f>(?:<v ?/>|<v></v>)')
 _TOO_LARGE = "That workbook is too large once it is unpacked. Save the tab with the stats as CSV, and import that."
 _UNREADABLE = "That isn't an .xlsx workbook, or it is damaged. Save it again as .xlsx or CSV, and import that."
 
@@ -32,7 +36,7 @@ def grids(data: bytes) -> dict[str, Grid]:
         for tab in book.worksheets:
             if tab.sheet_state == "visible":
                 tab.reset_dimensions()
-                tabs[tab.title[:40]] = budget.padded(spreadsheet.grid(budget.rows(tab.iter_rows(values_only=True))))
+                tabs[tab.title[:40]] = budget.padded(spreadsheet.grid(budget.rows(tab.iter_rows())))
     except UserError:
         raise
     except Exception as error:  # A damaged workbook can raise almost anything, from the zip, the XML or their use.
@@ -44,10 +48,10 @@ class _Budget:
     def __init__(self) -> None:
         self._left = _MOST_CELLS
 
-    def rows(self, rows: Iterable[tuple[object, ...]]) -> Iterator[list[str]]:
+    def rows(self, rows: Iterable[tuple[Any, ...]]) -> Iterator[list[str]]:
         for row in rows:
             self._spend(len(row) or 1)
-            yield ["" if cell is None else str(cell) for cell in row]
+            yield list(map(_shown, row))
 
     def padded(self, grid: Grid) -> Grid:
         """A workbook leaves off the blanks that end a row, which CSV would have."""
@@ -59,6 +63,13 @@ class _Budget:
         self._left -= cells
         if self._left < 0:
             raise UserError(_TOO_LARGE)
+
+
+def _shown(cell: Any) -> str:
+    """As CSV would have it: a cell that shows 40% holds 0.4."""
+    if (value := cell.value) is None:
+        return ""
+    return f"{value * 100:g}%" if cell.data_type == "n" and "%" in (cell.number_format or "") else str(value)
 
 
 def _repacked(data: bytes) -> io.BytesIO:
@@ -81,7 +92,7 @@ def _repacked(data: bytes) -> io.BytesIO:
     repacked = io.BytesIO()
     with zipfile.ZipFile(repacked, "w") as archive:
         for name, xml in parts.items():
-            archive.writestr(name, xml)
+            archive.writestr(name, _NEVER_WORKED_OUT.sub(rb'<c \1 t="str"><v>=\2</v>', xml))
     return repacked
 
 

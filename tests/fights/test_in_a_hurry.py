@@ -1,0 +1,112 @@
+"""What people type without a look at the manual."""
+
+import pytest
+
+from tests.fights.steps import effects, save, totals
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "stats", "options"),
+    [
+        ("d20", "Death 12", {"rolled": "1"}),
+        ("mixed", "poison 15", {"rolled": "9 4"}),
+        ("pool", "Poison 0", {"target": 30}),
+    ],
+)
+async def test_a_poison_saves_damage_is_poison(fight, ruleset, stats, options):
+    await fight.gm.ok("table settings", ruleset=ruleset)
+    await fight.bob.ok("sheet", stats=f"{stats}, hp 30, resist poison")
+    await fight.gm.ok("save", what="poison", damage="10", who="Tor", **options)
+    assert (await totals(fight.gm))["Tor"] == 25
+
+
+@pytest.mark.parametrize(
+    ("against", "what"), [("petrification", "turn to stone"), ("rods", "rod"), ("staff", "staves")]
+)
+async def test_an_old_school_ward_counts_under_each_name_of_its_save(fight, against, what):
+    await fight.bob.ok("sheet", stats="Paralysis 14, Spells 14")
+    await fight.bob.ok("effect add", name="Amulet", bonus="2", against=against)
+    assert "Success" in await fight.gm.ok("save", what=what, who="Tor", rolled="12")
+
+
+async def test_bleeding_is_physical(fight):
+    await fight.bob.ok("sheet", stats="resistant physical 4")
+    await save(fight, "Tor", 1, damage="10 bleed")
+    assert (await totals(fight.gm))["Tor"] == 24
+
+
+@pytest.mark.parametrize(
+    ("what", "inflicts"), [("Freeze", "Freeze and Prone"), ("Burn", "Burn 2"), ("Sludge", "Sludged")]
+)
+async def test_a_mechanic_lasts_as_long_as_any_condition_that_names_it(fight, what, inflicts):
+    await fight.gm.ok("table settings", ruleset="codex")
+    await fight.bob.ok("sheet", stats="STR 10, CON 10")
+    await save(fight, "Tor", 1, what=what, inflicts=f"{inflicts}, 1 round")
+    await fight.gm.ok("time round")
+    assert await effects(fight.gm) == []
+
+
+async def test_a_change_to_a_hidden_effect_keeps_it_hidden_and_whole(fight):
+    posted = len(fight.public())
+    for change in ({"bonus": "-3", "ongoing": "1 fire", "hidden": True}, {"reminder": "Fangs grow"}, {"bonus": "-4"}):
+        await fight.gm.ok("effect add", who="Tor", name="Curse", **change)
+    (listed,) = await effects(fight.gm)
+    assert ("−4" in listed, "1 fire" in listed, len(fight.public())) == (True, True, posted)
+    await fight.gm.ok("effect add", who="Tor", name="Curse", bonus="-1", hidden=False)
+    assert "Fangs grow" in await fight.gm.ok("effect list")
+
+
+async def test_a_natural_20_adds_nothing_for_someone_on_their_feet(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="8")
+    assert "8/30" in await fight.gm.ok("save", what="Dying", who="Tor", rolled="20")
+
+
+@pytest.mark.parametrize(("person", "button"), [("bob", "Roll"), ("gm", "Roll the rest")])
+async def test_someone_who_is_healed_while_a_death_call_waits_doesnt_roll(fight, person, button):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    await fight.gm.ok("call", what="Dying", who="Tor")
+    call = fight.card
+    await fight.gm.ok("hp heal", who="Tor", amount="5")
+    await getattr(fight, person).press(call, button)
+    assert ("Didn't roll" in call, await effects(fight.gm)) == (True, [])
+
+
+async def test_two_hidden_targets_that_are_equal_get_a_call_each(fight):
+    for who in ("Mira", "Tor"):
+        await save(fight, who, 1, inflicts="Held, save ends", secrecy="hidden-dc")
+    await fight.gm.ok("time round")
+    assert ["1 waiting" in each for each in fight.public()[-2:]] == [True, True]
+
+
+@pytest.mark.parametrize("levels", ["25% less damage; 50% less damage", "25% reduction", "50% resisted, 75% off"])
+async def test_a_level_that_says_what_is_taken_off_is_refused(game, levels):
+    assert "gets through" in await game.gm.refused("percentile save", chance=60, damage="20", levels=levels)
+
+
+async def test_an_earned_bonus_counts_against_the_spell_however_it_is_called(game):
+    await game.gm.ok("percentile save", chance=30, against="Sleep", who="Tor", rolled="4")
+    assert "Success" in await game.gm.ok("percentile save", chance=30, against="Sleep spell", who="Tor", rolled="35")
+
+
+async def test_a_rating_is_found_with_or_without_its_spaces_and_the_word_rating(game):
+    await game.ann.ok("pool sheet", stats="Will Power 5, reflex rating: 10")
+    for rating, total in (("willpower", 6), ("Reflex", 11)):
+        await game.gm.ok("pool save", rating=rating, difficulty=10, who="Mira", rolled="1")
+        assert (await game.gm.last_roll())["total"] == total
+
+
+async def test_a_mixed_d100_save_has_its_chance_and_a_d20_must_reach_the_sheets_number(game):
+    assert "51.0%" in await game.gm.ok("mixed save", chance=30, who="Mira")
+    await game.ann.ok("mixed sheet", stats="fear 40")
+    assert "can't reach 40" in await game.gm.refused("mixed save", kind="fear", who="Mira")
+    assert "settles" not in await game.gm.ok("mixed save", need=15, bonus="1d4", who="Mira", rolled="12 4 1")
+
+
+async def test_what_would_be_kept_and_never_count_is_questioned(fight):
+    assert "“bonus” too: +2" in await fight.ann.refused("pool gear", name="Ring +2")
+    assert "number needed" in await fight.ann.refused("sheet", stats="Death +3")
+    assert "“count” 3" in await fight.gm.refused("npc add", name="Wolf x3")
+    assert "If +5 is a save" in await fight.ann.ok("sheet", stats="DEX 16 (+5)")
+    assert "hp 25" in await fight.ann.ok("sheet", stats="AC 12\nSpeed 30\nDEX 16\nhp 20 (max 25)")
+    await fight.gm.ok("npc add", name="Goblin", stats="hp 59")
+    assert "had hp 10" in fight.gm.followups[0]

@@ -1,0 +1,167 @@
+"""A ruling leaves hit points as they would be had the save gone that way at the time."""
+
+import random
+from dataclasses import dataclass
+
+import pytest
+
+from tests.fights.steps import effects, fallen, pass_time, rule, save, totals
+
+
+@dataclass
+class Dose:
+    id: str
+    round: int
+    lasts: int
+    damage: int
+    is_hidden: bool
+    failed: bool
+    void: bool = False
+
+
+def dealt(doses, rounds, *, with_hidden):
+    """The latest landing replaces the earlier ones, and a hidden one adds only what it deals beyond the open one."""
+
+    def in_round(number, known):
+        landed = [each for each in known if each.failed and not each.void and each.round <= number]
+        return landed[-1].damage if landed and number < landed[-1].round + landed[-1].lasts else 0
+
+    seen = [each for each in doses if not each.is_hidden]
+    return sum(max(in_round(n, seen), in_round(n, doses) * with_hidden) for n in range(rounds))
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_doses_of_one_condition_are_counted_again_after_every_ruling(fight, seed):
+    chance, doses, rounds, story = random.Random(seed), [], 0, []
+    await fight.bob.ok("sheet", stats="hp 500")
+    for step in range(24):
+        move = chance.choice(["save", "round", "rule", "rule"] + ["save"] * (len(doses) < 3)) if step else "save"
+        if move == "save" and len(doses) < 6:
+            lasts, damage = chance.randint(1, 4), chance.randint(1, 9)
+            is_hidden, failed = chance.random() < 0.25, chance.random() < 0.7
+            inflicts, secrecy = f"Poisoned, {lasts} rounds, {damage} poison", "secret" if is_hidden else "open"
+            card = await save(fight, "Tor", 1 if failed else 20, inflicts=inflicts, secrecy=secrecy)
+            doses.append(Dose(card.id, rounds, lasts, damage, is_hidden, failed))
+        elif move == "rule":
+            dose = chance.choice(doses)
+            move = "restore" if dose.void else chance.choice(["void", "succeed" if dose.failed else "forfeit"])
+            await rule(fight, dose.id, move)
+            dose.void, dose.failed = move == "void", dose.failed != (move in ("succeed", "forfeit"))
+            move += f" {doses.index(dose)}"
+        else:
+            await fight.gm.ok("time round")
+            rounds += 1
+        story.append(move)
+        for reader in fight.bob, fight.gm:
+            expected = 500 - dealt(doses, rounds, with_hidden=reader is fight.gm)
+            assert (await totals(reader))["Tor"] == expected, f"{story} {doses}"
+
+
+async def test_back_damage_falls_before_later_healing_and_stops_at_a_removal(fight):
+    first = await save(fight, "Tor", 20, inflicts="Poisoned, 3 poison")
+    for _ in range(2):
+        await fight.gm.ok("time round")
+    await fight.gm.ok("hp heal", who="Tor", amount="4")
+    await rule(fight, first.id, "forfeit")
+    assert "28/30" in first
+    await fight.gm.ok("effect remove", name="Poisoned")
+    await fight.gm.ok("time round")
+    for action, left in (("void", 30), ("restore", 28)):
+        await rule(fight, first.id, action)
+        assert ((await totals(fight.bob))["Tor"], await effects(fight.gm)) == (left, [])
+
+
+async def test_back_damage_stops_at_the_first_save_that_might_have_ended_it(fight):
+    first = await save(fight, "Tor", 20, inflicts="Poisoned, 3 poison, save ends")
+    await fight.gm.ok("time round", count=3)
+    await rule(fight, first.id, "forfeit")
+    assert (await totals(fight.bob))["Tor"] == 27
+
+
+async def test_dice_that_were_rolled_for_a_round_are_kept(fight):
+    first = await save(fight, "Tor", 1, inflicts="Poisoned, 1d6 poison")
+    fight.dice.load(5, 2)
+    await pass_time(fight, "time round", count=2)
+    await rule(fight, first.id, "void")
+    fight.dice.load(1, 1)
+    await rule(fight, first.id, "restore")
+    assert (await totals(fight.bob))["Tor"] == 30 - 5 - 2
+
+
+async def test_an_npc_that_a_ruling_raises_takes_the_rounds_that_it_missed(fight):
+    await save(fight, "Goblin 1", 1, inflicts="Burning, 3 fire")
+    blow = await save(fight, "Goblin 1", 1, damage="10")
+    for _ in range(2):
+        await fight.gm.ok("time round")
+    await rule(fight, blow.id, "amend", damage="1")
+    assert ((await totals(fight.gm))["Goblin 1"], await fallen(fight)) == (10 - 1 - 2 * 3, [])
+
+
+async def test_a_revived_npc_owes_nothing_for_earlier_rounds(fight):
+    first = await save(fight, "Goblin 1", 20, inflicts="Burning, 3 fire")
+    await fight.gm.ok("time round")
+    await fight.gm.ok("npc revive", who="Goblin 1")
+    await rule(fight, first.id, "forfeit")
+    assert (await totals(fight.gm))["Goblin 1"] == 10
+
+
+async def test_a_players_total_keeps_hidden_back_damage(fight):
+    first = await save(fight, "Tor", 20, inflicts="Cursed, 3 necrotic", secrecy="secret")
+    await fight.gm.ok("time round")
+    await fight.bob.ok("hp set", amount="20")
+    await rule(fight, first.id, "forfeit")
+    assert [(await totals(reader))["Tor"] for reader in (fight.bob, fight.gm)] == [20, 17]
+
+
+async def test_an_amended_target_reaches_the_repeats_that_were_rolled(fight):
+    first = await save(fight, "Tor", 1, target=18, inflicts="Poisoned, 3 poison, save ends")
+    await fight.gm.ok("time round")
+    repeat = fight.card
+    fight.dice.load(14)
+    await fight.bob.press(repeat, "Roll")
+    await fight.gm.ok("time round")
+    await rule(fight, first.id, "amend", target=13)
+    assert "14 vs DC 13\n❤️ 27/30\nNo longer Poisoned" in repeat
+    assert ((await totals(fight.bob))["Tor"], await effects(fight.gm)) == (27, [])
+    assert "Nothing is waiting" in await fight.bob.ok("pending")
+
+
+async def test_a_hidden_saves_amendment_leaves_the_tables_repeats_alone(fight):
+    await save(fight, "Tor", 1, target=18, inflicts="Held, save ends")
+    hidden = await save(fight, "Tor", 1, target=18, inflicts="Held, save ends", secrecy="secret")
+    await fight.gm.ok("time round")
+    fight.dice.load(14)
+    await fight.bob.press(fight.card, "Roll")
+    seen = str(fight.public())
+    await rule(fight, hidden.id, "amend", target=13)
+    assert str(fight.public()) == seen
+
+
+async def test_a_restored_save_asks_again_for_this_rounds_repeat(fight):
+    first = await save(fight, "Tor", 1, inflicts="Held, save ends")
+    await fight.gm.ok("time round")
+    for action, waits in (("void", False), ("restore", True)):
+        await rule(fight, first.id, action)
+        assert ("Roll" in fight.card.buttons) == waits
+
+
+async def test_a_death_save_made_while_dead_counts_once_an_earlier_one_is_void(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    saves = [await fight.gm.ok("save", what="Dying", who="Tor", rolled=face) for face in ("1", "5", "15")]
+    await rule(fight, saves[0].id, "void")
+    assert await effects(fight.bob) == ["Dying · 1 success, 1 failure."]
+
+
+async def test_voiding_a_natural_20_brings_back_the_count_that_it_cleared(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    _, lucky = [await fight.gm.ok("save", what="Dying", who="Tor", rolled=face) for face in ("1", "20")]
+    await fight.gm.ok("time round")
+    await rule(fight, lucky.id, "void")
+    assert (await effects(fight.bob), (await totals(fight.bob))["Tor"]) == (["Dying · 0 successes, 2 failures."], 0)
+
+
+async def test_a_ruling_shows_a_former_owner_the_total_that_they_know(fight):
+    card = await fight.ann.ok("save", what="WIS", target=30, damage="5", secrecy="private")
+    await fight.ann.ok("character give", name="Mira", player=fight.bob)
+    await rule(fight, card.id, "amend", damage="8")
+    assert "32/40" in await fight.ann.ok("history list")
