@@ -23,6 +23,7 @@ _KEYBOARD = str.maketrans(
 _SET_APART = str.maketrans(
     {fraction: f" {fraction}" for fraction in "¼½¾⅓⅔⅕⅛"} | {power: f"^{power}" for power in "⁰¹²³⁴⁵⁶⁷⁸⁹"}
 )
+_NO_GAPS = str.maketrans("", "", " -_")
 _INTEGER = re.compile(r"([+-]?) ?(\d{1,12})(?:[.,]0{1,2})?")
 _SAVE = re.compile(r" (?:saves?|saving throws?)$", re.IGNORECASE)
 
@@ -45,6 +46,12 @@ def fold(text: str) -> str:
     """The form in which names are compared: no case, accents or typographic variants."""
     bare = _DECORATION.sub("", unicodedata.normalize("NFKD", text).casefold())
     return " ".join(bare.translate(_KEYBOARD).split())
+
+
+@lru_cache(maxsize=2048)
+def squashed(text: str) -> str:
+    """Folded, and with nothing between its words: `Will Power` and `will-power` are both `willpower`."""
+    return fold(text).translate(_NO_GAPS)
 
 
 def whole_number(text: str) -> int | None:

@@ -75,10 +75,10 @@ class Gm(Cog):
         ctx: InteractionContext,
         save: Annotated[str, _SAVE],
         action: Annotated[Action, Option("What to do with it")],
-        target: Annotated[int | None, Option("For amend: the right difficulty", TARGET_BOUNDS)] = None,
-        bonus: Annotated[str | None, Option("For amend: the right bonus", longest=MAX_LENGTH)] = None,
+        target: Annotated[int | None, Option("The right difficulty, to amend it", TARGET_BOUNDS)] = None,
+        bonus: Annotated[str | None, Option("The right bonus, to amend it", longest=MAX_LENGTH)] = None,
         damage: Annotated[
-            str | None, Option("For amend: the right damage; other dice are rolled afresh", longest=MAX_LENGTH)
+            str | None, Option("The right damage, to amend it; other dice are rolled afresh", longest=MAX_LENGTH)
         ] = None,
     ) -> None:
         amendment = Amendment(target, bonus, damage)
@@ -166,7 +166,8 @@ class Gm(Cog):
                 return await self._ask_who_sees(later, await later.read(rulings.inspect, chosen), chosen)
             await self.ruling(later, chosen, action, **answers)  # type: ignore[arg-type]
 
-        await (prompts.ask(ctx, buttons.RULINGS[action], fields, act) if fields else act(ctx, {}))
+        filled = {"whose": _EVERYONE} if action == "amend" else {}
+        await (prompts.ask(ctx, buttons.RULINGS[action], fields, act, dict(filled)) if fields else act(ctx, {}))
 
     async def _ask_who_sees(self, ctx: InteractionContext, seen: View, reference: str) -> None:
         owners = {roll.owner_id for roll in seen.rolls}

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from bot.rules.effects import Effect
 from bot.rules.notation.damage_types import ALL, PHYSICAL, covers, known_type
-from bot.text import fold, normal, without_save
+from bot.text import fold, normal, squashed, without_save
 
 _SEPARATOR = re.compile(r"[,;/&]| or | and ", re.IGNORECASE)
 _FILLER = re.compile(r"^(?:against|vs\.?) | (?:saves?|saving throws?|damage|effects?)$")
@@ -34,7 +34,7 @@ _CONDITIONS |= dict.fromkeys(("turn to stone", "turned to stone"), "petrificatio
 class Tags(Struct, frozen=True):
     """What a roll is, as far as effects care."""
 
-    words: frozenset[str] = frozenset()  # Its kind, mechanic and types of damage, as `keyword` gives them.
+    words: frozenset[str] = frozenset()  # Its kind, mechanic and types of damage, as `keywords` gives them.
     label: str = ""
     scopes: frozenset[str] = frozenset()
     is_save: bool = True  # Effects that name nothing in particular count in every save.
@@ -99,7 +99,7 @@ def _matches(entry: str, tags: Tags) -> bool:
     # `Mind` and `Magic saves` name a kind of save, whatever words another kind has in its label.
     if key in tags.other_kinds and (without_save(entry) != entry or not known_type(key)):
         return fold(entry) == fold(tags.label)
-    if key in tags.words:
+    if squashed(key) in map(squashed, tags.words):
         return True
     wanted = _words(entry)
     return bool(wanted) and f" {wanted} " in f" {_words(tags.label)} "

@@ -1,7 +1,7 @@
 """For rulesets whose saves are whatever people name on their sheets."""
 
 from bot.errors import UserError
-from bot.rules.matching import entries, keyword, keywords
+from bot.rules.matching import entries, keywords
 from bot.rules.notation.damage_types import type_named_by
 from bot.rules.roller import Roller
 from bot.rules.sheets.layout import HP, ON_EVERY_SHEET, Layout, entry
@@ -20,6 +20,8 @@ def damage_type_of(name: str | None) -> str | None:
 
 def check_name(name: str | None, sheet: Layout, wanted: str) -> None:
     """Refuse hit points and defences, which every sheet has. `Resistance` is still free to name a save."""
+    if name and not any(map(str.isalpha, name)) and any(map(str.isdecimal, name)):
+        raise UserError(f"“{name}” is a number, and this takes a name. Give the number as the target.")
     stat = sheet.known(name) if name else None
     if name and stat and stat in ON_EVERY_SHEET and stat.name in (HP, fold(name)):
         raise UserError(f"“{name}” isn't {wanted}.")
@@ -34,6 +36,6 @@ def entry_for(name: str, roller: Roller) -> str:
     listing = [other for other in numbers if wanted and wanted <= keywords(entries(other))]
     if len(listing) == 1:
         return listing[0]
-    if len(wanted) > 1 and wanted <= set(map(keyword, numbers)):
+    if len(wanted) > 1 and wanted <= keywords(numbers):
         raise UserError(f"Name one entry here. To use each saver's better one, give “{name}” as “what” in /save.")
     return without_save(name)

@@ -7,8 +7,8 @@ from bot.errors import MissingStatsError
 from bot.rules.check import Term
 from bot.rules.effects import Effect
 from bot.rules.matching import Tags, applies
-from bot.rules.sheets.layout import Gear, Stats, entry, entry_key
-from bot.text import did_you_mean, fold, listing
+from bot.rules.sheets.layout import Gear, Stats, entry
+from bot.text import did_you_mean, fold, listing, squashed
 
 
 class Extra(Struct, frozen=True):
@@ -77,7 +77,7 @@ class Roller(Struct, frozen=True):
         return tuple(
             term
             for gear in self.intact_gear()
-            if gear.equipped and gear.bonus and entry_key(str(gear.traits.get(trait, unsaid))) == entry_key(value)
+            if gear.equipped and gear.bonus and squashed(str(gear.traits.get(trait, unsaid))) == squashed(value)
             for term in Extra(gear.name, gear.bonus).terms()
         )
 

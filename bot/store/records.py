@@ -139,6 +139,12 @@ class AppliedEffect(Struct, array_like=True):
     by_gm: bool = True
     id: int = 0
     began: int = 0  # By the table's clock.
+    at_zero: bool | None = None  # For one that healing ends: whether its bearer then had no hit points.
+
+    @property
+    def place(self) -> tuple[int, bool, int]:
+        """Where it began among the entries of its bearer's ledger."""
+        return self.began, False, self.order
 
     @property
     def bearer(self) -> tuple[int, int]:
@@ -157,7 +163,7 @@ class HpEntry(Struct, array_like=True):
     """One line of a ledger of hit points."""
 
     member: int
-    # The amount of "joined" is when a member was added to their group.
+    # "raise" heals only up to its amount, and "joined" marks a member's addition to their group.
     kind: Literal["damage", "heal", "raise", "set", "down", "revived", "joined"]
     amount: int
     known_to: tuple[int, ...]
@@ -166,14 +172,15 @@ class HpEntry(Struct, array_like=True):
     unseen: tuple[int, ...] = ()  # For a `set`: the entries that its author didn't know of.
     id: int = 0
     clock: int = 0
+    order: int = 0  # As an effect's.
     by_player: bool = False  # For a `set`.
     dose: str | None = None  # For ticks: their effect's damage, as it is written.
     ticks: list[Dealt] = []
 
     @property
-    def place(self) -> tuple[int, bool]:
+    def place(self) -> tuple[int, bool, int]:
         """Orders a ledger. A round's damage comes after all else at that time on the clock, since it moves that on."""
-        return self.clock, bool(self.ticks)
+        return self.clock, bool(self.ticks), self.order
 
 
 class HitPoints(Struct, frozen=True, array_like=True):

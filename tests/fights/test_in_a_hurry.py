@@ -110,3 +110,40 @@ async def test_what_would_be_kept_and_never_count_is_questioned(fight):
     assert "hp 25" in await fight.ann.ok("sheet", stats="AC 12\nSpeed 30\nDEX 16\nhp 20 (max 25)")
     await fight.gm.ok("npc add", name="Goblin", stats="hp 59")
     assert "had hp 10" in fight.gm.followups[0]
+
+
+@pytest.mark.parametrize("what", ["Street Smarts", "streetsmarts", "street-smarts"])
+async def test_a_ratings_gear_and_effects_count_however_it_is_spaced(game, what):
+    await game.bob.ok("pool sheet", stats="Street Smarts 4")
+    await game.bob.ok("pool gear", name="Hat", bonus="3", rating="Street Smarts")
+    await game.bob.ok("effect add", name="Wit", bonus="2", against="Street Smarts")
+    assert "= 14" in await game.gm.ok("pool save", rating=what, difficulty=12, who="Tor", rolled="5")
+    assert "Did you mean" in await game.bob.refused("pool gear", name="Cap", bonus="1", rating="Street Smarts Rating")
+
+
+@pytest.mark.parametrize(
+    ("on_sheet", "school"), [("School of Fire", "fire"), ("Fire", "School of Fire"), ("Fire Magic", "fire school")]
+)
+async def test_a_school_is_found_by_any_of_its_names(game, on_sheet, school):
+    await game.bob.ok("skill sheet", stats=f"dexterity 0, {on_sheet} 3")
+    await game.gm.ok("skill save", kind="movement", difficulty=10, school=school, who="Tor", rolled="4 4")
+    assert (await game.gm.last_roll())["total"] == 11
+
+
+@pytest.mark.parametrize(("words", "taken"), [("eighth", 5), ("one-eighth", 5), ("two fifths", 16), ("zero", 0)])
+async def test_a_share_in_words_counts(game, words, taken):
+    await game.gm.ok("percentile save", chance=60, damage="40", levels=words, who="Tor", rolled="50")
+    assert (await game.gm.last_roll())["damage"] == taken
+
+
+async def test_a_secret_preset_cant_be_called_in_public(fight):
+    await fight.gm.ok("preset add", name="Spy", what="WIS", target=13, secrecy="secret", who="Mira, Goblin 1")
+    assert "can't be secret" in await fight.gm.refused("call", what="Spy")
+
+
+async def test_a_gm_sees_that_a_sheet_changed_while_a_mixed_call_waited(game):
+    await game.ann.ok("mixed sheet", stats="breath 15")
+    await game.gm.ok("mixed call", kind="breath", who="Mira")
+    await game.ann.ok("mixed sheet", stats="breath 2")
+    await game.ann.press(game.card, "Roll")
+    assert ("sheet changed" in game.gm.dms[-1], "sheet changed" in game.card) == (True, False)

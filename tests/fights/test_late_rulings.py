@@ -165,3 +165,47 @@ async def test_a_ruling_shows_a_former_owner_the_total_that_they_know(fight):
     await fight.ann.ok("character give", name="Mira", player=fight.bob)
     await rule(fight, card.id, "amend", damage="8")
     assert "32/40" in await fight.ann.ok("history list")
+
+
+async def dying(game, face):
+    return await game.gm.ok("save", what="Dying", who="Tor", rolled=str(face))
+
+
+async def test_rulings_on_a_natural_20_follow_the_falls_on_either_side_of_it(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    await dying(fight, 5)
+    lucky = await dying(fight, 20)
+    await fight.gm.ok("hp damage", who="Tor", amount="3")
+    await dying(fight, 5)
+    for action, options, failures in (
+        ("amend", {"bonus": "1"}, "1 failure"),
+        ("void", {}, "2 failures"),
+        ("restore", {}, "1 failure"),
+    ):
+        await rule(fight, lucky.id, action, **options)
+        assert await effects(fight.bob) == [f"Dying · 0 successes, {failures}."]
+
+
+@pytest.mark.parametrize(("change", "amount", "left"), [("damage", "9", 0), ("heal", "5", 6)])
+async def test_a_late_natural_20_gives_its_point_at_the_time_of_the_save(fight, change, amount, left):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    first = await dying(fight, 5)
+    await fight.gm.ok(f"hp {change}", who="Tor", amount=amount)
+    fight.dice.load(20)
+    await rule(fight, first.id, "reroll")
+    assert (await totals(fight.bob))["Tor"] == left
+
+
+@pytest.mark.parametrize("ending", ["runs out", "is removed", "is renewed"])
+async def test_back_damage_meets_the_defences_of_its_own_round(fight, ending):
+    first = await save(fight, "Tor", 20, inflicts="Burning, 4 fire")
+    await fight.gm.ok("time round")
+    lasts = "2 rounds" if ending == "runs out" else "1h"
+    await fight.bob.ok("effect add", name="Ward", defence="resistant", against="fire", duration=lasts)
+    for _ in range(2):
+        await fight.gm.ok("time round")
+    if ending != "runs out":
+        await fight.bob.ok("effect remove" if ending == "is removed" else "effect add", name="Ward")
+    await fight.gm.ok("time round")
+    await rule(fight, first.id, "forfeit")
+    assert (await totals(fight.bob))["Tor"] == 30 - 4 - 2 - 2 - (2 if ending == "is renewed" else 4)

@@ -224,3 +224,19 @@ def test_a_row_of_modifiers_isnt_taken_for_scores():
     reading = read("Name,STR,DEX,CON,HP\nGoblin,-1,2,0,7\nOrc,3,1,3,15\nBat,2,15,8,1", chosen=D20)
     bat = {"Strength": 2, "Dexterity": 15, "Constitution": 8, "hp": 1}
     assert stats(reading, D20) == {"Goblin": {"hp": 7}, "Orc": {"hp": 15}, "Bat": bat}
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Save,Mod,Prof,Total\nFortitude,2,3,5\nReflex,2,3,5\nWill,1,5,6", {"Fortitude": 5, "Reflex": 5, "Will": 6}),
+        ("Save,Ability,Prof,Item,Total\nFortitude,2,3,1,6\nReflex,2,3,0,5", {"Fortitude": 6, "Reflex": 5}),
+        ("Save,Mod,Prof,Total\nDEX,3,2,5\nCON,1,0,1", {"Dexterity save": 5, "Constitution save": 1}),
+        (",Current,Max\nHP,10,24\n\nSTR,8\nDEX,16", {"hp": 24, "Strength": 8, "Dexterity": 16}),
+        ("STR,8\nDEX,16\n,Current,Max\nHP,10,24", {"hp": 24, "Strength": 8, "Dexterity": 16}),
+        ("HP,10,/,24\nSTR,8\nDEX,16", {"hp": 24, "Strength": 8, "Dexterity": 16}),
+    ],
+)
+@pytest.mark.parametrize("top", ["Name,Lia\n\n", "Name,Lia\n", ""])
+def test_of_a_stats_parts_the_total_or_the_maximum_counts(text, wanted, top):
+    assert stats(read(top + text, preferred=D20, name="Lia")) == {"Lia": wanted}

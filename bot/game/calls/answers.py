@@ -230,6 +230,8 @@ def _prepare(resolver: Resolver, roll: Roll) -> Prepared:
     if character := character_of(ctx, roll):
         roll.name, roll.owner_id = character.name, character.owner_id
     resolver.load(roll)
+    if roll.sheet_id != when_called and policy.owner_is_blind(resolver.roll_set.secrecy):
+        roll.sheet_changed = True  # Only its GM sees that, and no open save may ever show it.
     for condition in standing(roll.effects, roll.clock, table_knows) if roll.repeats else ():
         repeat = condition.effect.repeat if condition.effect.key == roll.repeats else None
         # The save that began it may have been amended since this call was made.

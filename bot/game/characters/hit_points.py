@@ -10,7 +10,7 @@ from bot.dice import parse
 from bot.errors import UserError
 from bot.game import loose_dice, outbox
 from bot.game.context import TableContext
-from bot.game.effects import changes
+from bot.game.effects import changes, healing
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.defences import Defender
 from bot.game.notices import HitPointsChanged, HpView, Text
@@ -77,7 +77,10 @@ class _Change:
 
     def apply(self, pick: Pick, known_to: KnownTo) -> None:
         self._ctx.budget.spend(steps=40)
-        (self._hurt if self._kind == "damage" else self._restore)(pick, self._ledgers[pick.character], known_to)
+        ledger, present = self._ledgers[pick.character], self._effects[pick.bearer]
+        order = changes.next_order(self._ctx, present)
+        (self._hurt if self._kind == "damage" else self._restore)(pick, ledger, known_to, order)
+        healing.follow_ledger(self._ctx, ledger, pick.member, present)
 
     def notice(self, picks: list[Pick], user_id: int | None, *, as_gm: bool = False) -> HitPointsChanged:
         totals = (
@@ -89,27 +92,24 @@ class _Change:
         notice = self.notice(picks, None, as_gm=True)
         return replace(notice, offers_down=any_to_fell(self._ledgers, picks), uncounted=tuple(self._uncounted))
 
-    def _hurt(self, pick: Pick, ledger: Ledger, known_to: KnownTo) -> None:
+    def _hurt(self, pick: Pick, ledger: Ledger, known_to: KnownTo, order: int) -> None:
         taken = tuple(Taken("", max(0, each.total), max(0, each.total)) for each in self._throws)
         if any(each.name for each in self._throws):
             defender, present = Defender(self._ctx, pick.character), self._effects[pick.bearer]
             taken = defender.take(pick, self._throws, present, known_to)
             self._uncounted |= dict.fromkeys(defender.uncounted(pick, self._throws, present, known_to))
         self._taken[pick] = taken
-        with changes.ending_at_zero(self._ctx, ledger, pick.member, known_to, self._effects[pick.bearer]):
-            ledger.add(HpEntry(pick.member, "damage", sum(each.amount for each in taken), known_to))
+        ledger.add(HpEntry(pick.member, "damage", sum(each.amount for each in taken), known_to), order)
 
-    def _restore(self, pick: Pick, ledger: Ledger, known_to: KnownTo) -> None:
+    def _restore(self, pick: Pick, ledger: Ledger, known_to: KnownTo, order: int) -> None:
         maximum = ledger.maximum or 0
         amount = max(0, self._throws[0].total) if self._throws else maximum
         if self._kind == "heal":
-            ledger.add(HpEntry(pick.member, "heal", amount, known_to))
+            ledger.add(HpEntry(pick.member, "heal", amount, known_to), order)
         elif amount > maximum and not self._throws[0].faces:  # To refuse dice would be to have them rolled again.
             raise UserError(f"{pick.character.name} has {maximum} hp at most. To raise that, change hp on the sheet.")
         else:
-            ledger.set(pick.member, min(amount, maximum), known_to)
-        if amount:
-            changes.end_on_healing(self._ctx, self._effects[pick.bearer], known_to)
+            ledger.set(pick.member, min(amount, maximum), known_to, order)
 
 
 def listed(ctx: TableContext, whose: str | None) -> list[HpView]:
@@ -162,7 +162,7 @@ def fell(ctx: TableContext, whose: str | None) -> Replies:
     if not whose and len({pick.character for pick in picks}) > 1:  # The card that was pressed may not show them all.
         ctx.ask("fell", f"{_listed(picks)} are at 0. To fell only some, use /npc down.", {"yes": "Fell them all"})
     for pick in picks:
-        ledgers[pick.character].add(HpEntry(pick.member, "down", 0, TABLE))
+        ledgers[pick.character].add(HpEntry(pick.member, "down", 0, TABLE), changes.next_order(ctx, ()))
     return _tell_of(ctx, picks, "down")
 
 
@@ -171,9 +171,12 @@ def revive(ctx: TableContext, whose: str) -> Replies:
     ctx.require_gm("revive an NPC")
     picks, ledgers = _npcs(who.pick_openly(ctx, whose, fallen=True).picks), Ledgers(ctx)
     raised = [pick for pick in picks if ledgers[pick.character].is_down(pick.member)]
+    effects = EffectsByBearer(ctx)
     for pick in picks:
-        ledgers[pick.character].clear(pick.member)
-        ledgers[pick.character].add(HpEntry(pick.member, "revived", 0, GMS_ONLY))
+        ledger, present = ledgers[pick.character], effects[pick.bearer]
+        ledger.clear(pick.member)
+        ledger.add(HpEntry(pick.member, "revived", 0, GMS_ONLY), changes.next_order(ctx, present))
+        healing.follow_ledger(ctx, ledger, pick.member, present)
     healed = f"{_listed(picks)} {'has' if len(picks) == 1 else 'have'} full hit points."
     return outbox.with_remark(_tell_of(ctx, raised, "back up"), healed)
 

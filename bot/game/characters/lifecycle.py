@@ -84,7 +84,7 @@ def resize(ctx: TableContext, npc: Character, count: int) -> Character:
     for member in range(count + 1, npc.count + 1):
         ledger.clear(member)
     for member in range(npc.count + 1, count + 1):
-        ledger.add(HpEntry(member, "joined", changes.next_order(ctx, ()), GMS_ONLY))
+        ledger.add(HpEntry(member, "joined", 0, GMS_ONLY), changes.next_order(ctx, ()))
     characters.save(ctx.db, ctx.table, resized)
     return resized
 
@@ -229,5 +229,5 @@ def _refuse_duplicate(ctx: TableContext, character: Character) -> None:
     for other in others:
         if other.id != character.id:
             raise UserError(
-                f"There is already a character called {other.name}. Choose another name, or rename that one."
+                f"There is already a character called {other.name}. Rename that one, or choose another name."
             )

@@ -47,7 +47,7 @@ def set_stats(ctx: TableContext, ruleset: Ruleset, character: Character, text: s
     """Gives the old values of the entries that it has replaced."""
     old = sheet_of(ctx, ruleset, character).stats
     pasted = read_stats(text, ruleset, old, character.name)
-    _preview(ctx, pasted, pasted.changes, character)
+    _preview(ctx, pasted, pasted.changes, character, {name: old[name] for name in old if name not in pasted.changes})
     _change(ctx, ruleset, character, pasted.changes)
     return {name: value for name, value in old.items() if pasted.changes.get(name, value) != value}
 
@@ -78,7 +78,7 @@ def edit(ctx: TableContext, ruleset: Ruleset, character_id: int, opened: Stats, 
     given = {name: value for name, value in pasted.changes.items() if value is not None or name in was}
     now = layout.read(untouched, opened) | given
     changes = {name: now.get(name) for name in (*was, *now) if now.get(name) != was.get(name)}
-    _preview(ctx, pasted, pasted.changes | {name: changes[name] for name in opened if name in changes}, character)
+    _preview(ctx, pasted, pasted.changes | {name: changes[name] for name in opened if name in changes}, character, {})
     _change(ctx, ruleset, character, changes)
 
 
@@ -135,12 +135,13 @@ def stats_text(stats: Changes | Stats) -> str:
     return ", ".join(f"{name} {'removed' if value is None else value_text(value)}" for name, value in stats.items())
 
 
-def _preview(ctx: TableContext, pasted: Pasted, changes: Changes, character: Character) -> None:
+def _preview(ctx: TableContext, pasted: Pasted, changes: Changes, character: Character, kept: Stats) -> None:
     """Unless the text was a plain list, nothing is stored until the user has seen how it was read."""
     if pasted.needs_preview:
         source = f" of {pasted.name}" if pasted.name and fold(pasted.name) != fold(character.name) else ""
         read = f"For {character.name}, I read these stats{source}: {clip(stats_text(changes), 800)}."
         reasons = [clip(reason, 300) for reason in pasted.left_out]
+        reasons += [f"These stay from before: {clip(stats_text(kept), 300)}."] if kept else []
         ctx.ask("preview", "\n".join([read, *reasons]), {"yes": "Import"})
 
 
@@ -165,9 +166,13 @@ def _check_traits(ruleset: Ruleset, sheet: Sheet, gear: Gear) -> None:
         value = str(gear.traits.get(field.name, "")) if field.option.lookup is Lookup.SHEET_ENTRIES else ""
         if not value or entry(sheet.stats, value):
             continue
-        longer = (f" Did you mean {name}?" for name in sheet.stats if fold(name).startswith(fold(value)))
+        longer = (f" Did you mean {name}?" for name in sheet.stats if _starts_the_other(fold(name), fold(value)))
         if hint := did_you_mean(value, sheet.stats, cutoff=0.8) or next(longer, ""):
             raise UserError(f"The sheet has no {value}.{hint} If not, add it to the sheet first.")
+
+
+def _starts_the_other(first: str, second: str) -> bool:
+    return first.startswith(second) or second.startswith(f"{first} ")
 
 
 def _change(ctx: TableContext, ruleset: Ruleset, character: Character, changes: Changes) -> None:

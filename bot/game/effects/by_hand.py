@@ -189,6 +189,10 @@ def _put_on(
             changes.set_reminder_apart(ctx, new, own)
         changes.discard(ctx, replaced, own)
         changes.land(ctx, new, own)
+        if same := [
+            each for each in standing(replaced, new.began) if _mechanics(each.effect) == _mechanics(new.effect)
+        ]:
+            changes.backdate(ctx, new, same[0].began)
         added.append(new)
     return added
 

@@ -1,14 +1,12 @@
 """The only ways in which stored effects change."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from operator import attrgetter
 
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
-from bot.game.effects.standing import by_identity, has_run_out, identity, is_named, is_over, new_key, standing
-from bot.game.roster.ledger import Ledger
+from bot.game.effects.standing import by_identity, has_run_out, identity, is_named, is_over, new_key
 from bot.game.secrecy.knowledge import GMS_ONLY, KnownTo, asker_knows, is_hidden, made_known
 from bot.rules.effects import Effect, Repeat
 from bot.store import effects, tables
@@ -17,7 +15,7 @@ from bot.store.records import AppliedEffect
 # Earlier versions are kept for rulings to fall back on, but not without end.
 _VERSIONS_KEPT = 6
 _ENDED_KEPT = 6
-_KEPT_FOR_RULINGS = 600  # Seconds on the table's clock, once a condition that dealt damage is over.
+_KEPT_FOR_RULINGS = 600  # Seconds on the table's clock, once a defence, or a condition that dealt damage, is over.
 MAX_EARNED = 200
 _ORDER = attrgetter("order")
 
@@ -72,9 +70,9 @@ def end(ctx: TableContext, applied: AppliedEffect, known_to: KnownTo, present: l
     versions = [each for each in present if identity(each) == identity(applied)]
     known = (each for each in versions if asker_knows(ctx, each.known_to))
     gone = [each for each in known if is_hidden(each.known_to) or not is_hidden(known_to)]
-    if not (ctx.is_gm and gone == versions and is_named(applied.effect) and applied.root):
+    if not (gone == versions and _matters_to_rulings(applied)):
         return discard(ctx, gone, present)
-    # A condition is kept behind its ending, so that a ruling on its save knows how long it lasted.
+    # It is kept behind its ending, so that a ruling knows how long it lasted.
     readers = tuple(dict.fromkeys(user for each in gone for user in each.known_to)) if is_hidden(known_to) else known_to
     ending = AppliedEffect(*applied.bearer, applied.effect.ending(), readers, next_order(ctx, present))
     return land(ctx, ending, present)
@@ -82,6 +80,16 @@ def end(ctx: TableContext, applied: AppliedEffect, known_to: KnownTo, present: l
 
 def amend(ctx: TableContext, applied: AppliedEffect, effect: Effect) -> None:
     applied.effect = effect
+    effects.update(ctx.db, applied)
+
+
+def backdate(ctx: TableContext, renewal: AppliedEffect, began: int) -> None:
+    renewal.began = began
+    effects.update(ctx.db, renewal)
+
+
+def note_at_zero(ctx: TableContext, applied: AppliedEffect, at_zero: bool) -> None:
+    applied.at_zero = at_zero
     effects.update(ctx.db, applied)
 
 
@@ -108,49 +116,16 @@ def sweep(ctx: TableContext, applied: Iterable[AppliedEffect]) -> None:
     """Delete effects of which every version is over. A reminder stays until a GM removes it."""
     clock = ctx.table.state.clock
     for versions in by_identity(applied):
-        named = (each for each in versions if is_named(each.effect))
-        matters_to_rulings = any(not each.effect.name or (each.effect.ongoing and each.root) for each in named)
-        by = clock - _KEPT_FOR_RULINGS * matters_to_rulings
+        acts = any(each.effect.ongoing or not each.effect.name or not each.root for each in versions)
+        by = clock - _KEPT_FOR_RULINGS * (acts and any(map(_matters_to_rulings, versions)))
         if all(has_run_out(e.effect, by) and not e.reminder if e.effect.name else e.began <= by for e in versions):
             discard(ctx, versions)
 
 
-def end_on_healing(ctx: TableContext, present: list[AppliedEffect], known_to: KnownTo) -> None:
-    if not is_hidden(known_to):
-        return discard(ctx, (each for each in present if each.effect.ends_on_healing), present)
-    for each in standing(present, ctx.table.state.clock):
-        if each.effect.ends_on_healing:
-            end(ctx, each, known_to, present)
-
-
-@contextmanager
-def ending_at_zero(
-    ctx: TableContext, ledger: Ledger, member: int, known_to: KnownTo, present: list[AppliedEffect], ruled_on: str = ""
-) -> Iterator[None]:
-    """What healing ends belongs to one stay at 0 hit points, so a new fall ends it too.
-
-    A ruling that undoes a fall only sets it aside, since another on the same roll may bring that fall back.
-    """
-
-    def is_up() -> bool:
-        if not known_to:
-            return bool((totals := ledger.totals(member)) and totals.true)
-        return bool(ledger.known_total(member, known_to[0] if is_hidden(known_to) else None))
-
-    was_up = is_up() if any(each.effect.ends_on_healing for each in present) else None
-    yield
-    if was_up is None or was_up == is_up():
-        return
-    cause = f"{ruled_on} undone"
-    if ruled_on and not was_up:
-        for each in [each for each in present if each.effect.ends_on_healing]:
-            readers = known_to if is_hidden(known_to) else each.known_to
-            ending = replace(each, effect=each.effect.ending(), known_to=readers, cause=cause, root=cause)
-            land(ctx, replace(ending, order=next_order(ctx, present)), present)
-    elif set_aside := [each for each in present if each.cause == cause]:
-        discard(ctx, set_aside, present)
-    else:
-        end_on_healing(ctx, present, known_to)
+def _matters_to_rulings(applied: AppliedEffect) -> bool:
+    """Whether it is a condition, a defence or the end of one, of which a late ruling must know when it is over."""
+    effect = applied.effect
+    return is_named(effect) and bool(applied.root or effect.defence or effect.immune or not effect.name)
 
 
 def _forget_ended(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect]) -> None:

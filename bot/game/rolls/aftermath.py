@@ -1,10 +1,12 @@
 """What a judged roll does to its character: conditions, effects, hit points and points spent."""
 
+from typing import Literal
+
 from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.effects import changes, earned
+from bot.game.effects import earned, healing
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.inheritance import correct_later_landings, has_newer_save
 from bot.game.effects.recounting import Recount
@@ -19,7 +21,7 @@ from bot.game.effects.standing import (
 from bot.game.rolls.rollers import continued_effect
 from bot.game.roster.ledger import Ledger, Ledgers
 from bot.game.secrecy import policy
-from bot.game.secrecy.knowledge import is_hidden, is_known
+from bot.game.secrecy.knowledge import is_known
 from bot.rules.effects import Effect, Repeat
 from bot.rules.notation.damage_types import type_named_by
 from bot.rules.resolution import Prepared, Result
@@ -67,6 +69,7 @@ class Aftermath:
             earned.reveal(self._ctx, self._set, roll, user_id, self.effects_on(roll))
         if ledger := self._ledger(roll):
             ledger.make_known(roll.member, user_id, cause=self._set.cause(roll))
+            healing.follow_ledger(self._ctx, ledger, roll.member, self.effects_on(roll))
             # The table's card must not change because one player was shown something.
             if roll.hit_points and user_id == EVERYONE:
                 self._note_totals(roll, ledger)
@@ -110,29 +113,30 @@ class Aftermath:
         if roll.result and own != before:
             correct_later_landings(ctx, before, own, roll.order)
         is_late = roll.result is not None and roll.clock < ctx.table.state.clock
-        if (damage is not None or raises_to or roll.hit_points or is_late) and (ledger := self._ledger(roll)):
+        is_marked = any(each.ends_on_healing for each in effects)
+        if not (damage is not None or raises_to or roll.hit_points or is_late or is_marked):
+            return
+        if (ledger := self._ledger(roll)) and (roll.hit_points or ledger.maximum):
             self._enter(roll, ledger, damage, raises_to, before if is_late and ledger.maximum else None)
 
     def _enter(
         self, roll: Roll, ledger: Ledger, damage: int | None, raises_to: int, before: list[AppliedEffect] | None
     ) -> None:
         """Put what a roll does to hit points in the ledger. With `before`, the rounds since are counted again."""
-        ctx, roll_set, cause = self._ctx, self._set, self._set.cause(roll)
-        known_to, own = policy.who_saw(roll_set, roll), self.effects_on(roll)
-        if raises_to and not is_hidden(known_to):  # The ruleset has ended only those that counted in this roll.
-            changes.discard(ctx, (e for e in own if e.effect.ends_on_healing and _uncounted(e, roll)), own)
-        if not roll.hit_points and not ledger.maximum:
-            return
-        entry = HpEntry(roll.member, "raise" if raises_to else "damage", raises_to or damage or 0, known_to, cause)
+        ctx, roll_set, own = self._ctx, self._set, self.effects_on(roll)
+        known_to, at = policy.who_saw(roll_set, roll), roll.clock if roll.result else None
+        kind: Literal["raise", "damage"] = "raise" if raises_to else "damage"
+        entry = HpEntry(roll.member, kind, raises_to or damage or 0, known_to, roll_set.cause(roll))
         is_entered = bool(roll.hit_points or raises_to or damage is not None)
-        present = own if roll_set.damage or roll.amended_damage or roll_set.conditions or roll.repeats else []
-        with changes.ending_at_zero(ctx, ledger, roll.member, known_to, present, cause if roll.result else ""):
-            if is_entered:
-                (ledger.correct if roll.hit_points else ledger.add)(entry)
-            # Its card shows the new total, unless those who saw the save know nothing of the ticks.
-            moves_ticks = before is not None and known_to in Recount(ctx, roll_set, roll, ledger, before, own).run()
-            if moves_ticks and not is_entered:
-                ledger.add(entry)
+        if roll.hit_points:
+            ledger.correct(entry)
+        elif is_entered:
+            ledger.add(entry, roll.order, at=at)
+        # Its card shows the new total, unless those who saw the save know nothing of the ticks.
+        moves_ticks = before is not None and known_to in Recount(ctx, roll_set, roll, ledger, before, own).run()
+        if moves_ticks and not is_entered:
+            ledger.add(entry, roll.order, at=at)
+        healing.follow_ledger(ctx, ledger, roll.member, own)
         if is_entered or moves_ticks:
             self._note_totals(roll, ledger)
             roll.fell = roll.fell and (entry.amount > 0 or moves_ticks)
@@ -197,10 +201,6 @@ class Aftermath:
         return Repeat(
             roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied
         )
-
-
-def _uncounted(applied: AppliedEffect, roll: Roll) -> bool:
-    return not table_knows(applied) or applied.order > roll.order
 
 
 def _kept(inflicted: Effect, merged: Effect) -> list[str]:

@@ -2,6 +2,8 @@
 
 from itertools import islice, takewhile
 
+from msgspec.structs import replace
+
 from bot.game.context import TableContext
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.publishing import Revision
@@ -25,11 +27,16 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll]) -> str:
         asked = [(roll, save) for roll in repeat.rolls if (save := _asked_by(repeat, roll, saves))]
         if not asked:
             continue
-        revision, resolver = Revision(ctx, repeat), Resolver(ctx, repeat)
-        changed = [roll for roll, save in asked if _follow(resolver, roll, save)]
-        if changed:
-            revision.store()
-            revision.tell_of_new_outcomes()
+        revision, was = Revision(ctx, repeat), [_numbers(repeat, roll) for roll, _ in asked]
+        targets = {save.target for _, save in asked}
+        if repeat.target and not repeat.original and len(asked) == len(repeat.rolls) and len(targets) == 1:
+            repeat.amended_target = target = targets.pop()
+            repeat.target = replace(repeat.target, total=repeat.target.total if target is None else target)
+        resolver = Resolver(ctx, repeat)
+        for (roll, save), numbers in zip(asked, was, strict=True):
+            _follow(resolver, roll, save, numbers)
+        revision.store()
+        revision.tell_of_new_outcomes()
     return ""
 
 
@@ -56,18 +63,20 @@ def _asked_by(repeat: RollSet, roll: Roll, saves: dict[tuple[str, str], Repeat])
     return next(filter(None, (saves.get((each.cause or "", each.effect.key)) for each in versions)), None)
 
 
-def _follow(resolver: Resolver, roll: Roll, save: Repeat) -> bool:
-    """False if nothing changes. A ruling on the repeat itself stands."""
-    ctx, repeat = resolver.ctx, resolver.roll_set
-    if not roll.result:
-        waits_again = roll.excused == "closed" and roll.clock == ctx.table.state.clock
-        roll.excused = None if waits_again else roll.excused
-        return waits_again
+def _numbers(repeat: RollSet, roll: Roll) -> tuple[object, object]:
+    """Its target and its bonus."""
     target = repeat.amended_target if roll.amended_target is None else roll.amended_target
-    bonus = resolver.kind.bonus if roll.amended_bonus is None else roll.amended_bonus
-    if roll.is_void or repeat.original or (target, bonus) == (save.target, save.options.get("bonus")):
-        return False
-    roll.amended_target = save.target
-    roll.amended_bonus = str(save.options["bonus"]) if "bonus" in save.options else None
-    resolver.replay(roll, DiceSource(ctx), "amend", keep=roll.result.throws)
-    return True
+    return target, repeat.options.get("bonus") if roll.amended_bonus is None else roll.amended_bonus
+
+
+def _follow(resolver: Resolver, roll: Roll, save: Repeat, was: tuple[object, object]) -> None:
+    """An amendment of the whole repeat stands."""
+    ctx, repeat, bonus = resolver.ctx, resolver.roll_set, save.options.get("bonus")
+    if roll.excused == "closed" and roll.clock == ctx.table.state.clock:
+        roll.excused = None
+    if roll.is_void or repeat.original or was == (save.target, bonus):
+        return
+    roll.amended_target = None if save.target == repeat.amended_target else save.target
+    roll.amended_bonus = None if bonus == repeat.options.get("bonus") else str(bonus)
+    if roll.result:
+        resolver.replay(roll, DiceSource(ctx), "amend", keep=roll.result.throws)

@@ -53,11 +53,10 @@ class Rollers:
             ctx.budget.spend(steps=3 * len(roll.effects) * len(kinds))
 
     def catch_up(self, roll: Roll, present: list[AppliedEffect]) -> None:
-        """Take in rulings on the earlier rolls that a running tally counts, unless the tally has been cleared since."""
-        tally = [each for each in present if each.effect.ends_on_healing]
-        if any(each.order == roll.order for each in tally):
-            others = (each for each in roll.effects if not each.effect.ends_on_healing)
-            roll.effects = (*others, *(replace(each) for each in tally if each.order < roll.order))
+        """Take in rulings on the earlier rolls that a running tally counts."""
+        keys = {each.effect.key for each in (*roll.effects, *present) if each.effect.ends_on_healing}
+        tally = (replace(each) for each in present if each.effect.key in keys and each.order < roll.order)
+        roll.effects = (*(each for each in roll.effects if each.effect.key not in keys), *tally)
 
     def sits_out(self, roll: Roll, kind: RollType) -> bool:
         """Whether, as far as the table knows, there is no need for this roll."""

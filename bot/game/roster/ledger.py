@@ -1,9 +1,11 @@
 """Hit points. They are kept as a ledger, and each reader's total is a replay of the entries that they know of."""
 
-from bisect import bisect_left, bisect_right, insort
-from collections.abc import Callable, Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from operator import attrgetter
+
+from msgspec import Struct
 
 from bot.game.context import TableContext
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, asker_knows, is_hidden, is_known, made_known
@@ -17,6 +19,12 @@ _MOST_IN_A_GROUP = 4_000  # Shared among its members, since all of their entries
 _MOST_TICKS = 20  # In one entry.
 _PLACE = attrgetter("place")
 _NONE = frozenset[int]()
+
+
+class Step(Struct, frozen=True):
+    entry: HpEntry
+    before: int
+    after: int
 
 
 class Ledger:
@@ -41,30 +49,38 @@ class Ledger:
         """As a player knows it."""
         return self._replay(self.entries(member), lambda entry: is_known(entry.known_to, user_id))
 
+    def steps(self, member: int, reader: KnownTo) -> list[Step]:
+        """Each entry that the table, or one player, or a GM knows of, with what it made of their total."""
+        read = [each for each in self.entries(member) if not reader or is_known(each.known_to, reader[0])]
+        totals = [self.maximum or 0, *self._running(read)]
+        return list(map(Step, read, totals, totals[1:]))
+
     def is_down(self, member: int, *, at: int | None = None) -> bool:
         """Now, or when a round began at that time. Only NPCs fall."""
         if not self.character.is_npc or not (entries := self._entries.get(member)):
             return False
-        entries = entries if at is None else entries[: bisect_left(entries, (at, True), key=_PLACE)]
+        entries = entries if at is None else entries[: bisect_left(entries, (at, True, 0), key=_PLACE)]
         return any(entry.kind == "down" for entry in entries) or (bool(self.maximum) and not self._seen_total(entries))
 
     def joined(self, member: int) -> int:
         """When a member was added to a group that already existed, as an effect's `order`. Otherwise 0."""
-        return next((entry.amount for entry in self.entries(member) if entry.kind == "joined"), 0)
+        return next((entry.order for entry in self.entries(member) if entry.kind == "joined"), 0)
 
     def revived(self, member: int) -> int:
         """When, by the table's clock. Otherwise 0."""
         return next((entry.clock for entry in self.entries(member) if entry.kind == "revived"), 0)
 
-    def add(self, entry: HpEntry) -> None:
-        entry.clock = self._ctx.table.state.clock
+    def add(self, entry: HpEntry, order: int, *, at: int | None = None) -> None:
+        """As the latest, or else in its place `at` an earlier time."""
+        latest = max((each.order for each in self.entries(entry.member)), default=0) if at is None else 0
+        entry.clock, entry.order = self._ctx.table.state.clock if at is None else at, max(order, latest)
         self._insert(entry)
         self.shorten(entry.member)
 
     def add_tick(self, version: AppliedEffect, tick: Dealt) -> HpEntry:
         """Ticks with nothing else between them share an entry, so that a long poisoning doesn't fill the ledger."""
         effect, entries = version.effect, self.entries(version.member)
-        place = bisect_right(entries, (tick.clock, True), key=_PLACE)
+        place = bisect_right(entries, (tick.clock, True, 0), key=_PLACE)
         source = version.root, effect.key, effect.ongoing, version.known_to
         for entry in takewhile(lambda each: each.ticks, reversed(entries[:place])):
             if (entry.cause, entry.effect_key, entry.dose, entry.known_to) == source and len(entry.ticks) < _MOST_TICKS:
@@ -74,10 +90,6 @@ class Ledger:
         entry = HpEntry(version.member, "damage", tick.amount, version.known_to, version.root, effect.key)
         entry.clock, entry.dose, entry.ticks = tick.clock, effect.ongoing, [tick]
         self._insert(entry)
-        for later in entries[place:] if not is_known(entry.known_to, self.character.owner_id) else ():
-            if later.by_player:
-                later.unseen += (entry.id,)
-                hit_points.update(self._ctx.db, later)
         return entry
 
     def add_up(self, entry: HpEntry) -> None:
@@ -89,10 +101,10 @@ class Ledger:
         if len(self.entries(member)) > min(MOST_ENTRIES, _MOST_IN_A_GROUP // self.character.count):
             self._fold(member)
 
-    def set(self, member: int, total: int, known_to: KnownTo) -> None:
+    def set(self, member: int, total: int, known_to: KnownTo, order: int) -> None:
         """What its author doesn't know of still counts afterwards."""
         unseen = tuple(each.id for each in self.entries(member) if not asker_knows(self._ctx, each.known_to))
-        self.add(HpEntry(member, "set", total, known_to, unseen=unseen, by_player=not self._ctx.is_gm))
+        self.add(HpEntry(member, "set", total, known_to, unseen=unseen, by_player=not self._ctx.is_gm), order)
 
     def correct(self, corrected: HpEntry) -> None:
         """Change what a roll did, in its old place among the entries."""
@@ -116,7 +128,12 @@ class Ledger:
 
     def _insert(self, entry: HpEntry) -> None:
         hit_points.add(self._ctx.db, self._ctx.table.id, self.character.id, entry)
-        insort(self.entries(entry.member), entry, key=_PLACE)
+        entries = self.entries(entry.member)
+        entries.insert(place := bisect_right(entries, entry.place, key=_PLACE), entry)
+        for later in entries[place + 1 :]:
+            if later.by_player and not is_known(entry.known_to, self.character.owner_id):
+                later.unseen += (entry.id,)
+                hit_points.update(self._ctx.db, later)
 
     def _totals(self, entries: list[HpEntry]) -> HitPoints:
         maximum, true = self.maximum or 0, self._replay(entries, lambda entry: True)
@@ -137,25 +154,29 @@ class Ledger:
         return total
 
     def _replay(self, entries: Iterable[HpEntry], is_read: Callable[[HpEntry], bool]) -> int:
-        """A `set` counts as a change from the total that its author saw.
+        return [self.maximum or 0, *self._running(list(filter(is_read, entries)))][-1]
+
+    def _running(self, read: list[HpEntry]) -> Iterator[int]:
+        """The total after each. A `set` counts as a change from the total that its author saw.
 
         If a player sees 20 and sets 15, with 4 hidden damage, the true total is 11. So there is a running total for
         each set of entries that some author didn't know of.
         """
-        maximum, read = self.maximum or 0, list(filter(is_read, entries))
+        maximum = self.maximum or 0
         totals = dict.fromkeys({_NONE, *(frozenset(entry.unseen) for entry in read)}, maximum)
         for entry in read:
             believed = totals[frozenset(entry.unseen)]
             for left_out, total in totals.items():
                 if entry.id not in left_out:
                     totals[left_out] = _after(entry, total, maximum, believed if entry.unseen else total)
-        return totals[_NONE]
+            yield totals[_NONE]
 
     def _fold(self, member: int) -> None:
         """Three entries then stand for the older half: one for each reader, each overriding the last."""
         entries = self.entries(member)
         old = [entry for entry in entries[: len(entries) // 2] if entry.kind not in ("down", "joined")]
-        totals, owner_id, clock = self._totals(old), self.character.owner_id, old[-1].clock
+        totals, owner_id = self._totals(old), self.character.owner_id
+        last, order = old[-1], max(entry.order for entry in old)
         old.sort(key=attrgetter("id"))
         readers = (
             (totals.table, TABLE),
@@ -163,7 +184,7 @@ class Ledger:
             (totals.true, GMS_ONLY),
         )
         kept = [
-            HpEntry(member, "set", total, known_to, id=entry.id, clock=clock)
+            HpEntry(member, "set", total, known_to, id=entry.id, clock=last.clock, order=order)
             for entry, (total, known_to) in zip(old, readers, strict=False)
         ]
         hit_points.delete(self._ctx.db, old[len(kept) :])

@@ -14,7 +14,7 @@ from bot.game import loose_dice, outbox
 from bot.game.calls import pending
 from bot.game.characters import hit_points
 from bot.game.context import TableContext
-from bot.game.effects import changes, listing
+from bot.game.effects import changes, healing, listing
 from bot.game.effects.standing import Known, as_known, has_run_out, is_news_to, known_by, standing, table_knows
 from bot.game.notices import TimePassed
 from bot.game.outbox import Replies, Reply
@@ -210,6 +210,9 @@ class _Passage:
         """Store the clock, and tell players of what only they know. Gives the table's report, and any for the GM."""
         ctx = self._ctx
         tables.save(ctx.db, ctx.table)
+        for pick in dict.fromkeys(self._ticks.picks()):
+            own = self._by_bearer.get(pick.bearer, [])
+            healing.follow_ledger(ctx, self.bearers.ledgers[pick.character], pick.member, own)
         changes.sweep(ctx, self._present)
         # Hidden effects decide how the time was cut into steps, so the order of those steps mustn't show.
         self._ended = dict(sorted(self._ended.items(), key=lambda item: (item[1].order, item[1].id)))

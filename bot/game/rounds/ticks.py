@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from bot.game.characters import hit_points
 from bot.game.context import TableContext
-from bot.game.effects import changes
 from bot.game.effects.defences import Defender
 from bot.game.effects.standing import (
     Known,
@@ -93,9 +92,8 @@ class Ticks:
         taken = _less(in_full, already)
         amount = sum(part.amount for part in taken)
         if ledger.maximum:
-            with changes.ending_at_zero(ctx, ledger, pick.member, applied.known_to, own):
-                ledger.add_tick(applied, Dealt(clock, sum(part.amount for part in in_full), amount))
-                ledger.shorten(pick.member)
+            ledger.add_tick(applied, Dealt(clock, sum(part.amount for part in in_full), amount))
+            ledger.shorten(pick.member)
         if already and not amount:
             return 0
         self.uncounted |= dict.fromkeys(defender.uncounted(pick, throws, own, applied.known_to, applied.effect.name))

@@ -183,7 +183,8 @@ def choose(ctx: TableContext, ruleset: Ruleset, asked: Secrecy | None, inherited
     if asked is Secrecy.SECRET:
         ctx.require_gm("roll in secret")
         if is_call:
-            raise UserError("A call asks players in public, so it can't be secret. Use blind, or roll a save.")
+            instead = "Roll a save instead" + ", or use secrecy:blind" * (not ruleset.hidden_die)
+            raise UserError(f"A call asks players in public, so it can't be secret. {instead}.")
     if asked is Secrecy.HIDDEN_DC and ruleset is PLAIN:
         raise UserError("A plain roll has no difficulty to hide. Use open, private, blind or secret.")
     secrecy = as_asked(ctx, ruleset, asked, is_call=is_call)
@@ -256,10 +257,8 @@ def for_following(earlier: RollSet, *, singles_out: bool = False, uses_numbers: 
 
 
 def for_preset(ctx: TableContext, kept: Secrecy | None, *, is_call: bool) -> Secrecy | None:
-    """A save from backstage is secret unless the GM says otherwise there and then, and a call can't be."""
-    if ctx.backstage and not is_call:
-        return None
-    return Secrecy.BLIND if is_call and kept is Secrecy.SECRET else kept
+    """A save from backstage is secret unless the GM says otherwise there and then."""
+    return None if ctx.backstage and not is_call else kept
 
 
 def _channel_sees(secrecy: Secrecy, npc: bool) -> Visibility:

@@ -14,7 +14,7 @@ from bot.rules.sheets.stat import SWITCHES, Defence, ListStat, Maximum
 from bot.rules.sheets.stat import Stat as Stat
 from bot.rules.sheets.stat import Value as Value
 from bot.rules.sheets.stat import entry_key as entry_key
-from bot.text import clip, closest, fold, normal, tidy, whole_number
+from bot.text import clip, closest, fold, normal, squashed, tidy, whole_number
 
 Stats = dict[str, Value]
 Changes = dict[str, Value | None]
@@ -217,9 +217,9 @@ def entry(stats: Mapping[str, Value], name: str) -> tuple[str, Value] | None:
     """An entry and its own spelling, whatever the case and the spaces that it is asked for with."""
     if name in stats:
         return name, stats[name]
-    key = entry_key(name)
-    alike = [other for other in stats if entry_key(other).replace(" ", "") == key.replace(" ", "")]
-    best = min(alike, key=lambda other: entry_key(other) != key, default=None)
+    key = squashed(name)
+    alike = (other for other in stats if squashed(other) == key)
+    best = min(alike, key=lambda other: entry_key(other) != entry_key(name), default=None)
     return None if best is None else (best, stats[best])
 
 

@@ -45,7 +45,9 @@ _NAME_WITH_COMMAS = re.compile(
     r"(?:^|(?<=[\d;|]))[,. ]{0,2}+([^\W\d]+(?:, [^\W\d]+){1,3},? or )(?=[^\W\d][^\d\n,;]{0,30}(?:\d|$))", re.MULTILINE
 )
 _KEPT_ELSEWHERE = {
-    re.compile(r"\bevasion\b", re.IGNORECASE): "Evasion is an effect: use /effect add defence:evasion against:DEX.",
+    re.compile(
+        r"\bevasion\b", re.IGNORECASE
+    ): "Evasion is an effect: use /effect add defence:evasion, and name its save in “against”.",
     re.compile(r"\b(?:temp\w*|current) h(?:p|it points)\b", re.IGNORECASE): "A sheet holds only the maximum: see /hp.",
 }
 

@@ -10,10 +10,15 @@ from bot.errors import UserError
 from bot.text import fold, normal
 
 _MOST = 3
+_PARTS = {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10, "twentieth": 20}
 _IN_WORDS = {
     "full": "1",
     **dict.fromkeys(("half", "halved", "halves"), "1/2"),
-    **{"third": "1/3", "two thirds": "2/3", "quarter": "1/4", "three quarters": "3/4", "fifth": "1/5", "tenth": "1/10"},
+    **{
+        f"{count}{part}{'s' * (times > 1)}": f"{times}/{size}"
+        for part, size in _PARTS.items()
+        for times, count in enumerate(("", "two ", "three ", "four ")[: size - 1], start=1)
+    },
     **dict.fromkeys(("none", "no", "nothing", "negates", "negated", "unharmed", "unaffected"), "0"),
     **dict.fromkeys(("zero", "nil", "immune", "resisted", "fully resisted", "ignored", "avoided"), "0"),
 }
@@ -49,11 +54,11 @@ def read_levels(text: str) -> tuple[Level, ...]:
 def _level(text: str) -> Level:
     if _TAKEN_OFF.match(fold(text)):
         raise UserError(f"“levels” takes the share that gets through, and “{text}” is the share that doesn't.")
-    if worded := _SHARE_IN_WORDS.match(fold(text)):
+    if worded := _SHARE_IN_WORDS.match(fold(text).replace("-", " ")):
         return Level(Fraction(_IN_WORDS[worded[1]]), text)
     figure = _SHARE.match(text)
     if not figure:
-        if re.search(rf"%|{_FRACTION}|^[-+.\d]+$|\b(half|third|quarter) (damage|dmg)", text, re.IGNORECASE):
+        if re.search(rf"%|{_FRACTION}|^[-+.\d]+$|\b(half|{'|'.join(_PARTS)})s? (of |damage|dmg)", text, re.IGNORECASE):
             raise UserError("In “levels”, a share comes first, from 0% to 100%, as in: 50% and slowed.")
         return Level(None, text)
     share = Fraction(figure[1]) if "/" in figure[1] else Fraction(figure[1]) / 100

@@ -38,7 +38,9 @@ HERO_POINTS = "hero points"
 ARMOURED = "armoured"
 # As in `Dodge (Dex) 4` and `elemental skill of +4`.
 _AN_ATTRIBUTE = "|".join(f"{name}|{name[:3]}" for name in ATTRIBUTES)
-_PADDING = re.compile(rf"(?i)(?<=\w)(?: (?:skill|school|of|at|lvl|levels?|ranks?)| ?\((?:{_AN_ATTRIBUTE})\)){{1,4}}$")
+_PADDING = re.compile(
+    rf"(?i)^(?:the )?school of |(?<=\w)(?: (?:skill|school|of|at|lvl|levels?|ranks?)| ?\((?:{_AN_ATTRIBUTE})\)){{1,4}}$"
+)
 SHEET = SheetLayout(
     (
         *(Stat(name, -99, 99, aliases=(name[:3],)) for name in ATTRIBUTES),
@@ -108,7 +110,8 @@ def entry_name(written: str) -> str:
 
 def skill_on(stats: Stats, name: str) -> tuple[str, Value] | None:
     """A sheet's entry for a skill or school, which it may call `Elemental magic`."""
-    spellings = (name, SHEET.without_padding(name), f"{name} magic", name.removesuffix(" magic"))
+    bare = re.sub(r"(?i) magic$", "", SHEET.without_padding(name))
+    spellings = (name, SHEET.without_padding(name), f"{bare} magic", bare, f"school of {bare}")
     return next(filter(None, (entry(stats, each) for each in spellings)), None)
 
 

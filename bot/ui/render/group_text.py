@@ -48,7 +48,8 @@ def _text(seen: View, roll: RollView, detail: Detail, *, says_outcome: bool) -> 
         return ""
     rest = [text for text, _ in facts if text not in kept]
     further = [*_packed(rest, _SEPARATOR), *_further_lines(seen, roll, result, detail)]
-    first = f"{head} {_SEPARATOR.join(text for text, _ in facts if text in kept)}".rstrip()
+    shown = _SEPARATOR.join(text for text, _ in facts if text in kept)
+    first = f"{head}{':' * shown.startswith('**')} {shown}".rstrip()  # Or a number in bold would run into the name.
     return "\n".join([first, *(f"↳ {line}" for line in further)])
 
 

@@ -62,14 +62,14 @@ def _for_a_gm(reader: Reader) -> list[str]:
     if not reader.is_the_tables:
         monsters = f"`/npc add name:{name} count:6` and {_example(reader, 'sheet', f'who:{name} {stats}')}"
     call = f"{reader.own_save or save} damage:8d6 fire"
-    poison = f"{save} who:{name} 1-3 inflicts:Poisoned, 1d6 poison, save ends"
+    lasting = f"{save} who:{name} 1-3 inflicts:Bleeding, 1d6 bleed, save ends"
     return [
         *([] if reader.is_the_tables else ["Pick your table's game below, and the commands get shorter."]),
         f"Ask the party: {_example(reader, 'call', call)}"
         if reader.has_savers
         else "Nobody has joined yet. Once they have, **/call** asks the party for a save.",
         f"Monsters: {monsters}",
-        f"A lasting poison: {_example(reader, 'save', poison)}",
+        f"A lasting condition: {_example(reader, 'save', lasting)}",
         "Tick it, and ask for the next saves: `/time round`",
         f"Unseen: {_example(reader, 'save', f'{save} who:{name} secrecy:secret')}",
         "Hidden results come to your DMs and to `/gm inbox`. **Ruling…** on your copy puts a mistake right.",

@@ -113,9 +113,8 @@ def _events(time: TimePassed) -> Iterator[str]:
     for seen in time.ended:
         ended.setdefault(EffectView("", seen.name, hidden=seen.hidden, reminder=seen.reminder), []).append(seen.bearer)
     for seen, bearers in ended.items():
-        line = (
-            f"⌛ {escape(seen.name, 200)} ends for **{escape(', '.join(bearers), 1_500)}**{' · hidden' * seen.hidden}"
-        )
+        whom = escape(", ".join(dict.fromkeys(bearers)), 1_500)
+        line = f"⌛ {escape(seen.name, 200)} ends for **{whom}**{' · hidden' * seen.hidden}"
         yield f"{line}\n⏰ {escape(seen.reminder, 600)}" if seen.reminder else line
     for each in time.repeated:
         tries = f", in {each.rolled} saves" if each.rolled > 1 else ""

@@ -48,6 +48,9 @@ BLOCK_MARKS = frozenset(
 """Labels that a stat block has besides those of a sheet."""
 
 COLUMNS_OF_A_SCORE = frozenset(_keys("score, scores, value, total, mod, mods, modifier, modifiers, bonus")) | SAVES
+PARTS_OF_A_STAT = COLUMNS_OF_A_SCORE.union(
+    _keys("max, maximum, current, now, temp, base, ability, prof, proficiency, item, misc, magic, racial")
+)
 _INCIDENTAL = BLOCK_MARKS | frozenset(_keys("level, lvl, proficiency, proficiency bonus, id, age, gold, gp, page"))
 _PUBLISHED = frozenset(
     (*ANY_ABILITY, *MODIFIER_SAVES, *map(str.lower, OLD_SCHOOL_SAVES.values()), *SAVES, *DEFENCES, *BLOCK_MARKS)

@@ -1,13 +1,14 @@
 """A character sheet laid out as a page, with each value beside or below its label."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 from bot.game.spreadsheet import Grid
 from bot.game.transfer.readers.labels import (
     ANY_ABILITY,
     COLUMNS_OF_A_SCORE,
     NAMES,
+    PARTS_OF_A_STAT,
     SAVES,
     Labels,
     label_key,
@@ -20,6 +21,8 @@ from bot.text import whole_number
 Spot = tuple[int, int]
 _BESIDE, _BELOW = (0, 1), (1, 0)
 _MOST_CELLS = 5_000
+_MOST_PARTS = 8
+_WHOLE = frozenset({"total", "max", "maximum"})
 _REACH = 3  # Merged cells leave blanks between a label and its value.
 
 
@@ -47,22 +50,44 @@ class _Page:
         # Known labels choose their values first.
         for spot in sorted(words, key=lambda spot: not self._labels.is_label(self._cells[spot])):
             label, key = self._cells[spot], label_key(self._cells[spot])
-            if spot in self._used or key in COLUMNS_OF_A_SCORE - SAVES or not (found := self._find(spot)):
+            if spot in self._used or self._heads_numbers(spot) or not (found := self._find(spot)):
                 continue
             at, way = found
             self._used |= {spot, at}
             if key in NAMES:
                 names.setdefault(key, self._cells[at])
             elif key in ANY_ABILITY and self._heads(spot, SAVES):
-                record.pairs.append((f"{label} save", self._cells[at]))
+                record.pairs.append((f"{label} save", self._cells[self._whole(at, way)]))
             elif key in ANY_ABILITY and key not in scores:
                 scores.add(key)
                 record.pairs += self._ability(label, at, way)
             else:
-                record.pairs.append((label, self._with_maximum(at)))
+                record.pairs.append((label, self._with_maximum(self._whole(at, way))))
         record.name = next((names[key] for key in NAMES if key in names), "") or self._title()
         record.unread = [self._cells[spot] for spot in words if spot not in self._used]
         return record
+
+    def _heads_numbers(self, spot: Spot) -> bool:
+        """Whether this word names a part of other labels' values, as Prof does beside Total."""
+        key = label_key(self._cells[spot])
+        beside = (self._cells.get((spot[0], spot[1] + step), "") for step in range(1, _MOST_PARTS))
+        is_a_part = key in _WHOLE or any(label_key(each) in _WHOLE for each in takewhile(str.isalpha, beside))
+        return key in COLUMNS_OF_A_SCORE - SAVES or (is_a_part and key in PARTS_OF_A_STAT)
+
+    def _whole(self, at: Spot, way: Spot) -> Spot:
+        """Of a row of numbers, the one that is headed as their total or their maximum, or else the first."""
+        spots = self._numbers_from(at, way, _MOST_PARTS) if starts_with_number(self._cells[at]) else []
+        whole = next((spot for spot in spots if self._heading(spot, (-way[1], -way[0]), _WHOLE)), None)
+        if whole is None:
+            return at
+        self._used.update(spots)
+        return whole
+
+    def _numbers_from(self, at: Spot, way: Spot, most: int) -> list[Spot]:
+        spots = [at]
+        while len(spots) < most and (more := self._next(spots[-1], way, 1)) and starts_with_number(self._cells[more]):
+            spots.append(more)
+        return spots
 
     def _with_maximum(self, at: Spot) -> str:
         """`12 / 20` may take a cell for each part."""
@@ -98,10 +123,7 @@ class _Page:
 
     def _ability(self, label: str, at: Spot, way: Spot) -> list[tuple[str, str]]:
         """An ability may be followed by its score, its modifier and its save, in any order."""
-        spots = [at]
-        while len(spots) < 3 and (more := self._next(spots[-1], way, 1)) and starts_with_number(self._cells[more]):
-            spots.append(more)
-        across = (-way[1], -way[0])
+        spots, across = self._numbers_from(at, way, 3), (-way[1], -way[0])
         headings = {spot: self._heading(spot, across) for spot in spots}
         saves = [spot for spot in spots if headings[spot] in SAVES]
         unsigned = [s for s in spots if self._cells[s][0].isdecimal() and not headings[s].startswith(("mod", "sav"))]
@@ -116,7 +138,7 @@ class _Page:
         pairs = [] if score in saves else [(label, sign + self._cells[score])]
         return pairs + [(f"{label} save", self._cells[spot]) for spot in saves]
 
-    def _heading(self, spot: Spot, way: Spot) -> str:
+    def _heading(self, spot: Spot, way: Spot, keys: frozenset[str] = COLUMNS_OF_A_SCORE) -> str:
         """Which of a score's numbers this is, by the word at the start of its row or the top of its column."""
         for _ in range(12):
             if not (before := self._next(spot, way, 1)):
@@ -124,7 +146,7 @@ class _Page:
             spot = before
             if not starts_with_number(self._cells[spot]):
                 key = label_key(self._cells[spot])
-                return key if key in COLUMNS_OF_A_SCORE else ""
+                return key if key in keys else ""
         return ""
 
     def _heads(self, spot: Spot, keys: frozenset[str]) -> bool:

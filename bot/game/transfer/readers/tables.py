@@ -12,6 +12,7 @@ from bot.game.transfer.readers.labels import (
     COLUMNS_OF_A_SCORE,
     MONSTER_NAMES,
     NAMES,
+    PARTS_OF_A_STAT,
     SAVES,
     Labels,
     label_key,
@@ -28,7 +29,6 @@ _SURELY_A_TABLE = 50
 _SUMS = ("total", "totals", "sum", "average", "avg", "mean")
 _COUNTS = ("count", "qty", "quantity", "how many", "number appearing", "no appearing")
 _MODIFIERS = ("mod", "mods", "modifier")
-_PARTS_OF_A_STAT = COLUMNS_OF_A_SCORE | {"max", "maximum", "current", "now", "temp"}
 _UNNAMED_TAB = re.compile(r"[^\W\d]+ ?\d+|sheet|.*character sheet.*", re.IGNORECASE)
 
 
@@ -141,14 +141,14 @@ def _table(grid: Grid, unit: str, labels: Labels) -> list[Record]:
     if _has_parts_of_scores(grid, first):
         return []
     records = list(_records(grid, first, unit))
-    if unit == "Column" and _is_one_character(records):
+    if unit == "Column" and _is_one_character(records, labels):
         return []
     for record in records:
         record.pairs = list(map(_with_count_named, record.pairs))
     # Names such as Class, STR or Score show that this is not the way to read the grid. One Will may be a person.
     keys = {label_key(record.name) for record in records if record.name} - set(_SUMS)
-    labelled = len(keys & labels.all)
-    return [] if keys & COLUMNS_OF_A_SCORE or (labelled > 1 and 2 * labelled >= len(keys)) else records
+    labelled, are_parts = len(keys & labels.all), keys & COLUMNS_OF_A_SCORE or len(keys & PARTS_OF_A_STAT) > 1
+    return [] if are_parts or (labelled > 1 and 2 * labelled >= len(keys)) else records
 
 
 def _with_count_named(pair: Pair) -> Pair:
@@ -176,7 +176,7 @@ def _joined(upper: list[str], lower: list[str], labels: Labels) -> Iterator[str]
         group_key, key = label_key(group), label_key(low)
         if key in ANY_ABILITY and (group_key in SAVES or "modifier" in group_key or group_key in _MODIFIERS):
             yield f"{low} {'save' if group_key in SAVES else 'modifier'}"
-        elif group_key in labels.on_sheets and key in _PARTS_OF_A_STAT:
+        elif group_key in labels.on_sheets and key in PARTS_OF_A_STAT:
             yield group if key in ("value", "total") else f"{group} {low}"
         else:
             yield low or top
@@ -192,9 +192,9 @@ def _has_parts_of_scores(grid: Grid, first: int) -> bool:
     )
 
 
-def _is_one_character(columns: list[Record]) -> bool:
-    """Whether the other columns of abilities are one character's other numbers, with no names of their own."""
-    names = [each.name for each in columns if any(label_key(label) in ANY_ABILITY for label, _ in each.pairs)]
+def _is_one_character(columns: list[Record], labels: Labels) -> bool:
+    """Whether the other columns of stats are one character's other numbers, with no names of their own."""
+    names = [each.name for each in columns if any(label_key(label) in labels.on_sheets for label, _ in each.pairs)]
     return len(names) > 1 and (not any(names[1:]) or "player" in map(label_key, names))
 
 

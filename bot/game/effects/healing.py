@@ -1,0 +1,58 @@
+"""What healing ends, such as a death save's mark, belongs to one stay at 0 hit points.
+
+Its endings are worked out from the ledger whenever that changes, so a ruling on any save puts them right.
+"""
+
+from msgspec.structs import replace
+
+from bot.game.context import TableContext
+from bot.game.effects import changes
+from bot.game.roster.ledger import Ledger, Step
+from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, is_known
+from bot.store.records import AppliedEffect
+
+_CAUSE = "healing"
+
+
+def follow_ledger(ctx: TableContext, ledger: Ledger, member: int, present: list[AppliedEffect]) -> None:
+    """End, for each reader, whatever came before the last healing or fall that they know of."""
+    marks = [each for each in present if each.effect.ends_on_healing]
+    if not marks or not ledger.maximum:
+        return
+    owner_id = ledger.character.owner_id
+    readers: list[KnownTo] = [TABLE, *([(owner_id,)] if owner_id else []), GMS_ONLY]
+    steps = {reader: ledger.steps(member, reader) for reader in readers}
+    wanted = []
+    for mark in marks:
+        knowing = [reader for reader in readers if not reader or is_known(mark.known_to, reader[0])]
+        if mark.at_zero is None:
+            changes.note_at_zero(ctx, mark, not _total_at(mark, steps[knowing[0]], ledger.maximum))
+        for reader in knowing:
+            if (order := _ended_at(mark, steps[reader], ledger.maximum)) is not None:
+                known_to = mark.known_to if reader is knowing[0] else reader
+                wanted.append(AppliedEffect(*mark.bearer, mark.effect.ending(), known_to, order, mark.ruleset, _CAUSE))
+                break
+    made = [each for each in present if each.cause == _CAUSE]
+    if [replace(each, id=0, began=0) for each in made] != wanted:
+        changes.discard(ctx, made, present)
+        for ending in wanted:
+            if any(each.effect.key == ending.effect.key for each in present):  # Landing one may forget the oldest.
+                changes.land(ctx, ending, present)
+
+
+def _total_at(mark: AppliedEffect, steps: list[Step], maximum: int) -> int:
+    return next((step.after for step in reversed(steps) if step.entry.place <= mark.place), maximum)
+
+
+def _ended_at(mark: AppliedEffect, steps: list[Step], maximum: int) -> int | None:
+    """The order of whatever ended it, which is its own if a ruling has undone the fall that it followed."""
+    if mark.at_zero and _total_at(mark, steps, maximum):
+        return mark.order
+    later = (step for step in steps if step.entry.place > mark.place)
+    return next((max(mark.order, step.entry.order) for step in later if _starts_afresh(step)), None)
+
+
+def _starts_afresh(step: Step) -> bool:
+    entry = step.entry
+    is_healing = entry.kind == "revived" or (entry.kind in ("heal", "raise", "set") and entry.amount > 0)
+    return is_healing or step.before > 0 == step.after
