@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from bot.game import notices
 from bot.game.context import TableContext, World
-from bot.game.notices import Notice, Text
+from bot.game.notices import GmChanged, Notice, TableChanged, Text
 from bot.game.secrecy.policy import CHANNEL, GM, Audience
 from bot.game.secrecy.views import View, view
 from bot.store import outbox, roll_sets, tables
@@ -29,9 +29,16 @@ class Problem(StrEnum):
     OWN_DM = "own dm"
     PLAYERS_DM = "player's dm"
     CHANNEL = "channel"
+    GMS_CHANGED = "gms changed"
+    SETTINGS_CHANGED = "settings changed"
 
 
 _ADVICE = {
+    Problem.GMS_CHANGED: (
+        "Someone else has appointed or removed a GM here, and I couldn't DM you. Whoever is a GM, even for a moment, "
+        "can read hidden saves. See /gm list."
+    ),
+    Problem.SETTINGS_CHANGED: "Someone who is no GM has changed /table settings, and I couldn't DM you.",
     Problem.OWN_DM: "I couldn't DM you. Nothing is lost: see /gm inbox, and allow DMs from this server.",
     Problem.PLAYERS_DM: "I couldn't DM a player. What was meant for them is in their /history list or /effect list.",
     Problem.CHANNEL: (
@@ -40,6 +47,7 @@ _ADVICE = {
         "if I still can, and /history list has every roll."
     ),
 }
+_NEWS_FOR_GMS: dict[type, Problem] = {GmChanged: Problem.GMS_CHANGED, TableChanged: Problem.SETTINGS_CHANGED}
 
 
 def audience_of(destination: Destination) -> Audience:
@@ -113,7 +121,9 @@ def note_shown(db: Db, owed: Owed, message_id: int | None) -> bool:
 def note_failure(db: Db, dispatch: Dispatch) -> None:
     """Leave word for the GMs, who hear it with their next command."""
     to, table = dispatch.owed.destination, dispatch.table
-    if to.kind is Kind.GM:
+    if to.kind in (Kind.GM, Kind.PLAYER) and (missed := _NEWS_FOR_GMS.get(type(dispatch.content))):
+        outbox.alert(db, table.id, to.recipient, missed)
+    elif to.kind is Kind.GM:
         outbox.alert(db, table.id, to.recipient, Problem.OWN_DM)
     elif to.kind is Kind.CHANNEL or (to.kind is Kind.PLAYER and not isinstance(dispatch.content, Text)):
         for gm_id in table.known_gms:

@@ -145,6 +145,7 @@ def sum_text(throws: Iterable[Throw], opening: str = "") -> str:
         compound = _is_compound(value)
         negative = value.startswith("−") and not compound
         value = f"({value})" if compound and throw.name else value.removeprefix("−" if negative else "")
+        value = f"({value})" if throw.name[-1:].isdecimal() and value.isdecimal() else value  # As in Frightened 2.
         sign = (" − " if negative else " + ") if text else "−" if negative else ""
         text += f"{sign}{throw.name} {value}" if throw.name else sign + value
     return text

@@ -1,5 +1,7 @@
 """For rulesets whose saves are whatever people name on their sheets."""
 
+import re
+
 from bot.errors import UserError
 from bot.rules.matching import entries, keywords
 from bot.rules.notation.damage_types import type_named_by
@@ -7,10 +9,13 @@ from bot.rules.roller import Roller
 from bot.rules.sheets.layout import HP, ON_EVERY_SHEET, Layout, entry
 from bot.text import fold, without_save
 
+_VERSUS = re.compile(r"(?i)^(?:saves? )?(?:vs\.?|versus|against) ")
+
 
 def subject_of(name: str | None) -> str:
-    """`Reflex save`, from `reflex` or `reflex save`."""
-    return f"{name[0].upper()}{without_save(name)[1:]} save" if name else "Save"
+    """`Reflex save`, from `reflex`, `reflex save` or `save vs reflex`."""
+    bare = without_save(_VERSUS.sub("", name or ""))
+    return f"{bare[0].upper()}{bare[1:]} save" if bare else "Save"
 
 
 def damage_type_of(name: str | None) -> str | None:

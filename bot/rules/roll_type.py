@@ -20,7 +20,7 @@ from bot.rules.notation.inflicts import Inflicts, parse_inflicts
 from bot.rules.roller import Roller
 from bot.rules.setup import NOTHING_FOLLOWS, Consequences, Setup, Verdict
 from bot.rules.sheets.layout import Stats
-from bot.text import listing
+from bot.text import fold, listing
 
 TARGET_BOUNDS = (-999, 9_999)
 Bonus = Annotated[str | None, Option("A number or dice to add: -2, 1d4", longest=MAX_LENGTH)]
@@ -30,6 +30,7 @@ Condition = Annotated[str | None, Option("On a failure: Poisoned, 1d4 rounds, -2
 ON_SUCCESS = Option("What a success does to the damage")
 DAMAGE_ON_SUCCESS = "damage on success"
 """The house value that `SimpleSave` falls back on."""
+_NO_CONDITION = ("none", "nothing")  # As when a preset is to do without its own.
 _NO_ADVANTAGE = "This ruleset has no advantage or disadvantage."
 
 
@@ -236,7 +237,7 @@ class Save(RollType, frozen=True, kw_only=True):
         return self.damage
 
     def inflicted(self) -> Inflicts | None:
-        return parse_inflicts(self.inflicts) if self.inflicts else None
+        return parse_inflicts(self.inflicts) if self.inflicts and fold(self.inflicts) not in _NO_CONDITION else None
 
     def conditions(self) -> tuple[Inflicts, ...]:
         return (inflicted,) if (inflicted := self.inflicted()) else ()

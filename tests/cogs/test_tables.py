@@ -227,3 +227,17 @@ async def test_a_strangers_dm_asks_discord_nothing(game):
 async def test_a_home_where_the_bot_cant_post_comes_with_advice(game):
     await game.gm.ok("table settings", home=game.mute_channel())
     assert "Send Messages" in game.gm.followups[0]
+
+
+async def test_a_gm_with_closed_dms_hears_at_their_next_command_what_a_manager_did(game):
+    await game.admin.ok("table settings", secrecy="open")
+    assert "Settings changed" in game.gm.dms[-1]
+    game.close_dms(game.gm)
+    await game.admin.ok("table settings", secrecy="blind")
+    for command in ("gm add", "gm remove"):
+        await game.admin.ok(command, user=game.admin)
+    await game.gm.ok("gm inbox")
+    assert ("appointed or removed a GM" in game.gm.followups[0], "/table settings" in game.gm.followups[0]) == (
+        True,
+        True,
+    )

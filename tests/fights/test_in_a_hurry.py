@@ -147,3 +147,18 @@ async def test_a_gm_sees_that_a_sheet_changed_while_a_mixed_call_waited(game):
     await game.ann.ok("mixed sheet", stats="breath 2")
     await game.ann.press(game.card, "Roll")
     assert ("sheet changed" in game.gm.dms[-1], "sheet changed" in game.card) == (True, False)
+
+
+async def test_a_presets_name_types_its_damage_and_only_a_players_is_shown(fight):
+    await fight.gm.ok("preset add", name="Fireball trap", what="DEX", target=30, damage="10", inflicts="Prone")
+    await fight.gm.ok("save", what="Fireball trap", who="Mira", inflicts="none")
+    assert ((await totals(fight.gm))["Mira"], await effects(fight.gm), "trap" in fight.card) == (35, [], False)
+    await fight.bob.ok("preset add", name="Fireball", what="DEX", target=14, damage="8d6")
+    assert "Tor casts Fireball" in await fight.bob.ok("call", what="Fireball", who="the orcs")
+
+
+async def test_a_fraction_that_counts_is_shown(fight):
+    await fight.gm.ok("pool sheet", who="Tor", stats="vulnerable cold")
+    assert "**15** cold (vulnerable) · 7.5 rolled" in await fight.gm.ok(
+        "pool save", difficulty=30, who="Tor", damage="15/2 cold"
+    )

@@ -209,3 +209,24 @@ async def test_back_damage_meets_the_defences_of_its_own_round(fight, ending):
     await fight.gm.ok("time round")
     await rule(fight, first.id, "forfeit")
     assert (await totals(fight.bob))["Tor"] == 30 - 4 - 2 - 2 - (2 if ending == "is renewed" else 4)
+
+
+async def test_saves_after_what_becomes_a_third_success_are_moot(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    first, *_ = [await dying(fight, face) for face in (9, 12, 12, 4, 3)]
+    await rule(fight, first.id, "amend", bonus="1")
+    assert await effects(fight.bob) == ["Stable · 3 successes, 0 failures."]
+    assert "a new count starts. 0 successes, 1 failure." in await dying(fight, 5)
+
+
+@pytest.mark.parametrize("removal", [("skill fear", {"action": "remove"}), ("effect remove", {"name": "Aversion"})])
+async def test_a_ruling_doesnt_bring_back_fear_that_was_removed(game, removal):
+    await game.bob.ok("skill sheet", stats="mind 0")
+    first = await game.gm.ok("skill horror", scene="Ooze", difficulty=14, threatening=True, who="Tor", rolled="6 6")
+    await game.gm.ok(removal[0], who="Tor", **removal[1])
+    await game.gm.ok("time round")
+    for action, options in (("amend", {"target": 13}), ("void", {}), ("restore", {})):
+        await rule(game, first.id, action, **options)
+        assert "Stymied" not in await game.gm.ok("effect list")
+    assert "Stymied" in await game.gm.ok("skill horror", scene="Ooze", who="Tor", rolled="7 6")
+    assert "Stymied" in await game.gm.ok("effect list")

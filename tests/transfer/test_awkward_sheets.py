@@ -156,3 +156,39 @@ def test_a_bestiary_under_the_key_monster():
     reading = read(json.dumps({"_meta": {}, "monster": [imp], "legendaryGroup": [{"name": "Lair"}]}))
     assert stats(reading) == {"Imp": {"hp": 10, "Dexterity": 17, "Dexterity save": 5, "resistant": "cold"}}
     assert all(words in " ".join(reading.left_out) for words in ("piercing, slashing, in darkness", "poisoned"))
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "text", "changes"),
+    [
+        (D20, "16 dex, 14 con, 22 hp", {"Dexterity": 16, "Constitution": 14, "hp": 22}),
+        (D20, "DEX 14, fire resistance, poison immunity", {"Dexterity": 14, "resistant": "fire", "immune": "poison"}),
+        (D20, "fire resistance 5, cold resistance, hp 1,200", {"resistant": "fire 5, cold", "hp": 1200}),
+        (
+            D20,
+            "CON 14 save +5, dex 16 (save +3)",
+            {"Constitution": 14, "Constitution save": 5, "Dexterity": 16, "Dexterity save": 3},
+        ),
+        (D20, "prof +2, proficient in dex and int saves", {"proficiency": 2, "proficient": "Dexterity, Intelligence"}),
+        (POOL, "Fire Resistance 5, cold resistance", {"Fire Resistance": 5, "resistant": "cold"}),
+    ],
+)
+def test_a_value_may_come_before_its_name(ruleset, text, changes):
+    assert pasted(text, ruleset).changes == changes
+
+
+def test_hit_dice_mark_a_monster_unless_it_has_a_level():
+    blocks = (
+        "Orc\nAC 6 [13], HD 1 (4hp), SV D12 W13 P14 B15 S16\n\nOgre\nAC 5 [14], HD 4+1 (19hp), SV D10 W11 P12 B13 S14"
+    )
+    for text, are_monsters in (
+        (blocks, [True, True]),
+        ("Name,HD,hp\nOrc,1,4", [True]),
+        ("Name,Level,HD,hp\nLia,3,3,17", [False]),
+    ):
+        assert [each.is_monster for each in read(text, chosen=D20).characters] == are_monsters
+
+
+def test_each_abilitys_save_may_follow_it():
+    reading = read("Name,DEX,Mod,Save,CON,Mod,Save\nLia,16,+3,+5,12,+1,+2", chosen=D20)
+    assert stats(reading) == {"Lia": {"Dexterity": 16, "Dexterity save": 5, "Constitution": 12, "Constitution save": 2}}

@@ -14,7 +14,10 @@ from bot.game.rolls.request import Request, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.roster import names, who, who_text
 from bot.game.secrecy import policy
+from bot.rules.notation.damage import with_usual_type
+from bot.rules.notation.damage_types import type_named_by
 from bot.rules.notation.durations import Duration
+from bot.rules.roll_type import RollType, Save
 from bot.rules.ruleset import SAVE
 from bot.rules.sheets.layout import Stats
 from bot.store import characters, presets, roll_sets
@@ -69,7 +72,7 @@ def make(ctx: TableContext, name: str, request: Request) -> PresetView:
         name,
         request.ruleset.name,
         request.roll_type,
-        request.options,
+        request.options | _what_its_name_says(ctx, name, kinds[0]),
         request.alternatives,
         request.secrecy,
         is_call,
@@ -132,6 +135,16 @@ def started_by(ctx: TableContext) -> Iterator[RollSet]:
     """The user's own commands, newest first. Those made as a GM are lost to them once they aren't one."""
     found = roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(author_id=ctx.user_id))
     return (each for each in found if not each.is_repeat and (ctx.is_gm or not each.by_gm))
+
+
+def _what_its_name_says(ctx: TableContext, name: str, kind: RollType) -> Stats:
+    """A player's preset is named for their spell. A GM's name is private, but Fireball still makes its damage fire."""
+    if not isinstance(kind, Save) or kind.label():
+        return {}
+    if not ctx.is_gm:
+        return {"against": name}
+    damage_type = None if kind.usual_damage_type() else type_named_by(name)
+    return {"damage": with_usual_type(kind.damage, [damage_type])} if kind.damage and damage_type else {}
 
 
 def _add(ctx: TableContext, preset: Preset) -> PresetView:

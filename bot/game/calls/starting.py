@@ -29,6 +29,7 @@ def start(ctx: TableContext, request: Request) -> Replies:
 
 def alternatives_in(text: str) -> list[str]:
     """The pieces of `STR or DEX`. Without an `or`, the text is one name, whatever else it holds."""
+    text = re.sub(r"(?i) or die!?$", "", text)  # As in the old books' save vs. poison or die.
     pieces = (
         list(dict.fromkeys(filter(None, map(str.strip, _EITHER.split(text))))) if " or " in text.lower() else [text]
     )

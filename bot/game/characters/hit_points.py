@@ -50,6 +50,7 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     for pick in picks:
         work.apply(pick, TABLE if pick in seen else GMS_ONLY)
     public, for_gm = work.notice(seen, None), work.notice_for_gm(picks)
+    for_gm = replace(for_gm, title=f"{for_gm.title}, hidden") if hidden or picked.secret else for_gm
     own = for_gm if ctx.is_gm else work.notice(picks, ctx.user_id)
     if len(seen) == len(picks) and not (ctx.backstage or picked.names_npcs):
         replies = outbox.announce(ctx, public) + (outbox.tell(ctx, own) if own != public else [])

@@ -45,7 +45,7 @@ def create(ctx: TableContext, name: str, owner_id: int | None = None) -> Charact
 
 def add(ctx: TableContext, name: str, owner_id: int | None, count: int = 1) -> Character:
     character = Character(ctx.world.randomness.identifier(), checked_name(name), owner_id, count)
-    _refuse_duplicate(ctx, character)
+    refuse_duplicate(ctx, character)
     _admit(ctx, character)
     return character
 
@@ -78,7 +78,7 @@ def add_npc(ctx: TableContext, name: str, count: int | None, *, may_exist: bool 
 def resize(ctx: TableContext, npc: Character, count: int) -> Character:
     """Members who are cut leave no effects or wounds for later ones to inherit."""
     resized = replace(npc, count=count)
-    _refuse_duplicate(ctx, resized)
+    refuse_duplicate(ctx, resized)
     changes.discard(ctx, (e for e in effects.on_character(ctx.db, ctx.table.id, npc.id) if e.member > count))
     ledger = Ledger(ctx, npc)
     for member in range(count + 1, npc.count + 1):
@@ -109,7 +109,7 @@ def use(ctx: TableContext, name: str, player_id: int | None = None, *, also: boo
 def rename(ctx: TableContext, name: str | None, new_name: str) -> tuple[Character, Character]:
     old = names.find(ctx, name, in_full=True)
     new = replace(old, name=checked_name(new_name))
-    _refuse_duplicate(ctx, new)
+    refuse_duplicate(ctx, new)
     characters.save(ctx.db, ctx.table, new)
     tell_owner(ctx, old, f"renamed {old.name} to {new.name}")
     return old, new
@@ -126,7 +126,7 @@ def give(ctx: TableContext, name: str, player_id: int) -> Character:
     new = replace(old, owner_id=player_id)
     characters.leave_every_table(ctx.db, new.id)
     if old.is_npc:
-        _refuse_duplicate(ctx, new)
+        refuse_duplicate(ctx, new)
     _admit(ctx, new)
     seat(ctx, new, also=True)
     tell_owner(ctx, old, f"gave {old.name} to another player")
@@ -156,7 +156,7 @@ def restore(ctx: TableContext, name: str | None) -> Character:
     if not name and len(deleted) > 1:
         raise UserError("Several are deleted. Say which in “name”.")
     character = deleted[place]
-    _refuse_duplicate(ctx, character)
+    refuse_duplicate(ctx, character)
     _admit(ctx, character)
     if character.owner_id and not characters.active(ctx.db, ctx.table.id, character.owner_id):
         seat(ctx, character)
@@ -196,6 +196,8 @@ def _npc(ctx: TableContext, name: str) -> Character:
     ctx.require_gm("remove NPCs")
     npcs = characters.npcs_of(ctx.db, ctx.table)
     place = names.whole_match(names.key_of(ctx, name), (each.name for each in npcs))
+    if place is None and (group := names.group_with_member(ctx, names.key_of(ctx, name))):
+        raise UserError(f"That removes all of {group.name}. For one of them, use /npc down.")
     if place is None:
         raise UserError(f"There is no NPC called “{name}”. See /npc list.")
     return npcs[place]
@@ -214,7 +216,7 @@ def _limit(character: Character) -> int:
     return MAX_NPCS if character.is_npc else MAX_CHARACTERS
 
 
-def _refuse_duplicate(ctx: TableContext, character: Character) -> None:
+def refuse_duplicate(ctx: TableContext, character: Character) -> None:
     """NPCs are looked at only for a GM: to a player, a refusal would show that one exists."""
     key = fold(character.name)
     others = characters.named(ctx.db, ctx.table, key, npcs=ctx.is_gm)
@@ -229,5 +231,5 @@ def _refuse_duplicate(ctx: TableContext, character: Character) -> None:
     for other in others:
         if other.id != character.id:
             raise UserError(
-                f"There is already a character called {other.name}. Rename that one, or choose another name."
+                f"There is already a character called {other.name}. Choose another name, or have that one renamed."
             )

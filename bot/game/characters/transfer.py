@@ -57,7 +57,9 @@ def foresee(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> F
     forecast = Forecast()
     for each in incoming:
         try:
-            forecast.accepted.append((each, _existing(ctx, each, npcs) is not None))
+            if not (existing := _existing(ctx, each, npcs)):
+                lifecycle.refuse_duplicate(ctx, Character(0, each.name, *_owner_and_count(ctx, each, npcs)))
+            forecast.accepted.append((each, existing is not None))
         except UserError as refusal:
             forecast.refused.append(f"{each.name}: {refusal}")
     if not forecast.accepted:
@@ -105,9 +107,11 @@ def _existing(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> Chara
 def _place(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> tuple[Character, bool]:
     if existing := _existing(ctx, incoming, npcs):
         return existing, False
-    is_npc = becomes_npc(incoming, npcs, by_gm=ctx.is_gm)
-    count = incoming.npc_count or 1 if is_npc else 1
-    return lifecycle.add(ctx, incoming.name, None if is_npc else ctx.user_id, count), True
+    return lifecycle.add(ctx, incoming.name, *_owner_and_count(ctx, incoming, npcs)), True
+
+
+def _owner_and_count(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> tuple[int | None, int]:
+    return (None, incoming.npc_count or 1) if becomes_npc(incoming, npcs, by_gm=ctx.is_gm) else (ctx.user_id, 1)
 
 
 def _update(

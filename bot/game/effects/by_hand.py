@@ -131,8 +131,12 @@ def rewrite(
             continue
         changes.discard(ctx, [old], own[old.bearer])
         new = [replace(old, effect=effect, due_at=None) for effect in successors]
+        is_removal = not any(effect.name for effect in successors)
         for each in new:
-            changes.land(ctx, each, own[old.bearer])
+            if is_removal:
+                changes.land_ending(ctx, old, each.effect, old.known_to, own[old.bearer])
+            else:
+                changes.land(ctx, each, own[old.bearer])
         if old.id in shown:
             over = replace(old, effect=Effect(old.effect.name, note="Over."))
             reported += [each for each in new if each.effect.name] or [over]

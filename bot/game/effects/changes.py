@@ -74,8 +74,14 @@ def end(ctx: TableContext, applied: AppliedEffect, known_to: KnownTo, present: l
         return discard(ctx, gone, present)
     # It is kept behind its ending, so that a ruling knows how long it lasted.
     readers = tuple(dict.fromkeys(user for each in gone for user in each.known_to)) if is_hidden(known_to) else known_to
-    ending = AppliedEffect(*applied.bearer, applied.effect.ending(), readers, next_order(ctx, present))
-    return land(ctx, ending, present)
+    return land_ending(ctx, applied, applied.effect.ending(), readers, present)
+
+
+def land_ending(
+    ctx: TableContext, applied: AppliedEffect, ending: Effect, known_to: KnownTo, present: list[AppliedEffect]
+) -> None:
+    """One that is no roll's doing, and so outlasts any ruling."""
+    land(ctx, AppliedEffect(*applied.bearer, ending, known_to, next_order(ctx, present), applied.ruleset), present)
 
 
 def amend(ctx: TableContext, applied: AppliedEffect, effect: Effect) -> None:
@@ -116,16 +122,16 @@ def sweep(ctx: TableContext, applied: Iterable[AppliedEffect]) -> None:
     """Delete effects of which every version is over. A reminder stays until a GM removes it."""
     clock = ctx.table.state.clock
     for versions in by_identity(applied):
-        acts = any(each.effect.ongoing or not each.effect.name or not each.root for each in versions)
+        acts = any(e.effect.ongoing or not e.root or (is_named(e.effect) and not e.effect.name) for e in versions)
         by = clock - _KEPT_FOR_RULINGS * (acts and any(map(_matters_to_rulings, versions)))
         if all(has_run_out(e.effect, by) and not e.reminder if e.effect.name else e.began <= by for e in versions):
             discard(ctx, versions)
 
 
 def _matters_to_rulings(applied: AppliedEffect) -> bool:
-    """Whether it is a condition, a defence or the end of one, of which a late ruling must know when it is over."""
+    """Whether a late ruling must know when it was over: what a roll earned, a defence, or the removal of either."""
     effect = applied.effect
-    return is_named(effect) and bool(applied.root or effect.defence or effect.immune or not effect.name)
+    return bool(applied.root or effect.defence or effect.immune or not effect.name)
 
 
 def _forget_ended(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect]) -> None:

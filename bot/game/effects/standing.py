@@ -47,7 +47,8 @@ def standing(
     latest: dict[Identity, AppliedEffect] = {}
     for each in sorted(filter(knows, applied), key=_AGE):
         rival = latest.get(key := identity(each))
-        if not rival or each.effect.strength >= rival.effect.strength or has_run_out(rival.effect, clock):
+        is_stronger = rival and rival.effect.name and rival.effect.strength > each.effect.strength
+        if not (rival and is_stronger) or has_run_out(rival.effect, clock):
             latest.pop(key, None)  # The order mustn't depend on versions that are over.
             latest[key] = each
     return [

@@ -145,7 +145,8 @@ def validate(kinds: Sequence[RollType]) -> None:
             raise UserError("That allows no save, so no save can end it. Leave out “save ends”.")
     for kind in kinds[1:]:
         if _all_but_modifiers(kind) != _all_but_modifiers(first):
-            raise UserError("Those differ in more than what is added to the roll, so I can't choose between them.")
+            hint = " Give the damage a type." * (kind.damage_parts() != first.damage_parts())
+            raise UserError(f"Those differ in more than what is added to the roll, so I can't choose.{hint}")
 
 
 def _all_but_modifiers(kind: RollType) -> object:

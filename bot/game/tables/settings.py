@@ -171,6 +171,8 @@ def configure(ctx: TableContext, wanted: Settings) -> Replies:
         if own := {stat.name: wanted.house[stat.name] for stat in ruleset.house.stats if stat.name in wanted.house}:
             _set_house(ctx, ruleset, own, reset=False)
     notice = TableChanged("Settings changed", summary(ctx), _ABOUT_THE_GM_CHANNEL if wanted.gm_channel_id else "")
+    if not ctx.is_gm:  # A manager may first have moved the home to where nobody else reads.
+        outbox.tell_gms(ctx, notice)
     return outbox.announce(ctx, notice, also_in=[old_home])
 
 

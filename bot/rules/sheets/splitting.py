@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from bot.errors import UserError
+from bot.rules.notation.damage_types import known_type
 from bot.rules.sheets.stat import LONGEST_LIST, Defence, ListStat, Maximum, Stat
 from bot.text import clip, normal
 
@@ -44,6 +45,10 @@ _VALUE_AHEAD = re.compile(r"[^,]*?[\d:=]")
 _NAME_WITH_COMMAS = re.compile(
     r"(?:^|(?<=[\d;|]))[,. ]{0,2}+([^\W\d]+(?:, [^\W\d]+){1,3},? or )(?=[^\W\d][^\d\n,;]{0,30}(?:\d|$))", re.MULTILINE
 )
+_A_WHOLE_ENTRY = r"(?m)(?:^|(?<=[,;])) ?{}(?= ?(?:[,;]|$))"
+_VALUE_FIRST = re.compile(_A_WHOLE_ENTRY.format(r"(?<!\d,)(\d{1,5}) ([^\W\d][^\d\n,;]{1,30}?)"))
+_TYPE_FIRST = re.compile(_A_WHOLE_ENTRY.format(r"([^\W\d]{3,12}) ([^\W\d]{6,16})( \d{1,4})?"))
+_SAVE_AFTER_A_SCORE = re.compile(r"(?i)\b([^\W\d]{3,12}):? (\d\d?)(?:,? | ?\()save:? ([+-]\d\d?)\)?")
 _KEPT_ELSEWHERE = {
     re.compile(
         r"\bevasion\b", re.IGNORECASE
@@ -80,7 +85,7 @@ class Splitter:
     example: str
 
     def pairs(self, text: str) -> Iterator[tuple[str, str]]:
-        for line in re.split(r"[;\r\n|]", slashed(plain_numbers(normal(text)))):
+        for line in re.split(r"[;\r\n|]", self._in_usual_order(slashed(plain_numbers(normal(text))))):
             rest = " ".join(line.split())
             while found := self._first_list(rest):
                 start, name_end, value_start, end = found
@@ -88,6 +93,24 @@ class Splitter:
                 yield rest[start:name_end], rest[value_start:end].rstrip(" ,.").removesuffix(" and")
                 rest = rest[end:]
             yield from self._single_values(rest)
+
+    def _in_usual_order(self, text: str) -> str:
+        """`16 DEX`, `fire resistance` and `CON 14, save +5` are rewritten with each name before its value."""
+
+        def name_first(match: re.Match[str]) -> str:
+            stat = self.known(match[2])
+            return f"{match[2]} {match[1]}" if stat and stat.is_number else match[0]
+
+        def defence_first(match: re.Match[str]) -> str:
+            is_own_entry = self.known(f"{match[1]} {match[2]}") or (self.takes_own_names and match[3])
+            is_a_defence = known_type(match[1]) and isinstance(self.known(match[2]), Defence) and not is_own_entry
+            return f";{match[2]}: {match[1]}{match[3] or ''};" if is_a_defence else match[0]
+
+        def whose_save(match: re.Match[str]) -> str:
+            return f"{match[1]} {match[2]}, {match[1]} save {match[3]}" if self.known(f"{match[1]} save") else match[0]
+
+        text = _SAVE_AFTER_A_SCORE.sub(whose_save, _VALUE_FIRST.sub(name_first, text))
+        return _TYPE_FIRST.sub(defence_first, text)
 
     def _single_values(self, text: str) -> Iterator[tuple[str, str]]:
         if not self.takes_own_names:  # So no name holds a number, and a known one after a number starts an entry.

@@ -14,6 +14,7 @@ SWITCHES = dict.fromkeys(("yes", "y", "true", "on", "1"), True) | dict.fromkeys(
     ("no", "n", "none", "false", "off", "0"), False
 )
 _WITH_MODIFIER = re.compile(r"(\d+) ?\( ?(?:[+-] ?\d+|0) ?\)")
+_AMONG_CHOICES = ("and", "in", "save", "saves", "saving", "throws")
 _THOUSANDS = re.compile(r"\d{1,3},\d{3}")
 
 
@@ -99,7 +100,7 @@ class ListStat(Stat):
         return len(word) > 2 and self._choice(fold(word)) is not None
 
     def read(self, text: str) -> str:
-        words = [word for word in re.findall(r"[^\s,;/&.]+", fold(normal(text))) if word != "and"]
+        words = [word for word in re.findall(r"[^\s,;/&.]+", fold(normal(text))) if word not in _AMONG_CHOICES]
         for word in words or [text]:
             if not self.holds(word):
                 raise UserError(f"{self.name} can't list “{clip(word, 40)}”.{guess_or_choices(word, self.choices)}")

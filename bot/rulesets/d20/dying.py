@@ -18,6 +18,7 @@ _DECIDING = 3
 class Tally(State, frozen=True, tag="death save"):
     successes: int = 0
     failures: int = 0
+    restarts: bool = False  # Rolled by someone stable. One that a ruling leaves after the third success is moot.
 
     @property
     def fate(self) -> str:
@@ -28,19 +29,19 @@ class Tally(State, frozen=True, tag="death save"):
         return f"{plural(self.successes, 'success', 'successes')}, {plural(self.failures, 'failure')}."
 
     def plus(self, mark: "Tally") -> "Tally":
-        """The dead stay dead, and someone stable starts a new count."""
         if self.fate != DYING:
-            return self if self.fate == DEAD else mark
+            return mark if self.fate == STABLE and mark.restarts else self
         return Tally(self.successes + mark.successes, min(_DECIDING, self.failures + mark.failures))
 
 
 def count(verdict: Verdict, roller: Roller) -> Consequences:
     before = _tally(roller.effects)
     mark = Tally(successes=1) if verdict.grade.success else Tally(failures=1 + (verdict.reading == LOWEST))
+    mark = replace(mark, restarts=before.fate == STABLE)
     marked = (Effect(DYING, state=mark.stored(), ends_on_healing=True),)
     if before.fate == DEAD:  # It is still marked, since a ruling on an earlier save may make it count.
         note = "Dead already, so this doesn't count. Healing clears that, as does /effect remove."
-        return Consequences((note,), effects=marked, headline=DEAD)
+        return Consequences((note,), effects=() if verdict.reading == HIGHEST else marked, headline=DEAD)
     if verdict.reading == HIGHEST:
         cleared = tuple(effect.ending() for effect in roller.effects if effect.state_as(Tally))
         note = "Natural 20: back up, with at least 1 hit point."

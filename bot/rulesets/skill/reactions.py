@@ -47,6 +47,7 @@ BARRED = "No hero points until 10 minutes after the encounter."
 BAR_SECONDS = 10 * MINUTE
 RECOVER = "recover"
 _SHOCK_SAVES = 3
+_WORSE_REVULSION = 1
 
 
 class Fright(State, frozen=True, tag="fright"):
@@ -93,7 +94,7 @@ def reaction_effects(fright: Fright) -> tuple[Effect, ...]:
     if reaction.aftermath:
         note, state = f"{scene}: {reaction.aftermath}", replace(fright, part="aftermath").stored()
         # Obsession's revulsion is the worse, so Repulsion's doesn't replace it.
-        strength = int(fright.threatening)
+        strength = _WORSE_REVULSION * fright.threatening
         effects.append(Effect("Revulsion", fright.key("aftermath"), strength, note, state=state, seconds=MONTH))
     return tuple(effects)
 
@@ -126,6 +127,9 @@ def escalate(effect: Effect, scene: str) -> tuple[Effect, ...] | None:
 
 
 def remove_fear(effect: Effect, scene: str | None) -> tuple[Effect, ...] | None:
-    """Nothing in place of each reaction, or of each to one scene; None for other effects."""
+    """For each reaction, or each to one scene, the end of all that a ruling could put in its place; otherwise None."""
     fright = effect.state_as(Fright)
-    return () if fright and fold(scene or fright.scene) == fold(fright.scene) else None
+    if not fright or fold(scene or fright.scene) != fold(fright.scene):
+        return None
+    parts = ("reaction", "grip", "aftermath") if effect.key == fright.key("reaction") else ()
+    return tuple(Effect("", fright.key(part), _WORSE_REVULSION) for part in parts)

@@ -108,7 +108,7 @@ def _group(seen: View, ruleset: Ruleset) -> list[discord.Embed]:
         f"Damage {escape(roll_text.damage_rolled(seen.damage), 200)}" if seen.damage else "",
         *_inflicts(seen, "Inflicts"),
         f"{ruleset.hidden_die.title}: only the GM knows the outcomes."
-        if ruleset.hidden_die and not seen.for_gm
+        if ruleset.hidden_die and any(roll.visibility is Visibility.DIE for roll in seen.rolls)
         else "",
         *amendments(seen),
         f"⏰ The rest are rolled <t:{seen.deadline}:R>" if seen.deadline else "",

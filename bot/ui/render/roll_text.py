@@ -209,7 +209,8 @@ def number(value: int | None) -> str:
 
 
 def _damage_working(result: Result, rolled: Sequence[Throw]) -> str:
-    total = sum(max(0, each.total) for each in rolled)
+    exact = sum(max(0, each.exact) for each in rolled)  # A fraction is kept until after the save and the defences.
+    total = int(exact) if exact == int(exact) or result.damage == int(exact) else round(float(exact), 2)
     evades = any("evasion" in part.reasons for part in result.taken)  # Evasion takes the place of the usual share.
     share = f"{float(Fraction(*result.share)) * 100:.4g}% of {total}" if result.share and not evades else ""
     share = share or (

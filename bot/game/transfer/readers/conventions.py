@@ -35,6 +35,8 @@ _CASTING = re.compile(
 )
 _SAVE_AGAINST = re.compile(r"\bSaves? (?:vs\.?|versus|against) ")
 _HIGHEST_MODIFIER = 7
+_HIT_DICE = frozenset({"hd", "hit dice"})
+_OF_A_PLAYER = frozenset({"class", "player", "level", "race", "proficiency bonus", "proficiency"})
 
 
 def settled(record: Record, labels: Labels) -> Record:
@@ -56,6 +58,7 @@ def settled(record: Record, labels: Labels) -> Record:
         record.left_out.append("The abilities are modifiers and not scores, and the saves include them.")
     record.pairs = pairs
     has_hit_dice = any(label_key(label) in (HP, "hit points") and re.search(r"\(\d+d\d", text) for label, text in pairs)
+    has_hit_dice |= not _HIT_DICE.isdisjoint(keys) and _OF_A_PLAYER.isdisjoint(keys)
     record.is_monster = record.is_monster or has_hit_dice or not MONSTER_MARKS.isdisjoint(keys)
     return record
 

@@ -170,7 +170,8 @@ def _with_whole_header(grid: Grid, first: int, labels: Labels) -> Grid:
 
 
 def _joined(upper: list[str], lower: list[str], labels: Labels) -> Iterator[str]:
-    group = ""
+    group = ability = ""
+    has_many_saves = sum(label_key(each) in SAVES for each in lower) > 1
     for top, low in zip_longest(upper, lower, fillvalue=""):
         group = top or group
         group_key, key = label_key(group), label_key(low)
@@ -178,8 +179,11 @@ def _joined(upper: list[str], lower: list[str], labels: Labels) -> Iterator[str]
             yield f"{low} {'save' if group_key in SAVES else 'modifier'}"
         elif group_key in labels.on_sheets and key in PARTS_OF_A_STAT:
             yield group if key in ("value", "total") else f"{group} {low}"
+        elif ability and key in SAVES and not top:  # As in DEX, Mod, Save.
+            yield f"{ability} save"
         else:
             yield low or top
+        ability = low if key in ANY_ABILITY and has_many_saves else ability if key in _MODIFIERS else ""
 
 
 def _has_parts_of_scores(grid: Grid, first: int) -> bool:
