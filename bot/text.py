@@ -23,6 +23,7 @@ _KEYBOARD = str.maketrans(
 _SET_APART = str.maketrans(
     {fraction: f" {fraction}" for fraction in "¼½¾⅓⅔⅕⅛"} | {power: f"^{power}" for power in "⁰¹²³⁴⁵⁶⁷⁸⁹"}
 )
+_PLURAL = re.compile(r"(?<=x)es$|(?<=\w\w[^isu])s$")
 _NO_GAPS = str.maketrans("", "", " -_")
 _INTEGER = re.compile(r"([+-]?) ?(\d{1,12})(?:[.,]0{1,2})?")
 _SAVE = re.compile(r" (?:saves?|saving throws?)$", re.IGNORECASE)
@@ -50,8 +51,8 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=2048)
 def squashed(text: str) -> str:
-    """Folded, and with nothing between its words: `Will Power` and `will-power` are both `willpower`."""
-    return fold(text).translate(_NO_GAPS)
+    """Folded, singular and with nothing between its words: `Will Power` is `willpower`, and `Reflexes` is `reflex`."""
+    return _PLURAL.sub("", fold(text).translate(_NO_GAPS))
 
 
 def whole_number(text: str) -> int | None:

@@ -9,7 +9,7 @@ from bot.rules.roller import Roller
 from bot.rules.sheets.layout import HP, ON_EVERY_SHEET, Layout, entry
 from bot.text import fold, without_save
 
-_VERSUS = re.compile(r"(?i)^(?:saves? )?(?:vs\.?|versus|against) ")
+_VERSUS = re.compile(r"(?i)^(?:saves? |saving throws? )?(?:vs\.?|versus|against) ")
 
 
 def subject_of(name: str | None) -> str:
@@ -26,7 +26,8 @@ def damage_type_of(name: str | None) -> str | None:
 def check_name(name: str | None, sheet: Layout, wanted: str) -> None:
     """Refuse hit points and defences, which every sheet has. `Resistance` is still free to name a save."""
     if name and not any(map(str.isalpha, name)) and any(map(str.isdecimal, name)):
-        raise UserError(f"“{name}” is a number, and this takes a name. Give the number as the target.")
+        where = "A percentage is a “chance”, in /mixed save" if "%" in name else "Give the number as the target"
+        raise UserError(f"“{name}” is a number, and this takes a name. {where}.")
     stat = sheet.known(name) if name else None
     if name and stat and stat in ON_EVERY_SHEET and stat.name in (HP, fold(name)):
         raise UserError(f"“{name}” isn't {wanted}.")
@@ -34,7 +35,7 @@ def check_name(name: str | None, sheet: Layout, wanted: str) -> None:
 
 def entry_for(name: str, roller: Roller) -> str:
     """The sheet's entry of that name, or else the only one that lists it, as `Death/Poison` lists poison."""
-    if entry(roller.stats, name):
+    if entry(roller.stats, name) or entry(roller.stats, name := _VERSUS.sub("", name)):
         return name
     numbers = [other for other, value in roller.stats.items() if isinstance(value, int) and other != HP]
     wanted = keywords(entries(name))

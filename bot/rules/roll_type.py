@@ -30,7 +30,6 @@ Condition = Annotated[str | None, Option("On a failure: Poisoned, 1d4 rounds, -2
 ON_SUCCESS = Option("What a success does to the damage")
 DAMAGE_ON_SUCCESS = "damage on success"
 """The house value that `SimpleSave` falls back on."""
-_NO_CONDITION = ("none", "nothing")  # As when a preset is to do without its own.
 _NO_ADVANTAGE = "This ruleset has no advantage or disadvantage."
 
 
@@ -237,7 +236,11 @@ class Save(RollType, frozen=True, kw_only=True):
         return self.damage
 
     def inflicted(self) -> Inflicts | None:
-        return parse_inflicts(self.inflicts) if self.inflicts and fold(self.inflicts) not in _NO_CONDITION else None
+        return parse_inflicts(self.inflicts) if self.inflicts and not self.inflicts_nothing() else None
+
+    def inflicts_nothing(self) -> bool:
+        """`inflicts:none` drops the condition that a preset or the ruleset would give."""
+        return fold(self.inflicts or "") in ("none", "nothing")
 
     def conditions(self) -> tuple[Inflicts, ...]:
         return (inflicted,) if (inflicted := self.inflicted()) else ()

@@ -134,7 +134,7 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
     def conditions(self) -> tuple[Inflicts, ...]:
         """A mechanic is a condition until the encounter ends, unless `inflicts` names it and says otherwise."""
         mechanic, inflicted = self._mechanic(), self.inflicted()
-        if mechanic in (None, HELPFUL):
+        if mechanic in (None, HELPFUL) or self.inflicts_nothing():
             return super().conditions()
         own = Inflicts(mechanic, _ENCOUNTER, None, None, False)
         if inflicted and self._inflicts_its_mechanic():
@@ -165,7 +165,7 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
         mechanic = self._mechanic()
-        if not mechanic or verdict.grade.success or self._inflicts_its_mechanic():
+        if not mechanic or verdict.grade.success or self._inflicts_its_mechanic() or self.inflicts_nothing():
             return super().conclude(verdict, roller)
         return Consequences(("It takes effect." if mechanic == HELPFUL else f"{mechanic} takes effect.",))
 

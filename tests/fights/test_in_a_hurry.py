@@ -162,3 +162,20 @@ async def test_a_fraction_that_counts_is_shown(fight):
     assert "**15** cold (vulnerable) · 7.5 rolled" in await fight.gm.ok(
         "pool save", difficulty=30, who="Tor", damage="15/2 cold"
     )
+
+
+async def test_a_rating_answers_to_its_singular(game):
+    await game.bob.ok("pool sheet", stats="Reflexes 10")
+    await game.bob.ok("pool gear", name="Boots", bonus="2", rating="Reflexes")
+    assert "= 13" in await game.gm.ok("pool save", rating="Reflex", difficulty=12, who="Tor", rolled="1")
+
+
+async def test_a_share_of_speed_is_no_share_of_damage(game):
+    await game.gm.ok("percentile save", chance=60, damage="20", levels="1/2 speed; 3/4 speed", who="Tor", rolled="25")
+    assert (await game.gm.last_roll())["damage"] == 5
+
+
+async def test_a_mechanic_can_be_made_to_leave_nothing(game):
+    await game.bob.ok("codex sheet", stats="CON 10")
+    await game.gm.ok("codex save", mechanic="Burn", dc=15, inflicts="none", who="Tor", rolled="2")
+    assert await effects(game.gm) == []

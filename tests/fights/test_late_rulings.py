@@ -230,3 +230,29 @@ async def test_a_ruling_doesnt_bring_back_fear_that_was_removed(game, removal):
         assert "Stymied" not in await game.gm.ok("effect list")
     assert "Stymied" in await game.gm.ok("skill horror", scene="Ooze", who="Tor", rolled="7 6")
     assert "Stymied" in await game.gm.ok("effect list")
+
+
+async def test_the_table_hears_the_count_after_a_ruling_on_an_earlier_death_save(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    first, _ = [await dying(fight, face) for face in (2, 1)]
+    await rule(fight, first.id, "succeed")
+    assert "Tor's count is now Dying: 1 success, 2 failures." in fight.public()[-1]
+
+
+async def test_a_repeat_takes_the_target_that_spares_its_bearer_altogether(fight):
+    first = await save(fight, "Tor", 9, target=18, inflicts="Held, save ends")
+    await fight.gm.ok("time round")
+    repeat = fight.card
+    fight.dice.load(14)
+    await fight.bob.press(repeat, "Roll")
+    await rule(fight, first.id, "amend", target=8)
+    assert ("14 vs DC 8" in repeat, await effects(fight.gm)) == (True, [])
+
+
+async def test_a_reroll_that_escapes_refunds_the_hero_point(game):
+    await game.bob.ok("skill sheet", stats="dexterity 0, hero points 3")
+    options = {"kind": "movement", "difficulty": 15, "edge": True, "hero_point": True}
+    first = await game.gm.ok("skill save", who="Tor", rolled="1 1 2 2 3", **options)
+    game.dice.load(8, 8)
+    await rule(game, first.id, "reroll")
+    assert "hero points **3**" in await game.bob.ok("skill sheet")

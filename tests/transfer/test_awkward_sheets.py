@@ -192,3 +192,22 @@ def test_hit_dice_mark_a_monster_unless_it_has_a_level():
 def test_each_abilitys_save_may_follow_it():
     reading = read("Name,DEX,Mod,Save,CON,Mod,Save\nLia,16,+3,+5,12,+1,+2", chosen=D20)
     assert stats(reading) == {"Lia": {"Dexterity": 16, "Dexterity save": 5, "Constitution": 12, "Constitution save": 2}}
+
+
+def test_saves_with_no_sign_are_still_saves():
+    wanted = {"Dexterity save": 5, "Constitution save": 2}
+    assert pasted("Saving Throws: DEX 5, CON 2").changes == wanted
+    assert stats(read("Name,Kael\nHP,24\nSaving Throws\nDEX,5\nCON,2", chosen=D20)) == {"Kael": wanted | {"hp": 24}}
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "text", "names"),
+    [
+        (POOL, "Name,Body,Reflex,Grit\nWill,3,13,2\nSara,2,9,4", ["Will", "Sara"]),
+        (POOL, "Name,Will,Sara,Tor\nBody,3,2,1\nReflex,13,9,4", ["Will", "Sara", "Tor"]),
+        (MIXED, "Name,Poison,Dragon,Magic\nWill,13,13,12\nSara,12,9,14", ["Will", "Sara"]),
+        (D20, "Name,STR,DEX,CON\nWill,10,12,14\nDex,9,9,9", ["Will", "Dex"]),
+    ],
+)
+def test_people_may_be_called_will_and_dex(ruleset, text, names):
+    assert list(stats(read(text, chosen=ruleset), ruleset)) == names

@@ -113,6 +113,8 @@ def set_gear(ctx: TableContext, ruleset: Ruleset, whose: str | None, options: Ge
         _check_traits(ruleset, sheet, pieces[key])
     if given.keys() != {"name", "equipped"}:
         by_hand.mend_gear(ctx, ruleset, character, key)
+    elif options.equipped and character.count == 1 and key in map(fold, show(ctx, ruleset, character.id).destroyed):
+        raise UserError(f"{pieces[key].name} is destroyed. To replace it, give its name without “equipped”.")
     save(ctx, ruleset, character, replace(sheet, gear=tuple(pieces.values())))
     return character
 
@@ -166,13 +168,13 @@ def _check_traits(ruleset: Ruleset, sheet: Sheet, gear: Gear) -> None:
         value = str(gear.traits.get(field.name, "")) if field.option.lookup is Lookup.SHEET_ENTRIES else ""
         if not value or entry(sheet.stats, value):
             continue
-        longer = (f" Did you mean {name}?" for name in sheet.stats if _starts_the_other(fold(name), fold(value)))
+        longer = (f" Did you mean {name}?" for name in sheet.stats if _overlap(fold(name), fold(value)))
         if hint := did_you_mean(value, sheet.stats, cutoff=0.8) or next(longer, ""):
             raise UserError(f"The sheet has no {value}.{hint} If not, add it to the sheet first.")
 
 
-def _starts_the_other(first: str, second: str) -> bool:
-    return first.startswith(second) or second.startswith(f"{first} ")
+def _overlap(name: str, typed: str) -> bool:
+    return name.startswith(typed) or typed in name.split() or name in typed.split() or typed.startswith(f"{name} ")
 
 
 def _change(ctx: TableContext, ruleset: Ruleset, character: Character, changes: Changes) -> None:

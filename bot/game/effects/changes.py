@@ -6,7 +6,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
-from bot.game.effects.standing import by_identity, has_run_out, identity, is_named, is_over, new_key
+from bot.game.effects.standing import as_known, by_identity, has_run_out, identity, is_named, is_over, new_key
 from bot.game.secrecy.knowledge import GMS_ONLY, KnownTo, asker_knows, is_hidden, made_known
 from bot.rules.effects import Effect, Repeat
 from bot.store import effects, tables
@@ -81,7 +81,10 @@ def land_ending(
     ctx: TableContext, applied: AppliedEffect, ending: Effect, known_to: KnownTo, present: list[AppliedEffect]
 ) -> None:
     """One that is no roll's doing, and so outlasts any ruling."""
-    land(ctx, AppliedEffect(*applied.bearer, ending, known_to, next_order(ctx, present), applied.ruleset), present)
+    new = AppliedEffect(*applied.bearer, ending, known_to, next_order(ctx, present), applied.ruleset)
+    earlier = [e for e in present if as_known(e) == as_known(new) and not (e.cause or e.effect.name)]
+    discard(ctx, earlier[: 1 - _VERSIONS_KEPT], present)
+    land(ctx, new, present)
 
 
 def amend(ctx: TableContext, applied: AppliedEffect, effect: Effect) -> None:

@@ -12,6 +12,7 @@ from bot.game.notices import EffectView
 from bot.game.roster import names, who
 from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import asker_knows, is_hidden
+from bot.rules.matching import keyword
 from bot.store import characters, effects
 from bot.store.records import AppliedEffect
 from bot.text import did_you_mean, fold
@@ -76,7 +77,9 @@ def named(ctx: TableContext, applied: list[AppliedEffect], name: str, *, in_full
     every = [each.effect.name for each in candidates]
     place = (names.whole_match if in_full else names.best_match)(names.key_of(ctx, name), every)
     if place is None:
-        raise UserError(f"I can't find an effect called “{name}”.{did_you_mean(name, every) or ' See /effect list.'}")
+        synonyms = (f" Did you mean {each}?" for each in every if keyword(each) == keyword(name))
+        hint = next(synonyms, "") or did_you_mean(name, every) or " See /effect list."
+        raise UserError(f"I can't find an effect called “{name}”.{hint}")
     return [each for each in candidates if fold(each.effect.name) == fold(every[place])]
 
 

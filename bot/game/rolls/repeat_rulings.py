@@ -13,18 +13,31 @@ from bot.rules.effects import Repeat
 from bot.store import roll_sets
 from bot.store.records import Roll, RollSet
 
+Saves = dict[tuple[str, str], Repeat]
+"""The saves that conditions ask for, by the roll that left each and by its key."""
+
 MOST_ROLLS = 150
 _MOST_SEARCHED = 100  # Of each character's latest roll sets.
 
 
-def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll]) -> str:
+def saves_of(roll_set: RollSet, rolls: list[Roll]) -> Saves:
+    return {(roll_set.cause(roll), each.key): each.repeat for roll in rolls for each in roll.earned if each.repeat}
+
+
+def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Saves) -> str:
     """Repeats take the new target and bonus, and one that a void excused this round waits again. Gives a remark."""
-    saves = {(first.cause(roll), each.key): each.repeat for roll in ruled for each in roll.earned if each.repeat}
-    later = _repeats_since(ctx, first, {roll.character_id or 0 for roll in ruled if roll.earned}) if saves else []
+    amended = {first.cause(roll): roll.amended_target or first.amended_target for roll in ruled}
+    moot = {key: replace(save, target=amended[key[0]] or save.target) for key, save in before.items()}
+    standing = saves_of(first, ruled)
+    later = _repeats_since(ctx, first, {roll.character_id or 0 for roll in ruled}) if moot or standing else []
     if later is None:
         return "Too many repeat saves have followed for me to change, so rule on those yourself."
     for repeat in later:
-        asked = [(roll, save) for roll in repeat.rolls if (save := _asked_by(repeat, roll, saves))]
+        asked = [
+            (roll, save)
+            for roll in repeat.rolls
+            if (save := _asked_by(repeat, roll, moot | standing if roll.result else standing))
+        ]
         if not asked:
             continue
         revision, was = Revision(ctx, repeat), [_numbers(repeat, roll) for roll, _ in asked]
@@ -55,7 +68,7 @@ def _repeats_since(ctx: TableContext, first: RollSet, character_ids: set[int]) -
     return [found[key] for key in sorted(found)]
 
 
-def _asked_by(repeat: RollSet, roll: Roll, saves: dict[tuple[str, str], Repeat]) -> Repeat | None:
+def _asked_by(repeat: RollSet, roll: Roll, saves: Saves) -> Repeat | None:
     """The save as it now stands, if one of the ruled rolls' conditions asked for this repeat."""
     versions = (
         each for each in roll.effects if each.effect.key == roll.repeats and policy.may_show_target_of(repeat, each)

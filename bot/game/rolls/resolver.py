@@ -134,8 +134,7 @@ class Resolver:
                 roll, prepared, lambda term, why: (worst if why is Purpose.MODIFIER else source)(term, why)
             )
             thrown = replace(thrown, reading=reading)
-        if not roll.spent:  # A void roll that is brought back pays again.
-            self._spend(roll, prepared, thrown)
+        self._spend(roll, prepared, thrown)
         self._judge(roll, prepared, thrown, ruling)
 
     def throw_damage(
@@ -197,14 +196,16 @@ class Resolver:
         return replace(condition, seconds=seconds, duration_dice=throws)
 
     def _spend(self, roll: Roll, prepared: Prepared, thrown: Thrown) -> None:
+        """After a ruling, a roll pays or is refunded if it now differs in whether it used the point."""
         stat, secrecy = prepared.setup.spends, self.roll_set.secrecy
         if not stat or roll.character_id is None:
             return
         if not policy.is_posted(secrecy):
             raise UserError(f"Nobody can spend {stat} on a save that they don't know about. Leave that out.")
-        if (thrown.reading is not None and not prepared.setup.automatic) or policy.owner_is_blind(secrecy):
-            self.aftermath.adjust(roll, stat, -1)
-            roll.spent = stat
+        uses_it = (thrown.reading is not None and not prepared.setup.automatic) or policy.owner_is_blind(secrecy)
+        if uses_it != bool(roll.spent):
+            self.aftermath.adjust(roll, stat, -1 if uses_it else +1)
+            roll.spent = stat if uses_it else None
 
     def _judge(self, roll: Roll, prepared: Prepared, thrown: Thrown, ruling: Ruling | None) -> None:
         damage = self.roll_set.damage if roll.amended_damage is None else roll.amended_damage

@@ -39,7 +39,7 @@ ON_EVERY_SHEET = (
     Maximum(HP, 1, 99_999, is_count=True, aliases=tuple(f.format(name) for name in _HP_NAMES for f in _HP_FORMS)),
     _defence(RESISTANT, "resistance", "resistances", others=("resists", "resist")),
     _defence(IMMUNE, "immunity", "immunities", takes_amounts=False),
-    _defence(VULNERABLE, "vulnerability", "vulnerabilities", others=("weakness", "weaknesses")),
+    _defence(VULNERABLE, "vulnerability", "vulnerabilities", others=("weakness", "weaknesses", "weak")),
 )
 
 
@@ -214,7 +214,7 @@ def changed(stats: Stats, changes: Changes) -> Stats:
 
 
 def entry(stats: Mapping[str, Value], name: str) -> tuple[str, Value] | None:
-    """An entry and its own spelling, whatever the case and the spaces that it is asked for with."""
+    """An entry and its own spelling, whatever the case, spaces or plural that it is asked for with."""
     if name in stats:
         return name, stats[name]
     key = squashed(name)

@@ -9,7 +9,7 @@ from bot.rules.ruleset import ROUND_SECONDS, SAVE, SIMPLE_HOUSE, Ruleset, Sectio
 from bot.rules.sheets.layout import Layout, Stat, Stats
 from bot.rulesets.d20 import dying
 from bot.rulesets.d20.saves import KINDS, D20Save, ability_terms
-from bot.rulesets.d20.sheet import ABILITIES, SHEET
+from bot.rulesets.d20.sheet import ABILITIES, PROFICIENCY, PROFICIENT, SHEET
 from bot.text import signed
 
 
@@ -19,6 +19,8 @@ def _saves(roller: Roller) -> list[Section]:
         with suppress(MissingStatsError):
             total = sum(term.amount for term in ability_terms(roller, ability) if isinstance(term.amount, int))
             saves.append(f"{ability[:3].upper()} {signed(total)}")
+    if PROFICIENT in roller.stats and PROFICIENCY not in roller.stats:
+        saves.append("proficient saves need a bonus, such as proficiency 2")
     return [Section("Saves", ", ".join(saves))] if saves else []
 
 

@@ -28,6 +28,9 @@ _SHARE = re.compile(rf"({_FRACTION}|\d+(?:\.\d+)?(?= ?%|$)) ?%?")
 _TAKEN_OFF = re.compile(
     r"[\d./ ]+%? ?(?:damage |dmg )?(?:less|fewer|off|reduc|resist|absor|block|prevent|negat|ignor|avoid|mitigat|lower)"
 )
+_OF_SOMETHING_ELSE = re.compile(
+    r"[\d./ ]+%? (?:of )?(?:speed|move|duration|time|range|distance|strength|stat|skill|act)"
+)
 _SEPARATORS = ("[;|]", ",", r"(?<=[\d%]) ?/ ?| / ", r"(?<=[\d%]) (?=\d)")
 
 
@@ -56,6 +59,8 @@ def _level(text: str) -> Level:
         raise UserError(f"“levels” takes the share that gets through, and “{text}” is the share that doesn't.")
     if worded := _SHARE_IN_WORDS.match(fold(text).replace("-", " ")):
         return Level(Fraction(_IN_WORDS[worded[1]]), text)
+    if _OF_SOMETHING_ELSE.match(fold(text)):
+        return Level(None, text)
     figure = _SHARE.match(text)
     if not figure:
         if re.search(rf"%|{_FRACTION}|^[-+.\d]+$|\b(half|{'|'.join(_PARTS)})s? (of |damage|dmg)", text, re.IGNORECASE):

@@ -50,7 +50,7 @@ def settled(record: Record, labels: Labels) -> Record:
             pairs += [(field.label, field.value) for field in inside if field.value] or [(label, text)]
         elif key == CONDITION_IMMUNITIES:
             record.left_out.append(f"Condition immunities ({clip(text, 120)}) aren't types of damage.")
-        elif key not in ("creature", "ml"):
+        elif key != "creature":
             pairs.append((OLD_SCHOOL_SAVES.get(key, label) if has_five_letters else label, text))
     abilities = [pair for pair in pairs if label_key(pair[0]) in ANY_ABILITY]
     if abilities and len(MODIFIER_SAVES.intersection(keys)) > 2 and all(map(_is_modifier, abilities)):

@@ -22,6 +22,7 @@ from bot.rules.notation.damage_types import known_type
 from bot.rules.sheets.stat import LONGEST_LIST
 from bot.text import whole_number
 
+_USUAL_SCORE = 8  # Or more.
 _MOST_LABELS = 60_000
 # Not the start of `2d6`, `1st`, `3/day`, `0.25` or `30 ft`.
 _NUMBER = r"(?:[+-] ?)?\d{1,3}(?:,\d{3}|\d{1,3})?(?![\w%]|[./]\w| ?(?:ft|feet)\b)"
@@ -80,7 +81,9 @@ class Scanner:
                 found = [self._list(place, after)]
             else:
                 found = self._run(place) or self._single(label, after)
-            is_save = in_saves and label.key in ANY_ABILITY and (found[0].value[:1] in "+-" or label.key in scores)
+            is_small = (whole_number(found[0].value) or 0) < _USUAL_SCORE and "(" not in found[0].value
+            is_no_score = found[0].value[:1] in "+-" or label.key in scores or is_small
+            is_save = in_saves and label.key in ANY_ABILITY and is_no_score
             for field in found:
                 yield Field(field.start, field.end, f"{field.label} save", field.value) if is_save else field
             scores.update(label_key(field.label) for field in found if field.value)

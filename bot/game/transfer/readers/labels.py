@@ -37,7 +37,7 @@ ARMOUR_CLASS = frozenset(_keys("ac, armor class, armour class"))
 NEVER_ROLLED = frozenset(
     _keys(
         "hit dice, hd, thac0, passive perception, xp, current hp, current hit points, hp current, temp hp, "
-        "temporary hp, temporary hit points, mv, npc count"
+        "temporary hp, temporary hit points, mv, ml, npc count"
     )
 ).union(ARMOUR_CLASS, _CHALLENGE)
 """Numbers that no save adds or needs, so that not even a sheet that takes any name wants them."""

@@ -28,6 +28,7 @@ _ROWS_SEARCHED = 100
 _SURELY_A_TABLE = 50
 _SUMS = ("total", "totals", "sum", "average", "avg", "mean")
 _COUNTS = ("count", "qty", "quantity", "how many", "number appearing", "no appearing")
+_ALSO_NAMES = {"will", "dex", "al"}
 _MODIFIERS = ("mod", "mods", "modifier")
 _UNNAMED_TAB = re.compile(r"[^\W\d]+ ?\d+|sheet|.*character sheet.*", re.IGNORECASE)
 
@@ -114,7 +115,13 @@ def _best(grid: Grid, text: str, labels: Labels) -> list[Record]:
     ways = [[conventions.settled(record, labels) for record in way] for way in ways]
     if not is_sure and (len(text) <= stat_blocks.LONGEST_TEXT or not by_rows):
         ways.append(stat_blocks.records(text, labels))
-    return max(ways, key=lambda way: (_count(way, labels), bool(way)))
+    return max(ways, key=lambda way: (0 if _rests_on_a_name(way, labels) else _count(way, labels), bool(way)))
+
+
+def _rests_on_a_name(records: list[Record], labels: Labels) -> bool:
+    """Whether the only label that several characters have is one, such as Will, that could be a person instead."""
+    keys = {label_key(label) for record in records[:_ROWS_SEARCHED] for label, _ in record.pairs}
+    return len(records) > 1 and keys & labels.all <= _ALSO_NAMES
 
 
 def _count(records: list[Record], labels: Labels) -> int:
@@ -137,7 +144,7 @@ def _table(grid: Grid, unit: str, labels: Labels) -> list[Record]:
         return []
     if _names_rulesets(grid[first]):
         return list(_records(grid, first, unit))
-    grid = _with_whole_header(grid, first, labels)
+    grid = _with_saves_marked(_with_whole_header(grid, first, labels), first)
     if _has_parts_of_scores(grid, first):
         return []
     records = list(_records(grid, first, unit))
@@ -148,7 +155,8 @@ def _table(grid: Grid, unit: str, labels: Labels) -> list[Record]:
     # Names such as Class, STR or Score show that this is not the way to read the grid. One Will may be a person.
     keys = {label_key(record.name) for record in records if record.name} - set(_SUMS)
     labelled, are_parts = len(keys & labels.all), keys & COLUMNS_OF_A_SCORE or len(keys & PARTS_OF_A_STAT) > 1
-    return [] if are_parts or (labelled > 1 and 2 * labelled >= len(keys)) else records
+    in_header = len(labels.all.intersection(map(label_key, grid[first])))
+    return [] if are_parts or (labelled >= max(2, in_header) and 2 * labelled >= len(keys)) else records
 
 
 def _with_count_named(pair: Pair) -> Pair:
@@ -167,6 +175,18 @@ def _with_whole_header(grid: Grid, first: int, labels: Labels) -> Grid:
         rest = {number: row for number, row in grid.items() if number != first + 1}
         return rest | {first: list(_joined(header, below, labels))}
     return grid | {first: list(_joined(grid.get(first - 1, []), header, labels))}
+
+
+def _with_saves_marked(grid: Grid, first: int) -> Grid:
+    """The abilities that follow a heading such as Saving Throws, which has no values of its own, are saves."""
+    header, are_saves = list(grid[first]), False
+    rows = list(islice((row for number, row in grid.items() if number > first), _ROWS_SEARCHED))
+    for place, key in enumerate(map(label_key, grid[first])):
+        if are_saves and key in ANY_ABILITY:
+            header[place] += " save"
+        else:
+            are_saves = key in SAVES and not any(any(row[place : place + 1]) for row in rows)
+    return grid | {first: header}
 
 
 def _joined(upper: list[str], lower: list[str], labels: Labels) -> Iterator[str]:
