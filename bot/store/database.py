@@ -1,30 +1,33 @@
-"""One SQLite file. A unit of work is a plain function, run whole on the database's thread."""
+"""One SQLite file. A unit of work is a plain function, run whole. All waiting for the disk or a lock is on a thread."""
 
 import asyncio
 import sqlite3
-import threading
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import aiosqlite
 
-from bot.errors import StorageError
+from bot.errors import StorageError, UserError
 from bot.store.files import connect, passing_fault, prepare
 
 T = TypeVar("T")
 Db = sqlite3.Connection
 Unit = Callable[[Db], T]
-_Job = tuple[Unit[Any], asyncio.Future[Any]]
 _Outcome = tuple[Any, Exception | None]
 
 _LARGEST_BATCH = 64
-_WORTH_A_COMMIT = 8
+_MANY_UNITS = 8
 _TURNS_FROM_SOCKET_TO_UNIT = 3
-_SECONDS_TO_STAND_ASIDE = 0.01
 _SECONDS_TO_WAIT_FOR_READERS = 60
+
+
+class _Job(NamedTuple):
+    unit: Unit[Any]
+    future: asyncio.Future[Any]
+    is_quick: bool
 
 
 class _Connection(aiosqlite.Connection):
@@ -41,12 +44,20 @@ class _Connection(aiosqlite.Connection):
             raise _explained(error) from error
         return result
 
+    def run_here(self, unit: Unit[T]) -> T:
+        """On the caller's thread, which must know that the connection's own is idle."""
+        try:
+            return unit(self._conn)
+        except sqlite3.OperationalError as error:
+            raise _explained(error) from error
+
 
 class Database:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._writer = _Connection(partial(prepare, path))
         self._reader = _Connection(partial(connect, path, read_only=True))
+        self._writers_turn = asyncio.Lock()
         self._waiting: list[_Job] = []
         self._unhurried: tuple[list[Unit[Any]], asyncio.Future[list[Any]]] | None = None
         self._must_flush = False
@@ -63,16 +74,20 @@ class Database:
         await self._reader.close()
         await self._writer.close()
 
-    def write(self, unit: Unit[T]) -> asyncio.Future[T]:
-        """All of the unit or none of it. The result arrives only once it is on disk."""
+    def write(self, unit: Unit[T], *, is_quick: bool = False) -> asyncio.Future[T]:
+        """All of the unit or none of it. The result arrives only once it is on disk.
+
+        A unit that `is_quick` may run on the event loop. Two threads that take turns at one interpreter are slower
+        than one, but the loop must never be held for long.
+        """
         future: asyncio.Future[T] = self._start_committing().get_loop().create_future()
-        self._waiting.append((unit, future))
+        self._waiting.append(_Job(unit, future, is_quick))
         return future
 
     def write_unhurried(self, unit: Unit[Any]) -> asyncio.Future[list[Any]]:
         """Causes no commit: it goes ahead of the next unit that does, or with `flush`.
 
-        All that go together count as one unit, and share the future of their results.
+        All that go together count as one quick unit, and share the future of their results.
         """
         units, future = self._unhurried = self._unhurried or ([], asyncio.get_running_loop().create_future())
         units.append(unit)
@@ -86,7 +101,10 @@ class Database:
     async def empty_journal(self) -> None:
         """Copy the write-ahead log into the database and truncate it, so that what was erased isn't left in it."""
         deadline = time.monotonic() + _SECONDS_TO_WAIT_FOR_READERS
-        while not await self._writer.run(_truncate_journal) and time.monotonic() < deadline:
+        while True:
+            async with self._writers_turn:
+                if await self._writer.run(_truncate_journal) or time.monotonic() > deadline:
+                    return
             await asyncio.sleep(0.25)
 
     async def read(self, unit: Unit[T]) -> T:
@@ -105,49 +123,69 @@ class Database:
 
     async def _commit_waiting(self) -> None:
         """Units that arrive during one commit share the next, so the disk is synced once for them all."""
-        loop = asyncio.get_running_loop()
         try:
             while self._waiting or self._must_flush:
                 await self._let_others_arrive()
                 if self._unhurried:
-                    self._waiting.insert(0, (partial(_run_all, self._unhurried[0]), self._unhurried[1]))
+                    self._waiting.insert(0, _Job(partial(_run_all, self._unhurried[0]), self._unhurried[1], True))
                 self._unhurried, self._must_flush = None, False
                 batch, self._waiting = self._waiting[:_LARGEST_BATCH], self._waiting[_LARGEST_BATCH:]
-                have_run = threading.Event()
-                # The loop and the thread share one interpreter, and are both slower when they take it in turns. So the
-                # loop waits a moment for the units, and answers the last batch while this one is written to disk.
-                loop.call_soon(have_run.wait, _SECONDS_TO_STAND_ASIDE)
                 try:
-                    outcomes = await self._writer.run(partial(_commit, [unit for unit, _ in batch], have_run))
+                    async with self._writers_turn:
+                        outcomes = await self._commit(batch)
                 except Exception as failure:
                     outcomes = [(None, failure)] * len(batch)
-                if self._waiting:  # The next batch is started first.
-                    loop.call_soon(_hand_over, batch, outcomes)
-                else:
-                    _hand_over(batch, outcomes)
+                _hand_over(batch, outcomes)
         finally:
             self._committer = None
 
+    async def _commit(self, batch: list[_Job]) -> list[_Outcome]:
+        writer, units, is_quick = self._writer, [job.unit for job in batch], all(job.is_quick for job in batch)
+        await writer.run(_begin)
+        try:
+            if is_quick:
+                outcomes = writer.run_here(partial(_together if len(units) >= _MANY_UNITS else _apart, units))
+            else:
+                outcomes = await writer.run(partial(_apart, units))
+            await writer.run(Db.commit)
+        except Exception:
+            await writer.run(Db.rollback)
+            raise
+        return outcomes
+
     async def _let_others_arrive(self) -> None:
-        """Give way while the loop is still adding units."""
+        """If only a few units wait, give way for as long as the loop goes on adding more."""
         seen = 0
-        while seen < len(self._waiting) < (_LARGEST_BATCH if seen else _WORTH_A_COMMIT):
+        while seen < len(self._waiting) < (_LARGEST_BATCH if seen else _MANY_UNITS):
             seen = len(self._waiting)
             for _ in range(_TURNS_FROM_SOCKET_TO_UNIT):
                 await asyncio.sleep(0)
 
 
-def _commit(units: list[Unit[Any]], have_run: threading.Event, db: Db) -> list[_Outcome]:
+def _begin(db: Db) -> None:
+    # IMMEDIATE waits its turn for the write lock; a plain BEGIN fails when another process has written.
+    db.execute("BEGIN IMMEDIATE")
+
+
+def _apart(units: list[Unit[Any]], db: Db) -> list[_Outcome]:
+    return [_in_savepoint(unit, db) for unit in units]
+
+
+def _together(units: list[Unit[Any]], db: Db) -> list[_Outcome]:
+    """A savepoint copies each page that is written, so many units share one. If that must be undone, they run apart."""
+    outcomes, error = _in_savepoint(partial(_run_all, [partial(_unless_it_has_written, unit) for unit in units]), db)
+    return _apart(units, db) if error else outcomes
+
+
+def _unless_it_has_written(unit: Unit[Any], db: Db) -> _Outcome:
+    """A refusal that has changed nothing needs no undoing. Any other failure is raised."""
+    changes = db.total_changes
     try:
-        # IMMEDIATE waits its turn for the write lock; a plain BEGIN fails when another process has written.
-        db.execute("BEGIN IMMEDIATE")
-        outcomes = [_in_savepoint(unit, db) for unit in units]
-        have_run.set()
-        db.execute("COMMIT")
-    finally:
-        if db.in_transaction:
-            db.execute("ROLLBACK")
-    return outcomes
+        return unit(db), None
+    except UserError as refusal:
+        if db.total_changes != changes:
+            raise
+        return None, refusal
 
 
 def _in_savepoint(unit: Unit[Any], db: Db) -> _Outcome:
@@ -168,7 +206,7 @@ def _run_all(units: list[Unit[Any]], db: Db) -> list[Any]:
 
 
 def _hand_over(batch: list[_Job], outcomes: list[_Outcome]) -> None:
-    for (_, future), (result, error) in zip(batch, outcomes, strict=True):
+    for (_, future, _), (result, error) in zip(batch, outcomes, strict=True):
         if future.cancelled():
             continue
         if error:

@@ -43,8 +43,9 @@ sqlite3.register_adapter(NoneType, lambda _: None)
 
 
 def connect(path: Path, *, read_only: bool = False) -> sqlite3.Connection:
-    """A connection to a file that exists, with transactions left to the caller."""
-    db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", timeout=BUSY_SECONDS, isolation_level=None, uri=True)
+    """A connection to a file that exists. Transactions are left to the caller, as is using one thread at a time."""
+    address = f"{path.resolve().as_uri()}?mode=rw"
+    db = sqlite3.connect(address, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
     db.execute("PRAGMA foreign_keys = ON")
     db.execute(f"PRAGMA query_only = {read_only}")
     return db

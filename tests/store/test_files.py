@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from bot.cli import main
-from bot.errors import HostError, PassingHostError
+from bot.errors import HostError, PassingHostError, UserError
 from bot.store import files
 from bot.store.database import Database
 
@@ -51,20 +51,29 @@ async def test_it_is_durable_and_readable_by_its_owner_alone(path):
     assert set(modes.values()) == {0o600}
 
 
-async def test_a_unit_that_fails_takes_none_of_its_batch_with_it(path):
+@pytest.mark.parametrize("is_quick", [False, True])
+@pytest.mark.parametrize("last", [4, 20])
+@pytest.mark.parametrize(
+    ("failure", "writes_first"), [(ZeroDivisionError, True), (UserError, True), (UserError, False)]
+)
+async def test_a_unit_that_fails_takes_none_of_its_batch_with_it(path, is_quick, last, failure, writes_first):
     def add(number):
         def unit(db):
-            db.execute("INSERT INTO guilds VALUES (?, '', NULL)", (number,))
-            return 1 / (number - 3)
+            if number != 3 or writes_first:
+                db.execute("INSERT INTO guilds VALUES (?, '', NULL)", (number,))
+            if number == 3:
+                raise failure("No.")
+            return number
 
         return unit
 
     database = Database(path)
     await database.open()
-    outcomes = await asyncio.gather(*(database.write(add(number)) for number in (2, 3, 4)), return_exceptions=True)
+    writes = (database.write(add(number), is_quick=is_quick) for number in range(2, last + 1))
+    first, failed, *rest = await asyncio.gather(*writes, return_exceptions=True)
     await database.close()
-    assert isinstance(outcomes[1], ZeroDivisionError)
-    assert query(path, "SELECT id FROM guilds") == [(1,), (2,), (4,)]
+    assert (first, type(failed), rest) == (2, failure, list(range(4, last + 1)))
+    assert query(path, "SELECT id FROM guilds") == [(number,) for number in range(1, last + 1) if number != 3]
 
 
 def test_a_newer_or_foreign_database_is_refused_untouched(path, tmp_path):

@@ -191,7 +191,7 @@ class Sender:
         except Exception:  # It would fail the same way each time, and hold up all that follows.
             log.exception("A message couldn't be drawn")
             shown = Shown()
-        await self._database.write(partial(_note, owed=owed, shown=shown))
+        await self._database.write(partial(_note, owed=owed, shown=shown), is_quick=True)
         return True
 
     async def _take_refusal(self, dispatch: Dispatch, error: discord.HTTPException) -> bool:

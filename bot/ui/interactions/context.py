@@ -41,7 +41,7 @@ log = logging.getLogger(__name__)
 
 
 class _Done(Struct, Generic[T], frozen=True):
-    """What a unit of work hands back from the database's thread."""
+    """What a unit of work hands back."""
 
     value: T
     table: TableContext
@@ -106,7 +106,7 @@ class InteractionContext:
         self, work: Callable[Concatenate[TableContext, P], Replies], *args: P.args, **kwargs: P.kwargs
     ) -> None:
         """Write, and send the replies that come of it. All else that it owes goes out at the same time."""
-        done = await self._commit(lambda table: mark_follow_ups(table, work(table, *args, **kwargs)))
+        done = await self._commit(lambda table: mark_follow_ups(table, work(table, *args, **kwargs)), is_quick=True)
         recipients = self._recipients(done.table)
         # Messages in this channel follow a public reply, as a round's calls follow its card.
         after = {self.interaction.channel_id or 0} & recipients if done.value and done.value[0].public else set()
@@ -136,8 +136,8 @@ class InteractionContext:
         token = self.bot.prompts.keep(self.interaction.user.id, handler)
         return Button(label, "later", self.table_id or 0, token, style)
 
-    async def _commit(self, work: Callable[[TableContext], T]) -> _Done[T]:
-        done = self._take(await self.bot.database.write(await self._unit(work, writing=True)))
+    async def _commit(self, work: Callable[[TableContext], T], *, is_quick: bool = False) -> _Done[T]:
+        done = self._take(await self.bot.database.write(await self._unit(work, writing=True), is_quick=is_quick))
         self._has_committed = True
         return done
 

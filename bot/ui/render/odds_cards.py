@@ -95,7 +95,7 @@ def _line_each(report: Report) -> list[str]:
             escape(f"{figures}: {plural(len(group), 'saver')}, {', '.join(group)}", min(room - 1, 300))
             for figures, group in names.items()
         ]
-    return lines if any(map(_no_verdict, report.rollers)) else [f"### Anyone fails: {anyone}", *lines]
+    return lines if any(map(_no_verdict, report.rollers)) else [f"### Anyone fails: {anyone}", "Each succeeds:", *lines]
 
 
 def _no_verdict(roller: RollerOdds) -> str | None:
