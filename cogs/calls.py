@@ -45,9 +45,10 @@ class Calls(Cog):
         async def submitted(later: InteractionContext, own: dict[str, Any]) -> None:
             bonus = " ".join(filter(None, (own.pop(_BONUS.name, None), own.pop(_ADVANTAGE.name, None))))
             rolled = own.pop(_REAL_DICE.name, None)
-            unticked = {name: False for name, value in choices.given.items() if value is True and name not in own}
+            # A switch that is unticked is off, and a number that is deleted is 0.
+            cleared = {name: type(value)() for name, value in choices.given.items() if value and name not in own}
             changed = {name: value for name, value in own.items() if value != choices.given.get(name)}
-            await later.act(answers.answer_with, code, choices.character_id, changed | unticked, bonus or None, rolled)
+            await later.act(answers.answer_with, code, choices.character_id, changed | cleared, bonus or None, rolled)
 
         fields = [_BONUS, *[_ADVANTAGE] * choices.advantage, *choices.fields, *[_REAL_DICE] * choices.real_dice]
         filled = {name: value if isinstance(value, bool) else str(value) for name, value in choices.given.items()}

@@ -154,6 +154,7 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def tags(self) -> Tags:
         types = [self.usual_damage_type(), *(part.type for part in self.damage_parts())]
+        types += [part.type for each in self.conditions() if each.ongoing for part in parse_damage(each.ongoing)]
         types = [] if self.deals_damage else types  # A ward against fire is no help in casting it.
         conditions = (name for each in self.conditions() for name in names_in(each.name))
         own, scopes = keywords([self.subject(), *self.keywords()]), frozenset(filter(None, self.scopes()))

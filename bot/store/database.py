@@ -1,4 +1,4 @@
-"""One SQLite file. A unit of work is a plain function, run whole. All waiting for the disk or a lock is on a thread."""
+"""One SQLite file. A unit of work is a plain function, run whole. Commits, and waits for the lock, are on a thread."""
 
 import asyncio
 import sqlite3

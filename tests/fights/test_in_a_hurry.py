@@ -179,3 +179,48 @@ async def test_a_mechanic_can_be_made_to_leave_nothing(game):
     await game.bob.ok("codex sheet", stats="CON 10")
     await game.gm.ok("codex save", mechanic="Burn", dc=15, inflicts="none", who="Tor", rolled="2")
     assert await effects(game.gm) == []
+
+
+async def test_a_label_that_is_given_wins_over_a_presets_name(fight):
+    await fight.gm.ok("preset add", name="Fireball", what="DEX", target=30, damage="10")
+    await fight.gm.ok("save", what="Fireball", who="Mira", damage="11", against="Cone of Cold")
+    assert "**11** cold" in fight.card
+
+
+async def test_a_ward_counts_against_the_damage_that_a_condition_deals(fight):
+    await fight.bob.ok("effect add", name="Dwarf", bonus="2", against="poison")
+    assert "Dwarf 2" in await save(fight, "Tor", 1, inflicts="Envenomed, 1 poison, save ends")
+    await fight.gm.ok("time round")
+    assert "Dwarf 2" in await fight.bob.press(fight.card, "Roll")
+
+
+@pytest.mark.parametrize("what", ["CON or DEX", "DEX or CON"])
+async def test_between_equal_saves_the_one_with_evasion_is_used(fight, what):
+    await fight.bob.ok("effect add", name="Nimble", defence="evasion", against="DEX")
+    await save(fight, "Tor", 1, what=what, damage="21")
+    assert (await totals(fight.gm))["Tor"] == 20
+
+
+async def test_a_1_beside_a_fraction_is_the_whole_and_a_share_of_something_unknown_is_questioned(game):
+    await game.gm.ok("percentile save", chance=60, damage="40", levels="1; 1/2; 0", who="Tor", rolled="50")
+    assert (await game.gm.last_roll())["damage"] == 40
+    assert "a share of the damage?" in await game.gm.refused(
+        "percentile save", chance=60, damage="40", levels="10% blind"
+    )
+
+
+async def test_cover_that_a_player_deletes_is_none(game):
+    await game.ann.ok("skill sheet", stats="dexterity 0")
+    await game.gm.ok("skill call", kind="movement", difficulty=15, cover=80, who="Mira")
+    form = await game.ann.press(game.card, "Roll with…")
+    game.dice.load(4, 4)
+    await form.submit(cover="")
+    assert (await game.ann.last_roll())["total"] == 8
+
+
+async def test_a_groups_gear_is_destroyed_only_once_all_have_lost_it(game):
+    await game.gm.ok("npc add", name="Orc", count=2)
+    await game.gm.ok("percentile gear", who="Orc", name="Shield", material="thin-wood")
+    for who, faces, is_destroyed in (("Orc", "1 20", False), ("Orc 2", "1", True)):
+        await game.gm.ok("percentile item", attack="acid", who=who, rolled=faces)
+        assert ("destroyed" in await game.gm.ok("percentile gear", who="Orc")) == is_destroyed

@@ -256,3 +256,20 @@ async def test_a_reroll_that_escapes_refunds_the_hero_point(game):
     game.dice.load(8, 8)
     await rule(game, first.id, "reroll")
     assert "hero points **3**" in await game.bob.ok("skill sheet")
+
+
+async def test_a_card_shows_the_hit_points_that_its_amended_repeats_leave(fight):
+    first = await save(fight, "Goblin 1", 2, target=13, damage="5", inflicts="Burning, 3 fire, save ends")
+    fight.dice.load(12)
+    for _ in range(2):
+        await fight.gm.ok("time round")
+    await rule(fight, first.id, "amend", target=11)
+    assert ("2/10" in first, "Down" in first, await fallen(fight)) == (True, False, [])
+
+
+async def test_a_waiting_repeat_shows_the_new_target_when_that_frees_one_of_its_savers(fight):
+    first = await save(fight, "party", 12, 2, target=13, inflicts="Held, save ends")
+    await fight.gm.ok("time round")
+    repeat = fight.card
+    await rule(fight, first.id, "amend", target=11)
+    assert ("DC 11" in repeat, "1 waiting" in repeat) == (True, True)

@@ -211,3 +211,16 @@ def test_saves_with_no_sign_are_still_saves():
 )
 def test_people_may_be_called_will_and_dex(ruleset, text, names):
     assert list(stats(read(text, chosen=ruleset), ruleset)) == names
+
+
+@pytest.mark.parametrize("strength", ["16 +3 +3", "6 -2 -2"])
+def test_every_block_with_columns_for_modifiers_and_saves_gives_its_scores(strength):
+    block = f"AC 11\nHP 58 (9d8 + 18)\nMOD SAVE MOD SAVE\nStr {strength} Dex 8 -1 +1\nCR 3"
+    wanted = {"hp": 58, "Strength": int(strength.split()[0]), "Dexterity": 8, "Dexterity save": 1}
+    assert stats(read(f"Mummy\n{block}\n\nGhoul\n{block}", chosen=D20)) == {"Mummy": wanted, "Ghoul": wanted}
+
+
+@pytest.mark.parametrize("heading", ["DEX", "Dex", "Will"])
+@pytest.mark.parametrize("names", [["Zoe", "Bjorn"], ["Al", "Bo"]])
+def test_a_single_column_of_numbers_has_a_character_in_each_row(heading, names):
+    assert list(stats(read(f"Name,{heading}\n{names[0]},12\n{names[1]},13", preferred=D20))) == names

@@ -17,7 +17,7 @@ from bot.game.secrecy import policy
 from bot.rules.notation.damage import with_usual_type
 from bot.rules.notation.damage_types import type_named_by
 from bot.rules.notation.durations import Duration
-from bot.rules.roll_type import RollType, Save
+from bot.rules.roll_type import Save
 from bot.rules.ruleset import SAVE
 from bot.rules.sheets.layout import Stats
 from bot.store import characters, presets, roll_sets
@@ -67,12 +67,13 @@ def make(ctx: TableContext, name: str, request: Request) -> PresetView:
         ctx.require_gm("keep a call with “secrecy”")
     if request.deadline and not is_call:
         raise UserError("A secret save is rolled at once, so it can't have a “deadline”.")
+    is_named_for_a_spell = not ctx.is_gm and isinstance(kinds[0], Save) and not kinds[0].label()
     named = who.read(ctx, request.who) if request.who and ctx.is_gm else request.named
     preset = Preset(
         name,
         request.ruleset.name,
         request.roll_type,
-        request.options | _what_its_name_says(ctx, name, kinds[0]),
+        request.options | ({"against": name} if is_named_for_a_spell else {}),
         request.alternatives,
         request.secrecy,
         is_call,
@@ -94,7 +95,8 @@ def use(ctx: TableContext, name: str, whose: str | None, secrecy: Secrecy | None
     request = request_for(ctx, preset, whose, secrecy, is_call=is_call)
     if preset.is_call and ctx.is_gm and not request.named:  # Rolled in secret, it is still for the party.
         request = replace(request, named=who.THE_PARTY)
-    return starting.start(ctx, replace(request, options=request.options | ({"bonus": bonus} if bonus else {})))
+    request = replace(request, options=request.options | ({"bonus": bonus} if bonus else {}))
+    return starting.start(ctx, with_type_of_name(request, preset))
 
 
 def request_for(
@@ -137,14 +139,13 @@ def started_by(ctx: TableContext) -> Iterator[RollSet]:
     return (each for each in found if not each.is_repeat and (ctx.is_gm or not each.by_gm))
 
 
-def _what_its_name_says(ctx: TableContext, name: str, kind: RollType) -> Stats:
-    """A player's preset is named for their spell. A GM's name is private, but Fireball still makes its damage fire."""
-    if not isinstance(kind, Save) or kind.label():
-        return {}
-    if not ctx.is_gm:
-        return {"against": name}
-    damage_type = None if kind.usual_damage_type() else type_named_by(name)
-    return {"damage": with_usual_type(kind.damage, [damage_type])} if kind.damage and damage_type else {}
+def with_type_of_name(request: Request, preset: Preset) -> Request:
+    """A GM's preset keeps its name private, but Fireball still makes its damage fire, if nothing else gives a type."""
+    kind = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)[0]
+    if not (isinstance(kind, Save) and kind.damage) or kind.label() or kind.usual_damage_type():
+        return request
+    damage = with_usual_type(kind.damage, [type_named_by(preset.name) or ""])
+    return replace(request, options=request.options | {"damage": damage})
 
 
 def _add(ctx: TableContext, preset: Preset) -> PresetView:

@@ -117,7 +117,8 @@ def _request(ctx: TableContext, short: Short) -> Request:
         kept = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)
         same["damage"] = with_usual_type(short.damage, [part.type for part in kept[0].damage_parts()])
     options = request.options | _accepted(request, options | same)
-    return replace(request, options=options, rolled=short.rolled, deadline=short.deadline or request.deadline)
+    request = replace(request, options=options, rolled=short.rolled, deadline=short.deadline or request.deadline)
+    return presets.with_type_of_name(request, preset) if preset else request
 
 
 def _from_preset(ctx: TableContext, preset: Preset, short: Short) -> Request:

@@ -1,6 +1,7 @@
 """Reading and editing a character's sheet and gear."""
 
 import re
+from collections import Counter
 
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
@@ -34,8 +35,13 @@ class SheetView(Struct, frozen=True):
 def show(ctx: TableContext, ruleset: Ruleset, character_id: int) -> SheetView:
     character = names.by_id(ctx, character_id)
     sheet = sheet_of(ctx, ruleset, character)
-    known = listing.known(ctx, listing.on(ctx, who.members(character)[:1]))
-    effects = tuple(each.effect for each in known if each.ruleset == ruleset.name)
+    known = [
+        each for each in listing.known(ctx, listing.on(ctx, who.members(character))) if each.ruleset == ruleset.name
+    ]
+    # A group shares its sheet, so a piece is lost from that only once every member has lost it.
+    losses = Counter(each.effect.disables for each in known)
+    first = (each.effect for each in known if each.member == 1)
+    effects = tuple(each for each in first if not each.disables or losses[each.disables] >= character.count)
     stats = ruleset.sheet.defaults | sheet.stats
     roller = Roller(character.name, ruleset.name, ctx.house(ruleset), character.id, stats, sheet.gear, effects)
     intact = roller.intact_gear()

@@ -62,6 +62,8 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     seen = next(filter(table_knows, added), added[0])
     is_unseen = effect.ongoing and not wanted.hidden and only_npcs
     advice = "An NPC's effects are hidden. For damage that the table sees, use “inflicts”." if is_unseen else ""
+    if wanted.hidden is False and any(pick.character.is_npc for pick in picked.picks):
+        advice = "An NPC's effects begin hidden, whatever “hidden” says. /gm reveal shows this one to the table."
     if (wanted.hidden or picked.secret) and changes_saves(effect) and not only_npcs:
         advice = "While it is hidden, that means blind, secret and mixed saves; of others, you are told."
     advice = "It stays hidden. /gm reveal shows it, and hidden:False adds an open one." if stays_hidden else advice

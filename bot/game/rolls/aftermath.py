@@ -23,6 +23,7 @@ from bot.game.roster.ledger import Ledger, Ledgers
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import is_known
 from bot.rules.effects import Effect, Repeat
+from bot.rules.notation.damage import parse_damage
 from bot.rules.notation.damage_types import type_named_by
 from bot.rules.resolution import Prepared, Result
 from bot.rules.roll_type import RollType
@@ -75,6 +76,11 @@ class Aftermath:
                 self._note_totals(roll, ledger)
             elif roll.hit_points and user_id == roll.owner_id:
                 roll.hit_points = replace(roll.hit_points, owner=ledger.known_total(roll.member, user_id))
+
+    def note_totals_again(self, roll: Roll) -> None:
+        """For a roll whose repeats have been changed since its own ruling."""
+        if roll.hit_points and (ledger := self._ledger(roll)):
+            self._note_totals(roll, ledger)
 
     def adjust(self, roll: Roll, stat: str, by: int) -> None:
         """Spend or refund points. That isn't an edit, so the next card doesn't flag the sheet as changed."""
@@ -194,7 +200,9 @@ class Aftermath:
         options |= {} if roll.amended_bonus is None else {"bonus": roll.amended_bonus}
         options["inflicts"] = name  # A repeat inflicts nothing, but an effect against the condition counts in it.
         # So does one against the damage that came with it, even if nothing else names its type.
-        if (types := {each.name for each in roll_set.damage} - {"", type_named_by(name)}) and not kind.label():
+        each_round = (part.type for each in roll_set.conditions if each.ongoing for part in parse_damage(each.ongoing))
+        types = {*(each.name for each in roll_set.damage), *each_round} - {"", type_named_by(name)}
+        if types and not kind.label():
             options["against"] = " and ".join(sorted(types))
         targets = (roll.amended_target, roll_set.amended_target, roll_set.target.total if roll_set.target else None)
         target = next((each for each in targets if each is not None), None)

@@ -18,6 +18,7 @@ from bot.game.roster.who import Picked
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import asker_knows
 from bot.options import fields_of
+from bot.rules.matching import entries
 from bot.rules.notation.damage import check_amounts
 from bot.rules.notation.damage_types import TYPES
 from bot.rules.roll_type import RollType, Save, check_bonus
@@ -89,7 +90,9 @@ def new_set(
     if request.repeat_of:
         subject += f" to end {request.repeat_of}" if isinstance(kind, Save) else f": {request.repeat_of}"
     # A repeat's label may be only its condition, or the type of the damage that came with that.
-    adds_nothing = request.repeat_of and (kind.label() == request.repeat_of or kind.label() in TYPES)
+    adds_nothing = request.repeat_of and (
+        kind.label() == request.repeat_of or set(entries(kind.label() or "")) <= set(TYPES)
+    )
     return RollSet(
         code,
         ctx.table.id,

@@ -147,7 +147,7 @@ class Revision:
 def charge_for_cards(ctx: TableContext, roll_set: RollSet, destinations: Iterable[Destination]) -> None:
     """Each player's own card lists every roll, and is built again at every change, so the two multiply."""
     players = sum(each.kind is Kind.PLAYER for each in destinations)
-    ctx.budget.spend(steps=14 * players * len(roll_set.rolls))
+    ctx.budget.spend(steps=24 * players * len(roll_set.rolls))
 
 
 def calling_gm(ctx: TableContext, roll_set: RollSet) -> int | None:

@@ -5,6 +5,7 @@ from itertools import islice, takewhile
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
+from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
@@ -33,11 +34,7 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
     if later is None:
         return "Too many repeat saves have followed for me to change, so rule on those yourself."
     for repeat in later:
-        asked = [
-            (roll, save)
-            for roll in repeat.rolls
-            if (save := _asked_by(repeat, roll, moot | standing if roll.result else standing))
-        ]
+        asked = [(roll, save) for roll in repeat.rolls if (save := _asked_by(repeat, roll, moot | standing))]
         if not asked:
             continue
         revision, was = Revision(ctx, repeat), [_numbers(repeat, roll) for roll, _ in asked]
@@ -47,9 +44,14 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
             repeat.target = replace(repeat.target, total=repeat.target.total if target is None else target)
         resolver = Resolver(ctx, repeat)
         for (roll, save), numbers in zip(asked, was, strict=True):
+            if roll.excused == "closed" and roll.clock == ctx.table.state.clock and _asked_by(repeat, roll, standing):
+                roll.excused = None
             _follow(resolver, roll, save, numbers)
         revision.store()
         revision.tell_of_new_outcomes()
+    aftermath = Aftermath(ctx, first)
+    for roll in ruled if later else ():
+        aftermath.note_totals_again(roll)
     return ""
 
 
@@ -85,8 +87,6 @@ def _numbers(repeat: RollSet, roll: Roll) -> tuple[object, object]:
 def _follow(resolver: Resolver, roll: Roll, save: Repeat, was: tuple[object, object]) -> None:
     """An amendment of the whole repeat stands."""
     ctx, repeat, bonus = resolver.ctx, resolver.roll_set, save.options.get("bonus")
-    if roll.excused == "closed" and roll.clock == ctx.table.state.clock:
-        roll.excused = None
     if roll.is_void or repeat.original or was == (save.target, bonus):
         return
     roll.amended_target = None if save.target == repeat.amended_target else save.target

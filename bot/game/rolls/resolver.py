@@ -144,10 +144,10 @@ class Resolver:
         return tuple(value_of(Term.of(part.type, part.dice), Purpose.DAMAGE, source) for part in parts)
 
     def _best(self, choices: Sequence[Prepared]) -> Prepared:
-        """The likeliest to succeed. Where that ties, or is too much to count, the furthest ahead of its target."""
+        """The likeliest to succeed. Where that ties, or is too much to count, the furthest ahead, or best defended."""
         chances = [success_chance(each.setup, self._odds_budget) for each in choices]
         merits = [
-            (0 if None in chances else chance or 0, rough_lead(each.setup))
+            (0 if None in chances else chance or 0, rough_lead(each.setup), len(each.roller.effects_on(each.tags())))
             for chance, each in zip(chances, choices, strict=True)
         ]
         return choices[merits.index(max(merits))]

@@ -92,13 +92,13 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
         resolver.replay(roll, dice, ruling, keep=() if ruling == "reroll" else roll.result.throws)
     for roll in unrolled:
         roll.excused = "void" if ruling == "void" else None
-    replies = revision.commit(rolled)
-    revision.tell_of_new_outcomes()
-    tallies = _tell_of_tallies(resolver, revision, rolled)
     changes_repeats = ruling == "restore" or amendment.target is not None or amendment.bonus is not None
     repeats = (
         repeat_rulings.carry_over(ctx, roll_set, rolled, saves) if changes_repeats and not roll_set.is_repeat else ""
     )
+    replies = revision.commit(rolled)
+    revision.tell_of_new_outcomes()
+    tallies = _tell_of_tallies(resolver, revision, rolled)
     later = listing(list(roll_set.followed.values()))
     followed = f"What followed it ({later}) is unchanged. Rule on that too, if need be." if later else ""
     replaced = f"That replaces the player's own {own_bonus} too. To keep it, amend again with both."

@@ -7,6 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from bot.errors import UserError
+from bot.rules.notation.damage_types import known_type
 from bot.text import fold, normal
 
 _MOST = 3
@@ -29,14 +30,16 @@ _TAKEN_OFF = re.compile(
     r"[\d./ ]+%? ?(?:damage |dmg )?(?:less|fewer|off|reduc|resist|absor|block|prevent|negat|ignor|avoid|mitigat|lower)"
 )
 _OF_SOMETHING_ELSE = re.compile(
-    r"[\d./ ]+%? (?:of )?(?:speed|move|duration|time|range|distance|strength|stat|skill|act)"
+    r"[\d./ ]+%? (?:of )?(?:speed|slow|move|duration|time|range|distance|strength|stat|skill|act)"
 )
+_AFTER_A_SHARE = ("damage", "dmg", "effect", "of", "and", "plus", "but", "then", "taken")
 _SEPARATORS = ("[;|]", ",", r"(?<=[\d%]) ?/ ?| / ", r"(?<=[\d%]) (?=\d)")
 
 
 class Level(Struct, frozen=True):
     share: Fraction | None = None  # None leaves it to the house.
     words: str = ""
+    is_unclear: bool = False  # Its share may be of something else than the damage.
 
     @property
     def speaks_of_damage(self) -> bool:
@@ -51,6 +54,8 @@ def read_levels(text: str) -> tuple[Level, ...]:
     parts = [part.strip().replace("\0", "/") for part in re.split(separator, guarded)]
     if len(parts) > _MOST:
         raise UserError("“levels” takes up to three, for Minus, Plus and Critical: 50%; slowed; 10%.")
+    if any(re.match(_FRACTION, part) for part in parts):  # Beside a fraction, 1 is the whole.
+        parts = ["100%" if part == "1" else part for part in parts]
     return tuple(map(_level, parts))
 
 
@@ -69,4 +74,6 @@ def _level(text: str) -> Level:
     share = Fraction(figure[1]) if "/" in figure[1] else Fraction(figure[1]) / 100
     if share > 1 or ("." in figure[1] and "%" not in figure[0]):
         raise UserError("A share in “levels” is a percentage from 0% to 100%, or a fraction such as 1/2.")
-    return Level(share, text if text[figure.end() :] else "")
+    word = re.match(r" ?([^\W\d]+)", fold(text[figure.end() :]))
+    is_unclear = bool(word and word[1] not in _AFTER_A_SHARE and not known_type(word[1]))
+    return Level(share, text if text[figure.end() :] else "", is_unclear)

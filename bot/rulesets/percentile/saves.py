@@ -104,6 +104,8 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         elif self.kind == "disbelieve":
             raise UserError("Disbelieve has no levels of success, so it can't be graded. Use half or negates.")
         for level in self._levels().values():
+            if self.damage and level.is_unclear:
+                raise UserError(f"Is “{level.words}” a share of the damage? If so, write it as in: 50% and slowed.")
             if self.damage and level.share is None and level.speaks_of_damage:
                 raise UserError(f"In “levels”, give “{level.words}” as a share of the damage, such as 25% or 1/4.")
 
@@ -124,8 +126,9 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         return [self._spell_scope(), as_typed, _SINGLE_TARGET if resistible else None]
 
     def tags(self) -> Tags:
-        """Disbelieve isn't a saving throw, so only effects that name it count."""
-        return Tags(frozenset({"disbelieve"}), is_save=False) if self.kind == "disbelieve" else super().tags()
+        """Disbelieve isn't a saving throw, so only effects that name it, or illusions, count."""
+        names = frozenset({"disbelieve", "illusion", "illusions"})
+        return Tags(names, is_save=False) if self.kind == "disbelieve" else super().tags()
 
     def prepare(self, roller: Roller) -> Setup:
         check = _DISBELIEF if self.kind == "disbelieve" else _SAVING_THROW

@@ -12,6 +12,7 @@ from bot.game.notices import (
     EffectView,
     GmChanged,
     HitPointsChanged,
+    HpView,
     Invitation,
     Notice,
     SeedStatus,
@@ -105,11 +106,11 @@ def _time_passed(time: TimePassed) -> Card:
 
 
 def _events(time: TimePassed) -> Iterator[str]:
-    for (effect, times), ticks in groupby(
-        sorted(time.ticks, key=lambda tick: (tick.effect, -tick.times)), lambda tick: (tick.effect, tick.times)
-    ):
+    ordered = sorted(time.ticks, key=lambda tick: (tick.effect, -tick.times))
+    last = {tick.on.bearer: tick for tick in ordered}  # A total is what is left after all of them.
+    for (effect, times), ticks in groupby(ordered, lambda tick: (tick.effect, tick.times)):
         yield f"🩸 {escape(effect, 100)}{f', {times} rounds' if times > 1 else ''}"
-        yield from (hp_line(tick.on) for tick in ticks)
+        yield from (hp_line(t.on if last[t.on.bearer] is t else HpView(t.on.bearer, taken=t.on.taken)) for t in ticks)
     ended: dict[EffectView, list[str]] = {}
     for seen in time.ended:
         ended.setdefault(EffectView("", seen.name, hidden=seen.hidden, reminder=seen.reminder), []).append(seen.bearer)

@@ -40,6 +40,7 @@ _SCORE_AFTER = re.compile(r"[\s|]{1,20}(\d\d?)(?![\w./])")  # Character sheets p
 _END_OF_LIST = re.compile(
     r"(?<![,;])(?<! and)(?<![,;] ) ?\n(?! ?[a-z][^:\n]*$)|\||\. (?![^()\n]*\))|\n ?\n|#", re.MULTILINE
 )
+_MOD = re.compile(r"(?i)\bmod(?:ifier)?[\s|]*$")
 _WORD_AND_SLASH = re.compile(r"[^\W\d] ?/ ?$")
 _AFTER_A_TYPE = re.compile(r"(\w+)(?: \d+)?\)? (?=([A-Z]\w+))")
 _ABILITY_NAMES = re.compile(rf"(?:(?:{'|'.join(ANY_ABILITY)})\b(?![\s:|]*[+-]?\d)(?:,? and |[, /]*))+", re.IGNORECASE)
@@ -81,14 +82,17 @@ class Scanner:
                 found = [self._list(place, after)]
             else:
                 found = self._run(place) or self._single(label, after)
-            is_small = (whole_number(found[0].value) or 0) < _USUAL_SCORE and "(" not in found[0].value
+            is_small = (
+                (whole_number(found[0].value) or 0) < _USUAL_SCORE and "(" not in found[0].value and len(found) == 1
+            )
             is_no_score = found[0].value[:1] in "+-" or label.key in scores or is_small
             is_save = in_saves and label.key in ANY_ABILITY and is_no_score
             for field in found:
                 yield Field(field.start, field.end, f"{field.label} save", field.value) if is_save else field
             scores.update(label_key(field.label) for field in found if field.value)
             position = found[-1].end
-            saves_from = position if label.key in SAVES or is_save else -1
+            heads_a_column = _MOD.search(self._text, max(0, label.start - 12), label.start)  # As in MOD SAVE.
+            saves_from = position if (label.key in SAVES and not heads_a_column) or is_save else -1
 
     def _skip_gap(self, position: int) -> int:
         gap = _GAP.match(self._text, position)

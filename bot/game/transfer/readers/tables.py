@@ -109,19 +109,20 @@ def _best(grid: Grid, text: str, labels: Labels) -> list[Record]:
     if is_own_table(by_rows):
         return by_rows
     ways = [by_rows, _table(_transposed(grid), "Column", labels)]
+    # Read the wrong way, a party with a Will in it has a label too.
+    if any(_known(way, labels) - _ALSO_NAMES for way in ways):
+        ways = [way if _known(way, labels) - _ALSO_NAMES else [] for way in ways]
     is_sure = any(_count(way, labels) >= _SURELY_A_TABLE for way in ways)
     if not is_sure:
         ways.append([conventions.without_plain_saves(each) for each in pages.records(grid, labels)])
     ways = [[conventions.settled(record, labels) for record in way] for way in ways]
     if not is_sure and (len(text) <= stat_blocks.LONGEST_TEXT or not by_rows):
         ways.append(stat_blocks.records(text, labels))
-    return max(ways, key=lambda way: (0 if _rests_on_a_name(way, labels) else _count(way, labels), bool(way)))
+    return max(ways, key=lambda way: (_count(way, labels), bool(way)))
 
 
-def _rests_on_a_name(records: list[Record], labels: Labels) -> bool:
-    """Whether the only label that several characters have is one, such as Will, that could be a person instead."""
-    keys = {label_key(label) for record in records[:_ROWS_SEARCHED] for label, _ in record.pairs}
-    return len(records) > 1 and keys & labels.all <= _ALSO_NAMES
+def _known(records: list[Record], labels: Labels) -> frozenset[str]:
+    return labels.all.intersection(label_key(label) for each in records[:_ROWS_SEARCHED] for label, _ in each.pairs)
 
 
 def _count(records: list[Record], labels: Labels) -> int:
