@@ -104,8 +104,10 @@ class Gm(Cog):
         who: Who = None,
         user: Annotated[discord.User | None, Option("The one player to show; the table if left out")] = None,
     ) -> None:
-        if bool(save) == bool(effect) or (who and not effect):
-            raise UserError("Give either “save” or “effect”. “who” says whose effect it is.")
+        if bool(save) == bool(effect):
+            raise UserError("Give either “save” or “effect”.")
+        if who and save:
+            raise UserError("“who” only says whose effect to show. Leave it out; “user” shows a save to one player.")
         if user and user.bot:
             raise UserError("A bot can't be shown anything. Choose a person.")
         await self._reveal(ctx, user.id if user else None, save, effect, who)

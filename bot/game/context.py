@@ -12,7 +12,7 @@ from bot.rules.plain import PLAIN
 from bot.rules.ruleset import ROUND_SECONDS, USUAL_ROUND_SECONDS, Ruleset
 from bot.rules.sheets.layout import Stats
 from bot.store.database import Db
-from bot.store.records import Membership, Owed, Table
+from bot.store.records import HpEntry, Membership, Owed, Table
 from bot.text import fold, listing
 
 TABLE_MARK = " · "
@@ -96,6 +96,7 @@ class TableContext(Struct):
     backstage: bool = False  # In a GM's DMs or the GMs' channel, where the players see nothing.
     card_channel_id: int | None = None  # From backstage: where the table's messages go, if not to its home.
     budget: Budget = field(default_factory=Budget)
+    ledgers: dict[int, dict[int, list[HpEntry]]] = {}  # The entries that this unit has read, by character and member.
     owed: list[Owed] = []  # What this unit has left for the sender.
     wake: set[int] = set()  # Other recipients for whom the sender now has work.
 

@@ -159,7 +159,7 @@ class Dealt(Struct, array_like=True, gc=False):
     amount: int  # What counts: less what a better known version dealt, and 0 if a ruling has taken it back.
 
 
-class HpEntry(Struct, array_like=True):
+class HpEntry(Struct, array_like=True, gc=False):
     """One line of a ledger of hit points."""
 
     member: int

@@ -25,6 +25,8 @@ MAX_CHARACTERS = 200
 MAX_NPCS = 500
 _DELETED_KEPT_FACTOR = 5
 
+Tally = dict[int | None, int]  # How many characters each owner has, with NPCs under None.
+
 
 class Entry(Struct, frozen=True):
     character: Character
@@ -43,10 +45,11 @@ def create(ctx: TableContext, name: str, owner_id: int | None = None) -> Charact
     return character
 
 
-def add(ctx: TableContext, name: str, owner_id: int | None, count: int = 1) -> Character:
+def add(ctx: TableContext, name: str, owner_id: int | None, count: int = 1, tally: Tally | None = None) -> Character:
+    """To add many, pass each the same `tally`, so that those there are already are counted only once."""
     character = Character(ctx.world.randomness.identifier(), checked_name(name), owner_id, count)
     refuse_duplicate(ctx, character)
-    _admit(ctx, character)
+    _admit(ctx, character, tally)
     return character
 
 
@@ -203,8 +206,11 @@ def _npc(ctx: TableContext, name: str) -> Character:
     return npcs[place]
 
 
-def _admit(ctx: TableContext, character: Character) -> None:
-    if characters.count_like(ctx.db, ctx.table, character, deleted=False) >= _limit(character):
+def _admit(ctx: TableContext, character: Character, tally: Tally | None = None) -> None:
+    tally = {} if tally is None else tally
+    held = tally.get(character.owner_id) or characters.count_like(ctx.db, ctx.table, character, deleted=False)
+    tally[character.owner_id] = min(held + 1, _limit(character))
+    if held >= _limit(character):
         whose = "NPCs at a table" if character.is_npc else "characters for each player"
         raise UserError(f"The limit is {_limit(character)} {whose}. Delete one first.")
     characters.save(ctx.db, ctx.table, character)

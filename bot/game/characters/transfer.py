@@ -71,9 +71,10 @@ def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> Imp
     """A character that can't be stored is named, and doesn't cost the rest. Overwriting is asked about first."""
     _check_allowed(ctx, incoming, npcs)
     done, overwritten, new_players = Imported(), list[str](), []
+    tally = lifecycle.Tally()
     for each in incoming:
         try:
-            character, is_new = _place(ctx, each, npcs)
+            character, is_new = _place(ctx, each, npcs, tally)
             changes = _update(ctx, character, each, overwritten, is_new=is_new)
         except UserError as refusal:
             done.refused.append(f"{each.name}: {refusal}")
@@ -104,10 +105,10 @@ def _existing(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> Chara
     return names.editable(ctx, existing[0]) if existing else None
 
 
-def _place(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> tuple[Character, bool]:
+def _place(ctx: TableContext, incoming: Incoming, npcs: bool | None, tally: lifecycle.Tally) -> tuple[Character, bool]:
     if existing := _existing(ctx, incoming, npcs):
         return existing, False
-    return lifecycle.add(ctx, incoming.name, *_owner_and_count(ctx, incoming, npcs)), True
+    return lifecycle.add(ctx, incoming.name, *_owner_and_count(ctx, incoming, npcs), tally), True
 
 
 def _owner_and_count(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> tuple[int | None, int]:

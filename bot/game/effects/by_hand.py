@@ -13,6 +13,7 @@ from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.reading import Wanted, effect_of, what_it_counts_against
 from bot.game.effects.standing import (
     changes_saves,
+    ever_called,
     identity,
     namesake,
     nearest_namesake,
@@ -188,7 +189,7 @@ def _put_on(
         new = new if ctx.is_gm else replace(new, player_id=ctx.user_id, by_gm=False)
         new = new if effect.key else _merged(ctx, pick, new, own)
         peers = [each for each in own if each.effect.name and not each.cause and table_knows(each) == table_knows(new)]
-        replaced = [each for each in peers if identity(each) == identity(new)]
+        replaced = [each for each in peers if each.effect.key == new.effect.key and identity(each) == identity(new)]
         if len(peers) - len(replaced) >= MAX_EFFECTS:
             raise UserError(f"{pick.name} has reached the limit of {MAX_EFFECTS} effects. Remove one first.")
         if not new.reminder:
@@ -205,7 +206,7 @@ def _put_on(
 
 def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[AppliedEffect]) -> AppliedEffect:
     """A new effect takes the place of one of its name, if whoever adds it knows of that."""
-    clock, effect = ctx.table.state.clock, new.effect
+    clock, effect, present = ctx.table.state.clock, new.effect, ever_called(present, new.effect.name)
     # Nothing passes from a hidden effect to a visible one.
     is_visible = table_knows(new)
     in_force = standing(present, clock, table_knows) if is_visible else standing(present, clock, with_reminders=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -60,6 +61,8 @@ def standing(
 
 def is_over(versions: list[AppliedEffect], clock: int) -> bool:
     """Whether an effect has ended for every reader."""
+    if len(versions) == 1 and versions[0].effect.name and not has_run_out(versions[0].effect, clock):
+        return False  # The usual case, which needs no sorting.
     known_alike = len({each.known_to for each in versions}) == 1
     return known_alike and not standing(versions, clock, with_reminders=True)
 
@@ -128,6 +131,13 @@ def new_key(name: str, unique: object = None) -> str:
     return f"{_NAMED}{_bare(name)} {unique or ''}"
 
 
+def ever_called(versions: Sequence[AppliedEffect], name: str) -> list[AppliedEffect]:
+    """Every version of the effects that have had this name."""
+    bare = _bare(name)
+    keys = {each.effect.key for each in versions if _bare(each.effect.name) == bare}
+    return [each for each in versions if each.effect.key in keys]
+
+
 def namesake(in_force: Iterable[AppliedEffect], name: str) -> AppliedEffect | None:
     """The effect that a new one of this name merges with."""
     same = [each for each in in_force if is_named(each.effect) and _bare(each.effect.name) == _bare(name)]
@@ -142,11 +152,14 @@ def nearest_namesake(
     author_knows: Callable[[AppliedEffect], bool],
 ) -> AppliedEffect | None:
     """The table's, or else the owner's, or else the author's. So what a reader doesn't know can't sway the choice."""
+    if not (versions := ever_called(versions, name)):
+        return None
     owners = (each for each in known_by(versions, clock, owner_id) if author_knows(each))
     choices = (known_by(versions, clock, None), owners, standing(versions, clock, author_knows))
     return next(filter(None, (namesake(each, name) for each in choices)), None)
 
 
+@lru_cache(maxsize=2048)
 def _bare(name: str) -> str:
     return valued[1] if (valued := _VALUED.fullmatch(fold(name))) else fold(name)
 

@@ -29,7 +29,7 @@ from bot.rules.resolution import Prepared, Result
 from bot.rules.roll_type import RollType
 from bot.rules.setup import Consequences
 from bot.store import characters
-from bot.store.records import EVERYONE, AppliedEffect, Condition, HpEntry, Roll, RollSet
+from bot.store.records import EVERYONE, AppliedEffect, Character, Condition, HpEntry, Roll, RollSet
 from bot.text import listing
 
 
@@ -37,6 +37,7 @@ class Aftermath:
     def __init__(self, ctx: TableContext, roll_set: RollSet) -> None:
         self._ctx, self._set = ctx, roll_set
         self._ledgers, self._effects = Ledgers(ctx), EffectsByBearer(ctx)
+        self._characters: dict[int, Character | None] = {}
 
     def apply(self, roll: Roll, prepared: Prepared, result: Result, follows: Consequences) -> Result:
         """Gives the result with what it says of conditions."""
@@ -155,8 +156,9 @@ class Aftermath:
         roll.fell = is_known(policy.who_saw(self._set, roll), None) and ledger.is_down(roll.member)
 
     def _ledger(self, roll: Roll) -> Ledger | None:
-        character = roll.character_id and characters.get(self._ctx.db, self._ctx.table, roll.character_id, deleted=True)
-        return self._ledgers[character] if character else None
+        if (key := roll.character_id) and key not in self._characters:
+            self._characters[key] = characters.get(self._ctx.db, self._ctx.table, key, deleted=True)
+        return self._ledgers[character] if (character := self._characters.get(key or 0)) else None
 
     def _inflict(self, roll: Roll, kind: RollType, result: Result, effects: list[Effect]) -> Result:
         roll_set, landed, notes = self._set, [], []

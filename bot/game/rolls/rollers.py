@@ -42,7 +42,7 @@ class Rollers:
             roll.supplied = {name: value for name, value in supplied.items() if name not in on_sheet}
         if character_id not in self._effects:
             self._effects[character_id] = effects.on_character(ctx.db, ctx.table.id, character_id)
-            ctx.budget.spend(steps=len(self._effects[character_id]) // 2)
+            ctx.budget.spend(steps=len(self._effects[character_id]))
         present = [each for each in self._effects[character_id] if each.member == roll.member]
         roll.order, roll.effects = next_order(ctx, present), ()
         if present:
@@ -50,7 +50,7 @@ class Rollers:
             relevant = (e for e in present if e.ruleset in (None, self._ruleset.name) and e.effect.scope in scopes)
             # A public tally still counts what a hidden save has replaced, even where only the GM knows of either.
             roll.effects = tuple(relevant) if kinds[0].tells_of_effects() else without_superseded(relevant, state.clock)
-            ctx.budget.spend(steps=3 * len(roll.effects) * len(kinds))
+            ctx.budget.spend(steps=5 * len(roll.effects) * len(kinds))
 
     def catch_up(self, roll: Roll, present: list[AppliedEffect]) -> None:
         """Take in rulings on the earlier rolls that a running tally counts."""

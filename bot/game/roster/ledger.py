@@ -11,7 +11,7 @@ from bot.game.context import TableContext
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, asker_knows, is_hidden, is_known, made_known
 from bot.rules.sheets.layout import HP
 from bot.store import characters, hit_points
-from bot.store.records import AppliedEffect, Character, Dealt, HitPoints, HpEntry
+from bot.store.records import EVERYONE, AppliedEffect, Character, Dealt, HitPoints, HpEntry
 
 # Once a ledger is this long, its older half is folded into its totals, and rulings on those saves no longer move them.
 MOST_ENTRIES = 400
@@ -32,9 +32,7 @@ class Ledger:
 
     def __init__(self, ctx: TableContext, character: Character) -> None:
         self._ctx, self.character = ctx, character
-        self._entries = hit_points.of(ctx.db, ctx.table.id, character.id)
-        if ctx.writing and ctx.is_gm:  # A player changes few ledgers, and a refusal mustn't tell of hidden entries.
-            ctx.budget.spend(steps=sum(8 + len(each.ticks) for own in self._entries.values() for each in own) // 24)
+        self._entries = _read_once(ctx, character.id)
         sheets = characters.sheets(ctx.db, character.id)
         having = {name: int(sheet.stats[HP]) for name, sheet in sheets.items() if HP in sheet.stats}
         self.maximum = having.get(ctx.table.state.ruleset or "") or next(iter(having.values()), None)
@@ -150,7 +148,8 @@ class Ledger:
         total = maximum = self.maximum or 0
         for entry in entries:
             changed = _after(entry, total, maximum, total)
-            total = max(total, changed) if is_hidden(entry.known_to) else changed
+            if changed > total or EVERYONE in entry.known_to:
+                total = changed
         return total
 
     def _replay(self, entries: Iterable[HpEntry], is_read: Callable[[HpEntry], bool]) -> int:
@@ -200,7 +199,7 @@ class Ledger:
 
 
 class Ledgers:
-    """Reads each character's ledger once."""
+    """Keeps one ledger for each character."""
 
     def __init__(self, ctx: TableContext) -> None:
         self._ctx = ctx
@@ -210,6 +209,14 @@ class Ledgers:
         if character.id not in self._read:
             self._read[character.id] = Ledger(self._ctx, character)
         return self._read[character.id]
+
+
+def _read_once(ctx: TableContext, character_id: int) -> dict[int, list[HpEntry]]:
+    if character_id not in ctx.ledgers:
+        read = ctx.ledgers[character_id] = hit_points.of(ctx.db, ctx.table.id, character_id)
+        if ctx.writing and ctx.is_gm:  # A player changes few ledgers, and a refusal mustn't tell of hidden entries.
+            ctx.budget.spend(steps=sum(8 + len(each.ticks) for own in read.values() for each in own) // 6)
+    return ctx.ledgers[character_id]
 
 
 def _after(entry: HpEntry, total: int, maximum: int, believed: int) -> int:

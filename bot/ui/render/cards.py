@@ -18,7 +18,8 @@ from bot.ui.render.message import BLUE, GREEN, GREY, RED, Card, embed
 
 _DESCRIPTION = 4_096
 _GROUP_BUDGET = 4_700  # Of the 6,000 that a message's embeds may hold.
-_DETAILED_UP_TO = 5
+# Past these, a card is too long to read or to fit, so no time is spent on drawing it that way.
+_MOST_ROLLS_AT = {Detail.ARITHMETIC: 5, Detail.TOTAL: 110}
 _MOST_PINGED = 75
 _IS_TYPED = attrgetter("typed")
 
@@ -132,8 +133,9 @@ def _inflicts(seen: View, verb: str) -> list[str]:
 
 def _lines(seen: View) -> list[str]:
     """With as much detail as fits."""
-    each = _GROUP_BUDGET // len(seen.rolls) - 1
-    for detail in Detail if len(seen.rolls) <= _DETAILED_UP_TO else (Detail.TOTAL, Detail.LEAST):
+    count = len(seen.rolls)
+    each = _GROUP_BUDGET // count - 1
+    for detail in (level for level in Detail if count <= _MOST_ROLLS_AT.get(level, count)):
         lines = group_text.lines(seen, seen.rolls, detail, each)
         if sum(map(size, lines)) + len(lines) <= _GROUP_BUDGET:
             break

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import takewhile
 
 from bot.game.secrecy.views import RollView, View
 from bot.rules.check import FAILURE, SUCCESS
@@ -27,9 +28,9 @@ def lines(seen: View, rolls: Sequence[RollView], detail: Detail, limit: int = 35
     """The text for each roll. `limit` is kept to only at the least detail."""
     if detail is Detail.LEAST:
         return [_least(roll, limit) for roll in rolls]
-    drawn = [_text(seen, roll, detail, says_outcome=True) for roll in rolls]
+    drawn = list(takewhile(bool, (_text(seen, roll, detail, says_outcome=True) for roll in rolls)))
     # The icon says as much as a plain Success or Failure does, so those go unless they fit on every line.
-    return drawn if all(drawn) else [_text(seen, roll, detail, says_outcome=False) for roll in rolls]
+    return drawn if len(drawn) == len(rolls) else [_text(seen, roll, detail, says_outcome=False) for roll in rolls]
 
 
 def _text(seen: View, roll: RollView, detail: Detail, *, says_outcome: bool) -> str:
