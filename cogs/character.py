@@ -86,7 +86,11 @@ class Characters(Cog):
         self, ctx: InteractionContext, new_name: NewName, name: Annotated[str | None, _EXISTING] = None
     ) -> None:
         old, new = await ctx.write(lifecycle.rename, name, new_name)
-        shown = " Players see the new name wherever they saw the old one listed." if new.is_npc else ""
+        shown = (
+            " If players' lists of effects show it, they now give the new name. Past saves keep the old."
+            if new.is_npc
+            else ""
+        )
         await ctx.reply(say(f"{old.name} is now {new.name}.{shown}"))
 
     @slash("Put a character aside; it can be restored")

@@ -64,14 +64,17 @@ class _Import:
         async def loaded(_: InteractionContext) -> list[discord.Embed]:
             return preview
 
-        store = partial(self.once.run, handler=partial(self._store, reading=reading))
+        store = partial(self.once.run, handler=partial(self._store, reading=reading, foreseen=forecast))
         rows = [[ctx.later("Import", store, discord.ButtonStyle.primary)]]
         rows += [self._other_code_pages(ctx, code_page)] if reading.code_pages else []
         await paging.show(ctx, loaded, list, lambda _: rows, in_place=True)
 
-    async def _store(self, ctx: InteractionContext, reading: Reading) -> None:
+    async def _store(
+        self, ctx: InteractionContext, reading: Reading, foreseen: transfer.Forecast | None = None
+    ) -> None:
         async def store(each: InteractionContext) -> None:
-            await each.replace(say(_summary(await each.write(transfer.store, reading.characters, self.npcs))))
+            done = await each.write(transfer.store, reading.characters, self.npcs, foreseen)
+            await each.replace(say(_summary(done)))
 
         ctx.replaces_prompt = ctx.responder.pressed_in_private  # So that a question leaves no spent preview behind.
         try:

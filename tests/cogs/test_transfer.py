@@ -207,3 +207,11 @@ async def test_a_skills_attribute_in_brackets_doesnt_hide_it_in_pasted_lines(gam
     text = b"Name: Kara\nDexterity 3\nDodge (Dex) +4\nEndurance (Con): 1\n"
     preview = await game.ann.ok("character import", file=("kara.txt", text), ruleset="skill")
     assert "dexterity 3, dodge 4, endurance 1" in preview
+
+
+async def test_a_previewed_update_makes_no_twin_after_a_rename(game):
+    preview = await game.ann.ok("character import", file=("c.csv", b"name,CON\nMira,15\nZed,9\n"), ruleset="codex")
+    await game.ann.ok("character rename", new_name="Myra")
+    done = await game.ann.press(preview, "Import")
+    assert "Created: Zed." in done
+    assert "Mira: It has been renamed or deleted since the preview" in done

@@ -224,3 +224,31 @@ async def test_a_groups_gear_is_destroyed_only_once_all_have_lost_it(game):
     for who, faces, is_destroyed in (("Orc", "1 20", False), ("Orc 2", "1", True)):
         await game.gm.ok("percentile item", attack="acid", who=who, rolled=faces)
         assert ("destroyed" in await game.gm.ok("percentile gear", who="Orc")) == is_destroyed
+
+
+async def test_damage_of_two_types_is_not_amended_to_none(fight):
+    await fight.bob.ok("sheet", stats="resistant fire")
+    burn = await save(fight, "Tor", 1, damage="10 fire + 4 cold")
+    assert "fire and cold" in await fight.gm.refused("gm ruling", save=burn.id, action="amend", damage="12 + 4")
+    await fight.gm.ok("gm ruling", save=burn.id, action="amend", damage="12 fire + 4 cold")
+    assert (await totals(fight.gm))["Tor"] == 30 - 6 - 4
+
+
+async def test_a_percentile_save_goes_by_its_stats_full_name(game):
+    await game.gm.ok("table settings", ruleset="percentile")
+    await game.ann.ok("sheet", stats="WP 14, level 3")
+    assert "Mental" in await game.ann.ok("save", what="willpower")
+
+
+async def test_a_school_that_is_also_a_danger_says_which_was_rolled(game):
+    await game.ann.ok("skill sheet", stats="Fire Magic 3")
+    await game.ann.ok("skill save", kind="fire", difficulty=14)
+    assert "use physical" in game.ann.followups[-1]
+
+
+@pytest.mark.parametrize("stats", ["dex 3 dodge 4 mind: 2", "Attributes: dex 3, mind 2\nSkills: Dodge 4"])
+async def test_a_stray_colon_or_heading_changes_no_number(game, stats):
+    await game.ann.ok("skill sheet", stats=stats)
+    game.dice.load(4, 4)
+    await game.ann.ok("skill save", kind="movement", difficulty=14)
+    assert (await game.ann.last_roll())["total"] == 8 + 3 + 4

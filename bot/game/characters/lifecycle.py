@@ -159,7 +159,7 @@ def restore(ctx: TableContext, name: str | None) -> Character:
     if not name and len(deleted) > 1:
         raise UserError("Several are deleted. Say which in “name”.")
     character = deleted[place]
-    refuse_duplicate(ctx, character)
+    refuse_duplicate(ctx, character, restoring=True)
     _admit(ctx, character)
     if character.owner_id and not characters.active(ctx.db, ctx.table.id, character.owner_id):
         seat(ctx, character)
@@ -222,7 +222,7 @@ def _limit(character: Character) -> int:
     return MAX_NPCS if character.is_npc else MAX_CHARACTERS
 
 
-def refuse_duplicate(ctx: TableContext, character: Character) -> None:
+def refuse_duplicate(ctx: TableContext, character: Character, *, restoring: bool = False) -> None:
     """NPCs are looked at only for a GM: to a player, a refusal would show that one exists."""
     key = fold(character.name)
     others = characters.named(ctx.db, ctx.table, key, npcs=ctx.is_gm)
@@ -236,6 +236,5 @@ def refuse_duplicate(ctx: TableContext, character: Character) -> None:
         others += characters.named_as_members(ctx.db, ctx.table, key, character.count)
     for other in others:
         if other.id != character.id:
-            raise UserError(
-                f"There is already a character called {other.name}. Choose another name, or have that one renamed."
-            )
+            way_out = "Have that one renamed first" if restoring else "Choose another name, or have that one renamed"
+            raise UserError(f"There is already a character called {other.name}. {way_out}.")

@@ -67,13 +67,15 @@ def foresee(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> F
     return forecast
 
 
-def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> Imported:
+def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None, foreseen: Forecast | None = None) -> Imported:
     """A character that can't be stored is named, and doesn't cost the rest. Overwriting is asked about first."""
     _check_allowed(ctx, incoming, npcs)
     done, overwritten, new_players = Imported(), list[str](), []
-    tally = lifecycle.Tally()
+    tally, updates = lifecycle.Tally(), {each.name for each, exists in (foreseen or Forecast()).accepted if exists}
     for each in incoming:
         try:
+            if each.name in updates and not _existing(ctx, each, npcs):
+                raise UserError("It has been renamed or deleted since the preview. Import the file again.")
             character, is_new = _place(ctx, each, npcs, tally)
             changes = _update(ctx, character, each, overwritten, is_new=is_new)
         except UserError as refusal:
@@ -125,10 +127,11 @@ def _update(
     if resizes := character.is_npc and incoming.npc_count not in (None, character.count):
         lifecycle.resize(ctx, character, incoming.npc_count or 1)
         overwritten.append(f"{character.name} (count)")
+    named = f"the NPC {character.name}" if character.is_npc else character.name
     for ruleset, sheet in new.items():
         lost = [name for name, value in old[ruleset].stats.items() if sheet.stats.get(name) != value]
         lost += [piece.name for piece in old[ruleset].gear if piece not in sheet.gear]
-        overwritten += [f"{character.name} ({ruleset.name}: {listing(lost, most=5)})"] if lost else []
+        overwritten += [f"{named} ({ruleset.name}: {listing(lost, most=5)})"] if lost else []
         if sheet != old[ruleset]:
             sheets.save(ctx, ruleset, character, sheet)
     return resizes or new != old

@@ -83,10 +83,13 @@ def damage_text(parts: Iterable[DamagePart]) -> str:
 
 
 def with_usual_type(text: str, earlier: Sequence[str]) -> str:
-    """New damage that gives only the amount keeps the type of what it replaces, if that had just one."""
+    """New damage that gives only the amount keeps the type of what it replaces. With several, it must say."""
     parts = parse_damage(text)
-    if len(set(earlier)) != 1 or not earlier[0] or any(part.type for part in parts):
+    if not any(earlier) or any(part.type for part in parts):
         return text
+    if len(set(earlier)) > 1:
+        types = " and ".join(dict.fromkeys(each or "untyped" for each in earlier))
+        raise UserError(f"The damage was {types}, so say which the new damage is, as in: 12 {max(earlier)}")
     return damage_text(replace(part, type=earlier[0]) for part in parts)
 
 

@@ -22,6 +22,9 @@ _SEPARATOR = re.compile(
 # `CON 14 MA 12` and `CON: 14 MA: 12` are two entries each, and `Tier 2 Armour: 5` is one.
 _RUN_ON = re.compile(r"(\d[%)]?) (?=[^\d (/+-]\D{0,40}\d)")
 _RUN_ON_WITH_COLONS = re.compile(r"([:=] ?[+-]?\w+%?(?: ?/ ?\d+| ?\([+-]?\d+\))?) (?=[^:=(]{1,40}[:=])")
+# But two numbers before a colon are too many for one name: `Reflex 13 Will 10 Toughness: 8`.
+_BEFORE_A_LONE_COLON = re.compile(r"^(?:[^\d:=]{1,40} [+-]?\d{1,5} ){2,}[^\d:=]{1,40}[:=] ?[+-]?\d+$")
+_HEADING = re.compile(r"(?i)^(?:skills|attributes|ratings|schools): (?=[^\W\d]\D{0,40}\d)")
 # `Dodge 4 Armour none` has no second number to show that it is two.
 _RUN_ON_TO_A_WORD = re.compile(
     r"(?i)(\d[%)]?) (?=(?P<name>[^\W\d][^\d,:=]{0,40}?)(?:(?P<colon> ?[:=] ?)| )(?:none|default|yes|no)\b)"
@@ -87,6 +90,7 @@ class Splitter:
     def pairs(self, text: str) -> Iterator[tuple[str, str]]:
         for line in re.split(r"[;\r\n|]", self._in_usual_order(slashed(plain_numbers(normal(text))))):
             rest = " ".join(line.split())
+            rest = _HEADING.sub("", rest) if self.takes_own_names else rest
             while found := self._first_list(rest):
                 start, name_end, value_start, end = found
                 yield from self._single_values(rest[:start].removesuffix(" and "))
@@ -117,6 +121,7 @@ class Splitter:
             text = _AFTER_A_NUMBER.sub(lambda gap: ", " if self._name_at(gap.string, gap.end()) else " ", text)
         for piece in _SEPARATOR.split(_RUN_ON_TO_A_WORD.sub(self._parted, text)):
             piece = re.sub(r"^(?:- |• ?|\* ?(?!.*\*))", "", piece.strip())
+            piece = _BEFORE_A_LONE_COLON.sub(lambda entries: _RUN_ON.sub(r"\1;", entries[0]), piece)
             run_on = _RUN_ON_WITH_COLONS if re.search("[:=]", piece) else _RUN_ON
             for entry in filter(None, run_on.sub(r"\1;", piece).split(";")):
                 yield from self._entry(entry)

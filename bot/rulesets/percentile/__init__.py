@@ -40,7 +40,8 @@ _STATS = {
 def _what(text: str) -> Stats:
     """A kind of save, or the stat that gives it."""
     name = without_save(fold(text))
-    by_stat = {fold(stats[0]): kind for kind, stats in KINDS.items() if len(stats) == 1}
+    single = {stats[0]: kind for kind, stats in KINDS.items() if len(stats) == 1}
+    by_stat = {spelling: kind for stat, kind in single.items() for spelling in (fold(stat), *_STATS[stat])}
     if kind := name if name in KINDS else by_stat.get(name):
         return {"kind": kind}
     raise UserError(f"“{text}” isn't a kind of save.{guess_or_choices(text, KINDS)}")

@@ -164,6 +164,8 @@ class SkillSave(Save, frozen=True, kw_only=True):
         for kind, (attribute, skill) in KINDS.items():
             if self._entries() == (skill,):
                 return [f"That adds {skill} alone. For {attribute} + {skill}, use {kind}."]
+        if len(named := self._entries() or ()) == 1 and _USED_FOR.get(named[0]) in KINDS:
+            return [f"That adds the sheet's {named[0]} alone. For a save against it, use {_USED_FOR[named[0]]}."]
         if self.element and not self.damage:
             return [f"There is no “damage”, so “element” only brings in effects against {self.usual_damage_type()}."]
         return []
