@@ -151,3 +151,7 @@ async def test_a_player_puts_a_visible_effect_on_an_ally_in_public(game):
     assert not (await game.ann.ok("effect add", who="Tor", name="Bless", bonus="1d4")).private
     game.dice.load(10, 3)
     assert "= 13" in await game.bob.ok("save", target=12)
+
+
+async def test_a_spell_that_allows_no_save_says_so(game):
+    assert "Mira casts Wet\nNo save\n" in await game.ann.ok("codex call", mechanic="Wet", who="the goblins")

@@ -252,3 +252,17 @@ async def test_a_stray_colon_or_heading_changes_no_number(game, stats):
     game.dice.load(4, 4)
     await game.ann.ok("skill save", kind="movement", difficulty=14)
     assert (await game.ann.last_roll())["total"] == 8 + 3 + 4
+
+
+@pytest.mark.parametrize(("what", "option"), [("poison +2", "bonus"), ("DEX -1", "bonus"), ("DEX 15", "dc")])
+async def test_a_number_beside_a_saves_name_is_pointed_to_its_option(fight, what, option):
+    assert f"the number as “{option}”" in await fight.ann.refused("d20 save", kind=what, dc=12)
+
+
+async def test_revealing_a_call_that_still_waits_says_that_the_rest_stay_hidden(fight):
+    await fight.gm.ok("call", what="DEX", target=12, secrecy="blind")
+    call = fight.card
+    await fight.ann.press(call, "Roll")
+    assert "still to come stay hidden" in await fight.gm.ok("gm reveal", save=call.id)
+    await fight.bob.press(call, "Roll")
+    assert "still to come" not in await fight.gm.ok("gm reveal", save=call.id)

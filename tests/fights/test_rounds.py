@@ -75,7 +75,7 @@ async def test_a_hidden_version_adds_nothing_to_the_tables_report(fight):
     fight.dice.load(1, 1)
     await pass_time(fight, "time round", count=3)
     assert "Omen, 2 rounds\n**Goblin 1** takes **2** fire\n" in fight.card
-    assert fight.card.text.endswith("doesn't shake off Omen")
+    assert fight.card.text.endswith("doesn't shake off Omen\n⌛ Omen ends for **Goblin 1**")
     assert (await totals(fight.gm))["Goblin 1"] == 10 - 3 * 2
 
 

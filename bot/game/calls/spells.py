@@ -43,10 +43,11 @@ def cast(ctx: TableContext, request: Request) -> Replies:
         target = Resolver(ctx, roll_set, rollers, kinds).target
     amount = target and (str(target.amount) if isinstance(target.amount, int) else target.amount.text)
     amount = amount if request.amended_target is None else str(request.amended_target)
+    to_beat = f"{(target and target.name) or 'difficulty'} {amount}" if amount else None
     spell = Spell(
         (source or caster or ctx.invoker).name,
         request.who,
-        f"{(target and target.name) or 'difficulty'} {amount}" if amount else None,
+        to_beat if kinds[0].needs_dice() else "No save",
         damage_text(parts) if (parts := kinds[0].damage_parts()) else None,
         str(options["inflicts"]) if "inflicts" in options else None,
         terms=_terms(ctx, replace(request, options=options), has_target=bool(target)),

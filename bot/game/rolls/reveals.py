@@ -24,6 +24,7 @@ from bot.text import listing
 def reveal(ctx: TableContext, reference: str, user_id: int | None) -> Replies:
     """Show rolls in full, with their effects and their damage, to one player or to the table."""
     roll_set, rolls = select(ctx, reference, "reveal a roll")
+    later = " Rolls that are still to come stay hidden until you reveal them." * any(roll.waiting for roll in rolls)
     rolls = [roll for roll in rolls if roll.result]
     if not rolls:
         raise UserError("Nothing has been rolled there yet.")
@@ -45,13 +46,13 @@ def reveal(ctx: TableContext, reference: str, user_id: int | None) -> Replies:
         charge_for_cards(ctx, roll_set, {*stored.cards_of(ctx.db, roll_set.id), destination})
         stored.forget_card(ctx.db, roll_set.id, destination)
         outbox.owe(ctx, destination, roll_set_id=roll_set.id)
-        return outbox.with_remark(replies, "It is now in their /history list, and I am sending it by DM.")
+        return outbox.with_remark(replies, f"It is now in their /history list, and I am sending it by DM.{later}")
     if revision.table_card:
         whose = listing(list(dict.fromkeys(roll.full_name for roll in rolls)), most=6)
         revision.notify_table(Text(f"The GM has revealed the roll for {whose}."))
     else:
         outbox.owe(ctx, outbox.channel(ctx.public_channel()), roll_set_id=roll_set.id)
-    return outbox.with_remark(replies, "Shown to the table.")
+    return outbox.with_remark(replies, f"Shown to the table.{later}")
 
 
 def reveal_and_amend(ctx: TableContext, reference: str) -> Replies:

@@ -148,7 +148,8 @@ def _kind_named(text: str) -> str:
     if len(listed := entries(name)) > 1 and all(each in _KIND_NAMES for each in listed):
         hint = f"For each saver's better one, write {' or '.join(_KIND_NAMES[each] for each in listed)}."
     elif re.search(r"\d", name):
-        hint = "Give only its name here, and the number as “dc”."
+        option = "bonus" if re.search(r"[+-] ?\d", text) else "dc"
+        hint = f"Give only its name here, and the number as “{option}”."
     elif guess := closest(name, _KIND_NAMES, cutoff=0.7):
         hint = f"Did you mean {_KIND_NAMES[guess]}?"
     else:

@@ -111,6 +111,11 @@ def _events(time: TimePassed) -> Iterator[str]:
     for (effect, times), ticks in groupby(ordered, lambda tick: (tick.effect, tick.times)):
         yield f"🩸 {escape(effect, 100)}{f', {times} rounds' if times > 1 else ''}"
         yield from (hp_line(t.on if last[t.on.bearer] is t else HpView(t.on.bearer, taken=t.on.taken)) for t in ticks)
+    for each in time.repeated:
+        tries = f", in {each.rolled} saves" if each.rolled > 1 else ""
+        fate = "shakes off" if each.succeeded else "doesn't shake off"
+        icon = "✅" if each.succeeded else "❌"
+        yield f"{icon} **{escape(each.bearer, 60)}** {fate} {escape(each.effect, 60)}{tries}"
     ended: dict[EffectView, list[str]] = {}
     for seen in time.ended:
         ended.setdefault(EffectView("", seen.name, hidden=seen.hidden, reminder=seen.reminder), []).append(seen.bearer)
@@ -118,11 +123,6 @@ def _events(time: TimePassed) -> Iterator[str]:
         whom = escape(", ".join(dict.fromkeys(bearers)), 1_500)
         line = f"⌛ {escape(seen.name, 200)} ends for **{whom}**{' · hidden' * seen.hidden}"
         yield f"{line}\n⏰ {escape(seen.reminder, 600)}" if seen.reminder else line
-    for each in time.repeated:
-        tries = f", in {each.rolled} saves" if each.rolled > 1 else ""
-        fate = "shakes off" if each.succeeded else "doesn't shake off"
-        icon = "✅" if each.succeeded else "❌"
-        yield f"{icon} **{escape(each.bearer, 60)}** {fate} {escape(each.effect, 60)}{tries}"
     yield from _uncounted(time.uncounted)
 
 
