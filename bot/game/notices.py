@@ -24,7 +24,7 @@ class EffectView(Struct, frozen=True, omit_defaults=True):
     round_seconds: int = 10
     hidden: bool = False
     reminder: str | None = None
-    over_unseen: bool = False  # For a GM: something hidden has ended or replaced it, and the table doesn't know.
+    over_unseen: bool = False  # For a GM: something hidden has ended or replaced it, and its readers don't know.
 
 
 class HpView(Struct, frozen=True, omit_defaults=True):

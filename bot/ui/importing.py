@@ -121,5 +121,6 @@ def _summary(done: transfer.Imported) -> str:
     ]
     lines += [f"Left out, {clip(reason, 150)}" for reason in done.refused[:4]]
     lines += [f"And {len(done.refused) - 4} more were left out."] if len(done.refused) > 4 else []
-    lines += ["They are in the party. /character give hands each to their player."] if done.to_give else []
+    if party := listing([clip(name, 20) for name in done.to_give], most=4):
+        lines.append(f"{party} are in the party. /character give hands each to their player.")
     return "\n".join(lines)

@@ -215,3 +215,10 @@ async def test_a_previewed_update_makes_no_twin_after_a_rename(game):
     done = await game.ann.press(preview, "Import")
     assert "Created: Zed." in done
     assert "Mira: It has been renamed or deleted since the preview" in done
+
+
+async def test_only_players_characters_are_said_to_join_the_party(game):
+    preview = await game.gm.ok(
+        "character import", file=("m.csv", b"name,Qty,DEX\nKai,,14\nLu,,12\nOrc,3,12"), ruleset="d20"
+    )
+    assert "\nKai and Lu are in the party" in await game.gm.press(preview, "Import")

@@ -224,3 +224,32 @@ async def test_a_hidden_effect_that_is_due_or_that_only_some_have_is_not_announc
     await fight.gm.ok("effect add", who="Tor", name="Venom", duration="1h")
     await fight.gm.ok("time round")
     assert (await effects(fight.bob), (await totals(fight.gm))["Tor"]) == ([], 26)
+
+
+@pytest.mark.parametrize(("first", "believer"), [("open", "the table"), ("private", "a player")])
+async def test_the_gm_can_see_and_end_what_goes_on_only_because_players_know_of_it(fight, first, believer):
+    await save(fight, "Tor", 1, inflicts="Poisoned, 3 poison", secrecy=first)
+    await save(fight, "Tor", 1, inflicts="Poisoned, 1 round", secrecy="blind")
+    await fight.gm.ok("time round")
+    (listed,) = await effects(fight.gm)
+    assert f"only as {believer} knows it" in listed
+    await fight.gm.ok("effect remove", name="Poisoned")
+    await fight.gm.ok("time round")
+    assert await effects(fight.gm) == await effects(fight.bob) == []
+    assert (await totals(fight.gm))["Tor"] == (await totals(fight.bob))["Tor"] == 30 - 3
+
+
+@pytest.mark.parametrize("to_one_player", [False, True])
+@pytest.mark.parametrize("removed", [False, True])
+async def test_a_reveal_does_not_restart_a_condition_that_is_over(fight, removed, to_one_player):
+    first = await save(fight, "Tor", 1, inflicts="Poisoned, 3 poison", secrecy="blind")
+    await fight.gm.ok("time round")
+    if removed:
+        await fight.gm.ok("effect remove", name="Poisoned")
+    else:
+        await save(fight, "Tor", 1, inflicts="Poisoned, 1 round", secrecy="blind")
+    await fight.gm.ok("time round")
+    await fight.gm.ok("gm reveal", save=first.id, **{"user": fight.bob} if to_one_player else {})
+    await fight.gm.ok("time round")
+    assert await effects(fight.gm) == await effects(fight.bob) == []
+    assert (await totals(fight.gm))["Tor"] == (await totals(fight.bob))["Tor"] == 30 - 3

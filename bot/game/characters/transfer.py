@@ -24,7 +24,7 @@ class Imported(Struct, frozen=True):
     updated: list[str] = []
     unchanged: list[str] = []
     refused: list[str] = []
-    to_give: bool = False  # A GM holds new characters that are meant for players.
+    to_give: list[str] = []  # New characters that a GM holds, and that are meant for players.
 
 
 class Forecast(Struct, frozen=True):
@@ -91,7 +91,7 @@ def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None, forese
     is_party = ctx.is_gm and 1 < len(new_players) <= _LARGEST_PARTY
     for character in new_players if is_party else [] if names.active(ctx) else new_players[:1]:
         lifecycle.seat(ctx, character, also=True)
-    return replace(done, to_give=is_party)
+    return replace(done, to_give=[each.name for each in new_players if is_party])
 
 
 def _check_allowed(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> None:

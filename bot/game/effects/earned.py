@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import is_named
+from bot.game.effects.standing import identity, is_named, standing
 from bot.game.secrecy import policy
-from bot.game.secrecy.knowledge import KnownTo
+from bot.game.secrecy.knowledge import KnownTo, is_known
 from bot.rules.effects import Effect
 from bot.store.records import EVERYONE, AppliedEffect, Roll, RollSet, Secrecy
 from bot.text import fold
@@ -70,7 +70,12 @@ def reveal(ctx: TableContext, roll_set: RollSet, roll: Roll, user_id: int, prese
         # Its target is no secret now, so later saves against it needn't hide that.
         if user_id == EVERYONE and not _repeats_another(roll_set, each.effect):
             each.origin = policy.NOTHING_HIDDEN
-    changes.make_known(ctx, own, user_id)
+    # What a reader knows of acts, so one that was replaced or removed unknown to them would start again.
+    clock = ctx.table.state.clock
+    believed = standing(present, clock, lambda each: each in own or is_known(each.known_to, user_id))
+    true = standing(present, clock)
+    over = {identity(each) for each in believed if each in own and each not in true}
+    changes.make_known(ctx, (each for each in own if identity(each) not in over), user_id)
 
 
 def _mark(effect: Effect) -> tuple[str, str, bool]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.effects.standing import identity, is_named, standing, table_knows
+from bot.game.effects.standing import for_any_reader, identity, is_named, standing, table_knows
 from bot.game.notices import EffectView
 from bot.game.roster import names, who
 from bot.game.roster.who import Pick
@@ -52,7 +52,7 @@ def known(ctx: TableContext, applied: list[AppliedEffect]) -> list[AppliedEffect
     clock = ctx.table.state.clock
     if not ctx.is_gm:
         return _as_listed(ctx, standing(applied, clock, lambda each: asker_knows(ctx, each.known_to)))
-    ids = {each.id for each in (*standing(applied, clock, with_reminders=True), *standing(applied, clock, table_knows))}
+    ids = {each.id for each in (*standing(applied, clock, with_reminders=True), *for_any_reader(applied, clock))}
     return _as_listed(ctx, [each for each in applied if each.id in ids])
 
 

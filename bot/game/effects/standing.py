@@ -1,7 +1,7 @@
 """Which effects are in force. Every list, roll and round asks this one function, so they can't disagree."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from operator import attrgetter
 
@@ -82,6 +82,14 @@ def without_superseded(applied: Iterable[AppliedEffect], clock: int) -> tuple[Ap
 def known_by(applied: Iterable[AppliedEffect], clock: int, user_id: int | None) -> list[AppliedEffect]:
     """Those in force as a player knows or, with no user, the table."""
     return standing(applied, clock, lambda each: is_known(each.known_to, user_id))
+
+
+def for_any_reader(applied: Iterable[AppliedEffect], clock: int) -> Iterator[AppliedEffect]:
+    """The versions in force for the table, for any player, or for the GM. One may come more than once."""
+    for versions in by_identity(applied):
+        for user_id in {user_id for each in versions for user_id in each.known_to} if len(versions) > 1 else ():
+            yield from known_by(versions, clock, user_id)
+        yield from standing(versions, clock)
 
 
 def most_widely_known(

@@ -4,7 +4,7 @@ A round ticks damage, then ends durations, then asks for the saves that are due.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Concatenate, ParamSpec
 
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from bot.game.calls import pending
 from bot.game.characters import hit_points
 from bot.game.context import TableContext
 from bot.game.effects import changes, healing, listing
-from bot.game.effects.standing import Known, as_known, has_run_out, is_news_to, known_by, standing, table_knows
+from bot.game.effects.standing import Known, as_known, for_any_reader, has_run_out, is_news_to, table_knows
 from bot.game.notices import TimePassed
 from bot.game.outbox import Replies, Reply
 from bot.game.roster.who import Pick
@@ -170,7 +170,7 @@ class _Passage:
             self._ticks.tick(pick, applied, self._by_bearer[pick.bearer])
         before, state.clock = state.clock, state.clock + seconds
         if any(before < (each.effect.ends_at or 0) <= state.clock for each in self._present):
-            self._note_endings(self._running(before))
+            self._note_endings(for_any_reader(self._present, before))
         self.ticking = [(pick, each) for pick, each in self.ticking if self.bearers.is_standing(each)]
         self.repeating = [(pick, each) for pick, each in self.repeating if self.bearers.is_standing(each)]
         if due := [(pick, each) for pick, each in self.repeating if _is_due(each, state.clock, a_round=with_cards)]:
@@ -178,7 +178,7 @@ class _Passage:
             self._read_effects()
 
     def end_encounter(self) -> None:
-        running = self._running(self._ctx.table.state.clock)
+        running = list(for_any_reader(self._present, self._ctx.table.state.clock))
         changes.end_encounter(self._ctx, self._present)
         self._note_endings(running)
         self.settle_unanswered(roll=False)
@@ -192,13 +192,7 @@ class _Passage:
         self.ticking = self.bearers.acting(self._present, lambda effect: effect.ongoing)
         self.repeating = self.bearers.acting(self._present, lambda effect: effect.repeat)
 
-    def _running(self, clock: int) -> list[AppliedEffect]:
-        """The versions that were in force at that time, for one reader or another."""
-        readers = {None, *(user_id for each in self._present if not table_knows(each) for user_id in each.known_to)}
-        known = (each for user_id in readers for each in known_by(self._present, clock, user_id))
-        return [*known, *standing(self._present, clock)]
-
-    def _note_endings(self, running: list[AppliedEffect]) -> None:
+    def _note_endings(self, running: Iterable[AppliedEffect]) -> None:
         self._ended |= {
             as_known(each): each for each in running if has_run_out(each.effect, self._ctx.table.state.clock)
         }

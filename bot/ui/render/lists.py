@@ -103,7 +103,7 @@ def _effect_line(effect: EffectView, in_force: bool) -> str:
     parts = [
         *([*(escape(each, 400) for each in does if each), _lasts(effect)] if in_force else []),
         "hidden" * effect.hidden,
-        "only as the table knows it" * effect.over_unseen,
+        f"only as {'a player' if effect.hidden else 'the table'} knows it" * effect.over_unseen,
     ]
     line = " · ".join(filter(None, (f"• {escape(effect.name, 200)}", *parts)))
     return f"{line}\n⏰ {escape(effect.reminder, 600)}" if effect.reminder else line
