@@ -10,7 +10,7 @@ from msgspec import Struct
 from bot.dice.expression import Exact
 from bot.rules.check import Throw
 from bot.rules.effects import Defence
-from bot.rules.matching import Tags, defends
+from bot.rules.matching import Tags, applies, defends
 from bot.rules.notation.damage_types import covers, read_type_list
 from bot.rules.roller import Roller
 from bot.rules.sheets.layout import IMMUNE, RESISTANT, VULNERABLE, Stats
@@ -81,7 +81,8 @@ def defences_of(roller: Roller, tags: Tags, damage_type: str, rules: DamageRules
         doubles=None in vulnerable or damage_type in rules.vulnerabilities(roller.stats),
         less=max(filter(None, resistant), default=0),
         more=max(filter(None, vulnerable), default=0),
-        evasion=bool(granted("evasion")),
+        evasion=bool(granted("evasion"))
+        and (tags.is_save or any(e.defence == "evasion" and applies(e, tags) for e in roller.effects)),
     )
 
 

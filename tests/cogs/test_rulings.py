@@ -312,7 +312,7 @@ async def test_again_says_that_it_keeps_an_amended_roll_under_target(game):
     copy = await game.gm.ok("percentile save", kind="magic", who="party")
     await game.gm.press(await game.gm.ok("gm ruling", save=copy.id, action="amend", target=70), "Again")
     assert game.card.id != copy.id
-    assert "amended by the GM to 70" in game.card
+    assert "The GM's 70 stands in" in game.card
 
 
 async def test_the_gm_is_told_when_a_new_bonus_replaces_a_players_own(game):

@@ -266,3 +266,27 @@ async def test_revealing_a_call_that_still_waits_says_that_the_rest_stay_hidden(
     assert "still to come stay hidden" in await fight.gm.ok("gm reveal", save=call.id)
     await fight.bob.press(call, "Roll")
     assert "still to come" not in await fight.gm.ok("gm reveal", save=call.id)
+
+
+async def test_a_large_card_says_that_its_mechanic_lands(fight):
+    await fight.gm.ok("codex sheet", who="Goblin", stats="CON 10")
+    await fight.gm.ok("codex save", who="Goblin", mechanic="Burn", dc=14)
+    assert "Inflicts Burn" in fight.card
+
+
+async def test_rolling_the_rest_says_once_who_lacks_a_stat(fight):
+    await fight.gm.ok("call", what="STR", target=12, who="party")
+    call = fight.card
+    await fight.ann.ok("sheet", stats="STR 10")
+    await fight.gm.press(call, "Roll the rest")
+    assert "A stat is missing for Tor." in fight.gm.followups[0]
+    assert "Fill in and roll" in (await fight.gm.press(call, "Roll the rest")).buttons
+
+
+async def test_joining_twice_asks_before_it_replaces_a_character(fight):
+    await fight.gm.press(await fight.gm.ok("help"), "Invite players")
+    asked = await (await fight.ann.press(fight.card, "Join")).submit(name="Mirra", stats="DEX 16, hp 9")
+    assert "takes Mira's place" in asked
+    assert await totals(fight.bob) == {"Mira": 40, "Tor": 30}
+    await fight.ann.press(asked, "Make a new one")
+    assert await totals(fight.bob) == {"Mirra": 9, "Tor": 30}

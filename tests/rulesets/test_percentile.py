@@ -298,3 +298,30 @@ async def test_immunity_to_magic_saves_is_no_help_in_a_luck_save_against_magic(g
 async def test_one_line_may_have_colons_after_only_some_labels(game, stats):
     sheet = await game.bob.ok("percentile sheet", stats=stats)
     assert all(f"**{number}**" in sheet for number in (22, 20, 4, 30))
+
+
+@pytest.mark.parametrize(("against", "taken"), [({}, 20), ({"against": "illusion"}, 10)])
+async def test_evasion_counts_in_disbelieve_only_if_it_names_it(game, against, taken):
+    await game.ann.ok("percentile sheet", stats="MA 10, PER 10, level 1")
+    await game.gm.ok("effect add", who="Mira", name="Evade", defence="evasion", **against)
+    await game.gm.ok("percentile save", who="Mira", kind="disbelieve", damage="20", on_success="half", rolled="99")
+    assert (await game.gm.last_roll())["damage"] == taken
+
+
+async def test_a_repeat_save_says_what_it_earned(game):
+    await game.gm.ok(
+        "percentile save", who="Mira", chance=60, against="Sleep", inflicts="Asleep, save ends", rolled="90"
+    )
+    await game.gm.ok("time round")
+    game.dice.load(1)
+    await game.ann.press(call := game.card, "Roll")
+    assert "No longer Asleep.\n+25 against Sleep" in call
+
+
+async def test_a_repeat_does_not_call_the_sheets_part_the_amended_target(game):
+    await game.ann.ok("percentile resist")
+    first = await game.gm.ok("percentile save", who="Mira", chance=30, inflicts="Held, save ends", rolled="90")
+    await game.gm.ok("gm ruling", save=first.id, action="amend", target=60)
+    await game.gm.ok("time round")
+    # 20 of the 60 came from resisting, which is over.
+    assert "The GM's 40 stands in for the sheet's number" in game.card

@@ -472,3 +472,13 @@ async def test_a_sum_spells_out_a_kind_and_refuses_numbers_and_slips(game):
     assert (await game.gm.last_roll())["total"] == 20
     assert "“bonus”" in await game.gm.refused("skill save", kind="movement +2", **options)
     assert "Did you mean dodge?" in await game.gm.refused("skill save", kind="dex + dogde", **options)
+
+
+@pytest.mark.parametrize(("second", "difficulty"), [({}, 12), ({"threatening": True}, 12), ({"difficulty": 15}, 15)])
+async def test_a_scene_follows_a_ruling_on_the_last_save_that_gave_its_difficulty(game, second, difficulty):
+    await game.gm.ok("npc add", name="Guard", count=3)
+    await game.gm.ok("skill sheet", who="Guard", stats="mind 0")
+    first = await game.gm.ok("skill horror", scene="Well", difficulty=15, who="Guard 1", rolled="7 7")
+    await game.gm.ok("skill horror", scene="Well", who="Guard 2", rolled="1 1", **second)
+    await game.gm.ok("gm ruling", save=first.id, action="amend", target=12)
+    assert f"= 12 vs {difficulty}" in await game.gm.ok("skill horror", scene="Well", who="Guard 3", rolled="6 6")

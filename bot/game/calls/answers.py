@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.errors import UserError
+from bot.errors import MissingStatsError, UserError
 from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.effects.standing import standing, table_knows
@@ -102,7 +102,10 @@ def roll_the_rest(ctx: TableContext, code: str) -> Replies:
         with saves.offering_to_fill_in(ctx, roll_set):
             raise refusals[0]
     absent = left_out([roll for roll in waiting if roll.excused])
-    return outbox.with_remark(revision.commit(rolled), absent, *map(str, refusals[:5]))
+    lacking = listing([each.name for each in refusals if isinstance(each, MissingStatsError)], most=8)
+    to_fill_in = f"A stat is missing for {lacking}. Press Roll the rest again to fill it in." if lacking else ""
+    others = [str(each) for each in refusals if not isinstance(each, MissingStatsError)]
+    return outbox.with_remark(revision.commit(rolled), absent, to_fill_in, *others[:5])
 
 
 def roll_all_waiting(ctx: TableContext, roll_set: RollSet, dice: DiceSource) -> tuple[list[Roll], list[UserError]]:

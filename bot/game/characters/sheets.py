@@ -66,6 +66,9 @@ def join(ctx: TableContext, name: str, text: str | None) -> tuple[Ruleset, Chara
             f"Someone else has a character called {found[0].name}. Choose another name or, if that one is meant "
             "for you, ask them or the GM to use /character give."
         )
+    if not found and (active := names.active(ctx)):
+        question = f"A new character takes {active.name}'s place in the party. To fix a name, use /character rename."
+        ctx.ask("replace", question, {"yes": "Make a new one"})
     character = found[0] if found else lifecycle.create(ctx, name)
     lifecycle.seat(ctx, character)
     if text:

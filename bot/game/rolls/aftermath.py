@@ -49,7 +49,9 @@ class Aftermath:
         elif repeated:
             ends = bool(grade and grade.success)
             note = f"{'No longer' if ends else 'Still'} {repeated.effect.name}."
-            result = replace(result, notes=(note,), headline="ends it" if ends else "")
+            result = replace(
+                result, notes=(note, *(result.notes if effects else ())), headline="ends it" if ends else ""
+            )
             effects += [repeated.effect.ending()] if ends else []
         continued = repeated or continued_effect(roll, prepared.roll_type, prepared.roller)
         damage = result.damage if prepared.roll_type.harms_roller() else None

@@ -34,13 +34,11 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
     earlier = next((each for each in found if each.by_gm), found[0] if found else None)
     if earlier is None:
         return Recalled(kind.recall(None, ctx.is_gm))
-    amended = earlier.rolls[0].amended_target if len(earlier.rolls) == 1 else None
-    memory = Memory(
-        ruleset.roll_type(earlier.roll_type, earlier.current_options),
-        earlier.amended_target if amended is None else amended,
-        earlier.by_gm,
-    )
-    options, typed, secrecy = kind.recall(memory, ctx.is_gm), kind.options(), policy.for_recalling(earlier)
+    setter = next((each for each in found if each.by_gm == earlier.by_gm and _sets_the_target(each)), earlier)
+    amended = _amended_target(setter)
+    memory = Memory(ruleset.roll_type(earlier.roll_type, earlier.current_options), amended, earlier.by_gm)
+    options, typed = kind.recall(memory, ctx.is_gm), kind.options()
+    secrecy = policy.for_recalling(earlier if amended is None else setter)
     given = [name for name in options if name in typed]
     if ctx.is_gm:
         uses_it = any(name not in typed and not isinstance(value, bool) for name, value in options.items())
@@ -68,6 +66,17 @@ def latest_topic(ctx: TableContext, ruleset: Ruleset, unless: str) -> str | None
         if any(not each.current_options.get(unless) for each in islice(_on_topic(ctx, ruleset, topic), 1)):
             return topic
     return None
+
+
+def _amended_target(roll_set: RollSet) -> int | None:
+    own = roll_set.rolls[0].amended_target if len(roll_set.rolls) == 1 else None
+    return roll_set.amended_target if own is None else own
+
+
+def _sets_the_target(roll_set: RollSet) -> bool:
+    """False if it only recalled one, so that a later ruling on the roll that gave it still counts."""
+    numbers = {name for name, value in roll_set.recalled.items() if not isinstance(value, bool)}
+    return _amended_target(roll_set) is not None or not numbers or not numbers.isdisjoint(roll_set.options)
 
 
 def _on_topic(ctx: TableContext, ruleset: Ruleset, topic: str) -> Iterator[RollSet]:

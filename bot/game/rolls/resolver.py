@@ -223,7 +223,7 @@ class Resolver:
         if not all(map(table_knows, roll.effects)) and roll.forfeit is None:
             roll.hidden_outcome = self._hidden_outcome(roll, prepared, result, lambda *args: verdict(*args)[0])
         if ruling or roll.own_options:
-            own = (f"{'no ' * (value is False)}{name.replace('_', ' ')}" for name, value in roll.own_options.items())
+            own = (f"{name.replace('_', ' ')}{' off' * (not value)}" for name, value in roll.own_options.items())
             result = replace(result, ruling=ruling, extras=tuple(dict.fromkeys((*result.extras, *own))))
         if roll.result:
             roll.earlier += (roll.result,)

@@ -77,6 +77,7 @@ class View(Struct, frozen=True):
     target: Throw | None = None
     first_target: Throw | None = None
     amended_target: int | None = None  # Where each roller has a target of their own.
+    carried_target: int | None = None  # The same, if it comes from an earlier save's ruling, or from a preset.
     bonus: str | None = None
     first_bonus: str | None = None
 
@@ -143,7 +144,11 @@ def _with_outcome(cut: View, roll_set: RollSet) -> View:
 def _with_target(cut: View, roll_set: RollSet) -> View:
     bonus, original = roll_set.amended.get("bonus", roll_set.options.get("bonus")), roll_set.original
     amended = None if roll_set.target else roll_set.amended_target
-    cut = replace(cut, target=roll_set.target, amended_target=amended, bonus=None if bonus is None else str(bonus))
+    cut = replace(cut, target=roll_set.target, bonus=None if bonus is None else str(bonus))
+    if roll_set.original:
+        cut = replace(cut, amended_target=amended)
+    elif all(roll.amended_target in (None, amended) for roll in roll_set.rolls):
+        cut = replace(cut, carried_target=amended)
     if not original:
         return cut
     return replace(

@@ -1,12 +1,13 @@
 """The card for a save, a group or a call. It is given only a view, so it has nothing to leak."""
 
 from collections import Counter
+from collections.abc import Iterable
 from operator import attrgetter
 
 import discord
 
 from bot.game.context import World
-from bot.game.secrecy.views import RollView, Spell, View, Visibility
+from bot.game.secrecy.views import Condition, RollView, Spell, View, Visibility
 from bot.rules.odds import percent
 from bot.rules.plain import PLAIN
 from bot.rules.ruleset import Ruleset
@@ -64,7 +65,11 @@ def amendments(seen: View) -> list[str]:
     if seen.first_bonus:
         was.append(escape(f"bonus {seen.first_bonus}", 60))
     lines = [f"⚖️ Amended by the GM. At first: {', '.join(was)}"] if was else []
-    return lines + ([] if seen.amended_target is None else [f"⚖️ Target amended by the GM to {seen.amended_target}"])
+    if seen.amended_target is not None:
+        lines.append(f"⚖️ Target amended by the GM to {seen.amended_target}")
+    if seen.carried_target is not None:
+        lines.append(f"⚖️ The GM's {seen.carried_target} stands in for the sheet's number")
+    return lines
 
 
 def _spell(seen: View, spell: Spell) -> discord.Embed:
@@ -94,7 +99,7 @@ def _single(seen: View, roll: RollView, ruleset: Ruleset) -> discord.Embed:
     if ruleset.hidden_die and roll.visibility is Visibility.DIE:
         lines.append(f"{ruleset.hidden_die.title}: only the GM knows the outcome.")
     if seen.conditions and not (result and result.conditions):
-        lines += _inflicts(seen, "Would have inflicted")
+        lines += _inflicts(seen, "Would have inflicted", filter(_IS_TYPED, seen.conditions))
     if seen.first_target and not roll.earlier:
         lines += amendments(seen)
     chance = f"{percent(result.chance)} chance" if result and result.chance is not None else ""
@@ -107,7 +112,7 @@ def _group(seen: View, ruleset: Ruleset) -> list[discord.Embed]:
         roll_text.target_line(seen.target, 120) if seen.target else "",
         f"Bonus {escape(roll_text.signed_bonus(seen.bonus), 60)}" if seen.bonus else "",
         f"Damage {escape(roll_text.damage_rolled(seen.damage), 200)}" if seen.damage else "",
-        *_inflicts(seen, "Inflicts"),
+        *_inflicts(seen, "Inflicts", seen.conditions),
         f"{ruleset.hidden_die.title}: only the GM knows the outcomes."
         if ruleset.hidden_die and any(roll.visibility is Visibility.DIE for roll in seen.rolls)
         else "",
@@ -126,9 +131,8 @@ def _group(seen: View, ruleset: Ruleset) -> list[discord.Embed]:
     return embeds
 
 
-def _inflicts(seen: View, verb: str) -> list[str]:
-    typed = (each for each in seen.conditions if each.typed)
-    return [f"{verb} {escape(roll_text.condition_text(each, seen.round_seconds), 200)}" for each in typed]
+def _inflicts(seen: View, verb: str, conditions: Iterable[Condition]) -> list[str]:
+    return [f"{verb} {escape(roll_text.condition_text(each, seen.round_seconds), 200)}" for each in conditions]
 
 
 def _lines(seen: View) -> list[str]:
