@@ -253,3 +253,55 @@ async def test_a_reveal_does_not_restart_a_condition_that_is_over(fight, removed
     await fight.gm.ok("time round")
     assert await effects(fight.gm) == await effects(fight.bob) == []
     assert (await totals(fight.gm))["Tor"] == (await totals(fight.bob))["Tor"] == 30 - 3
+
+
+@pytest.mark.parametrize("secrecy", ["open", "blind"])
+async def test_a_ruling_leaves_what_was_added_to_its_condition_by_hand(fight, secrecy):
+    first = await save(fight, "Tor", 1, inflicts="Poisoned, -2", secrecy=secrecy)
+    await fight.gm.ok("effect add", who="Tor", name="Poisoned", ongoing="3 poison", reminder="Dart")
+    await fight.gm.ok("time round")
+    both = await effects(fight.gm)
+    await rule(fight, first.id, "void")
+    (left,) = await effects(fight.gm)
+    assert ("3 poison" in left, "−2" in left, "−2" in both[0]) == (True, False, True)
+    assert (await totals(fight.gm))["Tor"] == 30 - 3
+    await rule(fight, first.id, "restore")
+    assert await effects(fight.gm) == both
+    assert "Dart" in await fight.gm.ok("effect list")
+    assert (await totals(fight.gm))["Tor"] == 30 - 3
+
+
+async def test_a_die_that_one_amendment_left_out_comes_back_with_the_next(fight):
+    first = await save(fight, "Tor", 4, 19, bonus="adv")
+    assert "Failure" in await rule(fight, first.id, "amend", bonus="2")
+    assert "d20 19 (advantage; dropped 4)" in await rule(fight, first.id, "amend", bonus="2 adv")
+    await rule(fight, first.id, "amend", bonus="2")
+    fight.dice.load(5, 6)
+    await rule(fight, first.id, "reroll")
+    assert "d20 6 (advantage; dropped 5)" in await rule(fight, first.id, "amend", bonus="adv")
+
+
+async def test_an_easy_open_save_does_not_end_a_hidden_version_with_a_harder_one(fight):
+    await save(fight, "Tor", 1, inflicts="Poisoned, save ends")
+    await save(fight, "Tor", 1, inflicts="Poisoned, 5 poison, save ends", target=20, secrecy="secret")
+    await fight.gm.ok("time round")
+    fight.dice.load(12)
+    await fight.bob.press(fight.card, "Roll")
+    assert await effects(fight.bob) == []
+    for face, still in ((19, 1), (20, 0)):
+        fight.dice.load(face)
+        await fight.gm.ok("time round")
+        assert len(await effects(fight.gm)) == still
+    assert ((await totals(fight.gm))["Tor"], (await totals(fight.bob))["Tor"]) == (30 - 3 * 5, 30)
+
+
+async def test_a_restore_asks_for_no_save_against_a_condition_that_has_ended(fight):
+    first = await save(fight, "Tor", 1, inflicts="Poisoned, save ends", target=13)
+    await fight.gm.ok("time round")
+    fight.dice.load(12)
+    await fight.bob.press(fight.card, "Roll")
+    await fight.gm.ok("time round")
+    await rule(fight, first.id, "amend", target=12)
+    await rule(fight, first.id, "void")
+    await rule(fight, first.id, "restore")
+    assert not [seen for seen in fight.public() if "now to roll" in seen]

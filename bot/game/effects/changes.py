@@ -44,7 +44,9 @@ def land(
 
 def set_reminder_apart(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect]) -> None:
     """A save's condition would take a reminder away with the effect that it replaces, so the GM keeps that alone."""
-    for old in [each for each in present if each.reminder and identity(each) == identity(new)]:
+    for old in [
+        each for each in present if each.reminder and identity(each) == identity(new) and each.order <= new.order
+    ]:
         name, key = old.effect.name, new_key(old.effect.name, f"reminder {old.id}")
         marker = Effect(name, key, ends_at=old.effect.ends_at, after_encounter=old.effect.after_encounter)
         land(ctx, AppliedEffect(*old.bearer, marker, GMS_ONLY, old.order, reminder=old.reminder), present)

@@ -37,8 +37,10 @@ def apply(
     if dropped:  # A ruleset's own command may have turned what was earned into something else since.
         dropped |= {e.effect.key for e in own if e.cause == cause and e.ruleset and _mark(e.effect) not in before}
     gone = (each for each in own if each.effect.key in dropped)
-    # A later save that ended a condition still stands, should this one be restored.
-    changes.discard(ctx, (e for e in gone if e.cause == cause or e.effect.name or not is_named(e.effect)), present)
+    # A later save that ended a condition still stands, should this one be restored. So does what was added by hand.
+    changes.discard(
+        ctx, (e for e in gone if e.cause == cause or (e.cause and e.effect.name) or not is_named(e.effect)), present
+    )
     for mark, effect in now.items():
         if mark in before and effect.key not in dropped:
             versions = (e for e in own if (e.effect.key, e.effect.tells_margin) == (effect.key, effect.tells_margin))
@@ -50,7 +52,7 @@ def apply(
             roll.member,
             effect,
             _who_knows(roll_set, roll, effect, continued),
-            roll.order,
+            _order(roll, effect, continued, present),
             None if is_named(effect) else roll_set.ruleset,
             cause,
             (continued and continued.root) or cause,
@@ -80,6 +82,17 @@ def reveal(ctx: TableContext, roll_set: RollSet, roll: Roll, user_id: int, prese
 
 def _mark(effect: Effect) -> tuple[str, str, bool]:
     return effect.key, effect.name, effect.tells_margin
+
+
+def _order(roll: Roll, effect: Effect, continued: AppliedEffect | None, present: list[AppliedEffect]) -> int:
+    """A repeat's ending goes before a hidden version with a save of its own, so that it doesn't end that too."""
+    if effect.name or not continued or not is_named(effect):
+        return roll.order
+    later = (e for e in present if identity(e) == identity(continued) and continued.order < e.order < roll.order)
+    outlasts = any(
+        e.known_to != continued.known_to and e.effect.repeat not in (None, continued.effect.repeat) for e in later
+    )
+    return continued.order if outlasts else roll.order
 
 
 def _origin(roll_set: RollSet, roll: Roll, effect: Effect, present: list[AppliedEffect]) -> Secrecy | None:

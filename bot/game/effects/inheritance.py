@@ -15,7 +15,7 @@ def correct_later_landings(
     ctx: TableContext, before: list[AppliedEffect], present: list[AppliedEffect], order: int
 ) -> None:
     """`before` is a bearer's effects as they were before a ruling on the roll at `order`."""
-    later = (each for each in present if each.order > order and each.cause and is_named(each.effect))
+    later = (each for each in present if each.order > order and is_named(each.effect))
     for each in sorted(later, key=lambda each: each.order):
         was, now = _replaced_by(each, before), _replaced_by(each, present)
         for part, given in _PARTS.items() if each.effect.name else ():
@@ -27,9 +27,10 @@ def correct_later_landings(
 
 
 def _replaced_by(landing: AppliedEffect, applied: list[AppliedEffect]) -> AppliedEffect | None:
-    """The version that the table knew of when this one landed."""
+    """The version that the table knew of when this one landed or, for one added by hand and hidden, any."""
+    is_unseen = not landing.cause and not table_knows(landing)
     earlier = (each for each in applied if each.effect.key == landing.effect.key and each.order < landing.order)
-    return next(iter(standing(earlier, landing.began, table_knows)), None)
+    return next(iter(standing(earlier, landing.began, lambda each: is_unseen or table_knows(each))), None)
 
 
 def has_newer_save(ctx: TableContext, roll: Roll, call_id: int) -> bool:

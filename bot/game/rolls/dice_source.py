@@ -1,5 +1,6 @@
 """Chooses where each die comes from: typed faces, the table's seed, or the secret source."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from bot.game.context import TableContext
 from bot.rules.check import Draw, Purpose, Term, Throw
 from bot.rules.resolution import Source, as_throw, dice_of
 from bot.store import tables
+from bot.store.records import Roll
 
 # A GM may leave these out of `rolled`, and the bot then throws them.
 _OPTIONAL = (Purpose.GM, Purpose.TARGET, Purpose.DAMAGE, Purpose.DURATION)
@@ -68,22 +70,32 @@ def reusing(throws: Iterable[Throw], fresh: Source) -> Source:
     """The same dice as before wherever the same term comes up again."""
     unused = [throw for throw in throws if throw.dice]
 
-    def mark(purpose: Purpose, name: str, dice: str) -> object:
-        """Either of two d20s may be the one kept, and damage keeps its dice when its type is corrected."""
-        return (
-            Purpose.MAIN if purpose is Purpose.SPARE else purpose,
-            name if purpose is not Purpose.DAMAGE else "",
-            dice,
-        )
-
     def throw(term: Term, purpose: Purpose) -> Throw:
-        wanted = mark(purpose, term.name, dice_of(term).text)
+        wanted = _mark(purpose, term.name, dice_of(term).text)
         for place, earlier in enumerate(unused):
-            if mark(earlier.purpose, earlier.name, earlier.dice) == wanted:
+            if _mark(earlier.purpose, earlier.name, earlier.dice) == wanted:
                 return replace(unused.pop(place), name=term.name, purpose=purpose)
         return fresh(term, purpose)
 
     return throw
+
+
+def thrown_for(roll: Roll) -> list[Throw]:
+    """Its dice since any reroll, including those that an amendment has left out and that another may want back."""
+    found = defaultdict[object, list[Throw]](list)
+    for result in filter(None, (roll.result, *reversed(roll.earlier))):
+        places = Counter[object]()
+        for throw in result.throws:
+            places[mark := _mark(throw.purpose, throw.name, throw.dice)] += 1
+            found[mark] += [throw] if places[mark] > len(found[mark]) else []
+        if result.ruling == "reroll":
+            break
+    return [throw for throws in found.values() for throw in throws]
+
+
+def _mark(purpose: Purpose, name: str, dice: str) -> object:
+    """Either of two d20s may be the one kept, and damage keeps its dice when its type is corrected."""
+    return Purpose.MAIN if purpose is Purpose.SPARE else purpose, name if purpose is not Purpose.DAMAGE else "", dice
 
 
 def forfeiting(better_by: int, *, roll_under: bool) -> Source:

@@ -5,8 +5,9 @@ from itertools import islice, takewhile
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
+from bot.game.effects.standing import for_any_reader
 from bot.game.rolls.aftermath import Aftermath
-from bot.game.rolls.dice_source import DiceSource
+from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
 from bot.game.secrecy import policy
@@ -44,7 +45,7 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
             repeat.target = replace(repeat.target, total=repeat.target.total if target is None else target)
         resolver = Resolver(ctx, repeat)
         for (roll, save), numbers in zip(asked, was, strict=True):
-            if roll.excused == "closed" and roll.clock == ctx.table.state.clock and _asked_by(repeat, roll, standing):
+            if roll.excused == "closed" and _asked_by(repeat, roll, standing) and _is_still_due(resolver, roll):
                 roll.excused = None
             _follow(resolver, roll, save, numbers)
         revision.store()
@@ -78,6 +79,13 @@ def _asked_by(repeat: RollSet, roll: Roll, saves: Saves) -> Repeat | None:
     return next(filter(None, (saves.get((each.cause or "", each.effect.key)) for each in versions)), None)
 
 
+def _is_still_due(resolver: Resolver, roll: Roll) -> bool:
+    """Whether this round asked for the repeat, and its condition hasn't ended."""
+    clock = resolver.ctx.table.state.clock
+    in_force = for_any_reader(resolver.aftermath.effects_on(roll), clock)
+    return roll.clock == clock and any(each.effect.key == roll.repeats for each in in_force)
+
+
 def _numbers(repeat: RollSet, roll: Roll) -> tuple[object, object]:
     """Its target and its bonus."""
     target = repeat.amended_target if roll.amended_target is None else roll.amended_target
@@ -92,4 +100,4 @@ def _follow(resolver: Resolver, roll: Roll, save: Repeat, was: tuple[object, obj
     roll.amended_target = None if save.target == repeat.amended_target else save.target
     roll.amended_bonus = None if bonus == repeat.options.get("bonus") else str(bonus)
     if roll.result:
-        resolver.replay(roll, DiceSource(ctx), "amend", keep=roll.result.throws)
+        resolver.replay(roll, DiceSource(ctx), "amend", keep=thrown_for(roll))

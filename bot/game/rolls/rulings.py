@@ -13,7 +13,7 @@ from bot.game.effects.standing import table_knows
 from bot.game.notices import Text
 from bot.game.outbox import Replies
 from bot.game.rolls import drafts, publishing, repeat_rulings
-from bot.game.rolls.dice_source import DiceSource
+from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
 from bot.game.secrecy import policy
@@ -89,7 +89,7 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
         if ruling not in ("amend", "restore"):
             roll.ruled_a_success = ruling == "succeed"
             roll.forfeit = roll.forfeit if ruling == "succeed" else _FORFEITS.get(ruling)
-        resolver.replay(roll, dice, ruling, keep=() if ruling == "reroll" else roll.result.throws)
+        resolver.replay(roll, dice, ruling, keep=() if ruling == "reroll" else thrown_for(roll))
     for roll in unrolled:
         roll.excused = "void" if ruling == "void" else None
     changes_repeats = ruling == "restore" or amendment.target is not None or amendment.bonus is not None
