@@ -63,7 +63,7 @@ class PoolGear(GearOptions, frozen=True, kw_only=True):
 
     def settled(self, given: Collection[str]) -> Self:
         check_name(self.rating, SHEET, _A_RATING)
-        if fold(self.rating or "") in ("all", "any", "every", "all saves"):
+        if fold(self.rating or "") in ("all", "any", "every", "all saves", "none"):
             return replace(self, rating=None)
         if "rating" in given and _NOT_ONE_RATING.search(self.rating or ""):
             raise UserError("“rating” takes just one Rating's name. For gear that helps every one, write all.")

@@ -104,3 +104,9 @@ async def test_taking_off_gear_by_part_of_its_name_adds_no_empty_piece(game):
 async def test_entries_that_run_on_are_parted_or_refused(game):
     assert "Grit **5**" in await game.bob.ok("pool sheet", stats="Reflex 13 Grit 5 Luck none")
     await game.bob.refused("pool sheet", stats="Reflex 13 Grit 5 Luck: none")
+
+
+async def test_gear_for_no_rating_in_particular_helps_every_one(game):
+    await game.ann.ok("pool sheet", stats="Reflex 13")
+    await game.ann.ok("pool gear", name="Charm", bonus="2", rating="none")
+    assert "+ Charm 2 =" in await game.ann.ok("pool save", rating="Reflex", difficulty=20)

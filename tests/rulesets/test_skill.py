@@ -482,3 +482,14 @@ async def test_a_scene_follows_a_ruling_on_the_last_save_that_gave_its_difficult
     await game.gm.ok("skill horror", scene="Well", who="Guard 2", rolled="1 1", **second)
     await game.gm.ok("gm ruling", save=first.id, action="amend", target=12)
     assert f"= 12 vs {difficulty}" in await game.gm.ok("skill horror", scene="Well", who="Guard 3", rolled="6 6")
+
+
+async def test_a_recovery_that_is_ruled_a_success_ends_rage_despite_later_failures(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=12, who="Mira", rolled="5 5")
+    first = await game.gm.ok("skill fear", action="recover", who="Mira", rolled="5 5")
+    await game.gm.ok("skill fear", action="recover", who="Mira", rolled="1 1")
+    await game.gm.ok("gm ruling", save=first.id, action="succeed")
+    assert "Raging" not in await game.ann.ok("effect list")
+    await game.gm.ok("gm ruling", save=first.id, action="void")
+    assert "Raging" in await game.ann.ok("effect list")

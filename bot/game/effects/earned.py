@@ -85,14 +85,15 @@ def _mark(effect: Effect) -> tuple[str, str, bool]:
 
 
 def _order(roll: Roll, effect: Effect, continued: AppliedEffect | None, present: list[AppliedEffect]) -> int:
-    """A repeat's ending goes before a hidden version with a save of its own, so that it doesn't end that too."""
-    if effect.name or not continued or not is_named(effect):
+    """Where an effect goes among its versions: at its roll's place, unless it is the ending of the one continued."""
+    if effect.name or not continued or effect.key != continued.effect.key or continued.effect.ends_on_healing:
         return roll.order
-    later = (e for e in present if identity(e) == identity(continued) and continued.order < e.order < roll.order)
-    outlasts = any(
-        e.known_to != continued.known_to and e.effect.repeat not in (None, continued.effect.repeat) for e in later
-    )
-    return continued.order if outlasts else roll.order
+    later = [each for each in present if identity(each) == identity(continued) and each.order > continued.order]
+    if not is_named(effect):  # After a late ruling, the failures since have nothing to carry on.
+        return max([roll.order, *(each.order for each in later if each.root == continued.root)])
+    # A hidden version with a save of its own isn't ended by this one.
+    hidden = (each.effect for each in later if each.order < roll.order and each.known_to != continued.known_to)
+    return continued.order if any(each.repeat not in (None, continued.effect.repeat) for each in hidden) else roll.order
 
 
 def _origin(roll_set: RollSet, roll: Roll, effect: Effect, present: list[AppliedEffect]) -> Secrecy | None:

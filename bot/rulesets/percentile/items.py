@@ -94,7 +94,8 @@ class ItemSave(RollType, frozen=True, kw_only=True):
         if parts := list(_parts_of(gear)):
             return parts
         advice = "Give “material”, or add gear with /percentile gear."
-        raise UserError(" ".join([f"{roller.name} carries nothing with a material.", *self.left_out(roller), advice]))
+        nothing = "has nothing left" if len(gear) < len(roller.gear) else "carries nothing"
+        raise UserError(" ".join([f"{roller.name} {nothing} with a material.", *self.left_out(roller), advice]))
 
     def left_out(self, roller: Roller) -> list[str]:
         names = [] if self.material else [gear.name for gear in roller.intact_gear() if "material" not in gear.traits]
