@@ -1,4 +1,7 @@
 import json
+import re
+
+import pytest
 
 
 def dump(game):
@@ -150,3 +153,24 @@ async def test_an_export_has_hit_points_ticks_conditions_and_spells_as_their_pla
     assert [(each["against"], each["targets"]) for each in account["spells"]] == [("Fireball", "the goblins")]
     assert account["presets"][0]["deadline"] == 86_400
     assert (row["damage_types"], row["conditions"], row["ticks"]) == ({"fire": 4}, ["Burning"], 4)
+
+
+async def test_effects_that_are_named_after_the_forgotten_stay_apart(game):
+    await game.ann.ok("character create", name="Pip")
+    await game.gm.ok("npc add", name="Orc")
+    for name, bonus in (("Mira", "1"), ("Pip", "2"), ("Tor", "4")):
+        await game.gm.ok("effect add", who="Orc", name=f"{name}'s aura", bonus=bonus)
+    await forget(game.ann)
+    await forget(game.bob)
+    assert "= 17 vs" in await game.gm.ok("d20 save", who="Orc", dc=10, rolled="10")
+    assert not re.search(r"(?i)mira|pip", dump(game))
+
+
+@pytest.mark.parametrize(("secrecy", "against"), [("open", "goblin"), ("secret", "Someone")])
+async def test_a_forgotten_name_stays_if_an_npc_that_the_table_has_met_shares_it(game, secrecy, against):
+    await game.gm.ok("npc add", name="Goblin")
+    await game.gm.ok("d20 save", who="Goblin", dc=10, secrecy=secrecy)
+    await game.bob.ok("character create", name="Goblin")
+    await game.gm.ok("effect add", who="Mira", name="Slayer", bonus="2", against="goblin")
+    await forget(game.bob)
+    assert f"against {against}" in await game.ann.ok("effect list")

@@ -222,3 +222,17 @@ async def test_only_players_characters_are_said_to_join_the_party(game):
         "character import", file=("m.csv", b"name,Qty,DEX\nKai,,14\nLu,,12\nOrc,3,12"), ruleset="d20"
     )
     assert "\nKai and Lu are in the party" in await game.gm.press(preview, "Import")
+
+
+async def test_a_preview_is_refused_once_its_gm_has_been_removed(game):
+    preview = await game.gm.ok("character import", file=("m.csv", b"name,DEX\nKai,14"), ruleset="d20")
+    await game.admin.ok("gm remove", user=game.gm)
+    assert "since the preview" in await game.gm.press(preview, "Import")
+
+
+async def test_a_file_may_name_its_own_type_of_damage_as_a_sheet_does(game):
+    preview = await game.ann.ok(
+        "character import", file=("m.csv", b"name,DEX,resistant\nMira,14,[shadow]"), ruleset="d20"
+    )
+    await game.ann.press(preview, "Import")
+    assert "shadow" in await game.ann.ok("d20 sheet")

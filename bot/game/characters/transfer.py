@@ -30,6 +30,7 @@ class Imported(Struct, frozen=True):
 class Forecast(Struct, frozen=True):
     accepted: list[tuple[Incoming, bool]] = []  # Each with whether it updates a character that exists.
     refused: list[str] = []
+    by_gm: bool = False
 
 
 def export(ctx: TableContext, file_format: Format, whose: str | None) -> File:
@@ -54,7 +55,7 @@ def becomes_npc(incoming: Incoming, npcs: bool | None, *, by_gm: bool) -> bool:
 
 def foresee(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> Forecast:
     _check_allowed(ctx, incoming, npcs)
-    forecast = Forecast()
+    forecast = Forecast(by_gm=ctx.is_gm)
     for each in incoming:
         try:
             if not (existing := _existing(ctx, each, npcs)):
@@ -69,6 +70,8 @@ def foresee(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> F
 
 def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None, foreseen: Forecast | None = None) -> Imported:
     """A character that can't be stored is named, and doesn't cost the rest. Overwriting is asked about first."""
+    if foreseen and foreseen.by_gm != ctx.is_gm:
+        raise UserError("Whether you are a GM has changed since the preview. Import the file again.")
     _check_allowed(ctx, incoming, npcs)
     done, overwritten, new_players = Imported(), list[str](), []
     tally, updates = lifecycle.Tally(), {each.name for each, exists in (foreseen or Forecast()).accepted if exists}

@@ -14,7 +14,7 @@ from bot.text import fold
 
 Identity = tuple[int, int, str | None, str]
 Known = tuple[Identity, KnownTo]
-_NAMED = "named "
+NAMED = "named "
 _AGE = attrgetter("order", "id")
 # Frightened 2 and Frightened 1 are degrees of one condition. In other names, a number tells effects apart.
 _VALUED = re.compile(r"(clumsy|doomed|drained|enfeebled|exhaustion|frightened|sickened|slowed|stunned|stupefied) \d+")
@@ -131,12 +131,12 @@ def is_news_to(applied: AppliedEffect, user_id: int | None) -> bool:
 
 def is_named(effect: Effect) -> bool:
     """Whether it is a condition or was added by hand. Those merge by name, and count in every ruleset."""
-    return effect.key.startswith(_NAMED)
+    return effect.key.startswith(NAMED)
 
 
 def new_key(name: str, unique: object = None) -> str:
     """Without `unique`, the one that a GM's effects of that name share, so that rulings can come in any order."""
-    return f"{_NAMED}{_bare(name)} {unique or ''}"
+    return f"{NAMED}{_bare(name)} {unique or ''}"
 
 
 def ever_called(versions: Sequence[AppliedEffect], name: str) -> list[AppliedEffect]:

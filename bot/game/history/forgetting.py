@@ -42,7 +42,8 @@ class Trace(Struct, frozen=True):
 class _Scrubbers:
     def __init__(self, trace: Trace) -> None:
         self._table_ids = trace.table_ids
-        self._of_names, self._of_id = Scrubber(trace.user_id, trace.names), Scrubber(trace.user_id, ())
+        mark = min(trace.character_ids or trace.roll_set_ids, default=0)
+        self._of_names, self._of_id = Scrubber(trace.user_id, trace.names, mark), Scrubber(trace.user_id, ())
 
     def at(self, table_id: int | None) -> Scrubber:
         """None is for what belongs to no one table."""
@@ -114,6 +115,10 @@ def _personal(db: Db, user_id: int, guild_id: int, names: set[str]) -> frozenset
     """Those that mean nothing else on the server. The rules need a word such as Fire or Will wherever it stands."""
     taken = {fold(word) for word in retention.words_in_use(db, user_id, guild_id)} | _ON_EVERY_CARD
     taken |= {"", "save ends", "encounter", *UNIT_NAMES, *(unit.removesuffix("s") for unit in UNIT_NAMES)}
+    # Only those that players have met, or a name that stayed would tell of a secret NPC.
+    for table in filter(None, (tables.get(db, each) for each in retention.tables_of(db, guild_id))):
+        namesakes = (npc for name in names for npc in characters.named(db, table, fold(name), npcs=True) if npc.is_npc)
+        taken |= {fold(npc.name) for npc in namesakes if roll_sets.has_been_seen(db, table.id, npc.id)}
     names_a_type = {name for name in names if known_type(name) or (name.isalpha() and type_named_by(name))}
     return frozenset(name for name in names - names_a_type if fold(name) not in taken)
 

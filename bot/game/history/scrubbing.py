@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.game.effects.standing import NAMED
 from bot.rules.check import Grade
 from bot.store.records import Roll
 from bot.text import fold
@@ -26,8 +27,10 @@ _USERS = {"gm_users", "known_to", "mentions"}
 
 
 class Scrubber:
-    def __init__(self, user_id: int, names: Collection[str]) -> None:
+    def __init__(self, user_id: int, names: Collection[str], mark: int = 0) -> None:
+        """`mark` tells this user's names from those of others who have been forgotten."""
         self._user_id = user_id
+        self._stand_ins = {name: f"{mark}.{place}" for place, name in enumerate(sorted(set(map(fold, names))))}
         longest_first = sorted(spellings(names), key=len, reverse=True)
         either = "|".join(map(re.escape, longest_first))
         self._pattern = re.compile(rf"(?<!\w)(?:{either})(?!\w)", re.IGNORECASE) if names else None
@@ -39,6 +42,10 @@ class Scrubber:
 
     def _scrub(self, value: Any, field: str) -> Any:
         match value:
+            # Tor's aura and Pip's aura must stay two effects.
+            case str() if self._pattern and field in _FOLDED and value.startswith(NAMED):
+                own = value.removeprefix(NAMED)
+                return NAMED + self._pattern.sub(lambda name: self._stand_ins.get(fold(name[0]), ""), own)
             case str() if self._pattern and (field in _WORDS or field in _FOLDED):
                 return self._pattern.sub(fold(FORGOTTEN) if field in _FOLDED else FORGOTTEN, value)
             case int() if field in _ONE_USER and value == self._user_id:

@@ -178,7 +178,9 @@ class Aftermath:
                     notes.append(f"Already {old.effect.name}.")
                     continue
                 old = None
-            key = old.effect.key if old else new_key(condition.name, None if roll_set.by_gm else roll_set.cause(roll))
+            fresh = new_key(condition.name, None if roll_set.by_gm else roll_set.cause(roll))
+            own = (each.key for each in roll.earned if is_named(each) and each.name == condition.name)
+            key = old.effect.key if old else next(own, fresh)
             effect = self._effect(roll, kind, condition, key)
             # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
             effects.append(renewed(old.effect, effect) if old and table_knows(old) else effect)

@@ -9,7 +9,7 @@ from bot.text import clip, fold, normal
 
 _BRACKETS = r"\((?:[^()]|\([^()]*\))*+\)?"  # One that is never closed runs to the end.
 _ITEM = re.compile(rf"""(?:{_BRACKETS}|\["[^"]*"\]|(?! and | or )[^,/&])+""")
-_OWN_TYPE = re.compile(r"""\["[^"]+"\](?: \d+)?""")
+_OWN_TYPE = re.compile(r"""\[(?:"[^"]+"|[^"\]]+)\](?: \d+)?""")
 _CONDITION = re.compile(
     r"\b(?:from|while|when|unless|except|but|that|made|against|by|if|in|non-? ?magic\w*|magical)\b|\("
 )
