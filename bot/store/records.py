@@ -51,6 +51,7 @@ class TableState(Struct, omit_defaults=True):
     round: int = 0  # Within the encounter.
     ruleset: str | None = None
     lent_home: tuple[int, int] | None = None  # A home that became part of another table, and that table.
+    round_lengths: tuple[tuple[int, int], ...] = ()  # The latest few, each after the time from which it held.
 
 
 class Membership(Struct, frozen=True):

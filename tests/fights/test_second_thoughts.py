@@ -305,3 +305,35 @@ async def test_a_restore_asks_for_no_save_against_a_condition_that_has_ended(fig
     await rule(fight, first.id, "void")
     await rule(fight, first.id, "restore")
     assert not [seen for seen in fight.public() if "now to roll" in seen]
+
+
+async def test_rounds_that_a_ruling_deals_meet_the_defences_of_the_time(fight):
+    first = await save(fight, "Mira", 19, inflicts="Burning, 6 fire")
+    await fight.gm.ok("time round")
+    await fight.ann.ok("sheet", stats="resistant none, immune fire")
+    await rule(fight, first.id, "amend", target=20)
+    assert (await totals(fight.gm))["Mira"] == 40 - 6 // 2
+
+
+@pytest.mark.parametrize(("before", "after"), [(3, 0), (0, 3), (2, 2)])
+async def test_a_ruling_counts_the_rounds_that_went_by_whatever_their_length(fight, before, after):
+    first = await save(fight, "Tor", 19, inflicts="Burning, 2 fire")
+    for _ in range(before):
+        await fight.gm.ok("time round")
+    await fight.gm.ok("table rules", ruleset="d20", values="round seconds 10")
+    for _ in range(after):
+        await fight.gm.ok("time round")
+    await rule(fight, first.id, "amend", target=20)
+    assert (await totals(fight.gm))["Tor"] == 30 - 2 * (before + after)
+
+
+@pytest.mark.parametrize("secrecy", ["open", "blind"])
+async def test_a_natural_20_counts_once_a_ruling_shows_that_its_roller_was_alive(fight, secrecy):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    first, *_ = [
+        await fight.gm.ok("save", what="Dying", who="Tor", rolled=str(face), secrecy=secrecy) for face in (5, 1, 20)
+    ]
+    assert (await totals(fight.gm))["Tor"] == 0
+    await rule(fight, first.id, "void")
+    assert (await totals(fight.gm))["Tor"] == 1
+    assert await effects(fight.gm) == []

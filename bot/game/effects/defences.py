@@ -12,7 +12,7 @@ from bot.rules.damage import DamageRules, Share, Taken, take_all
 from bot.rules.matching import Tags, defends
 from bot.rules.notation.damage import parse_damage
 from bot.rules.roller import Roller
-from bot.rules.sheets.layout import HP, IMMUNE, RESISTANT, VULNERABLE, Stats
+from bot.rules.sheets.layout import HP, IMMUNE, RESISTANT, VULNERABLE, Sheet, Stats
 from bot.store import characters
 from bot.store.records import AppliedEffect, Character
 
@@ -20,9 +20,12 @@ from bot.store.records import AppliedEffect, Character
 class Defender:
     """A character's defences. With no save to name a ruleset, they come from the sheet that matters most."""
 
-    def __init__(self, ctx: TableContext, character: Character) -> None:
+    def __init__(self, ctx: TableContext, character: Character, earlier: dict[str, Sheet] | None = None) -> None:
+        """Any `earlier` sheets, by ruleset, count in place of the present ones."""
         self._ctx = ctx
-        sheets = {name: sheet.stats for name, sheet in characters.sheets(ctx.db, character.id).items()}
+        sheets = {
+            name: each.stats for name, each in (characters.sheets(ctx.db, character.id) | (earlier or {})).items()
+        }
 
         def weight(name: str) -> tuple[bool, ...]:
             defended = not sheets[name].keys().isdisjoint((RESISTANT, IMMUNE, VULNERABLE))

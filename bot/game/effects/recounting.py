@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from functools import cached_property
+from itertools import pairwise
 
 from bot.game.context import TableContext
 from bot.game.effects.defences import Defender
@@ -11,6 +12,7 @@ from bot.game.roster.ledger import Ledger
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import KnownTo, is_hidden
+from bot.store import characters
 from bot.store.records import AppliedEffect, Dealt, HpEntry, Roll, RollSet
 
 MOST_ROUNDS = 100  # In which a ruling deals damage that wasn't dealt at the time.
@@ -56,17 +58,18 @@ class Recount:
 
     @cached_property
     def _defender(self) -> Defender:
-        return Defender(self._ctx, self._ledger.character)
+        then = characters.sheet_copy(self._ctx.db, self._roll.sheet_id)
+        return Defender(self._ctx, self._ledger.character, {self._set.ruleset: then} if self._roll.sheet_id else {})
 
     def _rounds(self, key: str, versions: list[AppliedEffect]) -> list[int]:
         """When each round since began. Those in which the effect didn't tick are worked out from the clock."""
-        ctx, known = self._ctx, sorted(self._dealt[key])
-        length = max(self._set.round_seconds, ctx.round_seconds())
-        start, end = max(self._roll.clock, self._ledger.revived(self._roll.member)), ctx.table.state.clock - length + 1
-        last = max((each.effect.ends_at or end for each in versions if each.effect.name), default=0)
-        others = range(start, min(end, last), length)[:MOST_ROUNDS]
-        apart = (at for at in others if bisect_right(known, at - length) == bisect_left(known, at + length))
-        return sorted([*known, *apart])
+        state, known, others = self._ctx.table.state, sorted(self._dealt[key]), list[int]()
+        start = max(self._roll.clock, self._ledger.revived(self._roll.member))
+        last = max((each.effect.ends_at or state.clock for each in versions if each.effect.name), default=0)
+        for (since, length), (until, _) in pairwise((*state.round_lengths, (state.clock, 0))):
+            rounds = range(max(start, since), min(until - length + 1, last), length)[:MOST_ROUNDS]
+            others += (at for at in rounds if bisect_right(known, at - length) == bisect_left(known, at + length))
+        return sorted([*known, *others[:MOST_ROUNDS]])
 
     def _doses(self, versions: list[AppliedEffect], clock: int) -> list[AppliedEffect]:
         self._ctx.budget.spend(steps=len(versions) // 2)

@@ -8,29 +8,24 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import TableContext
-from bot.game.effects import listing as effect_lists
-from bot.game.effects.standing import table_knows
-from bot.game.notices import Text
 from bot.game.outbox import Replies
-from bot.game.rolls import drafts, publishing, repeat_rulings
+from bot.game.rolls import drafts, publishing, repeat_rulings, tallies
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
-from bot.game.secrecy import policy
 from bot.game.secrecy.policy import GM
 from bot.game.secrecy.views import View, view
 from bot.rules.check import Grade, Purpose, Throw
 from bot.rules.notation.damage import with_usual_type
 from bot.rules.resolution import Result, Ruling
 from bot.rules.roll_type import check_bonus
-from bot.store.records import AppliedEffect, Original, Roll, RollSet
+from bot.store.records import Original, Roll, RollSet
 from bot.text import listing
 
 Action = Literal["inspect", Ruling]
 VOID = Grade("Void", None)
 MAX_RULINGS = 20
 MAX_REPLACED = 300  # In one roll set, whose every change reads and compares them all.
-_MOST_TALLIES = 8
 _FORFEITS = {"forfeit": 0, "next-worst": 1}
 
 
@@ -98,34 +93,13 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
     )
     replies = revision.commit(rolled)
     revision.tell_of_new_outcomes()
-    tallies = _tell_of_tallies(resolver, revision, rolled)
+    counts = tallies.carry_over(ctx, revision, roll_set, rolled) if resolver.kind.tells_of_effects() else ""
     later = listing(list(roll_set.followed.values()))
     followed = f"What followed it ({later}) is unchanged. Rule on that too, if need be." if later else ""
     replaced = f"That replaces the player's own {own_bonus} too. To keep it, amend again with both."
     return outbox.with_remark(
-        replies, followed, tallies, repeats, replaced if own_bonus and not rolls[0].own_bonus else ""
+        replies, followed, counts, repeats, replaced if own_bonus and not rolls[0].own_bonus else ""
     )
-
-
-def _tell_of_tallies(resolver: Resolver, revision: Revision, rolls: list[Roll]) -> str:
-    """Later cards keep the count that they had, so the table hears how it now stands. Gives the same for the GM."""
-    ctx, for_gm, for_table = resolver.ctx, list[str](), list[str]()
-    for roll in rolls[:_MOST_TALLIES] if resolver.kind.tells_of_effects() else ():
-        present = resolver.aftermath.effects_on(roll)
-        later = [each for each in present if each.effect.ends_on_healing and each.order > roll.order]
-        marks = [each for each in effect_lists.known(ctx, present) if each.effect.ends_on_healing]
-        if policy.table_sees_outcome(resolver.roll_set.secrecy) and any(map(table_knows, later)):
-            for_table.append(_tally(roll, list(filter(table_knows, marks))))
-        if not all(map(table_knows, later)) or (later and not for_table):
-            for_gm.append(_tally(roll, [each for each in marks if not table_knows(each)] or marks))
-    if for_table:
-        revision.notify_table(Text(" ".join(for_table)))
-    return " ".join(for_gm)
-
-
-def _tally(roll: Roll, marks: list[AppliedEffect]) -> str:
-    now = f"{marks[0].effect.name}: {marks[0].effect.note}" if marks else "clear."
-    return f"With the saves since, {roll.full_name}'s count is now {now}"
 
 
 def _those_affected(rolls: list[Roll], ruling: Ruling) -> tuple[list[Roll], list[Roll]]:

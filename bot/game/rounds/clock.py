@@ -27,6 +27,7 @@ from bot.store.records import AppliedEffect, Destination, Kind
 from bot.text import listing as in_words
 
 P = ParamSpec("P")
+_LENGTHS_KEPT = 4
 
 
 def next_round(ctx: TableContext, expected: str | None = None) -> Replies:
@@ -166,6 +167,8 @@ class _Passage:
     def step(self, seconds: int, *, ticks: bool, with_cards: bool) -> None:
         state = self._ctx.table.state
         self._ctx.budget.spend(steps=2 + len(self._present) // 10)
+        if not state.round_lengths or state.round_lengths[-1][1] != self._ctx.round_seconds():
+            state.round_lengths = (*state.round_lengths, (state.clock, self._ctx.round_seconds()))[-_LENGTHS_KEPT:]
         for pick, applied in self.ticking if ticks else ():
             self._ticks.tick(pick, applied, self._by_bearer[pick.bearer])
         before, state.clock = state.clock, state.clock + seconds

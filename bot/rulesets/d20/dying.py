@@ -41,7 +41,7 @@ def count(verdict: Verdict, roller: Roller) -> Consequences:
     marked = (Effect(DYING, state=mark.stored(), ends_on_healing=True),)
     if before.fate == DEAD:  # It is still marked, since a ruling on an earlier save may make it count.
         note = "Dead already, so this doesn't count. Healing clears that, as does /effect remove."
-        return Consequences((note,), effects=() if verdict.reading == HIGHEST else marked, headline=DEAD)
+        return Consequences((note,), effects=marked, headline=DEAD)
     if verdict.reading == HIGHEST:
         cleared = tuple(effect.ending() for effect in roller.effects if effect.state_as(Tally))
         note = "Natural 20: back up, with at least 1 hit point."

@@ -1,0 +1,59 @@
+"""Carries a ruling over to a running tally, such as the count of death saves."""
+
+from bot.game.context import TableContext
+from bot.game.effects import listing
+from bot.game.effects.standing import table_knows
+from bot.game.notices import Text
+from bot.game.rolls import publishing
+from bot.game.rolls.aftermath import Aftermath
+from bot.game.rolls.dice_source import DiceSource, thrown_for
+from bot.game.rolls.publishing import Revision
+from bot.game.rolls.resolver import Resolver
+from bot.game.secrecy import policy
+from bot.store.records import AppliedEffect, Roll, RollSet
+
+_MOST_TOLD = 8
+_MOST_RECOUNTED = 8  # Of one roller's later rolls.
+
+
+def carry_over(ctx: TableContext, revision: Revision, roll_set: RollSet, ruled: list[Roll]) -> str:
+    """Later cards keep the count that they had, so the table hears how it now stands. Gives the same for the GM."""
+    for_gm, for_table = list[str](), list[str]()
+    for roll in ruled[:_MOST_TOLD]:
+        later = _marks_since(roll, Aftermath(ctx, roll_set).effects_on(roll))
+        for mark in later[:_MOST_RECOUNTED]:
+            _count_if_no_longer_moot(ctx, mark)
+        present = Aftermath(ctx, roll_set).effects_on(roll)
+        marks = [each for each in listing.known(ctx, present) if each.effect.ends_on_healing]
+        if policy.table_sees_outcome(roll_set.secrecy) and any(map(table_knows, later)):
+            for_table.append(_tally(roll, list(filter(table_knows, marks))))
+        if not all(map(table_knows, later)) or (later and not for_table):
+            for_gm.append(_tally(roll, [each for each in marks if not table_knows(each)] or marks))
+    if for_table:
+        revision.notify_table(Text(" ".join(for_table)))
+    return " ".join(for_gm)
+
+
+def _marks_since(roll: Roll, present: list[AppliedEffect]) -> list[AppliedEffect]:
+    marks = (each for each in present if each.effect.ends_on_healing and each.order > roll.order)
+    return sorted(marks, key=lambda each: each.order)
+
+
+def _count_if_no_longer_moot(ctx: TableContext, mark: AppliedEffect) -> None:
+    """A roll that was made once the tally was decided did nothing, so it is judged again if that is open now."""
+    roll_set = publishing.load(ctx, (mark.cause or "").partition("-")[0])
+    revision, resolver = Revision(ctx, roll_set), Resolver(ctx, roll_set)
+
+    def is_moot(roll: Roll) -> bool:
+        return resolver.kind.sits_out(resolver.prepare(roll).roller, lambda: 0)
+
+    for roll in filter(is_moot, (each for each in roll_set.rolls if roll_set.cause(each) == mark.cause)):
+        resolver.rollers.catch_up(roll, resolver.aftermath.effects_on(roll))
+        if not is_moot(roll):
+            resolver.replay(roll, DiceSource(ctx), "amend", keep=thrown_for(roll))
+            revision.store()
+
+
+def _tally(roll: Roll, marks: list[AppliedEffect]) -> str:
+    now = f"{marks[0].effect.name}: {marks[0].effect.note}" if marks else "clear."
+    return f"With the saves since, {roll.full_name}'s count is now {now}"
