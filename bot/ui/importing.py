@@ -106,6 +106,9 @@ def _about_code_page(reading: Reading, code_page: str) -> Iterator[str]:
 def _preview(reading: Reading, forecast: transfer.Forecast, npcs: bool | None, is_gm: bool) -> Iterator[str]:
     reasons = [f"• {escape(reason, 400)}" for reason in (*forecast.refused, *reading.left_out)]
     yield from reasons[:_REASONS_SHOWN_FIRST]
+    new = (each for each, is_update in forecast.accepted if not is_update)
+    if is_gm and npcs is None and not all(transfer.becomes_npc(each, npcs, by_gm=True) for each in new):
+        yield "Those not marked NPC are players' characters. If they are foes, import with `npcs:True`."
     for each, is_update in forecast.accepted:
         count = f" ×{each.npc_count}" if (each.npc_count or 1) > 1 else ""
         kind = f" (NPC{count})" if transfer.becomes_npc(each, npcs, by_gm=is_gm) else ""
@@ -122,5 +125,5 @@ def _summary(done: transfer.Imported) -> str:
     lines += [f"Left out, {clip(reason, 150)}" for reason in done.refused[:4]]
     lines += [f"And {len(done.refused) - 4} more were left out."] if len(done.refused) > 4 else []
     if party := listing([clip(name, 20) for name in done.to_give], most=4):
-        lines.append(f"{party} are in the party. /character give hands each to their player.")
+        lines.append(f"Now in the party: {party}. /character give hands a character to its player.")
     return "\n".join(lines)

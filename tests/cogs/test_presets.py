@@ -187,3 +187,10 @@ async def test_a_target_given_with_a_preset_means_what_it_would_without_one(game
     await game.gm.ok("preset add", name="Trap", what="luck")
     await game.gm.ok("save", what="Trap", who="Mira", target=60, rolled="60")
     assert (await game.gm.last_roll())["success"]
+
+
+async def test_a_graded_preset_can_be_made_a_save_for_half(game):
+    await game.gm.ok("percentile save", chance=50, levels="75%; 40%; 5%", damage="20", who="Mira")
+    await game.gm.ok("preset add", name="Cloud")
+    await game.gm.ok("save", what="Cloud", on_success="half", rolled="45")
+    assert "Takes **10**" in game.card

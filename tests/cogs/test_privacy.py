@@ -174,3 +174,18 @@ async def test_a_forgotten_name_stays_if_an_npc_that_the_table_has_met_shares_it
     await game.gm.ok("effect add", who="Mira", name="Slayer", bonus="2", against="goblin")
     await forget(game.bob)
     assert f"against {against}" in await game.ann.ok("effect list")
+
+
+async def test_another_players_character_keeps_a_name_that_holds_the_forgotten_one(game):
+    await game.bob.ok("character create", name="Mira's Cat")
+    await game.gm.ok("table settings", ruleset="d20")
+    await game.gm.ok("preset add", name="Mira's Cat bites Mira", what="DEX", target=10)
+    await forget(game.ann)
+    assert "Mira's Cat bites Someone" in await game.gm.ok("preset list")
+
+
+async def test_a_ruling_shows_no_stale_hit_points_for_the_forgotten(game):
+    await game.ann.ok("d20 sheet", stats="hp 30")
+    first = await game.gm.ok("d20 save", who="Mira", dc=15, damage="10", rolled="3")
+    await forget(game.ann)
+    assert "/30" not in await game.gm.ok("gm ruling", save=first.id, action="succeed")

@@ -241,3 +241,8 @@ async def test_a_gm_with_closed_dms_hears_at_their_next_command_what_a_manager_d
         True,
         True,
     )
+
+
+async def test_a_gm_hears_of_house_rules_that_a_manager_changes(game):
+    await game.admin.ok("table rules", ruleset="d20", values="round seconds 10")
+    assert "round seconds: 10" in game.gm.dms[-1]

@@ -221,7 +221,7 @@ async def test_only_players_characters_are_said_to_join_the_party(game):
     preview = await game.gm.ok(
         "character import", file=("m.csv", b"name,Qty,DEX\nKai,,14\nLu,,12\nOrc,3,12"), ruleset="d20"
     )
-    assert "\nKai and Lu are in the party" in await game.gm.press(preview, "Import")
+    assert "Now in the party: Kai and Lu." in await game.gm.press(preview, "Import")
 
 
 async def test_a_preview_is_refused_once_its_gm_has_been_removed(game):
@@ -236,3 +236,11 @@ async def test_a_file_may_name_its_own_type_of_damage_as_a_sheet_does(game):
     )
     await game.ann.press(preview, "Import")
     assert "shadow" in await game.ann.ok("d20 sheet")
+
+
+async def test_a_lone_character_among_a_gms_monsters_stays_out_of_the_party(game):
+    foes = b"Name,Qty,DEX,HP\nSkeleton,4,14,13\nVampire,,18,144"
+    preview = await game.gm.ok("character import", file=("foes.csv", foes), ruleset="d20")
+    assert "If they are foes" in preview
+    await game.gm.press(preview, "Import")
+    assert "Vampire" not in await game.ann.do("hp list")

@@ -493,3 +493,19 @@ async def test_a_recovery_that_is_ruled_a_success_ends_rage_despite_later_failur
     assert "Raging" not in await game.ann.ok("effect list")
     await game.gm.ok("gm ruling", save=first.id, action="void")
     assert "Raging" in await game.ann.ok("effect list")
+
+
+async def test_a_failure_at_a_players_own_difficulty_carries_once_to_the_gms(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    game.dice.load(5, 5)
+    await game.ann.ok("skill horror", scene="Altar", difficulty=12)
+    assert "= 12 vs 13" in await game.gm.ok("skill horror", scene="Altar", difficulty=13, who="Mira", rolled="7 7")
+    assert (await game.ann.ok("effect list")).text.count("Last failure") == 1
+
+
+@pytest.mark.parametrize(("damage", "shown"), [("20", "38"), ("10 fire + 20 cold", "19 fire + 38 cold")])
+async def test_the_call_after_a_hidden_casting_does_not_show_its_margin(game, damage, shown):
+    options = {"spell_level": 1, "bonus": "6", "boost": "damage", "damage": damage, "secrecy": "hidden-dc"}
+    card = await game.gm.ok("skill cast", **options, rolled="7 7")
+    await (await game.gm.press(card, "Call for the save")).submit(who="Mira", kind="mind")
+    assert f"Damage {shown}\n" in game.card

@@ -19,6 +19,7 @@ from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.game.secrecy.views import view
 from bot.options import Field, fields_of
+from bot.rules.notation.damage_types import type_text
 from bot.rules.ruleset import FollowUp
 from bot.rules.sheets.layout import Stats
 from bot.store import characters
@@ -117,11 +118,17 @@ def _already(ctx: TableContext, earlier: RollSet, button: str) -> Replies:
 
 def _follow_up_request(ctx: TableContext, earlier: RollSet, given: Stats, named: tuple[Named, ...]) -> Request:
     resolver, follow_up, options = Resolver(ctx, earlier), _follow_up(ctx, earlier), given
+    secrecy = policy.for_following(earlier, singles_out=follow_up.for_failures, uses_numbers=bool(follow_up.options))
     if follow_up.options:
         roll = earlier.rolls[0]
         if len(earlier.rolls) > 1 or not roll.result or roll.result.total is None:
             raise UserError("That needs a single roll that still stands. Make the call with its own command.")
-        options = follow_up.options(resolver.kind, roll.result, earlier.damage, resolver.rollers.house) | given
+        options = follow_up.options(resolver.kind, roll.result, earlier.damage, resolver.rollers.house)
+        if "damage" in options and not policy.hides_nothing(secrecy):  # Its working would give the margin away.
+            options["damage"] = " + ".join(
+                f"{e.amount} {e.type and type_text(e.type)}".strip() for e in roll.result.taken
+            )
+        options |= given
     failed = _slots(ctx, earlier, failures_only=True)[0] if follow_up.for_failures else []
     return Request(
         resolver.ruleset,
@@ -129,7 +136,7 @@ def _follow_up_request(ctx: TableContext, earlier: RollSet, given: Stats, named:
         options,
         [Slot(slot.pick) for slot in failed] or None,
         named=named,
-        secrecy=policy.for_following(earlier, singles_out=follow_up.for_failures, uses_numbers=bool(follow_up.options)),
+        secrecy=secrecy,
         is_call=not follow_up.for_failures,
     )
 

@@ -118,7 +118,21 @@ def _request(ctx: TableContext, short: Short) -> Request:
         same["damage"] = with_usual_type(short.damage, [part.type for part in kept[0].damage_parts()])
     options = request.options | _accepted(request, options | same)
     request = replace(request, options=options, rolled=short.rolled, deadline=short.deadline or request.deadline)
-    return presets.with_type_of_name(request, preset) if preset else request
+    return presets.with_type_of_name(_without_outdated(request, same), preset) if preset else request
+
+
+def _without_outdated(request: Request, given: Stats) -> Request:
+    """Drops a preset's option that can't go with those given, such as `levels` once a save is no longer graded."""
+    if request.roll_type != SAVE or not given or _is_valid(request):
+        return request
+    shorthand = request.ruleset.shorthand
+    essential = {*_SAME, *shorthand.options, shorthand.target, *shorthand.other_targets}
+    trials = (
+        replace(request, options={name: value for name, value in request.options.items() if name != dropped})
+        for dropped in request.options
+        if dropped not in essential
+    )
+    return next(filter(_is_valid, trials), request)
 
 
 def _from_preset(ctx: TableContext, preset: Preset, short: Short) -> Request:

@@ -24,7 +24,7 @@ class Imported(Struct, frozen=True):
     updated: list[str] = []
     unchanged: list[str] = []
     refused: list[str] = []
-    to_give: list[str] = []  # New characters that a GM holds, and that are meant for players.
+    to_give: list[str] = []  # New characters that a GM holds, and that have joined the party.
 
 
 class Forecast(Struct, frozen=True):
@@ -92,9 +92,11 @@ def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None, forese
         question = f"This would overwrite {listing([clip(each, 120) for each in overwritten], most=8)}."
         ctx.ask("overwrite", f"{question} Nothing has been imported yet.", {"yes": "Overwrite"})
     is_party = ctx.is_gm and 1 < len(new_players) <= _LARGEST_PARTY
-    for character in new_players if is_party else [] if names.active(ctx) else new_players[:1]:
+    # A lone character among a GM's monsters is more likely their leader, whose hit points the party mustn't see.
+    is_own = not names.active(ctx) and (not ctx.is_gm or len(incoming) == 1)
+    for character in (seated := new_players if is_party else new_players[: int(is_own)]):
         lifecycle.seat(ctx, character, also=True)
-    return replace(done, to_give=[each.name for each in new_players if is_party])
+    return replace(done, to_give=[each.name for each in seated if ctx.is_gm])
 
 
 def _check_allowed(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> None:

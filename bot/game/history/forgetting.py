@@ -37,13 +37,17 @@ class Trace(Struct, frozen=True):
     roll_set_ids: list[int]
     sheet_copy_ids: list[int]
     table_ids: frozenset[int]  # Where they played. At other tables, the same words mean something else.
+    kept: frozenset[str]  # Others' names that hold one of theirs.
 
 
 class _Scrubbers:
     def __init__(self, trace: Trace) -> None:
         self._table_ids = trace.table_ids
         mark = min(trace.character_ids or trace.roll_set_ids, default=0)
-        self._of_names, self._of_id = Scrubber(trace.user_id, trace.names, mark), Scrubber(trace.user_id, ())
+        self._of_names, self._of_id = (
+            Scrubber(trace.user_id, trace.names, mark, trace.kept),
+            Scrubber(trace.user_id, ()),
+        )
 
     def at(self, table_id: int | None) -> Scrubber:
         """None is for what belongs to no one table."""
@@ -69,11 +73,13 @@ def traces(db: Db, user_id: int, guild_id: int | None) -> list[Trace]:
         for roll_set in filter(None, (roll_sets.get(db, each) for each in roll_set_ids)):
             used |= {roll.name for roll in roll_set.rolls if roll.owner_id == user_id or roll.character_id in own}
             table_ids.add(roll_set.table_id)
-        names = _personal(db, user_id, server, {*own.values(), *used})
+        theirs = {*own.values(), *used}
+        kept = _others_names(db, user_id, server, theirs)
+        names = _personal(theirs, kept)
         roll_set_ids |= retention.roll_sets_that_say(db, server, spellings(names))
         copy_ids = retention.sheet_copies_that_say(db, server, spellings(names))
         found.append(
-            Trace(user_id, server, frozenset(own), names, sorted(roll_set_ids), copy_ids, frozenset(table_ids))
+            Trace(user_id, server, frozenset(own), names, sorted(roll_set_ids), copy_ids, frozenset(table_ids), kept)
         )
     return found
 
@@ -111,14 +117,25 @@ def erase(db: Db, user_id: int, guild_id: int | None, found: Sequence[Trace], no
     return {gm_id for _, gm_id in others}
 
 
-def _personal(db: Db, user_id: int, guild_id: int, names: set[str]) -> frozenset[str]:
-    """Those that mean nothing else on the server. The rules need a word such as Fire or Will wherever it stands."""
-    taken = {fold(word) for word in retention.words_in_use(db, user_id, guild_id)} | _ON_EVERY_CARD
-    taken |= {"", "save ends", "encounter", *UNIT_NAMES, *(unit.removesuffix("s") for unit in UNIT_NAMES)}
-    # Only those that players have met, or a name that stayed would tell of a secret NPC.
+def _others_names(db: Db, user_id: int, guild_id: int, names: set[str]) -> frozenset[str]:
+    """The stats, characters and NPCs whose names are, or hold, one of these."""
+    keys = set(map(fold, names))
+
+    def holds_one(name: str) -> bool:
+        return any(key in fold(name) for key in keys)
+
+    found = set(filter(holds_one, retention.words_in_use(db, user_id, guild_id)))
+    # Only NPCs that players have met, or a name that stayed would tell of a secret one.
     for table in filter(None, (tables.get(db, each) for each in retention.tables_of(db, guild_id))):
-        namesakes = (npc for name in names for npc in characters.named(db, table, fold(name), npcs=True) if npc.is_npc)
-        taken |= {fold(npc.name) for npc in namesakes if roll_sets.has_been_seen(db, table.id, npc.id)}
+        npcs = (npc for npc in characters.npcs_of(db, table) if holds_one(npc.name))
+        found |= {npc.name for npc in npcs if roll_sets.has_been_seen(db, table.id, npc.id)}
+    return frozenset(found)
+
+
+def _personal(names: set[str], others: frozenset[str]) -> frozenset[str]:
+    """Those that mean nothing else on the server. The rules need a word such as Fire or Will wherever it stands."""
+    taken = {*map(fold, others), *_ON_EVERY_CARD}
+    taken |= {"", "save ends", "encounter", *UNIT_NAMES, *(unit.removesuffix("s") for unit in UNIT_NAMES)}
     names_a_type = {name for name in names if known_type(name) or (name.isalpha() and type_named_by(name))}
     return frozenset(name for name in names - names_a_type if fold(name) not in taken)
 

@@ -27,11 +27,15 @@ _USERS = {"gm_users", "known_to", "mentions"}
 
 
 class Scrubber:
-    def __init__(self, user_id: int, names: Collection[str], mark: int = 0) -> None:
-        """`mark` tells this user's names from those of others who have been forgotten."""
+    def __init__(self, user_id: int, names: Collection[str], mark: int = 0, kept: Collection[str] = ()) -> None:
+        """`mark` tells this user's names from those of others who have been forgotten.
+
+        `kept` has longer names that hold one of theirs, and that stay whole.
+        """
+        self._kept = set(map(fold, kept))
         self._user_id = user_id
         self._stand_ins = {name: f"{mark}.{place}" for place, name in enumerate(sorted(set(map(fold, names))))}
-        longest_first = sorted(spellings(names), key=len, reverse=True)
+        longest_first = sorted(spellings({*names, *kept}), key=len, reverse=True)
         either = "|".join(map(re.escape, longest_first))
         self._pattern = re.compile(rf"(?<!\w)(?:{either})(?!\w)", re.IGNORECASE) if names else None
 
@@ -45,9 +49,12 @@ class Scrubber:
             # Tor's aura and Pip's aura must stay two effects.
             case str() if self._pattern and field in _FOLDED and value.startswith(NAMED):
                 own = value.removeprefix(NAMED)
-                return NAMED + self._pattern.sub(lambda name: self._stand_ins.get(fold(name[0]), ""), own)
+                return NAMED + self._pattern.sub(
+                    lambda name: self._unless_kept(name[0], self._stand_ins.get(fold(name[0]), "")), own
+                )
             case str() if self._pattern and (field in _WORDS or field in _FOLDED):
-                return self._pattern.sub(fold(FORGOTTEN) if field in _FOLDED else FORGOTTEN, value)
+                stand_in = fold(FORGOTTEN) if field in _FOLDED else FORGOTTEN
+                return self._pattern.sub(lambda name: self._unless_kept(name[0], stand_in), value)
             case int() if field in _ONE_USER and value == self._user_id:
                 return None
             case tuple() if field in _USERS:
@@ -61,6 +68,9 @@ class Scrubber:
                 # Another's character keeps its name, even if that holds the forgotten one.
                 return replace(value, **fields | ({"name": value.name} if isinstance(value, Roll) else {}))
         return value
+
+    def _unless_kept(self, name: str, stand_in: str) -> str:
+        return name if fold(name) in self._kept else stand_in
 
 
 def spellings(names: Collection[str]) -> set[str]:

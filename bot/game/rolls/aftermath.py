@@ -93,8 +93,8 @@ class Aftermath:
         sheet = characters.sheet(db, roll.character_id, ruleset).sheet
         left = int(sheet.stats.get(stat, 0)) + by
         if left < 0:
-            shared = ", since a group's members share them" * roll.in_group
-            raise UserError(f"{roll.name} has no {stat} left{shared}. Roll without, or add some on the sheet.")
+            lacks = f"too few {stat} for all its members, who share them" if roll.in_group else f"no {stat} left"
+            raise UserError(f"{roll.name} has {lacks}. Roll without, or add some on the sheet.")
         characters.save_sheet(
             db, roll.character_id, ruleset, replace(sheet, stats=sheet.stats | {stat: left}), edit=False
         )
@@ -125,7 +125,9 @@ class Aftermath:
         is_marked = any(each.ends_on_healing for each in effects)
         if not (damage is not None or raises_to or roll.hit_points or is_late or is_marked):
             return
-        if (ledger := self._ledger(roll)) and (roll.hit_points or ledger.maximum):
+        if not (ledger := self._ledger(roll)):
+            roll.hit_points = None  # Its character has been erased, so there is no total to correct.
+        elif roll.hit_points or ledger.maximum:
             self._enter(roll, ledger, damage, raises_to, before if is_late and ledger.maximum else None)
 
     def _enter(

@@ -195,6 +195,8 @@ def change_house(ctx: TableContext, ruleset: Ruleset, changes: Changes, *, reset
     own = _set_house(ctx, ruleset, changes, reset=reset)
     listed = "; ".join(f"{name}: {value_text(value)}" for name, value in own.items()) or "the defaults"
     notice = Text(f"House rules for {ruleset.name} are now {listed}. Earlier saves stand.")
+    if not ctx.is_gm:
+        outbox.tell_gms(ctx, notice)
     return outbox.announce(ctx, notice, also_in=[ctx.table.state.home_id])
 
 

@@ -33,7 +33,7 @@ class Horror(_MindSave, frozen=True, kw_only=True):
     difficulty: Annotated[int | None, Option("Needed the first time", TARGET_BOUNDS)] = None
     threatening: Annotated[bool | None, Option("The scene can do harm")] = None
     hero_point: Annotated[bool | None, HERO_POINT] = None
-    # The difficulty, if a player set it. What is earned then holds only at that difficulty.
+    # The difficulty, if a player set it. An immunity then holds only at that difficulty.
     players_difficulty: int | None = None
 
     personal = ("hero_point",)
@@ -69,7 +69,7 @@ class Horror(_MindSave, frozen=True, kw_only=True):
         return recalled
 
     def scopes(self) -> list[str | None]:
-        return [self._scope()]
+        return [self._scope(), self._any_difficulty()]
 
     def target(self, source: Roller | None) -> Term:
         return Term("", self.difficulty or 0)
@@ -78,22 +78,31 @@ class Horror(_MindSave, frozen=True, kw_only=True):
         return with_hero_point(Setup(SKILL_CHECK, self.mind(roller)), roller, self.hero_point)
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:
-        scope = self._scope()
+        scope, shared = self._scope(), self._any_difficulty()
+        spent = tuple(each.ending() for each in roller.effects if each.scope == shared and each.key != scope)
         if verdict.grade.success:
             only = "" if self.players_difficulty is None else f" at difficulty {self.players_difficulty}"
             hardened = Effect("Hardened", scope, note=f"Immune to {self.scene}{only}.", immune=True, scope=scope)
-            return Consequences((f"Never needs to save against this scene again{only}.",), effects=(hardened,))
+            return Consequences((f"Never needs to save against this scene again{only}.",), effects=(hardened, *spent))
         row, carried = band(-verdict.margin, HORROR_BANDS, roller), level_modifier(verdict.margin)
         fright = Fright("reaction", self.scene, row, bool(self.threatening), self._difficulty(verdict, roller))
         next_time = f"{signed(carried)} on the next save against {self.scene}."
         # Those who didn't see the margin know only the first of these, which the second replaces for the rest.
         unseen = Effect(
-            _LAST_FAILURE, scope, note=f"A hidden penalty on the next save against {self.scene}.", scope=scope
+            _LAST_FAILURE,
+            scope,
+            note=f"A hidden penalty on the next save against {self.scene}.",
+            scope=scope if self.players_difficulty is None else shared,
         )
         return Consequences(
             (f"{fright.reaction.name}: {fright.reaction.text}", BARRED),
             (next_time,),
-            (*reaction_effects(fright), unseen, replace(unseen, note=next_time, bonus=str(carried), tells_margin=True)),
+            (
+                *reaction_effects(fright),
+                *spent,
+                unseen,
+                replace(unseen, note=next_time, bonus=str(carried), tells_margin=True),
+            ),
             fright.reaction.name,
         )
 
@@ -101,6 +110,10 @@ class Horror(_MindSave, frozen=True, kw_only=True):
         """The scene's own, without a carried modifier that was counted on its side."""
         unseen = (effect for effect in roller.effects_on(self.tags()) if effect.key in roller.unseen_keys)
         return (verdict.target or 0) + sum(int(effect.bonus or 0) for effect in unseen)
+
+    def _any_difficulty(self) -> str:
+        """For a failure at a player's own difficulty, which carries to their next save whatever its difficulty."""
+        return f"any scene {fold(self.scene)}"
 
     def _scope(self) -> str:
         at = "" if self.players_difficulty is None else f" at {self.players_difficulty}"
