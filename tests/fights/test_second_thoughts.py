@@ -337,3 +337,26 @@ async def test_a_natural_20_counts_once_a_ruling_shows_that_its_roller_was_alive
     await rule(fight, first.id, "void")
     assert (await totals(fight.gm))["Tor"] == 1
     assert await effects(fight.gm) == []
+
+
+@pytest.mark.parametrize("edit", [{"bonus": "1"}, {"defence": "vulnerable", "against": "fire"}])
+@pytest.mark.parametrize("removed", [False, True])
+async def test_rounds_that_a_ruling_deals_meet_a_ward_as_it_then_was(fight, edit, removed):
+    first = await save(fight, "Tor", 19, inflicts="Burn, 10 fire")
+    await fight.gm.ok("effect add", who="Tor", name="Ward", defence="resistant", against="fire")
+    await fight.gm.ok("time round")
+    await fight.gm.ok("effect add", who="Tor", name="Ward", **edit)
+    if removed:
+        await fight.gm.ok("effect remove", name="Ward")
+    assert len(await effects(fight.gm)) == (not removed)
+    await rule(fight, first.id, "forfeit")
+    assert (await totals(fight.gm))["Tor"] == 30 - 10 // 2
+
+
+async def test_a_restored_condition_keeps_what_it_took_from_one_that_the_encounter_ended(fight):
+    await save(fight, "Tor", 1, inflicts="Goo, encounter, -2, 5 fire")
+    second = await save(fight, "Tor", 1, inflicts="Goo, 4 rounds")
+    await fight.gm.ok("time end-encounter")
+    await rule(fight, second.id, "void")
+    await rule(fight, second.id, "restore")
+    assert await effects(fight.gm) == ["Goo · −2 · 5 fire each round · 4 rounds left"]

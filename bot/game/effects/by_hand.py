@@ -190,15 +190,16 @@ def _put_on(
         new = new if effect.key else _merged(ctx, pick, new, own)
         peers = [each for each in own if each.effect.name and not each.cause and table_knows(each) == table_knows(new)]
         replaced = [each for each in peers if each.effect.key == new.effect.key and identity(each) == identity(new)]
-        if len(peers) - len(replaced) >= MAX_EFFECTS:
+        if len({*map(identity, peers), identity(new)}) > MAX_EFFECTS:
             raise UserError(f"{pick.name} has reached the limit of {MAX_EFFECTS} effects. Remove one first.")
         if not new.reminder:
             changes.set_reminder_apart(ctx, new, own)
-        changes.discard(ctx, replaced, own)
+        clock = ctx.table.state.clock
+        same = [each for each in standing(replaced, clock) if _mechanics(each.effect) == _mechanics(new.effect)]
+        changes.discard(ctx, same, own)
+        changes.retire(ctx, [each for each in replaced if each not in same], new.known_to, own)
         changes.land(ctx, new, own)
-        if same := [
-            each for each in standing(replaced, new.began) if _mechanics(each.effect) == _mechanics(new.effect)
-        ]:
+        if same:
             changes.backdate(ctx, new, same[0].began)
         added.append(new)
     return added

@@ -63,6 +63,18 @@ def discard(ctx: TableContext, gone: Iterable[AppliedEffect], present: list[Appl
         present[:] = [each for each in present if each.id not in ids]
 
 
+def retire(ctx: TableContext, replaced: list[AppliedEffect], known_to: KnownTo, present: list[AppliedEffect]) -> None:
+    """Of the versions that an edit replaces, the latest defences are kept, run out, for rulings on past rounds."""
+    clock = ctx.table.state.clock
+    defences = (each for each in replaced if each.effect.defence or each.effect.immune)
+    kept = sorted((each for each in defences if each.began < clock and each.known_to == known_to), key=_ORDER)
+    kept = kept[1 - _VERSIONS_KEPT :]
+    discard(ctx, (each for each in replaced if each not in kept), present)
+    for each in kept:
+        each.reminder, ends_at = None, clock if each.effect.ends_at is None else min(clock, each.effect.ends_at)
+        amend(ctx, each, replace(each.effect, ends_at=ends_at, after_encounter=None))
+
+
 def end(ctx: TableContext, applied: AppliedEffect, known_to: KnownTo, present: list[AppliedEffect]) -> None:
     """End an effect for those who know that it has ended. For everyone else it goes on."""
     if is_hidden(known_to) and known_to != applied.known_to:
@@ -72,7 +84,7 @@ def end(ctx: TableContext, applied: AppliedEffect, known_to: KnownTo, present: l
     versions = [each for each in present if identity(each) == identity(applied)]
     known = (each for each in versions if asker_knows(ctx, each.known_to))
     gone = [each for each in known if is_hidden(each.known_to) or not is_hidden(known_to)]
-    if not (gone == versions and _matters_to_rulings(applied)):
+    if not (gone == versions and any(map(_matters_to_rulings, versions))):
         return discard(ctx, gone, present)
     # It is kept behind its ending, so that a ruling knows how long it lasted.
     readers = tuple(dict.fromkeys(user for each in gone for user in each.known_to)) if is_hidden(known_to) else known_to

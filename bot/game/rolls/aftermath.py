@@ -172,7 +172,7 @@ class Aftermath:
 
         earlier = list(roll.effects)
         if roll.result and not roll.earned:  # It lands late, after whatever rulings have been made on earlier saves.
-            earlier = [each for each in self.effects_on(roll) if each.order < roll.order]
+            earlier = [_as_timed_for(roll, each) for each in self.effects_on(roll) if each.order < roll.order]
         for condition in roll_set.conditions:
             old = nearest_namesake(earlier, roll.clock, condition.name, roll.owner_id, author_knows)
             if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
@@ -217,6 +217,12 @@ class Aftermath:
         return Repeat(
             roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied
         )
+
+
+def _as_timed_for(roll: Roll, applied: AppliedEffect) -> AppliedEffect:
+    """An encounter can end at the very time of a roll, yet after it, and the roll met its conditions in force."""
+    then = next((each.effect for each in roll.effects if each.id == applied.id), applied.effect)
+    return replace(applied, effect=replace(applied.effect, ends_at=then.ends_at))
 
 
 def _kept(inflicted: Effect, merged: Effect) -> list[str]:

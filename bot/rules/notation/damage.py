@@ -191,7 +191,7 @@ def _typed_terms(tokens: list[Token]) -> Iterator[_Term]:
     types = [read_type(tag.text) for tag in tags]
     for tag, damage_type in zip(tags, types, strict=True):
         if damage_type != types[0]:
-            raise tag.refusal("Give each type its own dice, and multiply each by itself: 2d6*2 fire + 1d6*2 cold.")
+            raise tag.refusal("Give each type its own dice, and each set of dice one type: 2d6*2 fire + 1d6*2 cold.")
     yield _Term([token for token in tokens if token.kind != "tag"], *((types[0], tags[0]) if tags else ("", None)))
 
 
