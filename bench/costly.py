@@ -3,10 +3,10 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from itertools import cycle, islice
+from itertools import cycle
 from typing import Any, NamedTuple
 
-from bench.load import Player, make_sheets, run_command, run_saves
+from bench.load import Player, make_sheets, run_command, waits_behind
 from bench.mix import SHEETS
 from bench.payloads import Json, guild_id
 from bench.processes import OUR_BOT, bot_process, fresh_discord, resident_megabytes
@@ -17,7 +17,6 @@ from bench.tour import code_of
 GMS_AT_A_TABLE, NEIGHBOURS = 20, 200
 MOST_EFFECTS = MOST_GEAR = 50
 _CONFIRMATIONS = {"Roll it all", "Import", "Overwrite"}
-_SECONDS_BETWEEN_SAVES = 0.005
 _SECONDS_FOR_WHAT_FOLLOWS = 0.02  # The cards that a command owes are drawn after its answer.
 
 
@@ -94,10 +93,8 @@ class Table:
             await asyncio.sleep(_SECONDS_FOR_WHAT_FOLLOWS)
             return answer
 
-        running, waits = asyncio.create_task(whole()), []
-        while not running.done():
-            waits += await run_saves(self.stand_in, islice(self._neighbours, 1))
-            await asyncio.wait([running], timeout=_SECONDS_BETWEEN_SAVES)
+        running = asyncio.create_task(whole())
+        waits = await waits_behind(running, self.stand_in, self._neighbours)
         self.timings.append(Timing(max(waits), running.result().seconds, command))
         return running.result()
 

@@ -139,3 +139,12 @@ async def memory(program: Sequence[str]) -> str:
             await run_saves(stand_in, islice(cycle(players), 15_000 if done else 0))
             rows.append([f"{done:,}", f"{resident_megabytes(bot):.1f} MB"])
     return table(["Saves, with 2,500 servers", "Resident memory"], rows)
+
+
+async def waits_behind(work: asyncio.Future[Any], stand_in: StandIn, players: Iterator[Player]) -> list[float]:
+    """How long each save takes, with one made every 5 ms until the work is done."""
+    waits = []
+    while not work.done():
+        waits += await run_saves(stand_in, islice(players, 1))
+        await asyncio.wait([work], timeout=0.005)
+    return waits

@@ -4,12 +4,12 @@ import asyncio
 import sys
 import tempfile
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from itertools import cycle
 from pathlib import Path
 from statistics import median
 
-from bench.load import run_command, run_saves
+from bench.load import run_command, run_saves, waits_behind
 from bench.payloads import guild_id
 from bench.populate import BIG, GMS, player_on, populate
 from bench.processes import ROOT, bot_process, resident_megabytes
@@ -61,12 +61,15 @@ async def _while_busy(stand_in: StandIn, database: Path) -> str:
         command = (sys.executable, "-m", "bot", "backup", "--config", database.with_name("large-0.toml"))
         await (await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.DEVNULL)).wait()
 
-    async def measure(name: str, job: Awaitable[object]) -> list[str]:
-        began, running = time.perf_counter(), asyncio.ensure_future(job)
+    async def measure(name: str, job: Callable[[], Awaitable[object]]) -> list[str]:
         others = cycle((guild_id(number), player_on(number)) for number in range(1, SERVERS))
+        began, running = time.perf_counter(), asyncio.ensure_future(job())
         waits = await run_saves(stand_in, others, lambda: not running.done())
         await running
-        return [name, f"{time.perf_counter() - began:.2f} s", milliseconds(p99(waits)), milliseconds(max(waits))]
+        row = [name, f"{time.perf_counter() - began:.2f} s", milliseconds(p99(waits)), milliseconds(max(waits))]
+        singly = await waits_behind(running := asyncio.ensure_future(job()), stand_in, others)
+        await running
+        return [*row, milliseconds(max(singly))]
 
     jobs = {
         "None": lambda: asyncio.sleep(2),
@@ -74,5 +77,5 @@ async def _while_busy(stand_in: StandIn, database: Path) -> str:
         "Exporting 100,000 saves": lambda: run_command(stand_in, BIG, GMS[1], "history export"),
         "A backup": back_up,
     }
-    rows = [await measure(name, job()) for name, job in jobs.items()]
-    return table(["Slow work", "It takes", "p99 of others' saves", "Their longest"], rows)
+    rows = [await measure(name, job) for name, job in jobs.items()]
+    return table(["Slow work", "It takes", "p99 of others' saves", "Their longest", "Longest, one at a time"], rows)
