@@ -44,7 +44,8 @@ class Privacy(Cog):
         database, sender, now = self.bot.database, self.bot.sender, int(self.bot.world.clock())
         async with self.bot.limiter.slow_job(user_id):
             await database.write(lambda db: None)  # Notes of the latest cards may still be waiting for a commit.
-            traces = await database.read_at_length(partial(forgetting.traces, user_id=user_id, guild_id=guild_id))
+            rulesets = self.bot.world.rulesets.values()
+            traces = await database.read_at_length(lambda db: forgetting.traces(db, user_id, guild_id, rulesets))
             for trace in traces:
                 for first in range(0, len(trace.roll_set_ids), _ANONYMISED_AT_ONCE):
                     some = trace.roll_set_ids[first : first + _ANONYMISED_AT_ONCE]

@@ -10,7 +10,7 @@ from bot.game.effects import by_hand
 from bot.game.outbox import Replies
 from bot.game.rolls import recall
 from bot.game.roster.who_text import PARTY
-from bot.game.rounds.clock import excusing
+from bot.game.rounds.clock import excuse_the_recovered, excusing
 from bot.options import Option
 from bot.rules.roll_type import Bonus
 from bot.rulesets.skill import SKILL, reactions
@@ -51,7 +51,8 @@ class Skill(RulesetCog):
         rolled: Rolled = None,
     ) -> None:
         if action == "recover":
-            return await self.roll(reactions.RECOVER, ctx, who, secrecy, rolled, bonus=bonus, scene=scene)
+            await self.roll(reactions.RECOVER, ctx, who, secrecy, rolled, bonus=bonus, scene=scene)
+            return await ctx.write(excuse_the_recovered)
         if bonus or secrecy or rolled:
             raise UserError(f"Only recover rolls dice. For {action}, leave out “bonus”, “secrecy” and “rolled”.")
         await ctx.act(excusing(_escalate if action == "escalate" else _remove_fear), who, scene)

@@ -43,7 +43,7 @@ class Prepared(Struct, frozen=True):
     def share(self, grade: Grade) -> Share:
         if grade == IMMUNE:
             return Share(Fraction(0))
-        if self.setup.automatic:  # Evasion needs a save to work with.
+        if self.setup.automatic == grade:  # Evasion needs a save to work with, or a ruling in its place.
             return Share(self.roll_type.share(grade, self.roller))
         return self.roll_type.full_share(grade, self.setup.check, self.roller)
 

@@ -189,3 +189,10 @@ async def test_a_ruling_shows_no_stale_hit_points_for_the_forgotten(game):
     first = await game.gm.ok("d20 save", who="Mira", dc=15, damage="10", rolled="3")
     await forget(game.ann)
     assert "/30" not in await game.gm.ok("gm ruling", save=first.id, action="succeed")
+
+
+async def test_a_forgotten_name_stays_where_it_is_a_save_that_no_sheet_has_yet(game):
+    await game.ann.ok("character create", name="Will")
+    await game.gm.ok("effect add", who="Tor", name="Iron", bonus="2", against="Will")
+    await forget(game.ann)
+    assert "against Will" in await game.bob.ok("effect list")

@@ -155,3 +155,7 @@ async def test_a_player_puts_a_visible_effect_on_an_ally_in_public(game):
 
 async def test_a_spell_that_allows_no_save_says_so(game):
     assert "Mira casts Wet\nNo save\n" in await game.ann.ok("codex call", mechanic="Wet", who="the goblins")
+
+
+async def test_a_spell_shows_its_attack_once(game):
+    assert (await game.ann.ok("pool call", rating="Reflex", attack="d20+4")).text.count("d20+4") == 1

@@ -360,3 +360,12 @@ async def test_a_restored_condition_keeps_what_it_took_from_one_that_the_encount
     await rule(fight, second.id, "void")
     await rule(fight, second.id, "restore")
     assert await effects(fight.gm) == ["Goo · −2 · 5 fire each round · 4 rounds left"]
+
+
+async def test_a_natural_20_stops_counting_once_a_ruling_shows_that_its_roller_was_dead(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    first, *_ = [await fight.gm.ok("save", what="Dying", who="Tor", rolled=str(face)) for face in (12, 1, 20)]
+    for action, left, count in (("forfeit", 0, ["Dead"]), ("succeed", 1, []), ("forfeit", 0, ["Dead"])):
+        await rule(fight, first.id, action)
+        assert (await totals(fight.gm))["Tor"] == left
+        assert [line.split(" · ")[0] for line in await effects(fight.gm)] == count

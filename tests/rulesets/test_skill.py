@@ -509,3 +509,22 @@ async def test_the_call_after_a_hidden_casting_does_not_show_its_margin(game, da
     card = await game.gm.ok("skill cast", **options, rolled="7 7")
     await (await game.gm.press(card, "Call for the save")).submit(who="Mira", kind="mind")
     assert f"Damage {shown}\n" in game.card
+
+
+async def test_evasion_counts_once_no_save_is_ruled_a_success(game):
+    await game.ann.ok("skill sheet", stats="dexterity 0")
+    await game.gm.ok("effect add", who="Mira", name="Nimble", defence="evasion")
+    card = await game.gm.ok("skill save", kind="movement", no_save=True, difficulty=30, damage="20", who="Mira")
+    assert (await game.gm.last_roll())["damage"] == 20
+    await game.gm.ok("gm ruling", save=card.id, action="succeed")
+    assert (await game.gm.last_roll())["damage"] == 0
+
+
+async def test_a_players_own_recovery_excuses_them_from_the_rounds_call(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=12, who="Mira", rolled="5 5")
+    await game.gm.ok("time round")
+    call = game.card
+    game.dice.load(8, 8)
+    await game.ann.ok("skill fear", action="recover")
+    assert "Roll" not in call.buttons

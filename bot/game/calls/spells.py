@@ -12,6 +12,7 @@ from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rollers import Rollers
 from bot.game.roster import names, who
 from bot.game.secrecy import policy
+from bot.rules.check import Term
 from bot.rules.notation.damage import damage_text
 from bot.rules.notation.durations import Duration
 from bot.rules.ruleset import SAVE, Ruleset
@@ -50,7 +51,7 @@ def cast(ctx: TableContext, request: Request) -> Replies:
         to_beat if kinds[0].needs_dice() else "No save",
         damage_text(parts) if (parts := kinds[0].damage_parts()) else None,
         str(options["inflicts"]) if "inflicts" in options else None,
-        terms=_terms(ctx, replace(request, options=options), has_target=bool(target)),
+        terms=_terms(ctx, replace(request, options=options), target),
     )
     return publishing.publish(ctx, replace(roll_set, spell=spell), as_reply=True)
 
@@ -127,10 +128,17 @@ def check_unresolved(roll_set: RollSet) -> None:
         raise UserError("That spell has been dealt with already.")
 
 
-def _terms(ctx: TableContext, request: Request, *, has_target: bool) -> tuple[str, ...]:
+def _terms(ctx: TableContext, request: Request, target: Term | None) -> tuple[str, ...]:
     """Every option that a spell's card has no other place for, so that the GM knows what they are resolving."""
     shorthand = request.ruleset.shorthand
-    shown = {"against", "damage", "inflicts", "bonus", *shorthand.options, *[shorthand.target] * has_target}
+    shown = {
+        "against",
+        "damage",
+        "inflicts",
+        "bonus",
+        *shorthand.options,
+        *((shorthand.target, target.name) if target else ()),
+    }
     terms = [f"{name.replace('_', ' ')}: {value_text(v)}" for name, v in request.options.items() if name not in shown]
     if request.deadline:
         terms.append(f"deadline: {Duration(request.deadline).text}")

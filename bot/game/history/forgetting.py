@@ -4,7 +4,7 @@ It takes three steps, so that other tables needn't wait: `traces` only reads, `a
 a time, and `erase` deletes the rest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 from msgspec import Struct
@@ -18,6 +18,7 @@ from bot.game.secrecy import policy
 from bot.game.secrecy.views import view
 from bot.rules.notation.damage_types import known_type, type_named_by
 from bot.rules.notation.durations import UNIT_NAMES
+from bot.rules.ruleset import Ruleset
 from bot.store import characters, effects, hit_points, outbox, presets, retention, roll_sets, tables
 from bot.store.database import Db
 from bot.store.records import Destination, Kind, Preset, Roll, RollSet
@@ -62,7 +63,10 @@ def forget_at_once(db: Db, user_id: int, guild_id: int | None, now: int) -> None
     erase(db, user_id, guild_id, found, now)
 
 
-def traces(db: Db, user_id: int, guild_id: int | None) -> list[Trace]:
+def traces(db: Db, user_id: int, guild_id: int | None, rulesets: Iterable[Ruleset] = ()) -> list[Trace]:
+    stats = {
+        name for ruleset in rulesets for name in (*ruleset.shorthand.kinds, *(e.name for e in ruleset.sheet.stats))
+    }
     by_server = retention.roll_sets_of(db, user_id, guild_id)
     found = []
     for server in by_server.keys() | retention.servers_that_know(db, user_id, guild_id):
@@ -75,7 +79,7 @@ def traces(db: Db, user_id: int, guild_id: int | None) -> list[Trace]:
             table_ids.add(roll_set.table_id)
         theirs = {*own.values(), *used}
         kept = _others_names(db, user_id, server, theirs)
-        names = _personal(theirs, kept)
+        names = _personal(theirs, kept | stats)
         roll_set_ids |= retention.roll_sets_that_say(db, server, spellings(names))
         copy_ids = retention.sheet_copies_that_say(db, server, spellings(names))
         found.append(

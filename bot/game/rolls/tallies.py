@@ -20,9 +20,9 @@ def carry_over(ctx: TableContext, revision: Revision, roll_set: RollSet, ruled: 
     """Later cards keep the count that they had, so the table hears how it now stands. Gives the same for the GM."""
     for_gm, for_table = list[str](), list[str]()
     for roll in ruled[:_MOST_TOLD]:
-        later = _marks_since(roll, Aftermath(ctx, roll_set).effects_on(roll))
-        for mark in later[:_MOST_RECOUNTED]:
-            _count_if_no_longer_moot(ctx, mark)
+        later = _since(roll, Aftermath(ctx, roll_set).effects_on(roll))
+        for cause in list(dict.fromkeys(each.cause for each in later))[:_MOST_RECOUNTED]:
+            _judge_again(ctx, cause or "")
         present = Aftermath(ctx, roll_set).effects_on(roll)
         marks = [each for each in listing.known(ctx, present) if each.effect.ends_on_healing]
         if policy.table_sees_outcome(roll_set.secrecy) and any(map(table_knows, later)):
@@ -34,24 +34,28 @@ def carry_over(ctx: TableContext, revision: Revision, roll_set: RollSet, ruled: 
     return " ".join(for_gm)
 
 
-def _marks_since(roll: Roll, present: list[AppliedEffect]) -> list[AppliedEffect]:
-    marks = (each for each in present if each.effect.ends_on_healing and each.order > roll.order)
-    return sorted(marks, key=lambda each: each.order)
+def _since(roll: Roll, present: list[AppliedEffect]) -> list[AppliedEffect]:
+    """The marks that later rolls have left, and the endings with which they have cleared any, oldest first."""
+    keys = {each.effect.key for each in present if each.effect.ends_on_healing}
+    later = (each for each in present if each.effect.key in keys and each.order > roll.order and each.root)
+    return sorted(later, key=lambda each: each.order)
 
 
-def _count_if_no_longer_moot(ctx: TableContext, mark: AppliedEffect) -> None:
-    """A roll that was made once the tally was decided did nothing, so it is judged again if that is open now."""
-    roll_set = publishing.load(ctx, (mark.cause or "").partition("-")[0])
+def _judge_again(ctx: TableContext, cause: str) -> None:
+    """For a roll that was moot and now counts, or that cleared the tally and is now moot. Others need no change."""
+    roll_set = publishing.load(ctx, cause.partition("-")[0])
     revision, resolver = Revision(ctx, roll_set), Resolver(ctx, roll_set)
 
     def is_moot(roll: Roll) -> bool:
         return resolver.kind.sits_out(resolver.prepare(roll).roller, lambda: 0)
 
-    for roll in filter(is_moot, (each for each in roll_set.rolls if roll_set.cause(each) == mark.cause)):
+    for roll in (each for each in roll_set.rolls if roll_set.cause(each) == cause):
+        was_moot, left_a_mark = is_moot(roll), any(each.ends_on_healing for each in roll.earned)
         resolver.rollers.catch_up(roll, resolver.aftermath.effects_on(roll))
-        if not is_moot(roll):
+        if is_moot(roll) != was_moot and was_moot == left_a_mark:
             resolver.replay(roll, DiceSource(ctx), "amend", keep=thrown_for(roll))
             revision.store()
+            revision.tell_of_new_outcomes()
 
 
 def _tally(roll: Roll, marks: list[AppliedEffect]) -> str:

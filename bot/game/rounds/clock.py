@@ -82,11 +82,15 @@ def excusing(work: Callable[Concatenate[TableContext, P], Replies]) -> Callable[
 
     def then_excuse(ctx: TableContext, /, *args: P.args, **kwargs: P.kwargs) -> Replies:
         replies = work(ctx, *args, **kwargs)
-        if any(pending.open_repeats(ctx)):
-            _Passage(ctx).settle_unanswered(roll=False)
+        excuse_the_recovered(ctx)
         return replies
 
     return then_excuse
+
+
+def excuse_the_recovered(ctx: TableContext) -> None:
+    if any(pending.open_repeats(ctx)):
+        _Passage(ctx).settle_unanswered(roll=False)
 
 
 def _pass(ctx: TableContext, seconds: int, title: str, *, in_rounds: bool, working: str = "") -> Replies:

@@ -193,7 +193,7 @@ def for_the_gm(roll: RollView) -> list[str]:
     """What would have been different, but for something that the table doesn't know."""
     lines = ["👁️ At 0 from damage that the table hasn't seen."] if roll.at_zero_unseen and not roll.fell else []
     if roll.uncounted:
-        names, would_be = ", ".join(roll.uncounted.names) or "an earlier save", roll.uncounted.result
+        names, would_be = ", ".join(roll.uncounted.names) or "an earlier save or cure", roll.uncounted.result
         damage = "" if would_be.damage is None else f", {would_be.damage} damage"
         grade = outcome(replace(roll, result=would_be))
         only_notes = roll.result and (would_be.grade, would_be.damage) == (roll.result.grade, roll.result.damage)
