@@ -369,3 +369,11 @@ async def test_a_natural_20_stops_counting_once_a_ruling_shows_that_its_roller_w
         await rule(fight, first.id, action)
         assert (await totals(fight.gm))["Tor"] == left
         assert [line.split(" · ")[0] for line in await effects(fight.gm)] == count
+
+
+async def test_a_waiting_repeat_shows_an_amended_bonus(fight):
+    first = await save(fight, "Tor", 1, inflicts="Slowed, save ends", bonus="-5")
+    await fight.gm.ok("time round")
+    call = fight.card
+    await rule(fight, first.id, "amend", bonus="2")
+    assert "Bonus +2" in call

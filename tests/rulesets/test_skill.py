@@ -528,3 +528,23 @@ async def test_a_players_own_recovery_excuses_them_from_the_rounds_call(game):
     game.dice.load(8, 8)
     await game.ann.ok("skill fear", action="recover")
     assert "Roll" not in call.buttons
+
+
+async def test_recoveries_that_rounds_asked_for_follow_an_amended_difficulty(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    horror = await game.gm.ok("skill horror", scene="Pit", difficulty=13, who="Mira", rolled="5 5")
+    for faces in ((1, 1), (6, 7)):  # The second is at −1, so it comes to 12.
+        await game.gm.ok("time round")
+        game.dice.load(*faces)
+        await game.ann.press(recovery := game.card, "Roll")
+    for target, is_raging in ((12, False), (13, True)):
+        await game.gm.ok("gm ruling", save=horror.id, action="amend", target=target)
+        assert f"= 12 vs {target}" in recovery
+        assert ("Raging" in await game.ann.ok("effect list")) == is_raging
+
+
+async def test_a_blind_horror_save_does_not_shed_the_penalty_of_one_that_the_table_saw(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    for secrecy in ("hidden-dc", "blind"):
+        await game.gm.ok("skill horror", scene="Altar", difficulty=12, who="Mira", secrecy=secrecy, rolled="1 1")
+    assert "Failure" in await game.gm.ok("skill horror", scene="Altar", who="Mira", rolled="7 7")

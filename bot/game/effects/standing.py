@@ -74,7 +74,12 @@ def without_superseded(applied: Iterable[AppliedEffect], clock: int) -> tuple[Ap
         return tuple(every)
     for versions in by_identity(every):
         for each in () if is_over(versions, clock) else sorted(versions, key=_AGE):
-            latest[as_known(each), each.effect.strength, has_run_out(each.effect, clock)] = each.id
+            latest[
+                as_known(each),
+                each.effect.tells_margin and each.origin,
+                each.effect.strength,
+                has_run_out(each.effect, clock),
+            ] = each.id
     kept = set(latest.values())
     return tuple(each for each in every if each.id in kept)
 

@@ -5,7 +5,7 @@ from itertools import islice, takewhile
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
-from bot.game.effects.standing import for_any_reader
+from bot.game.effects.standing import for_any_reader, is_named
 from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
@@ -13,7 +13,7 @@ from bot.game.rolls.resolver import Resolver
 from bot.game.secrecy import policy
 from bot.rules.effects import Repeat
 from bot.store import roll_sets
-from bot.store.records import Roll, RollSet
+from bot.store.records import AppliedEffect, Roll, RollSet
 
 Saves = dict[tuple[str, str], Repeat]
 """The saves that conditions ask for, by the roll that left each and by its key."""
@@ -30,7 +30,11 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
     """Repeats take the new target and bonus, and one that a void excused this round waits again. Gives a remark."""
     amended = {first.cause(roll): roll.amended_target or first.amended_target for roll in ruled}
     moot = {key: replace(save, target=amended[key[0]] or save.target) for key, save in before.items()}
-    standing = saves_of(first, ruled)
+    # A ruleset's own repeat may read its target from the effect, as that was before the ruling.
+    standing = {
+        key: replace(save, target=amended[key[0]]) if save.target is None else save
+        for key, save in saves_of(first, ruled).items()
+    }
     later = _repeats_since(ctx, first, {roll.character_id or 0 for roll in ruled}) if moot or standing else []
     if later is None:
         return "Too many repeat saves have followed for me to change, so rule on those yourself."
@@ -43,6 +47,9 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
         if repeat.target and not repeat.original and len(asked) == len(repeat.rolls) and len(targets) == 1:
             repeat.amended_target = target = targets.pop()
             repeat.target = replace(repeat.target, total=repeat.target.total if target is None else target)
+        bonuses = {save.options.get("bonus") for _, save in asked}
+        if not repeat.original and len(asked) == len(repeat.rolls) and len(bonuses) == 1 and (bonus := bonuses.pop()):
+            repeat.options = repeat.options | {"bonus": bonus}
         resolver = Resolver(ctx, repeat)
         for (roll, save), numbers in zip(asked, was, strict=True):
             if roll.excused == "closed" and _asked_by(repeat, roll, standing) and _is_still_due(resolver, roll):
@@ -76,7 +83,12 @@ def _asked_by(repeat: RollSet, roll: Roll, saves: Saves) -> Repeat | None:
     versions = (
         each for each in roll.effects if each.effect.key == roll.repeats and policy.may_show_target_of(repeat, each)
     )
-    return next(filter(None, (saves.get((each.cause or "", each.effect.key)) for each in versions)), None)
+    return next(filter(None, (saves.get((_begun_by(each), each.effect.key)) for each in versions)), None)
+
+
+def _begun_by(applied: AppliedEffect) -> str:
+    """A condition that lands again is the new save's. A ruleset's own effect stays its first's."""
+    return (applied.cause if is_named(applied.effect) else applied.root) or ""
 
 
 def _is_still_due(resolver: Resolver, roll: Roll) -> bool:
