@@ -377,3 +377,30 @@ async def test_a_waiting_repeat_shows_an_amended_bonus(fight):
     call = fight.card
     await rule(fight, first.id, "amend", bonus="2")
     assert "Bonus +2" in call
+
+
+@pytest.mark.parametrize(
+    ("face", "action", "burns"), [(2, "succeed", False), (2, "void", False), (19, "forfeit", True)]
+)
+async def test_a_repeat_ends_its_condition_only_if_no_second_landing_stands(fight, face, action, burns):
+    await save(fight, "Tor", 2, inflicts="Burning, 2 fire, save ends")
+    await fight.gm.ok("time round")
+    repeat = fight.card
+    second = await save(fight, "Tor", face, what="DEX", inflicts="Burning, 2 fire, save ends")
+    fight.dice.load(19)
+    await fight.bob.press(repeat, "Roll")
+    await fight.gm.ok("time round")
+    await rule(fight, second.id, action)
+    assert len(await effects(fight.gm)) == burns
+    assert (await totals(fight.gm))["Tor"] == 30 - 2 - 2 * burns
+
+
+async def test_the_gm_hears_when_a_ruling_overturns_a_repeat_that_had_no_card(fight):
+    first = await save(fight, "Tor", 2, inflicts="Held, save ends")
+    fight.dice.load(2, 19)
+    await pass_time(fight, "time round", count=2)
+    assert "changes the outcome of a repeat save" in await rule(fight, first.id, "amend", target=25)
+
+
+async def test_a_name_that_would_read_as_leaving_someone_out_is_refused(fight):
+    assert "means something else" in await fight.ann.refused("character create", name="-Tor")

@@ -5,6 +5,7 @@ from itertools import islice, takewhile
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
+from bot.game.effects.inheritance import has_newer_save
 from bot.game.effects.standing import for_any_reader, is_named
 from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, thrown_for
@@ -14,6 +15,7 @@ from bot.game.secrecy import policy
 from bot.rules.effects import Repeat
 from bot.store import roll_sets
 from bot.store.records import AppliedEffect, Roll, RollSet
+from bot.text import listing
 
 Saves = dict[tuple[str, str], Repeat]
 """The saves that conditions ask for, by the roll that left each and by its key."""
@@ -38,6 +40,7 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
     later = _repeats_since(ctx, first, {roll.character_id or 0 for roll in ruled}) if moot or standing else []
     if later is None:
         return "Too many repeat saves have followed for me to change, so rule on those yourself."
+    overturned = []
     for repeat in later:
         asked = [(roll, save) for roll in repeat.rolls if (save := _asked_by(repeat, roll, moot | standing))]
         if not asked:
@@ -54,13 +57,55 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
         for (roll, save), numbers in zip(asked, was, strict=True):
             if roll.excused == "closed" and _asked_by(repeat, roll, standing) and _is_still_due(resolver, roll):
                 roll.excused = None
+            had_failed = roll.result and roll.result.failed
             _follow(resolver, roll, save, numbers)
+            overturned += [repeat.code] if had_failed != (roll.result and roll.result.failed) else []
         revision.store()
         revision.tell_of_new_outcomes()
     aftermath = Aftermath(ctx, first)
     for roll in ruled if later else ():
         aftermath.note_totals_again(roll)
-    return ""
+    codes = listing(list(dict.fromkeys(overturned)), most=5)
+    return f"That changes the outcome of a repeat save too ({codes})." if codes else ""
+
+
+def judge_overtaken(ctx: TableContext, landing: RollSet, ruled: list[Roll]) -> None:
+    """A repeat that was waiting when its condition landed again ends that only if the landing doesn't stand."""
+    for repeat in _repeats_before(ctx, landing, ruled):
+        revision, resolver = Revision(ctx, repeat), Resolver(ctx, repeat)
+        orders = {(each.character_id, each.member): each.order for each in ruled}
+        for roll in repeat.rolls:
+            if (
+                not roll.result
+                or roll.is_void
+                or roll.order <= orders.get((roll.character_id, roll.member), roll.order)
+            ):
+                continue
+            now = (
+                replace(e)
+                for e in resolver.aftermath.effects_on(roll)
+                if e.effect.key == roll.repeats and e.order < roll.order
+            )
+            caught_up = replace(roll, effects=(*(e for e in roll.effects if e.effect.key != roll.repeats), *now))
+            if has_newer_save(ctx, caught_up, repeat.id) != has_newer_save(ctx, roll, repeat.id):
+                roll.effects = caught_up.effects
+                resolver.replay(roll, DiceSource(ctx), "amend", keep=thrown_for(roll))
+        revision.store()
+
+
+def _repeats_before(ctx: TableContext, landing: RollSet, ruled: list[Roll]) -> list[RollSet]:
+    """Those that the round of the landing had asked for. Only players' characters keep a repeat waiting."""
+    found: dict[int, RollSet] = {}
+    has_a_save = any(each.save_ends for each in landing.conditions)
+    for roll in (each for each in ruled if has_a_save and each.character_id and not each.npc):
+        latest = roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(character_id=roll.character_id))
+        for each in islice(latest, _MOST_SEARCHED):
+            ctx.budget.spend(steps=len(each.rolls) // 2)
+            if each.id < landing.id and each.is_repeat:
+                if each.rolls[0].clock < roll.clock:
+                    break
+                found[each.id] = each
+    return list(found.values())
 
 
 def _repeats_since(ctx: TableContext, first: RollSet, character_ids: set[int]) -> list[RollSet] | None:

@@ -91,6 +91,7 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
     repeats = (
         repeat_rulings.carry_over(ctx, roll_set, rolled, saves) if changes_repeats and not roll_set.is_repeat else ""
     )
+    repeat_rulings.judge_overtaken(ctx, roll_set, rolled)
     replies = revision.commit(rolled)
     revision.tell_of_new_outcomes()
     counts = tallies.carry_over(ctx, revision, roll_set, rolled) if resolver.kind.tells_of_effects() else ""

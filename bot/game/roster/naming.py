@@ -17,7 +17,12 @@ def checked_name(name: str) -> str:
     name, key = tidy(name), fold(tidy(name))
     if not 0 < len(name) <= MAX_NAME:
         raise UserError(f"That needs a name that can be seen, up to the limit of {MAX_NAME} characters.")
-    is_notation = names.MENTION.fullmatch(key) or names.GROUP_SIZE.search(key) or not key.strip(", ")
+    is_notation = (
+        names.MENTION.fullmatch(key)
+        or names.GROUP_SIZE.search(key)
+        or not key.strip(", ")
+        or re.match(r"- ?[^\W\d]", key)
+    )
     if (
         is_notation
         or names.KIND.fullmatch(key)

@@ -137,7 +137,8 @@ def remove(ctx: TableContext) -> Replies:
         if (lent := other.state.lent_home) and lent[1] == table.id:
             other.state.home_id, other.state.lent_home = other.state.home_id or lent[0], None
             tables.save(ctx.db, other)
-    notice = Text(f"{table.name} is no longer a table. /table create in the same place brings it back, whole.")
+    unsafe = " Saves made in its GMs' channel are no longer secret." if table.gm_channel_id else ""
+    notice = Text(f"{table.name} is no longer a table.{unsafe} /table create in the same place brings it back, whole.")
     outbox.tell_gms(ctx, notice)
     return outbox.announce(ctx, notice, also_in=[table.state.home_id])
 
