@@ -36,7 +36,7 @@ class Effects(Cog):
         against: Annotated[
             str | None, Option("Only against this type, kind or label", lookup=suggestions.labels)
         ] = None,
-        immune: Annotated[bool, Option("No save is needed against it")] = False,
+        immune: Annotated[bool | None, Option("No save is needed against it")] = None,
         defence: Annotated[Defence | None, Option("What it does to damage")] = None,
         ongoing: Annotated[str | None, Option("Damage each round: 1d6 fire", longest=50)] = None,
         duration: Annotated[str | None, Option("Until removed if left out", examples=_DURATIONS)] = None,

@@ -37,7 +37,7 @@ SHEET = SheetLayout(
             aliases=("casting", "casting ability", "spellcasting ability", "spellcasting stat"),
         ),
     ),
-    example="STR 18, DEX 12, CON 14, INT 16",
+    example="STR 18, DEX 12, CON 14, INT 16, hp 24",
 )
 
 

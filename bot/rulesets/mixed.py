@@ -26,7 +26,7 @@ _NO_PERCENT = (
     "A mixed sheet holds numbers needed. Give a percentage as “chance” in /mixed save, "
     "or write 101 less the percentage here and roll with die:d100."
 )
-SHEET = SheetLayout(others=Stat("number needed", 1, 999, no_percent=_NO_PERCENT), example="poison 12, spells 15")
+SHEET = SheetLayout(others=Stat("number needed", 1, 999, no_percent=_NO_PERCENT), example="poison 12, spells 15, hp 24")
 # Each book has its own words for the same saves.
 _SPELLINGS = {
     r"^(?:saves? )?(?:vs\.?|versus|against) | (?:saves?|saving throws?)$": "",

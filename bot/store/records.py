@@ -249,6 +249,7 @@ class Roll(Struct, array_like=True):
     known_to: tuple[int, ...] = ()  # Those to whom it has been revealed.
 
     is_asked_for_a_reason: bool = False  # If that passes while the call waits, as by healing, it isn't rolled.
+    is_needless: bool = False  # It was rolled only because the table doesn't know that the reason has passed.
 
     @property
     def full_name(self) -> str:

@@ -290,3 +290,44 @@ async def test_joining_twice_asks_before_it_replaces_a_character(fight):
     assert await totals(fight.bob) == {"Mira": 40, "Tor": 30}
     await fight.ann.press(asked, "Make a new one")
     assert await totals(fight.bob) == {"Mirra": 9, "Tor": 30}
+
+
+async def test_renewing_a_ward_keeps_what_it_is_against(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Ward", defence="resistant", against="cold")
+    await fight.gm.ok("effect add", who="Tor", name="Ward", defence="resistant", duration="10 minutes")
+    await fight.gm.ok("hp damage", who="Tor", amount="10 fire")
+    assert (await totals(fight.gm))["Tor"] == 30 - 10
+
+
+async def test_turning_immune_off_is_not_ignored(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Amulet", immune=True, against="poison")
+    assert "/effect remove" in await fight.gm.refused("effect add", who="Tor", name="Amulet", immune=False)
+
+
+async def test_a_death_save_for_the_party_leaves_out_those_on_their_feet(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    await fight.gm.ok("save", what="Dying", who="party")
+    assert [row["character"] for row in await fight.gm.export()] == ["Tor"]
+
+
+@pytest.mark.parametrize("secrecy", ["private", "blind", "secret"])
+async def test_hidden_death_saves_stop_counting_for_the_stable_and_the_risen(fight, secrecy):
+    await fight.gm.ok("hp set", who="party", amount="0")
+    for faces in ("20 10", "1 10", "5 10", "5 5"):
+        await fight.gm.ok("save", what="Dying", who="party", secrecy=secrecy, rolled=faces)
+    listed = await fight.gm.ok("effect list")
+    assert ("Mira" in listed, "Stable" in listed) == (False, True)
+    assert (await totals(fight.gm))["Mira"] == 1
+
+
+async def test_a_round_does_not_say_that_a_condition_which_landed_again_is_shaken_off(fight):
+    options = {"who": "Tor", "target": 12, "inflicts": "Bleeding, save ends", "rolled": "1"}
+    await fight.gm.ok("save", what="CON", **options)
+    await fight.gm.ok("time round")
+    await fight.gm.ok("save", what="DEX", **options)
+    fight.dice.load(19)
+    assert "shakes off" not in await fight.gm.ok("time round")
+
+
+async def test_a_pasted_sheet_with_other_entries_still_says_that_wounds_are_not_kept(fight):
+    assert "/hp set" in await fight.ann.ok("sheet", stats="DEX 16, HP 18/24, AC 15")

@@ -548,3 +548,17 @@ async def test_a_blind_horror_save_does_not_shed_the_penalty_of_one_that_the_tab
     for secrecy in ("hidden-dc", "blind"):
         await game.gm.ok("skill horror", scene="Altar", difficulty=12, who="Mira", secrecy=secrecy, rolled="1 1")
     assert "Failure" in await game.gm.ok("skill horror", scene="Altar", who="Mira", rolled="7 7")
+
+
+@pytest.mark.parametrize(("target", "reaction", "is_raging"), [(13, "Senseless rage", True), (14, "Nausea", False)])
+async def test_an_amendment_that_undoes_a_recovery_leaves_the_reaction_that_it_gives(game, target, reaction, is_raging):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    horror = await game.gm.ok("skill horror", scene="Pit", difficulty=12, who="Mira", rolled="5 5")
+    await game.gm.ok("time round")
+    game.dice.load(7, 7)
+    await game.ann.press(game.card, "Roll")
+    await game.gm.ok("gm ruling", save=horror.id, action="amend", target=target)
+    listed = await game.ann.ok("effect list")
+    assert (reaction in listed, "Raging" in listed) == (True, is_raging)
+    if is_raging:
+        assert "= 12 vs 13" in await game.gm.ok("skill fear", action="recover", who="Mira", rolled="7 6")

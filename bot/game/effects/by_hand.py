@@ -60,6 +60,8 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     added = _put_on(ctx, picked, effect, hidden=bool(wanted.hidden), reminder=wanted.reminder)
     if effect.against and not any(changes_saves(each.effect) for each in added):
         raise UserError("“against” limits a “bonus”, a “defence” or “immune”. Give one of those too.")
+    if wanted.immune is False and any(each.effect.immune for each in added):
+        raise UserError("To end an immunity, use /effect remove.")
     seen = next(filter(table_knows, added), added[0])
     is_unseen = effect.ongoing and not wanted.hidden and only_npcs
     advice = "An NPC's effects are hidden. For damage that the table sees, use “inflicts”." if is_unseen else ""
@@ -221,6 +223,11 @@ def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[App
         key = hidden.effect.key if hidden and changes_saves(effect) else own_key
         return replace(new, effect=replace(effect, key=key))
     name = old.effect.name if fold(old.effect.name) == fold(effect.name) else effect.name
+    if not effect.against and (bool(effect.bonus), bool(effect.defence)) == (
+        bool(old.effect.bonus),
+        bool(old.effect.defence),
+    ):
+        effect = replace(effect, against=old.effect.against)
     effect = replace(renewed(old.effect, effect), name=name)
     new = replace(new, effect=effect, reminder=new.reminder or old.reminder)
     new.due_at, new.origin, new.root = old.due_at, old.origin, old.root

@@ -36,7 +36,7 @@ class Wanted(Struct, frozen=True):
     name: str
     bonus: str | None = None
     against: str | None = None
-    immune: bool = False
+    immune: bool | None = None
     defence: Defence | None = None
     ongoing: str | None = None
     duration: str | None = None
@@ -60,7 +60,9 @@ def effect_of(ctx: TableContext, wanted: Wanted, picks: list[Pick]) -> Effect:
     if defence in ("resistant", "vulnerable") and not wanted.against:  # Fire Shield doesn't guard against everything.
         against = type_named_by(name)
     ongoing = wanted.ongoing and ongoing_damage(wanted.ongoing, name)
-    return Effect(name, bonus=wanted.bonus, immune=wanted.immune, defence=defence, against=against, ongoing=ongoing)
+    return Effect(
+        name, bonus=wanted.bonus, immune=bool(wanted.immune), defence=defence, against=against, ongoing=ongoing
+    )
 
 
 def ongoing_damage(text: str, name: str) -> str:

@@ -58,7 +58,7 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
     remarks = [recalled.remark, picked.left_out]
     remarks += [f"Each player chooses “{name}”, under Roll with…. On a call you can only bar it." for name in left]
     remarks += [] if request.repeat_of or request.slots else kinds[0].remarks()
-    if request.is_call and not request.repeat_of:
+    if (request.is_call or (len(rolls) > 1 and not for_odds)) and not request.repeat_of:
         needed = _those_who_need_to(rollers, rolls, kinds[0])
         rolls = _without_the_rest(ctx, rolls, needed, remarks) if len(rolls) > 1 or request.who is None else rolls
     carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects.inheritance import has_newer_save
-from bot.game.effects.standing import for_any_reader, is_named
+from bot.game.effects.standing import for_any_reader, is_named, standing
 from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
@@ -33,16 +33,16 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
     amended = {first.cause(roll): roll.amended_target or first.amended_target for roll in ruled}
     moot = {key: replace(save, target=amended[key[0]] or save.target) for key, save in before.items()}
     # A ruleset's own repeat may read its target from the effect, as that was before the ruling.
-    standing = {
+    current = {
         key: replace(save, target=amended[key[0]]) if save.target is None else save
         for key, save in saves_of(first, ruled).items()
     }
-    later = _repeats_since(ctx, first, {roll.character_id or 0 for roll in ruled}) if moot or standing else []
+    later = _repeats_since(ctx, first, {roll.character_id or 0 for roll in ruled}) if moot or current else []
     if later is None:
         return "Too many repeat saves have followed for me to change, so rule on those yourself."
-    overturned = []
+    overturned, ended = [], set[tuple[object, ...]]()
     for repeat in later:
-        asked = [(roll, save) for roll in repeat.rolls if (save := _asked_by(repeat, roll, moot | standing))]
+        asked = [(roll, save) for roll in repeat.rolls if (save := _asked_by(repeat, roll, moot | current))]
         if not asked:
             continue
         revision, was = Revision(ctx, repeat), [_numbers(repeat, roll) for roll, _ in asked]
@@ -55,10 +55,12 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
             repeat.options = repeat.options | {"bonus": bonus}
         resolver = Resolver(ctx, repeat)
         for (roll, save), numbers in zip(asked, was, strict=True):
-            if roll.excused == "closed" and _asked_by(repeat, roll, standing) and _is_still_due(resolver, roll):
+            if roll.excused == "closed" and _asked_by(repeat, roll, current) and _is_still_due(resolver, roll):
                 roll.excused = None
             had_failed = roll.result and roll.result.failed
-            _follow(resolver, roll, save, numbers)
+            if _catches_up(resolver, roll, is_over=(which := (roll.character_id, roll.member, roll.repeats)) in ended):
+                _follow(resolver, roll, save, numbers)
+            ended |= {which} if roll.result and roll.result.grade and roll.result.grade.success else set()
             overturned += [repeat.code] if had_failed != (roll.result and roll.result.failed) else []
         revision.store()
         revision.tell_of_new_outcomes()
@@ -141,6 +143,20 @@ def _is_still_due(resolver: Resolver, roll: Roll) -> bool:
     clock = resolver.ctx.table.state.clock
     in_force = for_any_reader(resolver.aftermath.effects_on(roll), clock)
     return roll.clock == clock and any(each.effect.key == roll.repeats for each in in_force)
+
+
+def _catches_up(resolver: Resolver, roll: Roll, *, is_over: bool) -> bool:
+    """A ruleset's own repeat works from its effect, so it takes that as it now is. False if it is no longer there."""
+    was = [each for each in roll.effects if each.effect.key == roll.repeats]
+    if not roll.result or any(is_named(each.effect) for each in was):
+        return True
+    present = resolver.aftermath.effects_on(roll)
+    now = [replace(each) for each in present if each.effect.key == roll.repeats and each.order < roll.order]
+    names = [[each.effect.name for each in standing(versions, roll.clock)] for versions in (was, now)]
+    if is_over or names[0] != names[1]:
+        return False
+    roll.effects = (*(each for each in roll.effects if each not in was), *now)
+    return True
 
 
 def _numbers(repeat: RollSet, roll: Roll) -> tuple[object, object]:

@@ -15,7 +15,7 @@ from bot.game.rolls.dice_source import DiceSource, forfeiting, reusing
 from bot.game.rolls.request import roll_types
 from bot.game.rolls.rollers import Rollers
 from bot.game.secrecy import policy
-from bot.game.secrecy.knowledge import is_known
+from bot.game.secrecy.knowledge import is_hidden, is_known
 from bot.rules.check import IMMUNE, Purpose, Term, Throw
 from bot.rules.matching import applies
 from bot.rules.notation.damage import DamagePart
@@ -23,11 +23,13 @@ from bot.rules.notation.inflicts import Inflicts
 from bot.rules.odds import QUICK, rough_lead, success_chance
 from bot.rules.resolution import Prepared, Result, Ruling, Source, Thrown, judge, throw_dice, value_of
 from bot.rules.roll_type import RollType, assemble
+from bot.rules.setup import Consequences
 from bot.store import characters
 from bot.store.records import AppliedEffect, Condition, HiddenOutcome, Roll, RollSet
 from bot.text import fold
 
 _SPARE_FACES = 3
+_NEEDLESS = "This doesn't count: it was rolled only so that the table can't tell that there was no need."
 Counts = Callable[[AppliedEffect], bool]
 
 
@@ -112,6 +114,8 @@ class Resolver:
         if dice.typed:  # Someone may have thrown real dice for a roll that turned out to need none.
             dice.typed.expect_none_left(_SPARE_FACES * sum(each.reading is None for each in thrown))
         for (roll, prepared), faces in zip(rolls, thrown, strict=True):
+            if roll.is_asked_for_a_reason and is_hidden(readers := policy.who_saw(self.roll_set, roll)):
+                roll.is_needless = self.rollers.sits_out(roll, self.kind, readers)
             self._spend(roll, prepared, faces)
             self._judge(roll, prepared, faces, None)
             if roll.character_id and not roll.npc and policy.hides_nothing(self.roll_set.secrecy):
@@ -217,10 +221,12 @@ class Resolver:
             ruled_a_success=roll.ruled_a_success,
         )
         result, follows = verdict(prepared, thrown)
+        if roll.is_needless:
+            result, follows = replace(result, notes=(_NEEDLESS,), headline="doesn't count"), Consequences()
         if roll.ruled_a_success and ruling != "succeed":  # The card names only the latest ruling.
             result = replace(result, notes=("Still ruled a success.", *result.notes))
         roll.hidden_outcome = None
-        if not all(map(table_knows, roll.effects)) and roll.forfeit is None:
+        if not all(map(table_knows, roll.effects)) and roll.forfeit is None and not roll.is_needless:
             roll.hidden_outcome = self._hidden_outcome(roll, prepared, result, lambda *args: verdict(*args)[0])
         if ruling or roll.own_options:
             own = (f"{name.replace('_', ' ')}{' off' * (not value)}" for name, value in roll.own_options.items())

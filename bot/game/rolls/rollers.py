@@ -8,6 +8,7 @@ from bot.game.context import TableContext
 from bot.game.effects.changes import next_order
 from bot.game.effects.standing import standing, table_knows, without_superseded
 from bot.game.roster.ledger import Ledger
+from bot.game.secrecy.knowledge import TABLE, KnownTo, is_known
 from bot.rules.roll_type import RollType
 from bot.rules.roller import Extra, Roller
 from bot.rules.ruleset import Ruleset
@@ -58,15 +59,19 @@ class Rollers:
         tally = (replace(each) for each in present if each.effect.key in keys and each.order < roll.order)
         roll.effects = (*(each for each in roll.effects if each.effect.key not in keys), *tally)
 
-    def sits_out(self, roll: Roll, kind: RollType) -> bool:
-        """Whether, as far as the table knows, there is no need for this roll."""
+    def sits_out(self, roll: Roll, kind: RollType, reader: KnownTo = TABLE) -> bool:
+        """Whether, as far as the table, or one player, or a GM knows, there is no need for this roll."""
 
         def hit_points() -> int | None:
             character = characters.get(self._ctx.db, self._ctx.table, roll.character_id or 0)
-            totals = Ledger(self._ctx, character).totals(roll.member) if character and not character.is_npc else None
-            return totals.table if totals else None
+            ledger = Ledger(self._ctx, character) if character and not character.is_npc else None
+            if not ledger or not (totals := ledger.totals(roll.member)):
+                return None
+            return ledger.known_total(roll.member, reader[0]) if reader else totals.true
 
-        return kind.sits_out(self.roller(roll, table_knows), hit_points)
+        return kind.sits_out(
+            self.roller(roll, lambda each: not reader or is_known(each.known_to, reader[0])), hit_points
+        )
 
     def sheet_id(self, character_id: int) -> int:
         """The id of a copy of the sheet as it is now."""

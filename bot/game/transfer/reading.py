@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from msgspec import Struct
 
@@ -45,7 +45,7 @@ CODE_PAGES = {
 }
 """The choices for a file that isn't Unicode, with what each is for. The first is the default."""
 
-_SO_MANY_OF = re.compile(r"(\d+) ?/ ?(\d+)")
+_SO_MANY_OF = re.compile(r"(?i)\b(?:hp|hit ?points|health)\W{0,4}(\d+) ?/ ?(\d+)|(?<!\d)(\d+) ?/ ?(\d+) ?hp\b")
 _MOST_LEFT_OUT = 1_000
 _MOST_UNREAD = 8
 _NOT_TEXT = {
@@ -128,9 +128,7 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
         # A sheet that takes any name can make entries of a stat block's words.
         has_new_names = any(not layout.known(name) and name not in existing for name in changes)
         if not (has_new_names and stat_blocks.has_marks(text)):
-            is_wounded = HP in changes and any(left != most for left, most in _SO_MANY_OF.findall(text))
-            left_out = ["A sheet holds only the most hit points. /hp set says how many are left."] * is_wounded
-            left_out += odd_modifiers(normal(text))[:3]
+            left_out = [*_wounds(text, changes), *odd_modifiers(normal(text))[:3]]
             return Pasted(changes, left_out=left_out, needs_preview=bool(left_out))
     own = OwnFile([ruleset], ruleset)
     records = _records(text, labels, own)
@@ -147,8 +145,14 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
         *_reasons(record, mapped),
         *_no_place(ruleset, [mapped]),
         *_unread([record], records),
+        *_wounds(text, mapped.stats),
     ]
     return _pasted(dict(mapped.stats), record.name, left_out, len(records), ruleset)
+
+
+def _wounds(text: str, read: Container[str]) -> list[str]:
+    is_wounded = HP in read and any(len({*found} - {""}) > 1 for found in _SO_MANY_OF.findall(text))
+    return ["A sheet holds only the most hit points. /hp set says how many are left."] * is_wounded
 
 
 def _pasted_export(own: OwnFile, ruleset: Ruleset, existing: tuple[str, ...], whose: str) -> Pasted:

@@ -114,7 +114,7 @@ PERCENTILE = Ruleset(
             Stat("level", 0, 999, aliases=("lvl", "overall level")),
             *(Stat(f"{kind} talent", default=0, aliases=(f"{kind} resistance", f"{kind} bonus")) for kind in KINDS),
         ),
-        example="CON 14, MA 12, WP 15, level 3",
+        example="CON 14, MA 12, WP 15, level 3, hp 24",
     ),
     house=Layout(
         (

@@ -49,7 +49,7 @@ SHEET = SheetLayout(
         Stat(ARMOURED, default=True, aliases=("armored", "armour", "armor"), opposites=("unarmoured", "unarmored")),
     ),
     others=Stat("skill or school", -99, 99),
-    example="dexterity 3, dodge 4, elemental 2",
+    example="dexterity 3, dodge 4, elemental 2, hp 24",
     padding=_PADDING,
 )
 
