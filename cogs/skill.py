@@ -52,7 +52,7 @@ class Skill(RulesetCog):
     ) -> None:
         if action == "recover":
             await self.roll(reactions.RECOVER, ctx, who, secrecy, rolled, bonus=bonus, scene=scene)
-            return await ctx.write(excuse_the_recovered)
+            return await ctx.write(lambda table: None if table.is_gm else excuse_the_recovered(table))
         if bonus or secrecy or rolled:
             raise UserError(f"Only recover rolls dice. For {action}, leave out “bonus”, “secrecy” and “rolled”.")
         await ctx.act(excusing(_escalate if action == "escalate" else _remove_fear), who, scene)

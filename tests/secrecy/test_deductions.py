@@ -117,3 +117,25 @@ async def test_revealing_only_a_condition_keeps_its_save_hidden(game):
     await game.gm.ok("time round")
     assert "Sick" in game.card
     assert not [seen for seen in game.public() if "Mummy" in seen or "Roll" in seen.buttons]
+
+
+@pytest.mark.parametrize("secret_dice", ["8 8", "1 1", "5 5", "4 4"])
+async def test_a_secret_horror_save_does_not_change_how_a_private_rage_goes_on(game, secret_dice):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    horror = {"scene": "Pit", "who": "Mira"}
+    await game.gm.ok("skill horror", **horror, difficulty=10, secrecy="private", rolled="4 4")
+    await game.gm.ok("skill horror", **horror, difficulty=12, secrecy="secret", rolled=secret_dice)
+    game.dice.load(1, 1)
+    await game.gm.ok("time round")
+    assert "Still raging" in await game.ann.ok("effect list")
+
+
+async def test_a_ruling_on_a_secret_save_does_not_tidy_a_public_call(game):
+    await game.bob.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=10, who="Tor", rolled="4 4")
+    await game.gm.ok("time round")
+    secret = await game.gm.ok("skill save", kind="mind", difficulty=10, who="Tor", secrecy="secret", rolled="3 3")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=12, who="Tor", rolled="1 1")
+    before = list(map(repr, game.public()))
+    await game.gm.ok("gm ruling", save=secret.id, action="succeed")
+    assert list(map(repr, game.public())) == before

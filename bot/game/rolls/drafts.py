@@ -12,7 +12,7 @@ from bot.game.effects.standing import table_knows
 from bot.game.rolls import recall
 from bot.game.rolls.request import Request, Slot, roll_types
 from bot.game.rolls.resolver import Resolver
-from bot.game.rolls.rollers import Rollers, continued_effect
+from bot.game.rolls.rollers import Rollers, carrying_on_the_owners, continued_effect
 from bot.game.roster import names, who, who_text
 from bot.game.roster.who import Picked
 from bot.game.secrecy import policy
@@ -262,7 +262,7 @@ def _parts(
     def counts(applied: AppliedEffect) -> bool:
         return policy.counts_in(secrecy, roll, applied) and asker_knows(ctx, applied.known_to)
 
-    roller = rollers.roller(roll, counts)
+    roller = rollers.roller(roll, carrying_on_the_owners(roll, counts))
     try:
         parts = kind.parts(roller)
     except UserError:

@@ -13,7 +13,7 @@ from bot.game.effects.standing import standing, table_knows
 from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, forfeiting, reusing
 from bot.game.rolls.request import roll_types
-from bot.game.rolls.rollers import Rollers
+from bot.game.rolls.rollers import Counts, Rollers, carrying_on_the_owners
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import is_hidden, is_known
 from bot.rules.check import IMMUNE, Purpose, Term, Throw
@@ -30,7 +30,6 @@ from bot.text import fold
 
 _SPARE_FACES = 3
 _NEEDLESS = "This doesn't count: it was rolled only so that the table can't tell that there was no need."
-Counts = Callable[[AppliedEffect], bool]
 
 
 class Resolver:
@@ -79,6 +78,7 @@ class Resolver:
         counts: Counts = partial(policy.counts_in, secrecy, roll)
         if roll.effects and roll.npc and policy.table_sees_outcome(secrecy) and self.kind.tells_of_effects():
             counts = _not_from_a_hidden_save
+        counts = carrying_on_the_owners(roll, counts) if roll.repeats else counts
         if not roll.effects or roll.npc or not policy.owner_is_blind(secrecy):
             return self.prepare_with(roll, counts)
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects.changes import next_order
-from bot.game.effects.standing import standing, table_knows, without_superseded
+from bot.game.effects.standing import is_named, known_by, standing, table_knows, without_superseded
 from bot.game.roster.ledger import Ledger
 from bot.game.secrecy.knowledge import TABLE, KnownTo, is_known
 from bot.rules.roll_type import RollType
@@ -17,6 +17,8 @@ from bot.store import characters, effects
 from bot.store.records import AppliedEffect, Roll
 
 _STEPS_A_ROLL = 40
+
+Counts = Callable[[AppliedEffect], bool]
 
 
 class Rollers:
@@ -102,7 +104,7 @@ class Rollers:
     def roller(
         self,
         roll: Roll,
-        counts: Callable[[AppliedEffect], bool],
+        counts: Counts,
         bonus: str | None = None,
         unseen: Iterable[AppliedEffect] = (),
     ) -> Roller:
@@ -141,3 +143,11 @@ def continued_effect(roll: Roll, kind: RollType, roller: Roller) -> AppliedEffec
         return None
     effect = kind.continues(roller)
     return next((each for each in roll.effects if each.effect is effect), None)
+
+
+def carrying_on_the_owners(roll: Roll, counts: Counts) -> Counts:
+    """A ruleset's effect that its bearer's player knows of must run its course, or they would learn of a later one."""
+    own = (each for each in known_by(roll.effects, roll.clock, roll.owner_id) if each.effect.key == roll.repeats)
+    if roll.npc or all(is_named(each.effect) for each in own):
+        return counts
+    return lambda each: counts(each) and (each.effect.key != roll.repeats or is_known(each.known_to, roll.owner_id))

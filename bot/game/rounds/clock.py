@@ -81,8 +81,9 @@ def excusing(work: Callable[Concatenate[TableContext, P], Replies]) -> Callable[
     """Follows work that may end conditions by excusing whoever a round is still asking to save against one."""
 
     def then_excuse(ctx: TableContext, /, *args: P.args, **kwargs: P.kwargs) -> Replies:
-        replies = work(ctx, *args, **kwargs)
-        excuse_the_recovered(ctx)
+        before, replies = _asked_in_the_open(ctx), work(ctx, *args, **kwargs)
+        if _asked_in_the_open(ctx) != before:  # Or a hidden change would show, by tidying a public card.
+            excuse_the_recovered(ctx)
         return replies
 
     return then_excuse
@@ -91,6 +92,13 @@ def excusing(work: Callable[Concatenate[TableContext, P], Replies]) -> Callable[
 def excuse_the_recovered(ctx: TableContext) -> None:
     if any(pending.open_repeats(ctx)):
         _Passage(ctx).settle_unanswered(roll=False)
+
+
+def _asked_in_the_open(ctx: TableContext) -> list[AppliedEffect] | None:
+    """The conditions that the table knows to allow a save, if any round's call is waiting."""
+    if not any(pending.open_repeats(ctx)):
+        return None
+    return [each for _, each in _Passage(ctx).repeating if table_knows(each)]
 
 
 def _pass(ctx: TableContext, seconds: int, title: str, *, in_rounds: bool, working: str = "") -> Replies:
