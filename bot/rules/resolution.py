@@ -38,7 +38,7 @@ class Prepared(Struct, frozen=True):
 
     def tags(self) -> Tags:
         """For matching defences, and so not worked out for a roller whose effects grant none."""
-        return self.roll_type.tags() if any(effect.defence for effect in self.roller.effects) else Tags()
+        return self.roll_type.tags_for(self.roller) if any(effect.defence for effect in self.roller.effects) else Tags()
 
     def share(self, grade: Grade) -> Share:
         if grade == IMMUNE:
@@ -164,7 +164,7 @@ def _consequences(prepared: Prepared, verdict: Verdict) -> Consequences:
     roll_type, roller = prepared.roll_type, prepared.roller
     if verdict.grade != IMMUNE:
         return roll_type.conclude(verdict, roller)
-    causes = (effect for effect in roller.effects_on(roll_type.tags()) if effect.immune)
+    causes = (effect for effect in roller.effects_on(roll_type.tags_for(roller)) if effect.immune)
     return replace(roll_type.when_immune(roller), details=tuple(f"{e.name}: no save needed." for e in causes))
 
 

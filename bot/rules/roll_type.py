@@ -161,6 +161,10 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         words = own | keywords([*types, *conditions])
         return Tags(words, self.label() or "", scopes, self.is_save, keywords(self.kinds) - own)
 
+    def tags_for(self, roller: Roller) -> Tags:
+        """With any further name that the roll has on this roller's sheet."""
+        return self.tags()
+
     def tells_of_effects(self) -> bool:
         """Whether its notes would give away the effects that it counted, as a running tally does."""
         return False
@@ -277,7 +281,7 @@ def assemble(roll_type: RollType, roller: Roller, target: Term | None, amended: 
         setup = setup.aimed_at(amended)
     if not (roller.bonuses or (roller.effects and any(each.bonus or each.immune for each in roller.effects))):
         return setup
-    tags = roll_type.tags()
+    tags = roll_type.tags_for(roller)
     effects, extras = roller.effects_on(tags), roller.extras(tags)
     if roll_type.has_advantage:
         read = [parse_bonus(extra.bonus) for extra in extras]

@@ -10,7 +10,7 @@ from bot.dice import parse
 from bot.errors import NoCharacterError, UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Purpose, Term, Throw, Thrower
-from bot.rules.matching import entries
+from bot.rules.matching import Tags, entries, keywords
 from bot.rules.named_saves import check_name, damage_type_of, entry_for, subject_of
 from bot.rules.odds import QUICK, percent, success_chance
 from bot.rules.roll_type import SimpleSave
@@ -119,6 +119,13 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
     def keywords(self) -> list[str | None]:
         spellings = (form.format(save) for save in _saves_in(self.kind or "") for form in _FORMS)
         return [self.kind, *entries(self.kind or ""), *spellings]
+
+    def tags_for(self, roller: Roller) -> Tags:
+        """Where poison is saved against as Death, an effect against Death counts in it."""
+        tags = self.tags()
+        if not self.kind or self.given("need", "chance") or roller.character_id is None:
+            return tags
+        return replace(tags, words=tags.words | keywords([_entry_meant(self.kind, roller)]))
 
     def target(self, source: Roller | None) -> Term | None:
         need = self.need if self.chance is None else 101 - self.chance

@@ -159,3 +159,7 @@ async def test_a_spell_that_allows_no_save_says_so(game):
 
 async def test_a_spell_shows_its_attack_once(game):
     assert (await game.ann.ok("pool call", rating="Reflex", attack="d20+4")).text.count("d20+4") == 1
+
+
+async def test_a_spells_bare_damage_is_called_that(game):
+    assert "Breath save · 10 damage" in await game.ann.ok("call", what="Breath", damage="10")

@@ -160,3 +160,18 @@ async def test_an_effect_counts_however_the_same_save_is_spelt(game, against, ki
 async def test_numbers_are_read_as_books_and_sheets_print_them(game, stats):
     sheet = await game.bob.ok("mixed sheet", stats=stats)
     assert all(each in sheet for each in ("Poison **14**", "Wands **15**", "hp **25**"))
+
+
+@pytest.mark.parametrize(
+    ("against", "kind", "counts"),
+    [
+        ("Death", "poison", True),
+        ("Paralysis", "petrification", True),
+        ("spells", "staves", True),
+        ("poison", "death", False),
+    ],
+)
+async def test_an_effect_against_an_entry_counts_in_whatever_is_saved_against_with_it(game, against, kind, counts):
+    await game.ann.ok("mixed sheet", stats="Death 12, Wands 13, Paralysis 14, Breath 15, Spells 16")
+    await game.gm.ok("effect add", who="Mira", name="Ward", bonus="4", against=against)
+    assert ("Ward 4" in await game.gm.ok("mixed save", kind=kind, who="Mira")) == counts

@@ -132,7 +132,8 @@ def _update(
     if resizes := character.is_npc and incoming.npc_count not in (None, character.count):
         lifecycle.resize(ctx, character, incoming.npc_count or 1)
         overwritten.append(f"{character.name} (count)")
-    named = f"the NPC {character.name}" if character.is_npc else character.name
+    whose = "the NPC " if character.is_npc else "" if character.owner_id == ctx.user_id else "a player's "
+    named = f"{whose}{character.name}"
     for ruleset, sheet in new.items():
         lost = [name for name, value in old[ruleset].stats.items() if sheet.stats.get(name) != value]
         lost += [piece.name for piece in old[ruleset].gear if piece not in sheet.gear]

@@ -262,7 +262,7 @@ def _not_from_a_hidden_save(applied: AppliedEffect) -> bool:
 
 def _responsible(roll: Roll, actual: Prepared, shadow: Prepared) -> tuple[AppliedEffect, ...]:
     """The uncounted effects that bear on a roll, so that revealing them reveals nothing else."""
-    counted, tags = actual.roller.effects, shadow.roll_type.tags()
+    counted, tags = actual.roller.effects, shadow.roll_type.tags_for(shadow.roller)
     displaced = {effect.key for effect in counted if effect not in shadow.roller.effects}
     worn = {fold(term.name) for term in actual.setup.modifiers}
     uncounted = [each for each in roll.effects if not table_knows(each) and each.effect not in counted]

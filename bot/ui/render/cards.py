@@ -79,8 +79,9 @@ def _spell(seen: View, spell: Spell) -> discord.Embed:
         if spell.target and subject != "Save"
         else spell.target or subject
     )
+    damage = f"{spell.damage} damage" if (spell.damage or "").isdecimal() else spell.damage
     lines = [
-        escape(" · ".join(filter(None, (save, spell.damage))), 700),
+        escape(" · ".join(filter(None, (save, damage))), 700),
         escape(" · ".join(spell.terms), 400),
         f"Bonus {escape(roll_text.signed_bonus(seen.bonus), 100)}" if seen.bonus else "",
         f"Inflicts {escape(spell.inflicts, 400)}" if spell.inflicts else "",
