@@ -8,6 +8,7 @@ from discord import app_commands
 
 from bot.errors import UserError
 from bot.game import suggestions
+from bot.game.calls import managing
 from bot.game.characters import lifecycle, sheets, transfer
 from bot.game.context import TableContext
 from bot.game.files import Format
@@ -85,7 +86,7 @@ class Characters(Cog):
     async def rename(
         self, ctx: InteractionContext, new_name: NewName, name: Annotated[str | None, _EXISTING] = None
     ) -> None:
-        old, new = await ctx.write(lifecycle.rename, name, new_name)
+        old, new = await ctx.write(_rename, name, new_name)
         shown = (
             " If players' lists of effects show it, they now give the new name. Past saves keep the old."
             if new.is_npc
@@ -161,6 +162,13 @@ class Characters(Cog):
 
         hint, text = f"One to a line, or with commas: {ruleset.sheet.example}", ruleset.sheet.write(seen.sheet.stats)
         await prompts.edit_text(ctx, f"{seen.character.name}: {ruleset.name}", "stats", hint, text, submitted)
+
+
+def _rename(table: TableContext, name: str | None, new_name: str) -> tuple[lifecycle.Character, lifecycle.Character]:
+    old, new = lifecycle.rename(table, name, new_name)
+    if not new.is_npc:
+        managing.follow_rename(table, new)
+    return old, new
 
 
 def _refuse_bot(player: discord.User | None) -> None:

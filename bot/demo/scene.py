@@ -20,18 +20,21 @@ Troppus /percentile sheet stats:CON 22, MA 8, WP 12, Luck 14, PER 11, level 4
 Troppus /percentile gear name:Healing draught material:potion
 Troppus /codex sheet stats:STR 18, DEX 12, CON 16, INT 8
 Troppus /mixed sheet stats:poison 11, spells 15
+Troppus /pool sheet stats:Reflex 8
 Simeon /character create name:Simeon
 Simeon /sheet stats:STR 9, DEX 13, CON 12, INT 17, WIS 16, CHA 11, hp 40
 Simeon /skill sheet stats:dexterity 1, dodge 2, electromagnetic 3, constitution 1, mind 3, perception 2, hero points 1
 Simeon /percentile sheet stats:CON 11, MA 21, WP 18, Luck 10, PER 16, level 4
 Simeon /codex sheet stats:STR 9, DEX 13, CON 12, INT 17
 Simeon /mixed sheet stats:poison 14, spells 12
+Simeon /pool sheet stats:Reflex 10
 Snablet /character create name:Snablet
 Snablet /sheet stats:STR 8, DEX 12, CON 10, INT 16, WIS 8, CHA 14, hp 44
 Snablet /skill sheet stats:intelligence 2, elemental 4, dexterity 1, constitution 0, mind 2, perception 1, armoured no
 Snablet /percentile sheet stats:CON 9, MA 24, WP 17, Luck 12, PER 13, level 3
 Snablet /codex sheet stats:STR 8, DEX 12, CON 10, INT 16
 Snablet /mixed sheet stats:poison 14, spells 12
+Snablet /pool sheet stats:Reflex 9
 Johnny /character create name:Johnny
 Johnny /sheet stats:STR 11, DEX 18, CON 14, INT 10, WIS 12, CHA 15, proficiency 3, proficient DEX, hp 46
 Johnny /skill sheet stats:dexterity 4, dodge 3, constitution 2, mind 1, perception 3, hero points 1

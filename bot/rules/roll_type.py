@@ -130,7 +130,10 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def full_share(self, grade: Grade, check: Check, roller: Roller) -> Share:
         """The grade's share with and without evasion, which helps only where a success reduces the damage."""
         usual = self.share(grade, roller)
-        if not any(effect.defence for effect in roller.effects) or not self.share(check.lowest_success, roller):
+        if not any(effect.defence for effect in roller.effects):
+            return Share(usual)
+        least = self.share(check.lowest_success, roller)
+        if not least or (usual if grade.success else least) >= 1:
             return Share(usual)
         return Share(usual, Fraction(0) if grade.success else usual / 2)
 

@@ -331,3 +331,10 @@ async def test_a_round_does_not_say_that_a_condition_which_landed_again_is_shake
 
 async def test_a_pasted_sheet_with_other_entries_still_says_that_wounds_are_not_kept(fight):
     assert "/hp set" in await fight.ann.ok("sheet", stats="DEX 16, HP 18/24, AC 15")
+
+
+async def test_a_waiting_call_follows_a_rename(fight):
+    await fight.gm.ok("call", what="DEX", target=10)
+    await fight.ann.ok("character rename", new_name="Zed")
+    assert "**Zed** waiting" in fight.card
+    assert "Mira" not in await fight.gm.ok("pending")

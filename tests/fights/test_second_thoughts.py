@@ -404,3 +404,13 @@ async def test_the_gm_hears_when_a_ruling_overturns_a_repeat_that_had_no_card(fi
 
 async def test_a_name_that_would_read_as_leaving_someone_out_is_refused(fight):
     assert "means something else" in await fight.ann.refused("character create", name="-Tor")
+
+
+@pytest.mark.parametrize(
+    ("amended", "fresh", "taken"), [("2d6+3", (), 14), ("2d6*2", (), 22), ("3d6", (1, 1, 1), 3), ("2d8", (1, 1), 2)]
+)
+async def test_amended_damage_keeps_its_faces_if_its_dice_are_the_same(fight, amended, fresh, taken):
+    first = await save(fight, "Tor", 1, 5, 6, damage="2d6 fire")
+    fight.dice.load(*fresh)
+    await rule(fight, first.id, "amend", damage=amended)
+    assert (await totals(fight.gm))["Tor"] == 30 - taken

@@ -325,3 +325,10 @@ async def test_a_repeat_does_not_call_the_sheets_part_the_amended_target(game):
     await game.gm.ok("time round")
     # 20 of the 60 came from resisting, which is over.
     assert "The GM's 40 stands in for the sheet's number" in game.card
+
+
+@pytest.mark.parametrize(("face", "taken"), [(50, 20), (90, 20), (25, 0)])
+async def test_evasion_needs_a_success_that_reduces_the_damage(game, face, taken):
+    await game.gm.ok("effect add", who="Mira", name="Evade", defence="evasion")
+    await game.gm.ok("percentile save", who="Mira", chance=60, levels="100%; 50%; 0%", damage="20", rolled=str(face))
+    assert (await game.gm.last_roll())["damage"] == taken

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from bot.errors import UserError
 from bot.game import outbox
-from bot.game.calls import answers, deadlines
+from bot.game.calls import answers, deadlines, pending
 from bot.game.context import TableContext
 from bot.game.notices import Text
 from bot.game.outbox import Replies
@@ -17,7 +17,7 @@ from bot.game.rolls.resolver import Resolver
 from bot.game.roster import who, who_text
 from bot.game.roster.who import Pick
 from bot.store import characters
-from bot.store.records import Roll, RollSet
+from bot.store.records import Character, Roll, RollSet
 from bot.text import fold, listing
 
 Action = Literal["roll for", "add", "excuse", "nudge", "set the deadline"]
@@ -136,3 +136,13 @@ def _calling_on(picks: Sequence[Pick], sentence: str) -> Text:
 
 def _names(picks: Sequence[Pick]) -> str:
     return listing([pick.name for pick in picks], most=8)
+
+
+def follow_rename(ctx: TableContext, character: Character) -> None:
+    """A call that still waits for a character asks for them by their new name."""
+    for call in list(pending.open_calls(ctx)):
+        if waiting := [roll for roll in call.rolls if roll.waiting and roll.character_id == character.id]:
+            revision = Revision(ctx, call)
+            for roll in waiting:
+                roll.name = character.name
+            revision.store()

@@ -167,7 +167,7 @@ def _difference(old: Sheet, new: Sheet) -> str:
 def _refuse_near_miss(name: str, gear: list[str]) -> None:
     """Taking off a piece by part of its name would add an empty one, and leave the real one on."""
     longer = (f" Did you mean {each}?" for each in gear if fold(name) in fold(each))
-    if hint := next(longer, "") or did_you_mean(name, gear, cutoff=0.8):
+    if hint := next(longer, "") or did_you_mean(name, gear, cutoff=0.7):
         raise UserError(f"There is no gear called {name}.{hint} To add it, leave out “equipped” at first.")
 
 

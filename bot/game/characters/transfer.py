@@ -82,7 +82,8 @@ def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None, forese
             character, is_new = _place(ctx, each, npcs, tally)
             changes = _update(ctx, character, each, overwritten, is_new=is_new)
         except UserError as refusal:
-            done.refused.append(f"{each.name}: {refusal}")
+            kind = " (NPC)" * becomes_npc(each, npcs, by_gm=ctx.is_gm) * (each.name in done.created)
+            done.refused.append(f"{each.name}{kind}: {refusal}")
             continue
         (done.created if is_new else done.updated if changes else done.unchanged).append(character.name)
         new_players += [character] if is_new and not character.is_npc else []

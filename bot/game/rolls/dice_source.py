@@ -1,6 +1,6 @@
 """Chooses where each die comes from: typed faces, the table's seed, or the secret source."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -75,9 +75,25 @@ def reusing(throws: Iterable[Throw], fresh: Source) -> Source:
         for place, earlier in enumerate(unused):
             if _mark(earlier.purpose, earlier.name, earlier.dice) == wanted:
                 return replace(unused.pop(place), name=term.name, purpose=purpose)
+        for place, earlier in enumerate(unused):
+            is_its_damage = earlier.purpose is purpose is Purpose.DAMAGE and earlier.name == term.name
+            if is_its_damage and (reworked := _with_faces_of(earlier, term)):
+                del unused[place]
+                return reworked
         return fresh(term, purpose)
 
     return throw
+
+
+def _with_faces_of(earlier: Throw, term: Term) -> Throw | None:
+    """`4d6+3` with the faces of `4d6`. None unless it throws just the same dice."""
+    faces = deque(earlier.faces)
+    try:
+        rolled = roll(dice_of(term), lambda sides: min(sides, faces.popleft()))
+    except IndexError:
+        return None
+    is_same = bool(earlier.faces) and tuple(rolled.sides) == earlier.sides
+    return as_throw(term, earlier.purpose, rolled, typed=earlier.typed, draw=earlier.draw) if is_same else None
 
 
 def thrown_for(roll: Roll) -> list[Throw]:
