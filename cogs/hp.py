@@ -54,7 +54,7 @@ class HitPoints(Cog):
 
     @slash("Everyone's hit points, as far as you know")
     async def list_(self, ctx: InteractionContext, who: Bearers = None) -> None:
-        empty = "Nobody here has `hp` on their sheet. Add it with `/sheet stats:hp 20`."
+        empty = "Nobody in the party has `hp` on their sheet. Add it with `/sheet stats:hp 20`."
         await paging.show(
             ctx,
             lambda each: each.read(hit_points.listed, who),

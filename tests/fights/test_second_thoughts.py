@@ -414,3 +414,12 @@ async def test_amended_damage_keeps_its_faces_if_its_dice_are_the_same(fight, am
     fight.dice.load(*fresh)
     await rule(fight, first.id, "amend", damage=amended)
     assert (await totals(fight.gm))["Tor"] == 30 - taken
+
+
+async def test_a_moot_death_save_shows_no_count_once_a_ruling_has_raised_its_roller(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    _, second, third = [await fight.gm.ok("save", what="Dying", who="Tor", rolled=str(face)) for face in (1, 5, 15)]
+    fight.dice.load(20)
+    await rule(fight, second.id, "reroll")
+    assert "doesn't count" in third
+    assert (await totals(fight.gm))["Tor"] == 1

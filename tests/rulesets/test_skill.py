@@ -562,3 +562,14 @@ async def test_an_amendment_that_undoes_a_recovery_leaves_the_reaction_that_it_g
     assert (reaction in listed, "Raging" in listed) == (True, is_raging)
     if is_raging:
         assert "= 12 vs 13" in await game.gm.ok("skill fear", action="recover", who="Mira", rolled="7 6")
+
+
+async def test_a_horror_save_ruled_a_success_hardens_despite_a_later_failure(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    first = await game.gm.ok("skill horror", scene="Idol", difficulty=12, who="Mira", rolled="5 6")
+    await game.gm.ok("skill horror", scene="Idol", who="Mira", rolled="5 5")
+    await game.gm.ok("gm ruling", save=first.id, action="succeed")
+    assert "Hardened: no save needed" in await game.gm.ok("skill horror", scene="Idol", who="Mira")
+    await game.gm.ok("effect remove", name="Hardened")
+    assert "Failure" in await game.gm.ok("skill horror", scene="Idol", who="Mira", rolled="1 1")
+    assert "Last failure" in await game.ann.ok("effect list")

@@ -94,7 +94,7 @@ class Aftermath:
         left = int(sheet.stats.get(stat, 0)) + by
         if left < 0:
             lacks = f"too few {stat} for all its members, who share them" if roll.in_group else f"no {stat} left"
-            raise UserError(f"{roll.name} has {lacks}. Roll without, or add some on the sheet.")
+            raise UserError(f"{roll.name} has {lacks}. Add some on the sheet first, or do without.")
         characters.save_sheet(
             db, roll.character_id, ruleset, replace(sheet, stats=sheet.stats | {stat: left}), edit=False
         )

@@ -2,7 +2,7 @@
 
 from bot.game.context import TableContext
 from bot.game.effects import listing
-from bot.game.effects.standing import table_knows
+from bot.game.effects.standing import for_any_reader, table_knows
 from bot.game.notices import Text
 from bot.game.rolls import publishing
 from bot.game.rolls.aftermath import Aftermath
@@ -51,8 +51,12 @@ def _judge_again(ctx: TableContext, cause: str) -> None:
 
     for roll in (each for each in roll_set.rolls if roll_set.cause(each) == cause):
         was_moot, left_a_mark = is_moot(roll), any(each.ends_on_healing for each in roll.earned)
-        resolver.rollers.catch_up(roll, resolver.aftermath.effects_on(roll))
-        if is_moot(roll) != was_moot and was_moot == left_a_mark:
+        resolver.rollers.catch_up(roll, present := resolver.aftermath.effects_on(roll))
+        # A mark that healing has ended since stays out of the count, whatever its roll would now say.
+        is_ended = left_a_mark and not any(
+            each.cause == cause for each in for_any_reader(present, ctx.table.state.clock)
+        )
+        if is_moot(roll) != was_moot and was_moot == left_a_mark and not is_ended:
             resolver.replay(roll, DiceSource(ctx), "amend", keep=thrown_for(roll))
             revision.store()
             revision.tell_of_new_outcomes()

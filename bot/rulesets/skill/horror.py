@@ -82,7 +82,8 @@ class Horror(_MindSave, frozen=True, kw_only=True):
         spent = tuple(each.ending() for each in roller.effects if each.scope == shared and each.key != scope)
         if verdict.grade.success:
             only = "" if self.players_difficulty is None else f" at difficulty {self.players_difficulty}"
-            hardened = Effect("Hardened", scope, note=f"Immune to {self.scene}{only}.", immune=True, scope=scope)
+            # It is the stronger, so that after a late ruling it outlasts the failures that came since.
+            hardened = Effect("Hardened", scope, 1, f"Immune to {self.scene}{only}.", immune=True, scope=scope)
             return Consequences((f"Never needs to save against this scene again{only}.",), effects=(hardened, *spent))
         row, carried = band(-verdict.margin, HORROR_BANDS, roller), level_modifier(verdict.margin)
         fright = Fright("reaction", self.scene, row, bool(self.threatening), self._difficulty(verdict, roller))
