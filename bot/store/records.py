@@ -250,6 +250,7 @@ class Roll(Struct, array_like=True):
 
     is_asked_for_a_reason: bool = False  # If that passes while the call waits, as by healing, it isn't rolled.
     is_needless: bool = False  # It was rolled only because the table doesn't know that the reason has passed.
+    asked_at: int = 0  # For a repeat: its `order` when the round asked for it.
 
     @property
     def full_name(self) -> str:

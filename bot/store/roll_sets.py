@@ -72,9 +72,9 @@ def by_code(db: Db, table_id: int, code: str) -> RollSet | None:
     return _roll_set(db, row) if row else None
 
 
-def conditions_of(db: Db, code: str, *, after: int = 0) -> tuple[Condition, ...]:
-    """Without reading its rolls. Empty unless its id is higher than `after`."""
-    row = db.execute("SELECT body FROM roll_sets WHERE code = ? AND +id > ?", (code, after)).fetchone()
+def conditions_of(db: Db, code: str) -> tuple[Condition, ...]:
+    """Without reading its rolls."""
+    row = db.execute("SELECT body FROM roll_sets WHERE code = ?", (code,)).fetchone()
     return _decode_set(row[0]).conditions if row else ()
 
 

@@ -423,3 +423,30 @@ async def test_a_moot_death_save_shows_no_count_once_a_ruling_has_raised_its_rol
     await rule(fight, second.id, "reroll")
     assert "doesn't count" in third
     assert (await totals(fight.gm))["Tor"] == 1
+
+
+async def test_a_waiting_repeat_does_not_end_a_condition_from_an_older_call_that_is_answered_later(fight):
+    await save(fight, "Tor", 2, inflicts="Poisoned, save ends")
+    await fight.gm.ok("call", what="CON", target=18, who="Tor", inflicts="Poisoned, 3 poison, save ends")
+    bite = fight.card
+    await fight.gm.ok("time round")
+    fight.dice.load(2, 13)
+    await fight.bob.press(bite, "Roll")
+    await fight.gm.ok("time round")
+    assert (await totals(fight.gm))["Tor"] == 30 - 3
+    assert "DC 18" in fight.card
+
+
+async def test_the_repeat_of_an_overruled_dose_does_not_end_the_first(fight):
+    await save(fight, "Tor", 2, inflicts="Poisoned, 2 poison, 10 rounds")
+    second = await save(fight, "Tor", 2, inflicts="Poisoned, save ends")
+    await fight.gm.ok("time round")
+    fight.dice.load(19)
+    await fight.bob.press(fight.card, "Roll")
+    await fight.gm.ok("time round")
+    await rule(fight, second.id, "void")
+    assert await effects(fight.gm) == ["Poisoned · 2 poison each round · 8 rounds left"]
+    assert (await totals(fight.gm))["Tor"] == 30 - 2 * 2
+    await rule(fight, second.id, "restore")
+    assert await effects(fight.gm) == []
+    assert (await totals(fight.gm))["Tor"] == 30 - 2

@@ -573,3 +573,11 @@ async def test_a_horror_save_ruled_a_success_hardens_despite_a_later_failure(gam
     await game.gm.ok("effect remove", name="Hardened")
     assert "Failure" in await game.gm.ok("skill horror", scene="Idol", who="Mira", rolled="1 1")
     assert "Last failure" in await game.ann.ok("effect list")
+
+
+async def test_shock_is_not_said_to_end_while_it_goes_on(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=20, threatening=True, who="Mira", rolled="8 8")
+    await game.gm.ok("time end-encounter")
+    await game.gm.press(await game.gm.ok("time pass", duration="11 minutes"), "Roll it all")
+    assert ("doesn't shake off Stunned" in game.card, "ends for" in game.card) == (True, False)

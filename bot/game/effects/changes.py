@@ -111,6 +111,12 @@ def backdate(ctx: TableContext, renewal: AppliedEffect, began: int) -> None:
     effects.update(ctx.db, renewal)
 
 
+def suspend(ctx: TableContext, ending: AppliedEffect, *, is_suspended: bool) -> None:
+    """A suspended ending has its order negated: it goes before every version, ends none, and can be put back."""
+    ending.order = -abs(ending.order) if is_suspended else abs(ending.order)
+    effects.update(ctx.db, ending)
+
+
 def note_at_zero(ctx: TableContext, applied: AppliedEffect, at_zero: bool) -> None:
     applied.at_zero = at_zero
     effects.update(ctx.db, applied)

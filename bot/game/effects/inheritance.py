@@ -33,13 +33,17 @@ def _replaced_by(landing: AppliedEffect, applied: list[AppliedEffect]) -> Applie
     return next(iter(standing(earlier, landing.began, lambda each: is_unseen or table_knows(each))), None)
 
 
-def has_newer_save(ctx: TableContext, roll: Roll, call_id: int) -> bool:
+def has_newer_save(ctx: TableContext, roll: Roll) -> bool:
     """Whether the condition that a repeat is for has landed again since its call, with a save of its own."""
     versions = (each for each in roll.effects if each.effect.key == roll.repeats and table_knows(each))
-    return any(_gave(ctx, each, "save_ends", after=call_id) for each in versions if each.effect.name and each.cause)
+    return any(
+        _gave(ctx, each, "save_ends")
+        for each in versions
+        if each.order >= roll.asked_at and each.effect.name and each.cause
+    )
 
 
-def _gave(ctx: TableContext, applied: AppliedEffect, part: str, after: int = 0) -> bool:
-    """Whether the save that landed this version gave that part itself, and has a higher id than `after`."""
-    conditions = roll_sets.conditions_of(ctx.db, (applied.cause or "").partition("-")[0], after=after)
+def _gave(ctx: TableContext, applied: AppliedEffect, part: str) -> bool:
+    """Whether the save that landed this version gave that part itself."""
+    conditions = roll_sets.conditions_of(ctx.db, (applied.cause or "").partition("-")[0])
     return any(getattr(each, part) for each in conditions if each.name == applied.effect.name)

@@ -44,7 +44,7 @@ class Aftermath:
         effects, grade, repeated = list(follows.effects), result.grade, self._repeated_condition(roll)
         if self._set.conditions and grade and not grade.success and prepared.roll_type.harms_roller():
             result = self._inflict(roll, prepared.roll_type, result, effects)
-        if repeated and self._set.id and has_newer_save(self._ctx, roll, self._set.id):
+        if repeated and has_newer_save(self._ctx, roll):
             result = replace(result, notes=(f"{repeated.effect.name} has landed again since, so this doesn't end it.",))
         elif repeated:
             ends = bool(grade and grade.success)

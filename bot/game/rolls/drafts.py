@@ -53,6 +53,7 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
     rollers = Rollers(ctx, ruleset, house)
     for roll in rolls:
         rollers.load(roll, kinds)
+        roll.asked_at = roll.order if roll.repeats else 0
     for kind in kinds if request.slots is None else ():
         kind.check_rollers(rollers.roller(roll, table_knows) for roll in rolls)
     remarks = [recalled.remark, picked.left_out]

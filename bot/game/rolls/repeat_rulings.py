@@ -89,7 +89,7 @@ def judge_overtaken(ctx: TableContext, landing: RollSet, ruled: list[Roll]) -> N
                 if e.effect.key == roll.repeats and e.order < roll.order
             )
             caught_up = replace(roll, effects=(*(e for e in roll.effects if e.effect.key != roll.repeats), *now))
-            if has_newer_save(ctx, caught_up, repeat.id) != has_newer_save(ctx, roll, repeat.id):
+            if has_newer_save(ctx, caught_up) != has_newer_save(ctx, roll):
                 roll.effects = caught_up.effects
                 resolver.replay(roll, DiceSource(ctx), "amend", keep=thrown_for(roll))
         revision.store()

@@ -208,10 +208,11 @@ class _Passage:
         self.repeating = self.bearers.acting(self._present, lambda effect: effect.repeat)
 
     def _note_endings(self, running: Iterable[AppliedEffect]) -> None:
-        self._ended |= {
-            as_known(each): each for each in running if has_run_out(each.effect, self._ctx.table.state.clock)
-        }
+        ended = [each for each in running if has_run_out(each.effect, self._ctx.table.state.clock)]
         self._read_effects()
+        # A horror reaction isn't said to end while the shock or rage that came with it goes on.
+        going_on = {(each.root, each.known_to) for _, each in self.repeating if each.ruleset}
+        self._ended |= {as_known(each): each for each in ended if (each.root, each.known_to) not in going_on}
 
     def finish(
         self, title: str, *, next_round: str | None = None, working: str = ""
