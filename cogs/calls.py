@@ -92,7 +92,9 @@ class Calls(Cog):
     async def follow_up(self, ctx: InteractionContext, code: str) -> None:
         question = await ctx.read(following.question, code)
         fields = question.fields if question.targets is None else (_WHO, *question.fields)
-        await self._ask_and_follow(ctx, code, question, fields, {_WHO.name: PARTY, **question.suggested})
+        await self._ask_and_follow(
+            ctx, code, question, fields, {_WHO.name: "" if question.words else PARTY, **question.suggested}
+        )
 
     @on_press("resolve")
     async def resolve(self, ctx: InteractionContext, code: str) -> None:

@@ -246,3 +246,11 @@ async def test_a_gm_with_closed_dms_hears_at_their_next_command_what_a_manager_d
 async def test_a_gm_hears_of_house_rules_that_a_manager_changes(game):
     await game.admin.ok("table rules", ruleset="d20", values="round seconds 10")
     assert "round seconds: 10" in game.gm.dms[-1]
+
+
+async def test_a_new_tables_card_appoints_to_that_table_wherever_it_is_posted(game):
+    other = game.guild.create_text_channel("other")
+    await game.admin.ok("table create", name="Tuesday", where=other)
+    await game.admin.press(game.card, "I'm the GM")
+    assert str(game.admin.id) not in await game.admin.ok("gm list")
+    assert str(game.admin.id) in await game.admin.ok("gm list", where=other)

@@ -338,3 +338,10 @@ async def test_a_waiting_call_follows_a_rename(fight):
     await fight.ann.ok("character rename", new_name="Zed")
     assert "**Zed** waiting" in fight.card
     assert "Mira" not in await fight.gm.ok("pending")
+
+
+async def test_two_defences_add_up_among_entries_that_the_sheet_has_no_place_for(fight):
+    preview = await fight.bob.ok("sheet", stats="Fort +8, hp 30, AC 18, resistant fire, resistant cold")
+    await fight.bob.press(preview, "Import")
+    await fight.gm.ok("hp damage", who="Tor", amount="10 fire + 10 cold")
+    assert (await totals(fight.gm))["Tor"] == 30 - 5 - 5

@@ -77,7 +77,7 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
         return ""
     if not effect.against:
         is_for_saves = effect.bonus or effect.defence == "evasion"
-        return "It counts in every save." if is_for_saves else "It counts against all damage."
+        return "It counts in every save." if is_for_saves else "It counts against all damage. In /hp, give that a type."
     kinds, types, saves, labels = _kinds(ctx), [], [], []
     own_kinds = keywords(ctx.ruleset.roll_types[SAVE].kinds if ctx.ruleset else ())
     for entry in entries(effect.against):

@@ -94,7 +94,9 @@ def offering_to_fill_in(ctx: TableContext, roll_set: RollSet) -> Iterator[None]:
         error.active_id = active.id if (active := names.active(ctx)) else None
         if policy.owner_is_blind(roll_set.secrecy) and character.owner_id not in (None, ctx.user_id):
             error.for_this_roll = True
-            error.args = (f"{error} Its player would see a change to the sheet, so I'll use it for this save alone.",)
+            error.args = (
+                f"{error} Its player would see a change to the sheet, so I'll use the number for this save alone.",
+            )
         raise
 
 

@@ -10,7 +10,7 @@ from bot.game.transfer.defences import sorted_defences
 from bot.game.transfer.readers.labels import NEVER_ROLLED, label_key, modifier, shown
 from bot.game.transfer.records import Pair
 from bot.rules.sheets.layout import BLANKS, HP, MAX_ENTRIES, Layout, Stats, entry_key
-from bot.rules.sheets.stat import Defence, Stat, Value
+from bot.rules.sheets.stat import Defence, ListStat, Stat, Value
 from bot.text import clip, fold, normal, whole_number
 
 _HIGHEST_MODIFIER = 10
@@ -74,6 +74,8 @@ class Mapper:
                 first_label, first = seen.setdefault(entry_key(name), (label, cell.value))
                 if first == cell.value or (name == HP and "max" in fold(label) and "max" not in fold(first_label)):
                     mapped.stats[name] = cell.value
+                elif isinstance(cell.stat, ListStat) and not _contradicts(cell.stat, mapped.stats[name], cell.value):
+                    mapped.stats[name] = cell.stat.read(f"{mapped.stats[name]}, {cell.value}")
                 elif name != HP or "max" not in fold(first_label):
                     mapped.errors.append(f"{name} is given twice, as {first} and then as {cell.value}.")
         scores = {name: int(value) for name, value in mapped.stats.items() if name in self._scores}
@@ -153,3 +155,11 @@ def _plain(stat: Stat, text: str) -> str:
         return text.lstrip("+ ")
     patterns = _SCORES if stat.is_score else _HIT_POINTS if stat.name == HP else _OTHER_NUMBERS
     return next((match[1] for pattern in patterns if (match := pattern.fullmatch(text))), text)
+
+
+def _contradicts(stat: ListStat, first: object, second: object) -> bool:
+    try:
+        stat.read(f"{first}, {second}")
+    except UserError:
+        return True
+    return False

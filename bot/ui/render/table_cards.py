@@ -1,6 +1,7 @@
 """A table's settings and GMs."""
 
 import discord
+from msgspec.structs import replace
 
 from bot.game.notices import GmChanged, Invitation, TableSummary
 from bot.rules.ruleset import Ruleset
@@ -70,4 +71,6 @@ def table_card(title: str, summary: TableSummary, remark: str = "") -> Card:
         f"Hidden results go: {f'to <#{summary.gm_channel_id}>' if summary.gm_channel_id else 'by DM'}",
         escape(remark),
     ]
-    return Card(embeds=[embed(title, "\n".join(lines).strip())], rows=[[] if summary.has_gm else [I_AM_THE_GM]])
+    # The card is also posted at other tables, so its button has to say whose it is.
+    buttons = [] if summary.has_gm else [replace(I_AM_THE_GM, table_id=summary.table_id)]
+    return Card(embeds=[embed(title, "\n".join(lines).strip())], rows=[buttons])
