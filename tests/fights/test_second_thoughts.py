@@ -450,3 +450,17 @@ async def test_the_repeat_of_an_overruled_dose_does_not_end_the_first(fight):
     await rule(fight, second.id, "restore")
     assert await effects(fight.gm) == []
     assert (await totals(fight.gm))["Tor"] == 30 - 2
+
+
+async def test_revealing_hidden_healing_to_amend_a_death_save_takes_one_press(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    await fight.gm.ok("save", what="Dying", who="Tor", rolled="1")
+    await fight.gm.ok("hp heal", who="Tor", amount="3", hidden=True)
+    await fight.gm.ok("call", what="Dying", who="Tor")
+    call = fight.card
+    fight.dice.load(2)
+    await fight.bob.press(call, "Roll")
+    await fight.gm.press(fight.gm.dms[-1], "Reveal and amend")
+    assert "0 successes, 1 failure" in call
+    assert "Dead" not in await fight.bob.ok("effect list")
+    assert (await totals(fight.bob))["Tor"] == 3

@@ -3,6 +3,8 @@
 Its endings are worked out from the ledger whenever that changes, so a ruling on any save puts them right.
 """
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
@@ -38,6 +40,13 @@ def follow_ledger(ctx: TableContext, ledger: Ledger, member: int, present: list[
         for ending in wanted:
             if any(each.effect.key == ending.effect.key for each in present):  # Landing one may forget the oldest.
                 changes.land(ctx, ending, present)
+
+
+def reveal(ledger: Ledger, revealed: Iterable[AppliedEffect], user_id: int) -> None:
+    """These endings follow from the ledger, so they stay known only if the healing behind them is."""
+    for each in revealed:
+        if each.cause == _CAUSE:
+            ledger.make_healing_known(each.member, user_id, each.order)
 
 
 def _total_at(mark: AppliedEffect, steps: list[Step], maximum: int) -> int:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import TableContext
-from bot.game.effects import changes
+from bot.game.effects import changes, healing
 from bot.game.notices import Text
 from bot.game.outbox import Replies
 from bot.game.rolls.aftermath import Aftermath
@@ -13,6 +13,7 @@ from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.publishing import Revision, charge_for_cards
 from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rulings import select
+from bot.game.roster.ledger import Ledger
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import made_known
 from bot.store import characters, effects
@@ -67,6 +68,9 @@ def reveal_and_amend(ctx: TableContext, reference: str) -> Replies:
         to, ids = policy.who_must_know(roll_set, roll), {each.id for each in roll.hidden_outcome.effects}
         present = effects.on_character(ctx.db, ctx.table.id, roll.character_id or 0)
         changes.make_known(ctx, (each for each in present if each.id in ids), to)
+        if character := characters.get(ctx.db, ctx.table, roll.character_id or 0):
+            healing.reveal(ledger := Ledger(ctx, character), roll.hidden_outcome.effects, to)
+            healing.follow_ledger(ctx, ledger, roll.member, resolver.aftermath.effects_on(roll))
         roll.effects = tuple(
             replace(e, known_to=made_known(e.known_to, to)) if e.id in ids else e for e in roll.effects
         )

@@ -121,6 +121,11 @@ class Ledger:
                 entry.known_to = made_known(entry.known_to, user_id)
                 hit_points.update(self._ctx.db, entry)
 
+    def make_healing_known(self, member: int, user_id: int, order: int) -> None:
+        for entry in (each for each in self.entries(member) if each.order == order and each.kind != "damage"):
+            entry.known_to = made_known(entry.known_to, user_id)
+            hit_points.update(self._ctx.db, entry)
+
     def clear(self, member: int) -> None:
         hit_points.delete(self._ctx.db, self._entries.pop(member, ()))
 
