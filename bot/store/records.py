@@ -359,6 +359,11 @@ class RollSet(Struct, array_like=True):
         """The id under which a roll's effects and damage are kept. It stays the same if a latecomer is added."""
         return f"{self.code}-{roll.number}" if roll.number else self.code
 
+    @staticmethod
+    def code_in(cause: str | None) -> str:
+        """The code of the roll set that a `cause` belongs to."""
+        return (cause or "").partition("-")[0]
+
 
 class Preset(Struct, frozen=True, omit_defaults=True):
     name: str

@@ -31,3 +31,12 @@ async def effects(reader, **options):
 async def pass_time(game, command, **options):
     asked = await game.gm.ok(command, **options)
     return await game.gm.press(asked, "Roll it all")
+
+
+async def answer_next_round(game, face):
+    """A round goes by, and Bob rolls the repeat save that it asks for. Gives its card."""
+    await game.gm.ok("time round")
+    repeat = game.card
+    game.dice.load(face)
+    await game.bob.press(repeat, "Roll")
+    return repeat

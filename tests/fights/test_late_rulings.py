@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.fights.steps import effects, fallen, pass_time, rule, save, totals
+from tests.fights.steps import answer_next_round, effects, fallen, pass_time, rule, save, totals
 
 
 @dataclass
@@ -115,10 +115,7 @@ async def test_a_players_total_keeps_hidden_back_damage(fight):
 
 async def test_an_amended_target_reaches_the_repeats_that_were_rolled(fight):
     first = await save(fight, "Tor", 1, target=18, inflicts="Poisoned, 3 poison, save ends")
-    await fight.gm.ok("time round")
-    repeat = fight.card
-    fight.dice.load(14)
-    await fight.bob.press(repeat, "Roll")
+    repeat = await answer_next_round(fight, 14)
     await fight.gm.ok("time round")
     await rule(fight, first.id, "amend", target=13)
     assert "14 vs DC 13\n❤️ 27/30\nNo longer Poisoned" in repeat
@@ -241,10 +238,7 @@ async def test_the_table_hears_the_count_after_a_ruling_on_an_earlier_death_save
 
 async def test_a_repeat_takes_the_target_that_spares_its_bearer_altogether(fight):
     first = await save(fight, "Tor", 9, target=18, inflicts="Held, save ends")
-    await fight.gm.ok("time round")
-    repeat = fight.card
-    fight.dice.load(14)
-    await fight.bob.press(repeat, "Roll")
+    repeat = await answer_next_round(fight, 14)
     await rule(fight, first.id, "amend", target=8)
     assert ("14 vs DC 8" in repeat, await effects(fight.gm)) == (True, [])
 

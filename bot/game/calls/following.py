@@ -19,7 +19,7 @@ from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.game.secrecy.views import view
 from bot.options import Field, fields_of
-from bot.rules.notation.damage_types import type_text
+from bot.rules.notation.damage import with_type
 from bot.rules.ruleset import FollowUp
 from bot.rules.sheets.layout import Stats
 from bot.store import characters
@@ -125,9 +125,7 @@ def _follow_up_request(ctx: TableContext, earlier: RollSet, given: Stats, named:
             raise UserError("That needs a single roll that still stands. Make the call with its own command.")
         options = follow_up.options(resolver.kind, roll.result, earlier.damage, resolver.rollers.house)
         if "damage" in options and not policy.hides_nothing(secrecy):  # Its working would give the margin away.
-            options["damage"] = " + ".join(
-                f"{e.amount} {e.type and type_text(e.type)}".strip() for e in roll.result.taken
-            )
+            options["damage"] = " + ".join(with_type(str(each.amount), each.type) for each in roll.result.taken)
         options |= given
     failed = _slots(ctx, earlier, failures_only=True)[0] if follow_up.for_failures else []
     return Request(

@@ -6,7 +6,7 @@ from bot.game.context import TableContext
 from bot.game.effects import changes
 from bot.game.effects.standing import is_named, standing, table_knows
 from bot.store import roll_sets
-from bot.store.records import AppliedEffect, Roll
+from bot.store.records import AppliedEffect, Roll, RollSet
 
 _PARTS = {"bonus": "bonus", "ongoing": "ongoing", "repeat": "save_ends"}  # Each with its name in a Condition.
 
@@ -45,5 +45,5 @@ def has_newer_save(ctx: TableContext, roll: Roll) -> bool:
 
 def _gave(ctx: TableContext, applied: AppliedEffect, part: str) -> bool:
     """Whether the save that landed this version gave that part itself."""
-    conditions = roll_sets.conditions_of(ctx.db, (applied.cause or "").partition("-")[0])
+    conditions = roll_sets.conditions_of(ctx.db, RollSet.code_in(applied.cause))
     return any(getattr(each, part) for each in conditions if each.name == applied.effect.name)

@@ -16,6 +16,7 @@ from bot.rules.check import Throw
 from bot.rules.resolution import Result
 from bot.store import history, hit_points, roll_sets, tables
 from bot.store.database import Db
+from bot.store.records import RollSet
 
 
 class Proof(Struct, frozen=True, gc=False):
@@ -176,5 +177,5 @@ def _ticks(db: Db, table_id: int, reader: Audience) -> dict[tuple[str, int | Non
         for entry in (each for own in hit_points.of(db, table_id, character_id).values() for each in own):
             cause, counts = entry.cause, entry.ticks and entry.amount
             if cause and counts and (reader.is_gm or is_known(entry.known_to, reader.user_id)):
-                found.setdefault((cause.partition("-")[0], character_id), []).append((cause, entry.amount))
+                found.setdefault((RollSet.code_in(cause), character_id), []).append((cause, entry.amount))
     return found

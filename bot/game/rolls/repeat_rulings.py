@@ -11,6 +11,7 @@ from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
+from bot.game.rolls.rollers import caught_up
 from bot.game.secrecy import policy
 from bot.rules.effects import Repeat
 from bot.store import roll_sets
@@ -37,12 +38,13 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
         key: replace(save, target=amended[key[0]]) if save.target is None else save
         for key, save in saves_of(first, ruled).items()
     }
-    later = _repeats_since(ctx, first, {roll.character_id or 0 for roll in ruled}) if moot or current else []
+    saves = moot | current
+    later = _repeats_since(ctx, first, {roll.character_id or 0 for roll in ruled}) if saves else []
     if later is None:
         return "Too many repeat saves have followed for me to change, so rule on those yourself."
     overturned, ended = [], set[tuple[object, ...]]()
     for repeat in later:
-        asked = [(roll, save) for roll in repeat.rolls if (save := _asked_by(repeat, roll, moot | current))]
+        asked = [(roll, save) for roll in repeat.rolls if (save := _asked_by(repeat, roll, saves))]
         if not asked:
             continue
         revision, was = Revision(ctx, repeat), [_numbers(repeat, roll) for roll, _ in asked]
@@ -57,11 +59,13 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
         for (roll, save), numbers in zip(asked, was, strict=True):
             if roll.excused == "closed" and _asked_by(repeat, roll, current) and _is_still_due(resolver, roll):
                 roll.excused = None
-            had_failed = roll.result and roll.result.failed
-            if _catches_up(resolver, roll, is_over=(which := (roll.character_id, roll.member, roll.repeats)) in ended):
+            which, had_failed = (roll.character_id, roll.member, roll.repeats), roll.result and roll.result.failed
+            if _catches_up(resolver, roll, is_over=which in ended):
                 _follow(resolver, roll, save, numbers)
-            ended |= {which} if roll.result and roll.result.grade and roll.result.grade.success else set()
-            overturned += [repeat.code] if had_failed != (roll.result and roll.result.failed) else []
+            if roll.result and roll.result.grade and roll.result.grade.success:
+                ended.add(which)
+            if had_failed != (roll.result and roll.result.failed):
+                overturned.append(repeat.code)
         revision.store()
         revision.tell_of_new_outcomes()
     aftermath = Aftermath(ctx, first)
@@ -73,24 +77,16 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
 
 def judge_overtaken(ctx: TableContext, landing: RollSet, ruled: list[Roll]) -> None:
     """A repeat that was waiting when its condition landed again ends that only if the landing doesn't stand."""
+    orders = {(each.character_id, each.member): each.order for each in ruled}
     for repeat in _repeats_before(ctx, landing, ruled):
         revision, resolver = Revision(ctx, repeat), Resolver(ctx, repeat)
-        orders = {(each.character_id, each.member): each.order for each in ruled}
         for roll in repeat.rolls:
-            if (
-                not roll.result
-                or roll.is_void
-                or roll.order <= orders.get((roll.character_id, roll.member), roll.order)
-            ):
+            came_after = roll.order > orders.get((roll.character_id, roll.member), roll.order)
+            if not roll.result or roll.is_void or not came_after:
                 continue
-            now = (
-                replace(e)
-                for e in resolver.aftermath.effects_on(roll)
-                if e.effect.key == roll.repeats and e.order < roll.order
-            )
-            caught_up = replace(roll, effects=(*(e for e in roll.effects if e.effect.key != roll.repeats), *now))
-            if has_newer_save(ctx, caught_up) != has_newer_save(ctx, roll):
-                roll.effects = caught_up.effects
+            now = caught_up(roll, resolver.aftermath.effects_on(roll), {roll.repeats})
+            if has_newer_save(ctx, replace(roll, effects=now)) != has_newer_save(ctx, roll):
+                roll.effects = now
                 resolver.replay(roll, DiceSource(ctx), "amend", keep=thrown_for(roll))
         revision.store()
 
@@ -147,15 +143,16 @@ def _is_still_due(resolver: Resolver, roll: Roll) -> bool:
 
 def _catches_up(resolver: Resolver, roll: Roll, *, is_over: bool) -> bool:
     """A ruleset's own repeat works from its effect, so it takes that as it now is. False if it is no longer there."""
-    was = [each for each in roll.effects if each.effect.key == roll.repeats]
-    if not roll.result or any(is_named(each.effect) for each in was):
+    if not roll.result or any(is_named(each.effect) for each in roll.effects if each.effect.key == roll.repeats):
         return True
-    present = resolver.aftermath.effects_on(roll)
-    now = [replace(each) for each in present if each.effect.key == roll.repeats and each.order < roll.order]
-    names = [[each.effect.name for each in standing(versions, roll.clock)] for versions in (was, now)]
-    if is_over or names[0] != names[1]:
+
+    def names(applied: tuple[AppliedEffect, ...]) -> list[str]:
+        return [each.effect.name for each in standing(applied, roll.clock) if each.effect.key == roll.repeats]
+
+    now = caught_up(roll, resolver.aftermath.effects_on(roll), {roll.repeats})
+    if is_over or names(roll.effects) != names(now):
         return False
-    roll.effects = (*(each for each in roll.effects if each not in was), *now)
+    roll.effects = now
     return True
 
 

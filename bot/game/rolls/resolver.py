@@ -78,7 +78,7 @@ class Resolver:
         counts: Counts = partial(policy.counts_in, secrecy, roll)
         if roll.effects and roll.npc and policy.table_sees_outcome(secrecy) and self.kind.tells_of_effects():
             counts = _not_from_a_hidden_save
-        counts = carrying_on_the_owners(roll, counts) if roll.repeats else counts
+        counts = carrying_on_the_owners(roll, counts)
         if not roll.effects or roll.npc or not policy.owner_is_blind(secrecy):
             return self.prepare_with(roll, counts)
 

@@ -1,6 +1,6 @@
 """Copies what a roll needs of its character into the roll, and turns that into what a ruleset sees."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -58,8 +58,7 @@ class Rollers:
     def catch_up(self, roll: Roll, present: list[AppliedEffect]) -> None:
         """Take in rulings on the earlier rolls that a running tally counts."""
         keys = {each.effect.key for each in (*roll.effects, *present) if each.effect.ends_on_healing}
-        tally = (replace(each) for each in present if each.effect.key in keys and each.order < roll.order)
-        roll.effects = (*(each for each in roll.effects if each.effect.key not in keys), *tally)
+        roll.effects = caught_up(roll, present, keys)
 
     def sits_out(self, roll: Roll, kind: RollType, reader: KnownTo = TABLE) -> bool:
         """Whether, as far as the table, or one player, or a GM knows, there is no need for this roll."""
@@ -145,9 +144,17 @@ def continued_effect(roll: Roll, kind: RollType, roller: Roller) -> AppliedEffec
     return next((each for each in roll.effects if each.effect is effect), None)
 
 
+def caught_up(roll: Roll, present: list[AppliedEffect], keys: Container[str | None]) -> tuple[AppliedEffect, ...]:
+    """A roll's effects, with those of these keys as rulings have since left the versions that came before it."""
+    now = (replace(each) for each in present if each.effect.key in keys and each.order < roll.order)
+    return (*(each for each in roll.effects if each.effect.key not in keys), *now)
+
+
 def carrying_on_the_owners(roll: Roll, counts: Counts) -> Counts:
     """A ruleset's effect that its bearer's player knows of must run its course, or they would learn of a later one."""
+    if roll.npc or not roll.repeats:
+        return counts
     own = (each for each in known_by(roll.effects, roll.clock, roll.owner_id) if each.effect.key == roll.repeats)
-    if roll.npc or all(is_named(each.effect) for each in own):
+    if all(is_named(each.effect) for each in own):
         return counts
     return lambda each: counts(each) and (each.effect.key != roll.repeats or is_known(each.known_to, roll.owner_id))

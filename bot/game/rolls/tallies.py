@@ -43,7 +43,7 @@ def _since(roll: Roll, present: list[AppliedEffect]) -> list[AppliedEffect]:
 
 def _judge_again(ctx: TableContext, cause: str) -> None:
     """For a roll that was moot and now counts, or that cleared the tally and is now moot. Others need no change."""
-    roll_set = publishing.load(ctx, cause.partition("-")[0])
+    roll_set = publishing.load(ctx, RollSet.code_in(cause))
     revision, resolver = Revision(ctx, roll_set), Resolver(ctx, roll_set)
 
     def is_moot(roll: Roll) -> bool:

@@ -55,7 +55,7 @@ class Repeats:
             changes.schedule_next_save(self._ctx, applied)
             save, secrecy = json.encode(replace(applied.effect.repeat, supplied={})), policy.for_repeat(applied)
             # If two hidden targets shared a call, that would show them to be equal.
-            first = "" if policy.hides_nothing(secrecy) else (applied.root or "").partition("-")[0]
+            first = "" if policy.hides_nothing(secrecy) else RollSet.code_in(applied.root)
             groups.setdefault((applied.effect.name, secrecy, save, first), []).append((pick, applied))
         for group in groups.values():
             try:

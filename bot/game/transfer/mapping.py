@@ -74,8 +74,8 @@ class Mapper:
                 first_label, first = seen.setdefault(entry_key(name), (label, cell.value))
                 if first == cell.value or (name == HP and "max" in fold(label) and "max" not in fold(first_label)):
                     mapped.stats[name] = cell.value
-                elif isinstance(cell.stat, ListStat) and not _contradicts(cell.stat, mapped.stats[name], cell.value):
-                    mapped.stats[name] = cell.stat.read(f"{mapped.stats[name]}, {cell.value}")
+                elif isinstance(cell.stat, ListStat) and (both := _joined(cell.stat, mapped.stats[name], cell.value)):
+                    mapped.stats[name] = both
                 elif name != HP or "max" not in fold(first_label):
                     mapped.errors.append(f"{name} is given twice, as {first} and then as {cell.value}.")
         scores = {name: int(value) for name, value in mapped.stats.items() if name in self._scores}
@@ -157,9 +157,9 @@ def _plain(stat: Stat, text: str) -> str:
     return next((match[1] for pattern in patterns if (match := pattern.fullmatch(text))), text)
 
 
-def _contradicts(stat: ListStat, first: object, second: object) -> bool:
+def _joined(stat: ListStat, first: Value, second: Value) -> str | None:
+    """Two lists as one, or None if they contradict each other."""
     try:
-        stat.read(f"{first}, {second}")
+        return stat.read(f"{first}, {second}")
     except UserError:
-        return True
-    return False
+        return None

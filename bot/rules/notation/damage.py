@@ -79,7 +79,7 @@ def _check_fixed_amount(amount: Expression) -> None:
 
 def damage_text(parts: Iterable[DamagePart]) -> str:
     """The text that `parse_damage` reads back as these parts."""
-    return " + ".join(_with_type(part.dice.text, part.type) for part in parts)
+    return " + ".join(with_type(part.dice.text, part.type) for part in parts)
 
 
 def with_usual_type(text: str, earlier: Sequence[str]) -> str:
@@ -100,11 +100,11 @@ def scaled(text: str, numerator: int, denominator: int) -> str:
     pieces = []
     for part in parse_damage(text):
         dice = f"({part.dice.text})" if factor and isinstance(part.dice.root, Binary) else part.dice.text
-        pieces.append(_with_type(dice + factor, part.type))
+        pieces.append(with_type(dice + factor, part.type))
     return damage_text(parse_damage(" + ".join(pieces)))
 
 
-def _with_type(dice: str, damage_type: str) -> str:
+def with_type(dice: str, damage_type: str) -> str:
     return f"{dice} {type_text(damage_type)}" if damage_type else dice
 
 

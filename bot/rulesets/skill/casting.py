@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Term, Throw, sum_text
-from bot.rules.notation.damage import scaled
-from bot.rules.notation.damage_types import type_named_by, type_text
+from bot.rules.notation.damage import scaled, with_type
+from bot.rules.notation.damage_types import type_named_by
 from bot.rules.notation.inflicts import Inflicts, parse_inflicts
 from bot.rules.resolution import Result
 from bot.rules.roll_type import Condition, Damage, RollType
@@ -99,7 +99,7 @@ def save_against(cast: RollType, result: Result, damage: tuple[Throw, ...], hous
     margin = max(0, margin) if result.grade and result.grade.success else margin  # It may have been ruled a success.
     if _fizzles(margin, house):
         raise UserError("That spell did nothing, so there is no save to call for.")
-    rolled = " + ".join(f"{max(0, part.total)} {type_text(part.name) if part.name else ''}" for part in damage)
+    rolled = " + ".join(with_type(str(max(0, part.total)), part.name) for part in damage)
     tenths = cast.damage_tenths(margin)
     options = {
         "difficulty": cast.save_difficulty(margin),
@@ -107,7 +107,7 @@ def save_against(cast: RollType, result: Result, damage: tuple[Throw, ...], hous
         "against": cast.spell,
         "inflicts": cast.inflicts,
         # Left as a fraction, so that it is rounded once, after the save.
-        "damage": (rolled.strip() if tenths == 10 else scaled(rolled, tenths, 10)) if damage else None,
+        "damage": (rolled if tenths == 10 else scaled(rolled, tenths, 10)) if damage else None,
     }
     return {name: value for name, value in options.items() if value is not None}
 
