@@ -5,7 +5,7 @@ from typing import Annotated
 from discord import app_commands
 
 from bot.game import suggestions
-from bot.game.effects import by_hand
+from bot.game.effects import adding, by_hand
 from bot.game.effects import listing as effects
 from bot.game.effects.reading import Wanted
 from bot.game.rounds.clock import excusing
@@ -44,7 +44,7 @@ class Effects(Cog):
         reminder: Annotated[str | None, Option("A note for GMs, shown when it ends", longest=300)] = None,
     ) -> None:
         await ctx.act(
-            by_hand.add, who, Wanted(name, bonus, against, immune, defence, ongoing, duration, hidden, reminder)
+            adding.add, who, Wanted(name, bonus, against, immune, defence, ongoing, duration, hidden, reminder)
         )
 
     @slash("The effects in force at this table")

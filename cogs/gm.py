@@ -13,9 +13,9 @@ from bot.game import suggestions
 from bot.game.effects import by_hand
 from bot.game.history import lists
 from bot.game.outbox import Reply
-from bot.game.rolls import reveals, rulings
-from bot.game.rolls.rulings import Action, Amendment
 from bot.game.rounds.clock import excusing
+from bot.game.rulings import reveals, rulings
+from bot.game.rulings.rulings import Action, Amendment
 from bot.game.secrecy.views import View
 from bot.game.tables import gms, settings
 from bot.options import Option, fields_of

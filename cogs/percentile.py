@@ -1,6 +1,6 @@
 """/percentile"""
 
-from bot.game.effects import by_hand
+from bot.game.effects import adding
 from bot.rulesets.percentile import PERCENTILE
 from bot.rulesets.percentile.saves import RESISTING
 from bot.ui.interactions.commands import Command, slash
@@ -18,7 +18,7 @@ class Percentile(RulesetCog):
 
     @slash("Give up this round's actions for +20 against what is coming")
     async def resist(self, ctx: InteractionContext, who: Who = None) -> None:
-        await ctx.act(by_hand.declare, who, PERCENTILE, RESISTING, "Braced for the round")
+        await ctx.act(adding.declare, who, PERCENTILE, RESISTING, "Braced for the round")
 
 
 async def setup(bot: Services) -> None:

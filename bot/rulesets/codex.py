@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from bot.dice import parse
 from bot.errors import MissingStatsError, UserError
 from bot.options import Lookup, Option
+from bot.rules.abilities import ABILITIES, modifier
 from bot.rules.check import Check, Grade, Term
 from bot.rules.matching import names_in
 from bot.rules.notation.damage_types import known_type
@@ -25,7 +26,6 @@ D20 = Check(parse("d20"))
 NO_SAVE = Grade("No save", None)
 BASE_DC = 8
 LEVELS = range(1, 11)
-ABILITIES = ("Strength", "Dexterity", "Constitution", "Intelligence", "Wisdom", "Charisma")
 CASTING_STAT = "casting stat"
 SHEET = SheetLayout(
     (
@@ -70,10 +70,6 @@ _MECHANIC_NAMES = {
     fold(spelling): name for name, each in MECHANICS.items() for spelling in (name, _LISTED[name], *each.other_names)
 }
 _ENCOUNTER = parse_duration("encounter")
-
-
-def modifier(score: int) -> int:
-    return (score - 10) // 2
 
 
 def casting_modifier(caster: Roller) -> int:

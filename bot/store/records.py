@@ -351,6 +351,10 @@ class RollSet(Struct, array_like=True):
         if not self.is_open and self.deadline and self.deadline <= now:
             self.deadline = None
 
+    def amended_target_of(self, roll: Roll) -> int | None:
+        """A ruling on one roll wins over one on them all."""
+        return self.amended_target if roll.amended_target is None else roll.amended_target
+
     def reference(self, roll: Roll) -> str:
         """The id by which people name a roll."""
         return f"{self.code}-{roll.number or 1}" if len(self.rolls) > 1 else self.code

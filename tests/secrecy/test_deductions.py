@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.game.effects import by_hand, changes
+from bot.game.effects import adding, changes
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ async def test_the_call_for_a_hidden_casting_hides_its_difficulty(game, cast, ca
 
 async def test_hidden_effects_never_push_out_visible_ones(game, monkeypatch):
     monkeypatch.setattr(changes, "MAX_EARNED", 4)
-    monkeypatch.setattr(by_hand, "MAX_EFFECTS", 2)
+    monkeypatch.setattr(adding, "MAX_EFFECTS", 2)
     failing = {"difficulty": 99, "who": "Mira"}
     await game.gm.ok("pool save", inflicts="Slowed, -1", **failing)
     await game.gm.ok("effect add", who="Mira", name="Bless", bonus="2")

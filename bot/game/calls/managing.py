@@ -85,9 +85,7 @@ def _chosen(ctx: TableContext, ticked: Sequence[int], typed: str | None) -> list
     if len(picks) < len(ticked):
         raise UserError("One of those characters has just been deleted. Press Manage… again.")
     if typed:
-        picked = who.pick_openly(ctx, typed)
-        who.refuse_unseen(ctx, picked.guessed)
-        picks += picked.picks
+        picks += who.pick_openly(ctx, typed).picks
     return list(dict.fromkeys(picks))
 
 

@@ -59,8 +59,7 @@ def cast(ctx: TableContext, request: Request) -> Replies:
 def call_for(ctx: TableContext, spell: RollSet, named: tuple[Named, ...], secrecy: Secrecy | None) -> Request:
     """The ordinary call that a spell becomes, once the GM has said who saves."""
     check_unresolved(spell)
-    if who.expand(ctx, named).secret:
-        raise UserError("The last save was hidden, so this would show who failed it. Name them instead.")
+    who.refuse_secret(who.expand(ctx, named))
     resolver, target = Resolver(ctx, spell), spell.amended_target
     # The target that the table was shown stands, even if the caster's sheet has changed since.
     has_changed = spell.source_id and resolver.rollers.sheet_id(spell.source_id) != spell.source_sheet_id

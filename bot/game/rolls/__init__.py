@@ -1,1 +1,1 @@
-"""Making, resolving and overruling roll sets."""
+"""Making and resolving roll sets."""

@@ -212,8 +212,8 @@ class Aftermath:
         types = {*(each.name for each in roll_set.damage), *each_round} - {"", type_named_by(name)}
         if types and not kind.label():
             options["against"] = " and ".join(sorted(types))
-        targets = (roll.amended_target, roll_set.amended_target, roll_set.target.total if roll_set.target else None)
-        target = next((each for each in targets if each is not None), None)
+        if (target := roll_set.amended_target_of(roll)) is None and roll_set.target:
+            target = roll_set.target.total
         return Repeat(
             roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied
         )

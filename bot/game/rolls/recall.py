@@ -69,8 +69,7 @@ def latest_topic(ctx: TableContext, ruleset: Ruleset, unless: str) -> str | None
 
 
 def _amended_target(roll_set: RollSet) -> int | None:
-    own = roll_set.rolls[0].amended_target if len(roll_set.rolls) == 1 else None
-    return roll_set.amended_target if own is None else own
+    return roll_set.amended_target_of(roll_set.rolls[0]) if len(roll_set.rolls) == 1 else roll_set.amended_target
 
 
 def _sets_the_target(roll_set: RollSet) -> bool:

@@ -97,7 +97,7 @@ class Resolver:
         bonus = self.kind.bonus if roll.amended_bonus is None else roll.amended_bonus
         unseen = filter(partial(policy.counts_unseen, roll_set.secrecy, roll), roll.effects)
         roller = self.rollers.roller(roll, counts, bonus, unseen)
-        amended = roll_set.amended_target if roll.amended_target is None else roll.amended_target
+        amended = roll_set.amended_target_of(roll)
         choices = []
         for kind in self.kinds:
             kind = replace(kind, **roll.own_options) if roll.own_options else kind

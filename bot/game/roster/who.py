@@ -63,10 +63,14 @@ def pick_some(ctx: TableContext, who: str | None, *, anyones: bool = False, fall
 def pick_openly(ctx: TableContext, who: str | None, *, fallen: bool = False) -> Picked:
     """For whatever the table is bound to notice."""
     picked = pick_some(ctx, who, fallen=fallen)
-    if picked.secret:
-        raise UserError("The last save was hidden, so this would show who failed it. Name them instead.")
+    refuse_secret(picked)
     refuse_unseen(ctx, picked.guessed)
     return picked
+
+
+def refuse_secret(picked: Picked) -> None:
+    if picked.secret:
+        raise UserError("The last save was hidden, so this would show who failed it. Name them instead.")
 
 
 def read(ctx: TableContext, who: str) -> tuple[Named, ...]:

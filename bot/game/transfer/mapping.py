@@ -7,8 +7,9 @@ from msgspec import Struct, field
 
 from bot.errors import UserError
 from bot.game.transfer.defences import sorted_defences
-from bot.game.transfer.readers.labels import NEVER_ROLLED, label_key, modifier, shown
+from bot.game.transfer.readers.labels import NEVER_ROLLED, label_key, shown
 from bot.game.transfer.records import Pair
+from bot.rules.abilities import modifier
 from bot.rules.sheets.layout import BLANKS, HP, MAX_ENTRIES, Layout, Stats, entry_key
 from bot.rules.sheets.stat import Defence, ListStat, Stat, Value
 from bot.text import clip, fold, normal, whole_number

@@ -3,13 +3,14 @@
 from contextlib import suppress
 
 from bot.errors import MissingStatsError
+from bot.rules.abilities import ABILITIES
 from bot.rules.damage import DamageRules
 from bot.rules.roller import Roller
 from bot.rules.ruleset import ROUND_SECONDS, SAVE, SIMPLE_HOUSE, Ruleset, Section, Shorthand
 from bot.rules.sheets.layout import Layout, Stat, Stats
 from bot.rulesets.d20 import dying
 from bot.rulesets.d20.saves import KINDS, D20Save, ability_terms
-from bot.rulesets.d20.sheet import ABILITIES, PROFICIENCY, PROFICIENT, SHEET
+from bot.rulesets.d20.sheet import PROFICIENCY, PROFICIENT, SHEET
 from bot.text import signed
 
 

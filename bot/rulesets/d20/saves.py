@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from bot.errors import NoCharacterError, UserError
 from bot.options import Option
+from bot.rules.abilities import ABILITIES, modifier
 from bot.rules.check import Check, Grade, Term
 from bot.rules.damage import Share
 from bot.rules.matching import entries
@@ -21,15 +22,7 @@ from bot.rules.sheets.layout import entry_key
 from bot.rulesets.d20 import dying
 from bot.rulesets.d20.checks import CRITICAL_FAILURE, CRITICAL_SUCCESS, DEATH_SAVE, DEGREES, HIGHEST, LOWEST, PLAIN
 from bot.rulesets.d20.dying import DEATH_SAVE_DC, DYING
-from bot.rulesets.d20.sheet import (
-    ABILITIES,
-    OLD_SCHOOL_SAVES,
-    PATHFINDER_SAVES,
-    PROFICIENCY,
-    PROFICIENT,
-    SHEET,
-    save_entry,
-)
+from bot.rulesets.d20.sheet import OLD_SCHOOL_SAVES, PATHFINDER_SAVES, PROFICIENCY, PROFICIENT, SHEET, save_entry
 from bot.text import closest, listing, normal
 
 KINDS = (*ABILITIES, DYING, *PATHFINDER_SAVES, *OLD_SCHOOL_SAVES)
@@ -48,7 +41,7 @@ def ability_terms(roller: Roller, ability: str) -> tuple[Term, ...]:
         return roller.terms(save_entry(ability))
     proficient = ability in str(roller.stats.get(PROFICIENT, ""))
     (_, score), *bonus = roller.need(ability, *([PROFICIENCY] if proficient else []))
-    return (Term(ability, (score - 10) // 2), *(Term(name, value) for name, value in bonus))
+    return (Term(ability, modifier(score)), *(Term(name, value) for name, value in bonus))
 
 
 class D20Save(SimpleSave, frozen=True, kw_only=True):

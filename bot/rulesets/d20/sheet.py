@@ -1,9 +1,9 @@
 """One sheet for three families of game: fifth edition, Pathfinder 2e and old school."""
 
+from bot.rules.abilities import ABILITIES
 from bot.rules.sheets.layout import SheetLayout
 from bot.rules.sheets.stat import ListStat, Stat
 
-ABILITIES = ("Strength", "Dexterity", "Constitution", "Intelligence", "Wisdom", "Charisma")
 PROFICIENCY = "proficiency"
 PROFICIENT = "proficient"
 _PATHFINDER_ALIASES = {"Fortitude": ("Fort",), "Reflex": ("Ref",), "Will": ()}

@@ -13,10 +13,9 @@ from discord.ext import tasks
 from msgspec.structs import replace
 
 from bot.errors import StorageError
-from bot.game import dispatch as outbox
 from bot.game.context import World
-from bot.game.dispatch import Dispatch, Kind, Owed
-from bot.store import outbox as stored
+from bot.game.dispatch import Dispatch, Kind, Owed, next_for, note_failure, note_shown, send_by_dm_instead
+from bot.store import outbox
 from bot.store.database import Database, Db
 from bot.ui.delivery.members import UNREACHABLE
 from bot.ui.delivery.transport import NotPrivateError, Shown, Transport
@@ -79,7 +78,7 @@ class Sender:
 
     async def resume(self) -> None:
         """Take up what a crash or an outage left owing."""
-        owed = await self._database.read(partial(stored.recipients, run_id=self._world.run_id, serves=self._serves))
+        owed = await self._database.read(partial(outbox.recipients, run_id=self._world.run_id, serves=self._serves))
         self._pauses = {recipient: pause for recipient, pause in self._pauses.items() if recipient in owed}
         self._refused.clear()
         self._wake_when_due(owed)
@@ -107,7 +106,7 @@ class Sender:
             await asyncio.wait([self._notes_stored], timeout=_SECONDS_TO_STORE_NOTES)
 
     def reply_arrived(self, owed: Owed, message_id: int | None, *, is_follow_up: bool) -> None:
-        self.note(lambda db: None if outbox.note_shown(db, owed, message_id) else owed.destination.recipient)
+        self.note(lambda db: None if note_shown(db, owed, message_id) else owed.destination.recipient)
         # Two things can't wait for the next commit. Edits may have crossed, and left the card wrong. And after a
         # crash, Discord can be asked only about an interaction's first answer.
         if owed.version > 1 or is_follow_up:
@@ -115,7 +114,7 @@ class Sender:
 
     def reply_failed(self, owed: Owed, *, may_have_arrived: bool) -> None:
         def release(db: Db) -> int:
-            stored.release(db, owed.id, keep_token=may_have_arrived)
+            outbox.release(db, owed.id, keep_token=may_have_arrived)
             return owed.destination.recipient
 
         self.note(release)
@@ -156,7 +155,7 @@ class Sender:
             self._lanes[recipient] = asyncio.create_task(self._drain(recipient))
 
     async def _drain(self, recipient: int) -> None:
-        next_owed = partial(outbox.next_for, world=self._world, recipient=recipient, serves=self._serves)
+        next_owed = partial(next_for, world=self._world, recipient=recipient, serves=self._serves)
         try:
             while True:
                 self._woken.discard(recipient)
@@ -200,7 +199,7 @@ class Sender:
         if kind is Kind.GM_CHANNEL:
             return await self._by_dm_instead(dispatch, "I can't post there.")
         if not (recipient in self._pauses and self._pauses[recipient].is_reported):
-            await self._database.write(partial(outbox.note_failure, dispatch=dispatch))
+            await self._database.write(partial(note_failure, dispatch=dispatch))
             self._refused.add(recipient)
         can_be_moved = error.status == 404 and recipient == dispatch.table.state.home_id
         if kind is Kind.CHANNEL and (error.status == 403 or can_be_moved):
@@ -209,7 +208,7 @@ class Sender:
         return True
 
     async def _by_dm_instead(self, dispatch: Dispatch, reason: str) -> bool:
-        self.wake(await self._database.write(partial(outbox.send_by_dm_instead, dispatch=dispatch, reason=reason)))
+        self.wake(await self._database.write(partial(send_by_dm_instead, dispatch=dispatch, reason=reason)))
         return True
 
     def _pause(self, recipient: int, at_least: float = 0, *, needs_fixing: bool) -> bool:
@@ -228,6 +227,6 @@ def _will_pass(error: discord.HTTPException) -> bool:
 
 def _note(db: Db, owed: Owed, shown: Shown) -> None:
     if shown.new_dm_channel_id:
-        stored.note_dm_channel(db, owed.destination.recipient, shown.new_dm_channel_id)
+        outbox.note_dm_channel(db, owed.destination.recipient, shown.new_dm_channel_id)
     # Discord may have answered with a message from an earlier try, so a card that has changed since is edited again.
-    outbox.note_shown(db, replace(owed, version=1) if shown.is_new else owed, shown.message_id)
+    note_shown(db, replace(owed, version=1) if shown.is_new else owed, shown.message_id)

@@ -14,9 +14,9 @@ from bot.game.transfer.readers.labels import (
     SAVES,
     Labels,
     label_key,
-    modifier,
 )
 from bot.game.transfer.records import Pair, Record
+from bot.rules.abilities import modifier
 from bot.rules.sheets.layout import HP
 from bot.rules.sheets.splitting import slashed
 from bot.text import clip, whole_number

@@ -15,9 +15,9 @@ from bot.game.transfer.readers.labels import (
     SAVES,
     Labels,
     label_key,
-    modifier,
     starts_with_number,
 )
+from bot.rules.abilities import modifier
 from bot.rules.notation.damage_types import known_type
 from bot.rules.sheets.stat import LONGEST_LIST
 from bot.text import whole_number

@@ -7,8 +7,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from bot.game.transfer.readers.labels import ABILITIES, CONDITION_IMMUNITIES, modifier
+from bot.game.transfer.readers.labels import ABILITIES, CONDITION_IMMUNITIES
 from bot.game.transfer.records import Pair, Record
+from bot.rules.abilities import modifier
 from bot.rules.notation.damage_types import PHYSICAL, covers
 from bot.rules.sheets.layout import HP, IMMUNE, RESISTANT, VULNERABLE
 from bot.text import clip, whole_number

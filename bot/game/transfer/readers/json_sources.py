@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from bot.errors import UserError
 from bot.game.transfer.readers import foundry
-from bot.game.transfer.readers.labels import ABILITIES, CONDITION_IMMUNITIES, NAMES, label_key, modifier
+from bot.game.transfer.readers.labels import ABILITIES, CONDITION_IMMUNITIES, NAMES, label_key
 from bot.game.transfer.records import Pair, Record
+from bot.rules.abilities import modifier
 from bot.rules.sheets.layout import HP, RESISTANT
 from bot.text import clip
 

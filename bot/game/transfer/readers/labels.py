@@ -83,10 +83,6 @@ class Labels:
         return sum(key in self.all and starts_with_number(text) != (key in self.lists) for key, text in keyed)
 
 
-def modifier(score: int) -> int:
-    return (score - 10) // 2
-
-
 def starts_with_number(text: str) -> bool:
     return text.lstrip("+-−– ")[:1].isdecimal()
 

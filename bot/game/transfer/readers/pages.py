@@ -12,10 +12,10 @@ from bot.game.transfer.readers.labels import (
     SAVES,
     Labels,
     label_key,
-    modifier,
     starts_with_number,
 )
 from bot.game.transfer.records import Record
+from bot.rules.abilities import modifier
 from bot.text import whole_number
 
 Spot = tuple[int, int]

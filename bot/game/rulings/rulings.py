@@ -9,10 +9,11 @@ from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
-from bot.game.rolls import drafts, publishing, repeat_rulings, tallies
+from bot.game.rolls import drafts, publishing
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
+from bot.game.rulings import repeat_rulings, tallies
 from bot.game.secrecy.policy import GM
 from bot.game.secrecy.views import View, view
 from bot.rules.check import Grade, Purpose, Throw

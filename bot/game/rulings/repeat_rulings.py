@@ -31,8 +31,10 @@ def saves_of(roll_set: RollSet, rolls: list[Roll]) -> Saves:
 
 def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Saves) -> str:
     """Repeats take the new target and bonus, and one that a void excused this round waits again. Gives a remark."""
-    amended = {first.cause(roll): roll.amended_target or first.amended_target for roll in ruled}
-    moot = {key: replace(save, target=amended[key[0]] or save.target) for key, save in before.items()}
+    amended = {first.cause(roll): first.amended_target_of(roll) for roll in ruled}
+    moot = {
+        key: save if amended[key[0]] is None else replace(save, target=amended[key[0]]) for key, save in before.items()
+    }
     # A ruleset's own repeat may read its target from the effect, as that was before the ruling.
     current = {
         key: replace(save, target=amended[key[0]]) if save.target is None else save
@@ -158,8 +160,8 @@ def _catches_up(resolver: Resolver, roll: Roll, *, is_over: bool) -> bool:
 
 def _numbers(repeat: RollSet, roll: Roll) -> tuple[object, object]:
     """Its target and its bonus."""
-    target = repeat.amended_target if roll.amended_target is None else roll.amended_target
-    return target, repeat.options.get("bonus") if roll.amended_bonus is None else roll.amended_bonus
+    bonus = repeat.options.get("bonus") if roll.amended_bonus is None else roll.amended_bonus
+    return repeat.amended_target_of(roll), bonus
 
 
 def _follow(resolver: Resolver, roll: Roll, save: Repeat, was: tuple[object, object]) -> None:

@@ -12,8 +12,8 @@ from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.publishing import Revision, charge_for_cards
 from bot.game.rolls.resolver import Resolver
-from bot.game.rolls.rulings import select
 from bot.game.roster.ledger import Ledger
+from bot.game.rulings.rulings import select
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import made_known
 from bot.store import characters, effects

@@ -1,0 +1,32 @@
+"""Tells the asker, and the table, of a change to effects."""
+
+from collections.abc import Iterable
+
+from bot.game import outbox
+from bot.game.context import TableContext
+from bot.game.effects import listing
+from bot.game.effects.standing import (
+    table_knows,
+)
+from bot.game.notices import EffectsChanged
+from bot.game.outbox import Replies
+from bot.store.records import AppliedEffect
+
+
+def report(
+    ctx: TableContext,
+    title: str,
+    applied: Iterable[AppliedEffect],
+    *,
+    in_force: bool = True,
+    remark: str = "",
+    discreet: bool = True,
+) -> Replies:
+    """With `discreet`, a GM is answered in private even if nothing hidden was touched, or the form would tell."""
+    applied = list(applied)
+    visible = tuple(listing.views(ctx, filter(table_knows, applied), for_gm=False))
+    public = EffectsChanged(title, visible, in_force, remark) if visible else None
+    if public and not ctx.backstage and not (discreet and ctx.is_gm):
+        return outbox.announce(ctx, public)
+    own = EffectsChanged(title, tuple(listing.views(ctx, applied, for_gm=ctx.is_gm)), in_force, remark)
+    return outbox.announce_apart(ctx, own, public)

@@ -1,0 +1,1 @@
+"""Overruling and revealing rolls, and carrying that into what followed them."""
