@@ -15,6 +15,7 @@ from bot.config import Settings
 from bot.dice.sources import Randomness
 from bot.errors import HostError
 from bot.game.context import World
+from bot.rules.ruleset import Ruleset
 from bot.store.database import Database
 from bot.text import listing
 from bot.ui.client import Client
@@ -40,11 +41,15 @@ def cog_modules(settings: Settings, extra_cogs: Sequence[str] = ()) -> list[str]
     """The modules to load, which must hold every ruleset that the settings name."""
     modules = [*_our_cogs(), *extra_cogs]
     if settings.rulesets:
-        classes = (each for name in modules for _, each in inspect.getmembers(import_module(name), inspect.isclass))
-        known = [each.ruleset.name for each in classes if issubclass(each, RulesetCog) and each is not RulesetCog]
+        known = [ruleset.name for ruleset in rulesets_in(modules)]
         if unknown := [name for name in settings.rulesets if name.casefold() not in known]:
             raise HostError(f"There is no ruleset called {unknown[0]}, so choose `rulesets` from {listing(known)}.")
     return modules
+
+
+def rulesets_in(modules: Sequence[str]) -> list[Ruleset]:
+    classes = (each for name in modules for _, each in inspect.getmembers(import_module(name), inspect.isclass))
+    return [each.ruleset for each in classes if issubclass(each, RulesetCog) and each is not RulesetCog]
 
 
 def _our_cogs() -> list[str]:

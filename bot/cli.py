@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from bot import hosting
+from bot.app import cog_modules, rulesets_in
 from bot.config import load_settings
 from bot.dice.sources import Randomness
 from bot.errors import HostError, PassingHostError, UserError
@@ -82,11 +83,12 @@ def backup(options: argparse.Namespace) -> None:
 
 def restore(options: argparse.Namespace) -> None:
     """Put a backup in place of the database, which is kept."""
-    database = load_settings(options.config).database
+    settings = load_settings(options.config)
     hosting.set_up_logging()
-    forgotten = files.salvage(database, backups.forgotten)
+    forgotten = files.salvage(settings.database, backups.forgotten)
+    renew = partial(restoring.renew, Randomness(), rulesets_in(cog_modules(settings)), forgotten or [])
     with _stoppable():
-        kept = files.restore(database, options.file, partial(restoring.renew, Randomness(), forgotten or []))
+        kept = files.restore(settings.database, options.file, renew)
     print("Restored, with a new seed for every table." + (f" The old database is now {kept}" if kept else ""))
     if forgotten is None:
         print("No record could be read of who has used /privacy forget since the backup, so they must do so again.")

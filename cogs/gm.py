@@ -140,7 +140,7 @@ class Gm(Cog):
 
     @on_press("count")
     async def reveal_and_amend(self, ctx: InteractionContext, reference: str) -> None:
-        await ctx.act(reveals.reveal_and_amend, reference)
+        await ctx.act(excusing(reveals.reveal_and_amend), reference)
 
     @on_press("uncover")
     async def reveal_effect(self, ctx: InteractionContext, name: str) -> None:

@@ -119,6 +119,10 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         usual = self.usual_damage_type() or ""
         return tuple(part if part.type else replace(part, type=usual) for part in parse_damage(text))
 
+    def options_for_damage(self, damage: str) -> Stats:
+        """What changes when a ruling gives this damage in place of its own."""
+        return {"damage": damage}
+
     def harms_roller(self) -> bool:
         """Whether the roller's defences and hit points meet the damage."""
         return not self.deals_damage

@@ -187,3 +187,14 @@ async def test_those_who_were_forgotten_since_a_backup_stay_forgotten(game, tmp_
         assert query(live, "SELECT author_id FROM roll_sets") == [(None,)]
         assert b"Mira" not in live.read_bytes()
         assert game.ann.id.to_bytes(8) not in live.read_bytes()
+
+
+async def test_forgetting_again_after_a_restore_keeps_a_name_that_is_also_a_kind_of_save(game, tmp_path):
+    await game.ann.ok("character create", name="Will")
+    await game.bob.ok("codex save", dc=10, against="Will sapper")
+    backup = files.back_up(game.settings.database, tmp_path / "backup.db")
+    await game.ann.press(await game.ann.ok("privacy forget"), "Forget me")
+    live = files.back_up(game.settings.database, tmp_path / "elsewhere" / "live.db")
+    live.with_name("config.toml").write_text('database = "live.db"')
+    assert main(["restore", "--config", str(live.with_name("config.toml")), str(backup)]) == 0
+    assert query(live, "SELECT label FROM roll_sets") == [("Will sapper",)]

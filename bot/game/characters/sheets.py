@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.game.characters import lifecycle
 from bot.game.context import TableContext
-from bot.game.effects import by_hand, listing
+from bot.game.effects import by_hand, healing, listing
 from bot.game.roster import names, who
 from bot.game.tables import settings
 from bot.game.transfer.reading import Pasted, read_stats
@@ -17,7 +17,7 @@ from bot.options import Lookup, fields_of
 from bot.rules.gear import MAX_GEAR, checked_gear
 from bot.rules.roller import Roller
 from bot.rules.ruleset import GearOptions, Ruleset, Section
-from bot.rules.sheets.layout import Changes, Gear, Sheet, Stats, changed, entry, value_text
+from bot.rules.sheets.layout import HP, Changes, Gear, Sheet, Stats, changed, entry, value_text
 from bot.store import characters
 from bot.store.records import Character
 from bot.text import clip, did_you_mean, fold
@@ -135,11 +135,14 @@ def sheet_of(ctx: TableContext, ruleset: Ruleset, character: Character) -> Sheet
 def save(ctx: TableContext, ruleset: Ruleset, character: Character, sheet: Sheet) -> None:
     if len(sheet.gear) > MAX_GEAR:
         raise UserError(f"The limit is {MAX_GEAR} pieces of gear on a sheet. Remove one first.")
-    if character.owner_id not in (None, ctx.user_id) and sheet != (old := sheet_of(ctx, ruleset, character)):
+    old = sheet_of(ctx, ruleset, character)
+    if character.owner_id not in (None, ctx.user_id) and sheet != old:
         lifecycle.tell_owner(
             ctx, character, f"changed {character.name}'s {ruleset.name} sheet: {_difference(old, sheet)}"
         )
     characters.save_sheet(ctx.db, character.id, ruleset.name, sheet)
+    if HP in old.stats and old.stats[HP] != sheet.stats.get(HP):
+        healing.follow_maximum(ctx, character)
 
 
 def stats_text(stats: Changes | Stats) -> str:

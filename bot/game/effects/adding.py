@@ -65,6 +65,8 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     if (wanted.hidden or picked.secret) and changes_saves(effect) and not only_npcs:
         advice = "While it is hidden, that means blind, secret and mixed saves; of others, you are told."
     advice = "It stays hidden. /gm reveal shows it, and hidden:False adds an open one." if stays_hidden else advice
+    if wanted.duration and not all(_lasts_as_asked(ctx, each.effect, effect) for each in added):
+        advice = "One that was there already keeps its own duration, which a player can't shorten."
     remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working, advice)))
     discreet = bool(wanted.reminder or wanted.hidden or picked.names_npcs or picked.secret)
     return outbox.with_remark(report(ctx, "Effect added", added, remark=remark, discreet=discreet), picked.left_out)
@@ -169,6 +171,11 @@ def _no_weaker(ctx: TableContext, pick: Pick, new: AppliedEffect, old: AppliedEf
     ):
         effect = was
     return replace(new, effect=effect, player_id=old.player_id, by_gm=old.by_gm)
+
+
+def _lasts_as_asked(ctx: TableContext, landed: Effect, asked: Effect) -> bool:
+    ends_at = None if asked.seconds is None else ctx.table.state.clock + asked.seconds
+    return (landed.ends_at, landed.after_encounter) == (ends_at, asked.after_encounter)
 
 
 def _only_a_gms(pick: Pick, effect: Effect) -> UserError:

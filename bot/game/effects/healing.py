@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects import changes
+from bot.game.effects.bearers import EffectsByBearer
 from bot.game.roster.ledger import Ledger, Step
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, is_known
-from bot.store.records import AppliedEffect
+from bot.store import characters, tables
+from bot.store.records import AppliedEffect, Character
 
 _CAUSE = "healing"
 
@@ -40,6 +42,16 @@ def follow_ledger(ctx: TableContext, ledger: Ledger, member: int, present: list[
         for ending in wanted:
             if any(each.effect.key == ending.effect.key for each in present):  # Landing one may forget the oldest.
                 changes.land(ctx, ending, present)
+
+
+def follow_maximum(ctx: TableContext, character: Character) -> None:
+    """A sheet's `hp` has changed, and with it the totals at every table where the character plays."""
+    for table_id in {ctx.table.id, *characters.places(ctx.db, character.id)}:
+        table = ctx.table if table_id == ctx.table.id else tables.get(ctx.db, table_id)
+        there = ctx if table in (None, ctx.table) else replace(ctx, table=table, ledgers={})
+        ledger, present = Ledger(there, character), EffectsByBearer(there)
+        for member in range(1, character.count + 1):
+            follow_ledger(there, ledger, member, present[character.id, member])
 
 
 def reveal(ledger: Ledger, revealed: Iterable[AppliedEffect], user_id: int) -> None:

@@ -23,10 +23,19 @@ _MOST_CHOICES = 12
 
 def listed(ctx: TableContext, whose: str | None) -> list[EffectView]:
     applied = on(ctx, who.pick(ctx, whose, anyones=True, fallen=True).picks) if whose else at_table(ctx)
-    shown = known(ctx, applied)
-    true = standing(applied, ctx.table.state.clock, with_reminders=True) if ctx.is_gm else shown
-    over_unseen = {each.id for each in shown} - {each.id for each in true}
-    return views(ctx, shown, for_gm=ctx.is_gm, over_unseen=over_unseen)
+    return as_a_list(ctx, applied)
+
+
+def as_a_list(ctx: TableContext, applied: list[AppliedEffect]) -> list[EffectView]:
+    """For the asker's eyes alone, so a tally takes in all that they know of."""
+    in_force = standing(
+        applied, ctx.table.state.clock, lambda each: asker_knows(ctx, each.known_to), with_reminders=ctx.is_gm
+    )
+    believed = _as_listed(ctx, in_force, together=True)
+    if not ctx.is_gm:
+        return views(ctx, believed, for_gm=False)
+    shown, true = known(ctx, applied), {each.id: each.effect for each in believed}
+    return views(ctx, shown, for_gm=True, over_unseen={each.id for each in shown if true.get(each.id) != each.effect})
 
 
 def at_table(ctx: TableContext) -> list[AppliedEffect]:
@@ -56,8 +65,8 @@ def known(ctx: TableContext, applied: list[AppliedEffect]) -> list[AppliedEffect
     return _as_listed(ctx, [each for each in applied if each.id in ids])
 
 
-def _as_listed(ctx: TableContext, applied: list[AppliedEffect]) -> list[AppliedEffect]:
-    """A ruleset may word an effect by the others beside it. A visible one never draws on those that are hidden."""
+def _as_listed(ctx: TableContext, applied: list[AppliedEffect], *, together: bool = False) -> list[AppliedEffect]:
+    """A ruleset may word an effect by the others beside it. A visible one draws on hidden ones only if `together`."""
     groups: dict[object, list[AppliedEffect]] = {}
     for each in sorted(applied, key=lambda each: (each.order, each.id)):
         groups.setdefault((each.bearer, each.ruleset), []).append(each)
@@ -66,7 +75,8 @@ def _as_listed(ctx: TableContext, applied: list[AppliedEffect]) -> list[AppliedE
         ruleset = ctx.world.rulesets.get(each.ruleset or "")
         if not ruleset or not ruleset.as_listed:
             return each
-        beside = [e.effect for e in groups[each.bearer, each.ruleset] if table_knows(e) or not table_knows(each)]
+        takes_all = together or not table_knows(each)
+        beside = [e.effect for e in groups[each.bearer, each.ruleset] if takes_all or table_knows(e)]
         return replace(each, effect=ruleset.as_listed(each.effect, beside))
 
     return list(map(worded, applied))

@@ -55,15 +55,15 @@ class _Scrubbers:
         return self._of_names if table_id is None or table_id in self._table_ids else self._of_id
 
 
-def forget_at_once(db: Db, user_id: int, guild_id: int | None, now: int) -> None:
+def forget_at_once(db: Db, user_id: int, guild_id: int | None, now: int, rulesets: Iterable[Ruleset]) -> None:
     """All three steps, for when the bot isn't running."""
-    found = traces(db, user_id, guild_id)
+    found = traces(db, user_id, guild_id, rulesets)
     for trace in found:
         anonymise(db, trace, trace.roll_set_ids, now)
     erase(db, user_id, guild_id, found, now)
 
 
-def traces(db: Db, user_id: int, guild_id: int | None, rulesets: Iterable[Ruleset] = ()) -> list[Trace]:
+def traces(db: Db, user_id: int, guild_id: int | None, rulesets: Iterable[Ruleset]) -> list[Trace]:
     stats = {
         name for ruleset in rulesets for name in (*ruleset.shorthand.kinds, *(e.name for e in ruleset.sheet.stats))
     }

@@ -55,7 +55,7 @@ def _at_tables(db: Db, world: World, character: Character) -> Iterator[dict[str,
             "table": str(table.id),
             "hit_points": hit_points.view(ledger, pick, owner_id, as_gm=False).left,
             "hit_point_changes": list(_changes(ledger.entries(pick.member), owner_id)),
-            "effects": listing.views(ctx, listing.known(ctx, listing.on(ctx, [pick])), for_gm=False),
+            "effects": listing.as_a_list(ctx, listing.on(ctx, [pick])),
         }
 
 

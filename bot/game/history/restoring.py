@@ -2,12 +2,13 @@
 
 from bot.dice.sources import Randomness
 from bot.game.history import forgetting
+from bot.rules.ruleset import Ruleset
 from bot.store import backups, retention, tables
 from bot.store.backups import Forgotten
 from bot.store.database import Db
 
 
-def renew(randomness: Randomness, forgotten: list[Forgotten], db: Db) -> None:
+def renew(randomness: Randomness, rulesets: list[Ruleset], forgotten: list[Forgotten], db: Db) -> None:
     """`forgotten` comes from the database that is being replaced."""
     # A seed in the backup may have been revealed since, which would let players foresee their dice.
     for table_id in backups.table_ids(db):
@@ -17,4 +18,4 @@ def renew(randomness: Randomness, forgotten: list[Forgotten], db: Db) -> None:
     users = {retention.user_hash(user_id): user_id for user_id in retention.known_users(db)} if since else {}
     for each in since:
         if user_id := users.get(each.user_hash):
-            forgetting.forget_at_once(db, user_id, each.guild_id or None, each.time)
+            forgetting.forget_at_once(db, user_id, each.guild_id or None, each.time, rulesets)

@@ -101,7 +101,7 @@ def _repeats_before(ctx: TableContext, landing: RollSet, ruled: list[Roll]) -> l
         latest = roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(character_id=roll.character_id))
         for each in islice(latest, _MOST_SEARCHED):
             ctx.budget.spend(steps=len(each.rolls) // 2)
-            if each.id < landing.id and each.is_repeat:
+            if each.is_repeat and any(asked.asked_at <= roll.order for asked in each.rolls):
                 if each.rolls[0].clock < roll.clock:
                     break
                 found[each.id] = each

@@ -13,7 +13,7 @@ from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.publishing import Revision, charge_for_cards
 from bot.game.rolls.resolver import Resolver
 from bot.game.roster.ledger import Ledger
-from bot.game.rulings.rulings import select
+from bot.game.rulings.rulings import conclude, select
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import made_known
 from bot.store import characters, effects
@@ -75,6 +75,4 @@ def reveal_and_amend(ctx: TableContext, reference: str) -> Replies:
             replace(e, known_to=made_known(e.known_to, to)) if e.id in ids else e for e in roll.effects
         )
         resolver.replay(roll, dice, "amend", keep=roll.hidden_outcome.result.throws)
-    replies = revision.commit(rolls)
-    revision.tell_of_new_outcomes()
-    return replies
+    return conclude(resolver, revision, rolls)

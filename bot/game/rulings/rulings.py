@@ -92,16 +92,22 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
     repeats = (
         repeat_rulings.carry_over(ctx, roll_set, rolled, saves) if changes_repeats and not roll_set.is_repeat else ""
     )
-    repeat_rulings.judge_overtaken(ctx, roll_set, rolled)
-    replies = revision.commit(rolled)
-    revision.tell_of_new_outcomes()
-    counts = tallies.carry_over(ctx, revision, roll_set, rolled) if resolver.kind.tells_of_effects() else ""
-    later = listing(list(roll_set.followed.values()))
-    followed = f"What followed it ({later}) is unchanged. Rule on that too, if need be." if later else ""
     replaced = f"That replaces the player's own {own_bonus} too. To keep it, amend again with both."
     return outbox.with_remark(
-        replies, followed, counts, repeats, replaced if own_bonus and not rolls[0].own_bonus else ""
+        conclude(resolver, revision, rolled), repeats, replaced if own_bonus and not rolls[0].own_bonus else ""
     )
+
+
+def conclude(resolver: Resolver, revision: Revision, ruled: list[Roll]) -> Replies:
+    """Store rolls that have been judged again, and carry their outcomes into the saves that came after."""
+    ctx, roll_set = resolver.ctx, resolver.roll_set
+    repeat_rulings.judge_overtaken(ctx, roll_set, ruled)
+    replies = revision.commit(ruled)
+    revision.tell_of_new_outcomes()
+    counts = tallies.carry_over(ctx, revision, roll_set, ruled) if resolver.kind.tells_of_effects() else ""
+    later = listing(list(roll_set.followed.values()))
+    followed = f"What followed it ({later}) is unchanged. Rule on that too, if need be." if later else ""
+    return outbox.with_remark(replies, followed, counts)
 
 
 def _those_affected(rolls: list[Roll], ruling: Ruling) -> tuple[list[Roll], list[Roll]]:
@@ -154,14 +160,15 @@ def _amend(resolver: Resolver, rolls: list[Roll], amendment: Amendment, dice: Di
         if "damage" not in resolver.kind.__struct_fields__:
             raise UserError("That roll can't have damage.")
         damage = with_usual_type(damage, [throw.name for throw in roll_set.damage])
-        kind = replace(resolver.kind, damage=damage)
+        options = resolver.kind.options_for_damage(damage)
+        kind = replace(resolver.kind, **options)
         if not roll_set.is_repeat:
             drafts.validate([kind])
         thrown = resolver.throw_damage(kind.damage_parts(), dice, keep=roll_set.damage)
         for roll in rolls:
             roll.amended_damage = None if whole else thrown
         if whole:
-            roll_set.damage, roll_set.amended = thrown, roll_set.amended | {"damage": damage}
+            roll_set.damage, roll_set.amended = thrown, roll_set.amended | options
 
 
 def _allow_for_extras(resolver: Resolver, roll: Roll, target: int) -> None:

@@ -116,7 +116,7 @@ def view(roll_set: RollSet, audience: Audience) -> View | None:
     )
     if best >= Visibility.OUTCOME:
         cut = _with_outcome(cut, roll_set)
-    return _with_target(cut, roll_set) if best is Visibility.ALL else cut
+    return _with_target(cut, roll_set, audience) if best is Visibility.ALL else cut
 
 
 def shows_more(own: View, public: View | None) -> bool:
@@ -141,14 +141,16 @@ def _with_outcome(cut: View, roll_set: RollSet) -> View:
     )
 
 
-def _with_target(cut: View, roll_set: RollSet) -> View:
+def _with_target(cut: View, roll_set: RollSet, audience: Audience) -> View:
     bonus, original = roll_set.amended.get("bonus", roll_set.options.get("bonus")), roll_set.original
     amended = None if roll_set.target else roll_set.amended_target
     cut = replace(cut, target=roll_set.target, bonus=None if bonus is None else str(bonus))
     if roll_set.original:
         cut = replace(cut, amended_target=amended)
-    elif all(roll.amended_target in (None, amended) for roll in roll_set.rolls):
-        cut = replace(cut, carried_target=amended)
+    elif amended is not None:
+        in_full = (roll for roll in roll_set.rolls if policy.visibility(roll_set, roll, audience) is Visibility.ALL)
+        if all(roll.amended_target in (None, amended) for roll in in_full):
+            cut = replace(cut, carried_target=amended)
     if not original:
         return cut
     return replace(

@@ -12,7 +12,8 @@ from bot.errors import UserError
 from bot.options import Lookup, Option
 from bot.rules.check import Check, Grade, Purpose, Term, Throw, Thrower, sum_text
 from bot.rules.damage import DamageRules, defences_of
-from bot.rules.notation.damage_types import known_type, read_type, type_named_by
+from bot.rules.notation.damage import parse_damage
+from bot.rules.notation.damage_types import known_type, read_type, type_named_by, type_text
 from bot.rules.roll_type import ON_SUCCESS, TARGET_BOUNDS, Save
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Setup, Verdict
@@ -184,6 +185,11 @@ class SkillSave(Save, frozen=True, kw_only=True):
         if len({known_type(word) for word in re.findall(r"\w+", self.element)} - {None, "magic"}) > 1:
             raise UserError("“element” is one type. For several, write them in “damage”: 2d6 fire + 1d6 cold.")
         return type_named_by(self.element) or read_type(self.element, allow_new=True)
+
+    def options_for_damage(self, damage: str) -> Stats:
+        types = [part.type for part in parse_damage(damage)]
+        has_another_type = self.element and all(types) and self.usual_damage_type() not in types
+        return {"damage": damage, "element": type_text(types[0])} if has_another_type else {"damage": damage}
 
     def harms_roller(self) -> bool:
         return not self.item

@@ -80,7 +80,7 @@ def _further_lines(seen: View, roll: RollView, result: Result, detail: Detail) -
         yield from _packed(escape(result.prelude, 200).split())
         if result.opening:
             working = roll_text.arithmetic(result, 300, with_target=result.target != seen.target)
-            yield from _packed(re.split(r" (?=[+−=] |vs )", working))
+            yield from _packed(re.split(r" (?=[+−] |vs )", working))
         if result.notes and not result.headline:
             yield from _packed(escape(result.notes[0], 150).split())
     if result.ruling and roll.earlier:

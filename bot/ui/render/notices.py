@@ -83,8 +83,8 @@ def _list(title: str, lines: Sequence[str], rest: Sequence[Button], *buttons: Bu
 
 def _hit_points(change: HitPointsChanged) -> Card:
     working = escape(roll_text.damage_rolled(change.thrown), 300) or "in full"
-    is_plain_damage = working.isdecimal() and all(each.taken for each in change.totals)  # Each line says it.
-    last = "\n".join([*[working] * (not is_plain_damage), *_uncounted(change.uncounted)])
+    is_on_each_line = working.isdecimal() and all(each.taken or str(each.left) == working for each in change.totals)
+    last = "\n".join([*[f"Amount: {working}"] * (not is_on_each_line), *_uncounted(change.uncounted)])
     buttons = [mark_down(change.table_id)] if change.offers_down else []
     buttons += _reveal_buttons(change.table_id, change.uncounted)
     rest = [Button("All hit points", "hp", change.table_id)]
