@@ -11,6 +11,7 @@ from bot.errors import ChoiceError, NotInServerError, UserError
 from bot.rules.plain import PLAIN
 from bot.rules.ruleset import ROUND_SECONDS, USUAL_ROUND_SECONDS, Ruleset
 from bot.rules.sheets.layout import Stats
+from bot.store import tables
 from bot.store.database import Db
 from bot.store.records import HpEntry, Membership, Owed, Table
 from bot.text import fold, listing
@@ -138,6 +139,10 @@ class TableContext(Struct):
     def require_gm(self, to: str) -> None:
         if not self.is_gm:
             hint = "Ask yours; /gm list shows who that is." if self.table.has_any_gm else "Appoint one with /gm add."
+            at = self.invoker
+            here = at.table_id and at.guild_id and tables.covering(self.db, at.parent_id, at.category_id, at.guild_id)
+            if here and here.id != self.table.id:
+                hint = f"That card belongs to another table, {self.table.place}, which has its own."
             raise UserError(f"Only a GM can {to}. {hint}")
 
     @property

@@ -38,7 +38,9 @@ _ADVICE = {
         "Someone else has appointed or removed a GM here, and I couldn't DM you. Whoever is a GM, even for a moment, "
         "can read hidden saves. See /gm list."
     ),
-    Problem.SETTINGS_CHANGED: "Someone who is no GM has changed /table settings, and I couldn't DM you.",
+    Problem.SETTINGS_CHANGED: (
+        "Someone else has changed /table settings, /table rules or this table's channels, and I couldn't DM you."
+    ),
     Problem.OWN_DM: "I couldn't DM you. Nothing is lost: see /gm inbox, and allow DMs from this server.",
     Problem.PLAYERS_DM: "I couldn't DM a player. What was meant for them is in their /history list or /effect list.",
     Problem.CHANNEL: (

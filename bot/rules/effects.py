@@ -60,6 +60,8 @@ class Effect(Struct, frozen=True, array_like=True):
     seconds: int | None = None
     after_encounter: int | None = None  # Seconds after the encounter ends.
     ends_at: int | None = None
+    ends_with: int | None = None  # The encounter from whose end `ends_at` was counted, if it was.
+    left_out: tuple[str, ...] = ()  # The fields that it takes from an effect of its name that it replaces.
 
     def state_as(self, kind: type[S]) -> S | None:
         """The ruleset's own facts, if they are of this kind."""

@@ -44,6 +44,7 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
     kinds: ClassVar[tuple[str, ...]] = ()  # Kinds of save whose names are also words in labels.
     is_save: ClassVar[bool] = True
     has_advantage: ClassVar[bool] = False  # Whether a bonus may hold adv or dis.
+    carries_on: ClassVar[bool] = False  # From one of the ruleset's effects, which `continues` gives.
     deals_damage: ClassVar[bool] = False  # Its damage is dealt by the roller, and not taken.
 
     def validate(self) -> None:

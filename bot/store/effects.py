@@ -9,6 +9,7 @@ from bot.store.database import Db
 from bot.store.records import AppliedEffect
 
 _decode = msgpack.Decoder(AppliedEffect).decode
+_IN_PLAY = "FROM effects JOIN characters ON characters.id = character_id WHERE table_id = ? AND NOT deleted"
 
 
 def _read(rows: Iterable[Any]) -> list[AppliedEffect]:
@@ -30,9 +31,11 @@ def at_table(db: Db, table_id: int) -> list[AppliedEffect]:
 
 def in_play(db: Db, table_id: int, *, most: int) -> list[AppliedEffect]:
     """Without those on deleted characters, which a long campaign has many of."""
-    query = """SELECT effects.id, body FROM effects JOIN characters ON characters.id = character_id
-        WHERE table_id = ? AND NOT deleted ORDER BY effects.id LIMIT ?"""
-    return _read(db.execute(query, (table_id, most)))
+    return _read(db.execute(f"SELECT effects.id, body {_IN_PLAY} ORDER BY effects.id LIMIT ?", (table_id, most)))
+
+
+def count_in_play(db: Db, table_id: int) -> int:
+    return int(db.execute(f"SELECT count(*) {_IN_PLAY}", (table_id,)).fetchone()[0])
 
 
 def add(db: Db, table_id: int, applied: AppliedEffect) -> None:

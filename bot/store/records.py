@@ -141,6 +141,7 @@ class AppliedEffect(Struct, array_like=True):
     id: int = 0
     began: int = 0  # By the table's clock.
     at_zero: bool | None = None  # For one that healing ends: whether its bearer then had no hit points.
+    encounter: int = 0  # In which it began.
 
     @property
     def place(self) -> tuple[int, bool, int]:

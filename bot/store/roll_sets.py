@@ -9,7 +9,7 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from bot.store.database import Db
-from bot.store.records import Condition, Exposure, Roll, RollSet
+from bot.store.records import Exposure, Roll, RollSet
 from bot.text import fold
 
 _encode = msgpack.Encoder().encode
@@ -70,12 +70,6 @@ def by_code(db: Db, table_id: int, code: str) -> RollSet | None:
     query = f"SELECT s.id, {_COLUMNS} FROM roll_sets s WHERE code = ? AND +table_id = ?"
     row = db.execute(query, (code, table_id)).fetchone()
     return _roll_set(db, row) if row else None
-
-
-def conditions_of(db: Db, code: str) -> tuple[Condition, ...]:
-    """Without reading its rolls."""
-    row = db.execute("SELECT body FROM roll_sets WHERE code = ?", (code,)).fetchone()
-    return _decode_set(row[0]).conditions if row else ()
 
 
 def search(

@@ -254,3 +254,19 @@ async def test_a_new_tables_card_appoints_to_that_table_wherever_it_is_posted(ga
     await game.admin.press(game.card, "I'm the GM")
     assert str(game.admin.id) not in await game.admin.ok("gm list")
     assert str(game.admin.id) in await game.admin.ok("gm list", where=other)
+
+
+async def test_a_gm_with_closed_dms_hears_that_a_manager_changed_the_house_rules(game):
+    game.close_dms(game.gm)
+    await game.admin.ok("table rules", ruleset="d20", values="round seconds 10")
+    await game.gm.ok("gm list")
+    assert "/table rules" in game.gm.followups[0]
+
+
+async def test_a_card_from_before_its_channel_became_a_table_says_whose_it_is(game):
+    play = game.guild.create_text_channel("play")
+    await game.env.settle()
+    card = await game.gm.ok("time round", where=play)
+    await game.admin.ok("table create", where=play)
+    await game.admin.ok("gm add", user=game.ann, where=play)
+    assert "belongs to another table, Test Server · main table" in await game.ann.press(card, "Next round")

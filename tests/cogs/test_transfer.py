@@ -244,3 +244,15 @@ async def test_a_lone_character_among_a_gms_monsters_stays_out_of_the_party(game
     assert "If they are foes" in preview
     await game.gm.press(preview, "Import")
     assert "Vampire" not in await game.ann.do("hp list")
+
+
+@pytest.mark.parametrize("file_format", ["json", "csv"])
+async def test_a_character_and_an_npc_of_one_name_come_back_from_an_export(game, file_format):
+    await game.gm.ok("npc add", name="Lich")
+    await game.ann.ok("character create", name="Lich")
+    exported = await game.gm.ok("character export", who="Lich (PC), Lich (NPC)", format=file_format)
+    other = await game.another_server()
+    await other.seat()
+    await other.gm.ok("character import", file=(f"characters.{file_format}", await exported.file()))
+    assert "Lich" in await other.gm.ok("npc list")
+    assert "Lich" in await other.gm.ok("character list")

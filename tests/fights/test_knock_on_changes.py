@@ -74,3 +74,59 @@ async def test_a_ruling_on_one_private_roll_changes_no_other_players_card(game):
     await rule(game, f"{again.id}-1", "amend", target=70)
     assert "40 stands in" in before
     assert bobs.text == before
+
+
+async def raging_and_recovered(game, difficulty=14):
+    """Tor fails a calm scene by 2 or 3, and then rolls 16, less 2 for rage. Gives the two cards."""
+    await game.bob.ok("skill sheet", stats="mind 0")
+    horror = await game.gm.ok("skill horror", scene="Pit", difficulty=difficulty, who="Tor", rolled="6 6")
+    await game.gm.ok("skill fear", action="recover", who="Tor", rolled="8 8")
+    return horror, game.card
+
+
+async def listed(game):
+    return sorted(line.partition(" · ")[0] for line in await effects(game.gm))
+
+
+async def test_overturning_a_recovery_after_its_scene_has_turned_threatening_brings_no_rage_back(game):
+    _, recovery = await raging_and_recovered(game)
+    await game.gm.ok("skill fear", action="escalate")
+    assert await listed(game) == ["Last failure", "Shaken"]
+    await rule(game, recovery.id, "forfeit")
+    assert await listed(game) == ["Aversion", "Last failure"]
+
+
+async def test_a_recovery_counts_only_while_the_save_that_it_follows_stands(game):
+    horror, recovery = await raging_and_recovered(game)
+    await rule(game, horror.id, "void")
+    assert "doesn't count" in recovery
+    await rule(game, horror.id, "restore")
+    assert "No longer raging" in recovery
+    assert await listed(game) == ["Last failure", "Shaken"]
+    await rule(game, horror.id, "succeed")
+    await rule(game, recovery.id, "forfeit")
+    assert await listed(game) == ["Hardened"]
+
+
+async def test_a_recovery_that_the_gm_rolled_takes_an_amended_difficulty(game):
+    horror, recovery = await raging_and_recovered(game, difficulty=15)
+    assert "Still raging" in recovery
+    await rule(game, horror.id, "amend", target=14)
+    assert "= 14 vs 14" in recovery
+    assert await listed(game) == ["Last failure", "Shaken"]
+
+
+async def test_a_late_landing_gives_way_to_a_later_one_that_has_run_out(fight):
+    first = await save(fight, "Tor", 12, inflicts="Poisoned, 10 rounds, 2 poison")
+    await save(fight, "Tor", 2, inflicts="Poisoned, 1 round")
+    for _ in range(3):
+        await fight.gm.ok("time round")
+    await rule(fight, first.id, "amend", target=13)
+    assert ((await totals(fight.gm))["Tor"], await effects(fight.gm)) == (28, [])
+
+
+async def test_a_player_is_told_of_an_effect_that_they_named_and_may_not_remove(fight):
+    await fight.ann.ok("effect add", who="Mira", name="Bless", bonus="1d4")
+    await fight.gm.ok("effect add", who="Tor", name="Bless", bonus="1d4")
+    await fight.ann.ok("effect remove", who="Mira, Tor", name="Bless")
+    assert "Only a GM can remove Tor's" in fight.ann.followups[0]

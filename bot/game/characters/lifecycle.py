@@ -45,10 +45,18 @@ def create(ctx: TableContext, name: str, owner_id: int | None = None) -> Charact
     return character
 
 
-def add(ctx: TableContext, name: str, owner_id: int | None, count: int = 1, tally: Tally | None = None) -> Character:
+def add(
+    ctx: TableContext,
+    name: str,
+    owner_id: int | None,
+    count: int = 1,
+    tally: Tally | None = None,
+    *,
+    has_namesake: bool = False,
+) -> Character:
     """To add many, pass each the same `tally`, so that those there are already are counted only once."""
     character = Character(ctx.world.randomness.identifier(), checked_name(name), owner_id, count)
-    refuse_duplicate(ctx, character)
+    refuse_duplicate(ctx, character, has_namesake=has_namesake)
     _admit(ctx, character, tally)
     return character
 
@@ -222,10 +230,16 @@ def _limit(character: Character) -> int:
     return MAX_NPCS if character.is_npc else MAX_CHARACTERS
 
 
-def refuse_duplicate(ctx: TableContext, character: Character, *, restoring: bool = False) -> None:
-    """NPCs are looked at only for a GM: to a player, a refusal would show that one exists."""
+def refuse_duplicate(
+    ctx: TableContext, character: Character, *, restoring: bool = False, has_namesake: bool = False
+) -> None:
+    """NPCs are looked at only for a GM: to a player, a refusal would show that one exists.
+
+    So a character and an NPC can come to share a name, and `has_namesake` lets such a pair be imported.
+    """
     key = fold(character.name)
     others = characters.named(ctx.db, ctx.table, key, npcs=ctx.is_gm)
+    others = [each for each in others if each.is_npc == character.is_npc or not has_namesake]
     if character.is_npc:  # Another table's characters are no concern of this one's GM.
         others = [each for each in others if each.is_npc or ctx.table.id in characters.places(ctx.db, each.id)]
     if "," in key and all(characters.named(ctx.db, ctx.table, each.strip(), npcs=False) for each in key.split(",")):

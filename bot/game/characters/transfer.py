@@ -59,7 +59,8 @@ def foresee(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> F
     for each in incoming:
         try:
             if not (existing := _existing(ctx, each, npcs)):
-                lifecycle.refuse_duplicate(ctx, Character(0, each.name, *_owner_and_count(ctx, each, npcs)))
+                new = Character(0, each.name, *_owner_and_count(ctx, each, npcs))
+                lifecycle.refuse_duplicate(ctx, new, has_namesake=each.has_namesake)
             forecast.accepted.append((each, existing is not None))
         except UserError as refusal:
             forecast.refused.append(f"{each.name}: {refusal}")
@@ -109,14 +110,17 @@ def _existing(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> Chara
     is_npc = becomes_npc(incoming, npcs, by_gm=ctx.is_gm)
     found = characters.named(ctx.db, ctx.table, fold(incoming.name), npcs=ctx.is_gm)
     # A row that doesn't say it is an NPC still means the GM's NPC, if that is the only one of the name.
-    existing = [each for each in found if each.is_npc == is_npc] or ([] if is_npc or npcs is False else found)
+    is_either = not (is_npc or npcs is False or incoming.has_namesake)
+    existing = [each for each in found if each.is_npc == is_npc] or (found if is_either else [])
     return names.editable(ctx, existing[0]) if existing else None
 
 
 def _place(ctx: TableContext, incoming: Incoming, npcs: bool | None, tally: lifecycle.Tally) -> tuple[Character, bool]:
     if existing := _existing(ctx, incoming, npcs):
         return existing, False
-    return lifecycle.add(ctx, incoming.name, *_owner_and_count(ctx, incoming, npcs), tally), True
+    return lifecycle.add(
+        ctx, incoming.name, *_owner_and_count(ctx, incoming, npcs), tally, has_namesake=incoming.has_namesake
+    ), True
 
 
 def _owner_and_count(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> tuple[int | None, int]:

@@ -20,6 +20,7 @@ from bot.game.effects.standing import (
     renewed,
     standing,
     table_knows,
+    with_gaps_noted,
 )
 from bot.game.outbox import Replies
 from bot.game.roster import who
@@ -52,7 +53,7 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
         unseen = wanted.hidden or picked.secret or only_npcs
         seconds, working = loose_dice.seconds_of(ctx, duration, hidden=unseen)
         effect = replace(effect, seconds=seconds)
-    added = _put_on(ctx, picked, effect, hidden=bool(wanted.hidden), reminder=wanted.reminder)
+    added = _put_on(ctx, picked, with_gaps_noted(effect), hidden=bool(wanted.hidden), reminder=wanted.reminder)
     if effect.against and not any(changes_saves(each.effect) for each in added):
         raise UserError("“against” limits a “bonus”, a “defence” or “immune”. Give one of those too.")
     if wanted.immune is False and any(each.effect.immune for each in added):
@@ -114,21 +115,20 @@ def _put_on(
         new = AppliedEffect(*pick.bearer, effect, known_to, order, ruleset.name if ruleset else None, reminder=reminder)
         new = new if ctx.is_gm else replace(new, player_id=ctx.user_id, by_gm=False)
         new = new if effect.key else _merged(ctx, pick, new, own)
-        peers = [each for each in own if each.effect.name and not each.cause and table_knows(each) == table_knows(new)]
-        replaced = [each for each in peers if each.effect.key == new.effect.key and identity(each) == identity(new)]
-        if len({*map(identity, peers), identity(new)}) > MAX_EFFECTS:
-            raise UserError(f"{pick.name} has reached the limit of {MAX_EFFECTS} effects. Remove one first.")
-        if not new.reminder:
-            changes.set_reminder_apart(ctx, new, own)
-        clock = ctx.table.state.clock
-        same = [each for each in standing(replaced, clock) if _mechanics(each.effect) == _mechanics(new.effect)]
-        changes.discard(ctx, same, own)
-        changes.retire(ctx, [each for each in replaced if each not in same], new.known_to, own)
+        _check_room(ctx, pick, new, own)
+        changes.take_over_reminder(ctx, new, own)
         changes.land(ctx, new, own)
-        if same:
-            changes.backdate(ctx, new, same[0].began)
         added.append(new)
     return added
+
+
+def _check_room(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[AppliedEffect]) -> None:
+    """Hidden effects are counted apart, so that a refusal tells a player nothing."""
+    if len(present) < MAX_EFFECTS:
+        return
+    peers = (each for each in present if not each.cause and table_knows(each) == table_knows(new))
+    if len({*map(identity, standing(peers, ctx.table.state.clock, with_reminders=True)), identity(new)}) > MAX_EFFECTS:
+        raise UserError(f"{pick.name} has reached the limit of {MAX_EFFECTS} effects. Remove one first.")
 
 
 def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[AppliedEffect]) -> AppliedEffect:
@@ -143,7 +143,7 @@ def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[App
         hidden = nearest_namesake(present, clock, effect.name, owner_id, lambda each: asker_knows(ctx, each.known_to))
         if hidden and hidden.by_gm and not ctx.is_gm:
             raise _only_a_gms(pick, hidden.effect)
-        own_key = new_key(effect.name, None if is_visible and ctx.is_gm and not hidden else new.order)
+        own_key = new_key(effect.name, None if ctx.is_gm and not hidden else new.order)
         key = hidden.effect.key if hidden and changes_saves(effect) else own_key
         return replace(new, effect=replace(effect, key=key))
     name = old.effect.name if fold(old.effect.name) == fold(effect.name) else effect.name

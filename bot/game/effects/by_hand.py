@@ -10,6 +10,7 @@ from bot.game.context import TableContext
 from bot.game.effects import changes, listing
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.reports import report
+from bot.game.effects.standing import as_known, identity, table_knows
 from bot.game.notices import EffectsChanged
 from bot.game.outbox import Replies
 from bot.game.roster import who
@@ -26,19 +27,24 @@ from bot.text import listing as in_words
 
 def remove(ctx: TableContext, whose: str | None, name: str) -> Replies:
     chosen, secret = _named(ctx, whose, name, in_full=True)
+    barred = []
     if not ctx.is_gm:
         own = {
             each.id
             for each in characters.containing(ctx.db, ctx.table, "", npcs=False, user_id=ctx.user_id, others=False)
         }
-        chosen = [e for e in chosen if e.player_id and (e.player_id == ctx.user_id or e.character_id in own)]
-        if not chosen:
+        barred = [e for e in chosen if not e.player_id or (e.player_id != ctx.user_id and e.character_id not in own)]
+        if not (chosen := [each for each in chosen if each not in barred]):
             ctx.require_gm("remove that effect")
-    present = EffectsByBearer(ctx)
-    for each in chosen:
-        changes.end(ctx, each, GMS_ONLY if secret else each.known_to, present[each.bearer])
+    present, has_room = EffectsByBearer(ctx), not listing.is_too_full(ctx)
+    # Ending the version that the table knows ends the hidden ones with it.
+    visible = {identity(each) for each in chosen if table_knows(each) and not secret}
+    for each in (each for each in chosen if table_knows(each) or identity(each) not in visible):
+        changes.end(ctx, each, GMS_ONLY if secret else each.known_to, present[each.bearer], keep=has_room)
     ended = [replace(each, known_to=GMS_ONLY) for each in chosen] if secret else chosen
-    return report(ctx, "Effect removed", ended, in_force=False)
+    kept = in_words([f"{seen.bearer}'s" for seen in listing.views(ctx, barred, for_gm=False)], most=6)
+    remark = f"Only a GM can remove {kept}." if kept else ""
+    return outbox.with_remark(report(ctx, "Effect removed", ended, in_force=False), remark)
 
 
 def reveal(ctx: TableContext, whose: str | None, name: str, user_id: int | None) -> Replies:
@@ -75,18 +81,28 @@ def rewrite(
     for old in [each for each in present if each.ruleset == ruleset.name]:
         if (successors := rule(old.effect)) is None:
             continue
-        changes.discard(ctx, [old], own[old.bearer])
         new = [replace(old, effect=effect, due_at=None) for effect in successors]
-        is_removal = not any(effect.name for effect in successors)
-        for each in new:
-            if is_removal:
-                changes.land_ending(ctx, old, each.effect, old.known_to, own[old.bearer])
-            else:
+        if not successors:
+            _cut_short(ctx, old, own[old.bearer])
+        elif any(effect.name for effect in successors):
+            changes.discard(ctx, [old], own[old.bearer])
+            for each in new:
                 changes.land(ctx, each, own[old.bearer])
+        else:
+            for ending in successors:
+                changes.land_ending(ctx, old, ending, old.known_to, own[old.bearer])
         if old.id in shown:
             over = replace(old, effect=Effect(old.effect.name, note="Over."))
             reported += [each for each in new if each.effect.name] or [over]
     return report(ctx, title, reported) if reported else []
+
+
+def _cut_short(ctx: TableContext, old: AppliedEffect, present: list[AppliedEffect]) -> None:
+    """End an effect after all the saves that have carried it on, so that a ruling on one can't bring it back."""
+    story = [each for each in present if as_known(each) == as_known(old) and each.root == old.root]
+    if all(each.order <= old.order for each in story if each.effect.name):
+        order = max((each.order for each in story), default=old.order) + 1
+        changes.land(ctx, replace(old, effect=old.effect.ending(), cause=old.root, order=order), present)
 
 
 def mend_gear(ctx: TableContext, ruleset: Ruleset, character: Character, gear_key: str) -> None:

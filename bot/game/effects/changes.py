@@ -6,7 +6,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
-from bot.game.effects.standing import as_known, by_identity, has_run_out, identity, is_named, is_over, new_key
+from bot.game.effects.standing import by_identity, has_run_out, identity, is_over, new_key
 from bot.game.secrecy.knowledge import GMS_ONLY, KnownTo, asker_knows, is_hidden, made_known
 from bot.rules.effects import Effect, Repeat
 from bot.store import effects, tables
@@ -15,7 +15,7 @@ from bot.store.records import AppliedEffect
 # Earlier versions are kept for rulings to fall back on, but not without end.
 _VERSIONS_KEPT = 6
 _ENDED_KEPT = 6
-_KEPT_FOR_RULINGS = 600  # Seconds on the table's clock, once a defence, or a condition that dealt damage, is over.
+_KEPT_FOR_RULINGS = 600  # Seconds on the table's clock, once an effect is over.
 MAX_EARNED = 200
 _ORDER = attrgetter("order")
 
@@ -30,26 +30,27 @@ def land(
 ) -> None:
     """Add an effect beside those `present` on its bearer. `began` is a clock and an encounter, if not now."""
     clock, encounter = began or (ctx.table.state.clock, ctx.table.state.encounter)
-    new.effect, new.began = _timed(ctx, new.effect, clock, encounter), clock
+    new.effect, new.began, new.encounter = _timed(ctx, new.effect, clock, encounter), clock, encounter
     if new.effect.repeat and new.due_at is None:
         new.due_at = clock + _interval(ctx, new.effect.repeat)
     # Only those known to the same people make room: a hidden effect must never push out a visible one.
     _forget_ended(ctx, new, present)
-    peers = [each for each in present if each.cause and each.known_to == new.known_to]
+    peers = [each for each in present if bool(each.cause) == bool(new.cause) and each.known_to == new.known_to]
     versions = sorted((e for e in peers if identity(e) == identity(new)), key=lambda e: (e.effect.strength, e.order))
-    discard(ctx, versions[: 1 - _VERSIONS_KEPT] or peers[: 1 - MAX_EARNED], present)
+    discard(ctx, versions[: 1 - _VERSIONS_KEPT] or (peers[: 1 - MAX_EARNED] if new.cause else ()), present)
     effects.add(ctx.db, ctx.table.id, new)
     present.append(new)
 
 
-def set_reminder_apart(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect]) -> None:
-    """A save's condition would take a reminder away with the effect that it replaces, so the GM keeps that alone."""
+def take_over_reminder(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect]) -> None:
+    """The versions that a new one replaces lose their reminder. Unless it has one, the GM keeps that apart."""
     for old in [
         each for each in present if each.reminder and identity(each) == identity(new) and each.order <= new.order
     ]:
         name, key = old.effect.name, new_key(old.effect.name, f"reminder {old.id}")
         marker = Effect(name, key, ends_at=old.effect.ends_at, after_encounter=old.effect.after_encounter)
-        land(ctx, AppliedEffect(*old.bearer, marker, GMS_ONLY, old.order, reminder=old.reminder), present)
+        if not new.reminder:
+            land(ctx, AppliedEffect(*old.bearer, marker, GMS_ONLY, old.order, reminder=old.reminder), present)
         old.reminder = None
         effects.update(ctx.db, old)
 
@@ -63,20 +64,10 @@ def discard(ctx: TableContext, gone: Iterable[AppliedEffect], present: list[Appl
         present[:] = [each for each in present if each.id not in ids]
 
 
-def retire(ctx: TableContext, replaced: list[AppliedEffect], known_to: KnownTo, present: list[AppliedEffect]) -> None:
-    """Of the versions that an edit replaces, the latest defences are kept, run out, for rulings on past rounds."""
-    clock = ctx.table.state.clock
-    defences = (each for each in replaced if each.effect.defence or each.effect.immune)
-    kept = sorted((each for each in defences if each.began < clock and each.known_to == known_to), key=_ORDER)
-    kept = kept[1 - _VERSIONS_KEPT :]
-    discard(ctx, (each for each in replaced if each not in kept), present)
-    for each in kept:
-        each.reminder, ends_at = None, clock if each.effect.ends_at is None else min(clock, each.effect.ends_at)
-        amend(ctx, each, replace(each.effect, ends_at=ends_at, after_encounter=None))
-
-
-def end(ctx: TableContext, applied: AppliedEffect, known_to: KnownTo, present: list[AppliedEffect]) -> None:
-    """End an effect for those who know that it has ended. For everyone else it goes on."""
+def end(
+    ctx: TableContext, applied: AppliedEffect, known_to: KnownTo, present: list[AppliedEffect], *, keep: bool = True
+) -> None:
+    """End an effect for those who know that it has ended. Without `keep`, nothing of it is left for rulings."""
     if is_hidden(known_to) and known_to != applied.known_to:
         ending = AppliedEffect(*applied.bearer, applied.effect.ending(), known_to, next_order(ctx, present))
         return land(ctx, replace(ending, ruleset=applied.ruleset, root=applied.root), present)
@@ -84,7 +75,7 @@ def end(ctx: TableContext, applied: AppliedEffect, known_to: KnownTo, present: l
     versions = [each for each in present if identity(each) == identity(applied)]
     known = (each for each in versions if asker_knows(ctx, each.known_to))
     gone = [each for each in known if is_hidden(each.known_to) or not is_hidden(known_to)]
-    if not (gone == versions and any(map(_matters_to_rulings, versions))):
+    if gone != versions or not keep:
         return discard(ctx, gone, present)
     # It is kept behind its ending, so that a ruling knows how long it lasted.
     readers = tuple(dict.fromkeys(user for each in gone for user in each.known_to)) if is_hidden(known_to) else known_to
@@ -95,20 +86,12 @@ def land_ending(
     ctx: TableContext, applied: AppliedEffect, ending: Effect, known_to: KnownTo, present: list[AppliedEffect]
 ) -> None:
     """One that is no roll's doing, and so outlasts any ruling."""
-    new = AppliedEffect(*applied.bearer, ending, known_to, next_order(ctx, present), applied.ruleset)
-    earlier = [e for e in present if as_known(e) == as_known(new) and not (e.cause or e.effect.name)]
-    discard(ctx, earlier[: 1 - _VERSIONS_KEPT], present)
-    land(ctx, new, present)
+    land(ctx, AppliedEffect(*applied.bearer, ending, known_to, next_order(ctx, present), applied.ruleset), present)
 
 
 def amend(ctx: TableContext, applied: AppliedEffect, effect: Effect) -> None:
     applied.effect = effect
     effects.update(ctx.db, applied)
-
-
-def backdate(ctx: TableContext, renewal: AppliedEffect, began: int) -> None:
-    renewal.began = began
-    effects.update(ctx.db, renewal)
 
 
 def suspend(ctx: TableContext, ending: AppliedEffect, *, is_suspended: bool) -> None:
@@ -142,19 +125,11 @@ def end_encounter(ctx: TableContext, applied: Iterable[AppliedEffect]) -> None:
 
 
 def sweep(ctx: TableContext, applied: Iterable[AppliedEffect]) -> None:
-    """Delete effects of which every version is over. A reminder stays until a GM removes it."""
-    clock = ctx.table.state.clock
+    """Delete effects of which every version is long over. A reminder stays until a GM removes it."""
+    by = ctx.table.state.clock - _KEPT_FOR_RULINGS
     for versions in by_identity(applied):
-        acts = any(e.effect.ongoing or not e.root or (is_named(e.effect) and not e.effect.name) for e in versions)
-        by = clock - _KEPT_FOR_RULINGS * (acts and any(map(_matters_to_rulings, versions)))
         if all(has_run_out(e.effect, by) and not e.reminder if e.effect.name else e.began <= by for e in versions):
             discard(ctx, versions)
-
-
-def _matters_to_rulings(applied: AppliedEffect) -> bool:
-    """Whether a late ruling must know when it was over: what a roll earned, a defence, or the removal of either."""
-    effect = applied.effect
-    return bool(applied.root or effect.defence or effect.immune or not effect.name)
 
 
 def _forget_ended(ctx: TableContext, new: AppliedEffect, present: list[AppliedEffect]) -> None:
@@ -179,5 +154,5 @@ def _timed(ctx: TableContext, effect: Effect, clock: int, encounter: int) -> Eff
     after = effect.after_encounter
     if after is not None and encounter < ctx.table.state.encounter:
         ends.append((tables.encounter_end(ctx.db, ctx.table.id, encounter) or 0) + after)
-        after = None
+        effect, after = replace(effect, ends_with=encounter if ends[-1] == min(ends) else None), None
     return replace(effect, rounds=None, seconds=None, after_encounter=after, ends_at=min(ends, default=None))

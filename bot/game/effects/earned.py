@@ -60,7 +60,7 @@ def apply(
             player_id=roll_set.author_id if is_named(effect) and not roll_set.by_gm else None,
             by_gm=roll_set.by_gm,
         )
-        changes.set_reminder_apart(ctx, new, present)
+        changes.take_over_reminder(ctx, new, present)
         changes.land(ctx, new, present, (roll.clock, roll.encounter))
     for ending in (e for e in own if e.cause != cause and is_named(e.effect) and not e.effect.name and e in present):
         # A repeat of this roll doesn't end an earlier version that allows no save.
@@ -93,11 +93,9 @@ def _mark(effect: Effect) -> tuple[str, str, bool]:
 
 def _order(roll: Roll, effect: Effect, continued: AppliedEffect | None, present: list[AppliedEffect]) -> int:
     """Where an effect goes among its versions: at its roll's place, unless it is the ending of the one continued."""
-    if effect.name or not continued or effect.key != continued.effect.key or continued.effect.ends_on_healing:
+    if effect.name or not continued or effect.key != continued.effect.key or not is_named(effect):
         return roll.order
     later = [each for each in present if identity(each) == identity(continued) and each.order > continued.order]
-    if not is_named(effect):  # After a late ruling, the failures since have nothing to carry on.
-        return max([roll.order, *(each.order for each in later if each.root == continued.root)])
     # A hidden version with a save of its own isn't ended by this one.
     hidden = (each.effect for each in later if each.order < roll.order and each.known_to != continued.known_to)
     return continued.order if any(each.repeat not in (None, continued.effect.repeat) for each in hidden) else roll.order

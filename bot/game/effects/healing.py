@@ -37,7 +37,7 @@ def follow_ledger(ctx: TableContext, ledger: Ledger, member: int, present: list[
                 wanted.append(AppliedEffect(*mark.bearer, mark.effect.ending(), known_to, order, mark.ruleset, _CAUSE))
                 break
     made = [each for each in present if each.cause == _CAUSE]
-    if [replace(each, id=0, began=0) for each in made] != wanted:
+    if [replace(each, id=0, began=0, encounter=0) for each in made] != wanted:
         changes.discard(ctx, made, present)
         for ending in wanted:
             if any(each.effect.key == ending.effect.key for each in present):  # Landing one may forget the oldest.

@@ -48,6 +48,10 @@ def at_table(ctx: TableContext) -> list[AppliedEffect]:
     return found
 
 
+def is_too_full(ctx: TableContext) -> bool:
+    return effects.count_in_play(ctx.db, ctx.table.id) > MOST_AT_ONCE
+
+
 def on(ctx: TableContext, picks: Iterable[Pick]) -> list[AppliedEffect]:
     found = []
     for character, group in groupby(picks, lambda pick: pick.character):

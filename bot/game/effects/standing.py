@@ -34,6 +34,12 @@ def has_run_out(effect: Effect, clock: int) -> bool:
     return effect.ends_at is not None and effect.ends_at <= clock
 
 
+def as_it_was(applied: AppliedEffect, encounter: int) -> AppliedEffect:
+    """During that encounter. One can end at the very time of a roll, yet after it, so the clock can't tell."""
+    has_yet_to_end = applied.effect.ends_with is not None and applied.effect.ends_with >= encounter
+    return replace(applied, effect=replace(applied.effect, ends_at=None)) if has_yet_to_end else applied
+
+
 def standing(
     applied: Iterable[AppliedEffect],
     clock: int,
@@ -177,11 +183,15 @@ def _bare(name: str) -> str:
     return valued[1] if (valued := _VALUED.fullmatch(fold(name))) else fold(name)
 
 
+def with_gaps_noted(given: Effect) -> Effect:
+    """A named effect as someone gave it, with what it doesn't speak of. Its duration is always its own."""
+    gaps = ("ongoing", "repeat", *(() if changes_saves(given) else ("bonus", "immune", "defence", "against")))
+    return replace(given, left_out=tuple(name for name in gaps if not getattr(given, name)))
+
+
 def renewed(old: Effect, new: Effect) -> Effect:
-    """A new effect in place of one of its name. It keeps whatever of that it doesn't speak of, but its duration."""
-    if not changes_saves(new):
-        new = replace(new, bonus=old.bonus, immune=old.immune, defence=old.defence, against=new.against or old.against)
-    return replace(new, key=old.key, ongoing=new.ongoing or old.ongoing, repeat=new.repeat or old.repeat)
+    """A new effect in place of one of its name."""
+    return replace(new, key=old.key, **{name: getattr(old, name) for name in new.left_out})
 
 
 def changes_saves(effect: Effect) -> bool:

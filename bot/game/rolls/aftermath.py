@@ -11,12 +11,14 @@ from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.inheritance import correct_later_landings, has_newer_save
 from bot.game.effects.recounting import Recount
 from bot.game.effects.standing import (
+    as_it_was,
     is_named,
     most_widely_known,
     nearest_namesake,
     new_key,
     renewed,
     table_knows,
+    with_gaps_noted,
 )
 from bot.game.rolls.rollers import continued_effect
 from bot.game.roster.ledger import Ledger, Ledgers
@@ -44,7 +46,7 @@ class Aftermath:
         effects, grade, repeated = list(follows.effects), result.grade, self._repeated_condition(roll)
         if self._set.conditions and grade and not grade.success and prepared.roll_type.harms_roller():
             result = self._inflict(roll, prepared.roll_type, result, effects)
-        if repeated and has_newer_save(self._ctx, roll):
+        if repeated and has_newer_save(roll):
             result = replace(result, notes=(f"{repeated.effect.name} has landed again since, so this doesn't end it.",))
         elif repeated:
             ends = bool(grade and grade.success)
@@ -172,7 +174,7 @@ class Aftermath:
 
         earlier = list(roll.effects)
         if roll.result and not roll.earned:  # It lands late, after whatever rulings have been made on earlier saves.
-            earlier = [_as_timed_for(roll, each) for each in self.effects_on(roll) if each.order < roll.order]
+            earlier = [as_it_was(each, roll.encounter) for each in self.effects_on(roll) if each.order < roll.order]
         for condition in roll_set.conditions:
             old = nearest_namesake(earlier, roll.clock, condition.name, roll.owner_id, author_knows)
             if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
@@ -183,7 +185,7 @@ class Aftermath:
             fresh = new_key(condition.name, None if roll_set.by_gm else roll_set.cause(roll))
             own = (each.key for each in roll.earned if is_named(each) and each.name == condition.name)
             key = old.effect.key if old else next(own, fresh)
-            effect = self._effect(roll, kind, condition, key)
+            effect = with_gaps_noted(self._effect(roll, kind, condition, key))
             # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
             effects.append(renewed(old.effect, effect) if old and table_knows(old) else effect)
             notes += _kept(effect, effects[-1])
@@ -217,12 +219,6 @@ class Aftermath:
         return Repeat(
             roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied
         )
-
-
-def _as_timed_for(roll: Roll, applied: AppliedEffect) -> AppliedEffect:
-    """An encounter can end at the very time of a roll, yet after it, and the roll met its conditions in force."""
-    then = next((each.effect for each in roll.effects if each.id == applied.id), applied.effect)
-    return replace(applied, effect=replace(applied.effect, ends_at=then.ends_at))
 
 
 def _kept(inflicted: Effect, merged: Effect) -> list[str]:

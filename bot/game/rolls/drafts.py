@@ -222,7 +222,7 @@ def _without_the_rest(ctx: TableContext, rolls: list[Roll], needed: list[Roll], 
 def _carried_secrecy(ctx: TableContext, rollers: Rollers, rolls: list[Roll], kind: RollType) -> Secrecy:
     """That of the most hidden save that any of the rollers is carrying on from."""
     secrecy = policy.NOTHING_HIDDEN
-    for roll in rolls if type(kind).continues is not RollType.continues else ():
+    for roll in rolls if kind.carries_on else ():
         roller = rollers.roller(roll, lambda applied: asker_knows(ctx, applied.known_to))
         if not roll.repeats and (cause := continued_effect(roll, kind, roller)):
             secrecy = policy.stricter(secrecy, policy.for_continuing(cause, by_gm=ctx.is_gm))

@@ -57,7 +57,7 @@ def remember(ctx: TableContext, ruleset: Ruleset, topic: str, options: Stats) ->
     for roll_set in found:
         roll_set.recalled = roll_set.recalled | options
         roll_sets.update(ctx.db, roll_set, policy.findable(roll_set))
-    return bool(found)
+    return not all(roll.is_void for each in found for roll in each.rolls)
 
 
 def latest_topic(ctx: TableContext, ruleset: Ruleset, unless: str) -> str | None:

@@ -13,7 +13,7 @@ from bot.game.effects.standing import standing, table_knows
 from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, forfeiting, reusing
 from bot.game.rolls.request import roll_types
-from bot.game.rolls.rollers import Counts, Rollers, carrying_on_the_owners
+from bot.game.rolls.rollers import Counts, Rollers, carrying_on_the_owners, catch_up_with, continued_effect
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import is_hidden, is_known
 from bot.rules.check import IMMUNE, Purpose, Term, Throw
@@ -30,6 +30,7 @@ from bot.text import fold
 
 _SPARE_FACES = 3
 _NEEDLESS = "This doesn't count: it was rolled only so that the table can't tell that there was no need."
+MOOT = "This doesn't count: what it was rolled against had ended, or never began."
 
 
 class Resolver:
@@ -126,6 +127,7 @@ class Resolver:
         self.ctx.budget.spend(steps=40 + 3 * len(roll.effects))
         if self.kind.tells_of_effects():
             self.rollers.catch_up(roll, self.aftermath.effects_on(roll))
+        is_moot = self.kind.carries_on and not self._carries_on_still(roll)
         prepared = self.prepare(roll)
         check, source = prepared.setup.check, reusing(keep, self._source(roll, dice))
         if roll.forfeit is None:
@@ -139,13 +141,17 @@ class Resolver:
             )
             thrown = replace(thrown, reading=reading)
         self._spend(roll, prepared, thrown)
-        self._judge(roll, prepared, thrown, ruling)
+        self._judge(roll, prepared, thrown, ruling, is_moot=is_moot)
 
     def throw_damage(
         self, parts: Iterable[DamagePart], dice: DiceSource, keep: Iterable[Throw] = ()
     ) -> tuple[Throw, ...]:
         source = reusing(keep, self._shared_source(dice))
         return tuple(value_of(Term.of(part.type, part.dice), Purpose.DAMAGE, source) for part in parts)
+
+    def _carries_on_still(self, roll: Roll) -> bool:
+        continued = continued_effect(roll, self.kind, self.prepare(roll).roller)
+        return continued is None or catch_up_with(continued, roll, self.aftermath.effects_on(roll))
 
     def _best(self, choices: Sequence[Prepared]) -> Prepared:
         """The likeliest to succeed. Where that ties, or is too much to count, the furthest ahead, or best defended."""
@@ -211,7 +217,9 @@ class Resolver:
             self.aftermath.adjust(roll, stat, -1 if uses_it else +1)
             roll.spent = stat if uses_it else None
 
-    def _judge(self, roll: Roll, prepared: Prepared, thrown: Thrown, ruling: Ruling | None) -> None:
+    def _judge(
+        self, roll: Roll, prepared: Prepared, thrown: Thrown, ruling: Ruling | None, *, is_moot: bool = False
+    ) -> None:
         damage = self.roll_set.damage if roll.amended_damage is None else roll.amended_damage
         verdict = partial(
             judge,
@@ -221,12 +229,12 @@ class Resolver:
             ruled_a_success=roll.ruled_a_success,
         )
         result, follows = verdict(prepared, thrown)
-        if roll.is_needless:
-            result, follows = replace(result, notes=(_NEEDLESS,), headline="doesn't count"), Consequences()
+        if why_not := _NEEDLESS if roll.is_needless else MOOT if is_moot else "":
+            result, follows = replace(result, notes=(why_not,), headline="doesn't count"), Consequences()
         if roll.ruled_a_success and ruling != "succeed":  # The card names only the latest ruling.
             result = replace(result, notes=("Still ruled a success.", *result.notes))
         roll.hidden_outcome = None
-        if not all(map(table_knows, roll.effects)) and roll.forfeit is None and not roll.is_needless:
+        if not all(map(table_knows, roll.effects)) and roll.forfeit is None and not why_not:
             roll.hidden_outcome = self._hidden_outcome(roll, prepared, result, lambda *args: verdict(*args)[0])
         if ruling or roll.own_options:
             own = (f"{name.replace('_', ' ')}{' off' * (not value)}" for name, value in roll.own_options.items())

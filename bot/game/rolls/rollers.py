@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects.changes import next_order
-from bot.game.effects.standing import is_named, known_by, standing, table_knows, without_superseded
+from bot.game.effects.standing import identity, is_named, known_by, standing, table_knows, without_superseded
 from bot.game.roster.ledger import Ledger
 from bot.game.secrecy.knowledge import TABLE, KnownTo, is_known
 from bot.rules.roll_type import RollType
@@ -148,6 +148,24 @@ def caught_up(roll: Roll, present: list[AppliedEffect], keys: Container[str | No
     """A roll's effects, with those of these keys as rulings have since left the versions that came before it."""
     now = (replace(each) for each in present if each.effect.key in keys and each.order < roll.order)
     return (*(each for each in roll.effects if each.effect.key not in keys), *now)
+
+
+def catch_up_with(continued: AppliedEffect, roll: Roll, present: list[AppliedEffect]) -> bool:
+    """Take in rulings on the saves that a roll carries on from. False if they have left it nothing to carry on."""
+    keys = {each.effect.key for each in roll.effects if each.root == continued.root}
+    now = caught_up(roll, present, keys)
+    # Nothing that its readers don't know of may decide this.
+    versions = [
+        each
+        for each in now
+        if identity(each) == identity(continued) and all(is_known(each.known_to, user) for user in continued.known_to)
+    ]
+    if not versions:  # In a long run of saves, the earliest versions make way for the latest.
+        return any((identity(each), each.root) == (identity(continued), continued.root) for each in present)
+    if [each.effect.name for each in standing(versions, roll.clock)] != [continued.effect.name]:
+        return False
+    roll.effects = now
+    return True
 
 
 def carrying_on_the_owners(roll: Roll, counts: Counts) -> Counts:

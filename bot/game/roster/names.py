@@ -49,7 +49,7 @@ def find(ctx: TableContext, name: str | None, *, anyones: bool = False, in_full:
 def by_id(ctx: TableContext, character_id: int) -> Character:
     character = characters.get(ctx.db, ctx.table, character_id)
     if not character or (character.is_npc and not ctx.is_gm):
-        raise UserError("That character is gone. /character restore may bring it back.")
+        raise UserError("That character is gone, or is only a GM's to see. /character restore brings one back.")
     return editable(ctx, character)
 
 

@@ -1,12 +1,13 @@
 """Carries a ruling over to the saves that rounds have asked for since, against a condition that it touched."""
 
+from collections.abc import Callable
 from itertools import islice, takewhile
 
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects.inheritance import has_newer_save
-from bot.game.effects.standing import for_any_reader, is_named, standing
+from bot.game.effects.standing import for_any_reader, is_named
 from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
@@ -22,6 +23,7 @@ Saves = dict[tuple[str, str], Repeat]
 """The saves that conditions ask for, by the roll that left each and by its key."""
 
 MOST_ROLLS = 150
+TOO_MANY = "Too many repeat saves have followed for me to change, so rule on those yourself."
 _MOST_SEARCHED = 100  # Of each character's latest roll sets.
 
 
@@ -31,50 +33,56 @@ def saves_of(roll_set: RollSet, rolls: list[Roll]) -> Saves:
 
 def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Saves) -> str:
     """Repeats take the new target and bonus, and one that a void excused this round waits again. Gives a remark."""
-    amended = {first.cause(roll): first.amended_target_of(roll) for roll in ruled}
+    current, amended = saves_of(first, ruled), {first.cause(roll): first.amended_target_of(roll) for roll in ruled}
     moot = {
         key: save if amended[key[0]] is None else replace(save, target=amended[key[0]]) for key, save in before.items()
     }
-    # A ruleset's own repeat may read its target from the effect, as that was before the ruling.
-    current = {
-        key: replace(save, target=amended[key[0]]) if save.target is None else save
-        for key, save in saves_of(first, ruled).items()
-    }
     saves = moot | current
-    later = _repeats_since(ctx, first, {roll.character_id or 0 for roll in ruled}) if saves else []
+    later = rolled_since(ctx, first, ruled, lambda each: each.is_repeat) if saves else []
     if later is None:
-        return "Too many repeat saves have followed for me to change, so rule on those yourself."
-    overturned, ended = [], set[tuple[object, ...]]()
+        return TOO_MANY
+    overturned = []
     for repeat in later:
-        asked = [(roll, save) for roll in repeat.rolls if (save := _asked_by(repeat, roll, saves))]
-        if not asked:
-            continue
-        revision, was = Revision(ctx, repeat), [_numbers(repeat, roll) for roll, _ in asked]
-        targets = {save.target for _, save in asked}
-        if repeat.target and not repeat.original and len(asked) == len(repeat.rolls) and len(targets) == 1:
-            repeat.amended_target = target = targets.pop()
-            repeat.target = replace(repeat.target, total=repeat.target.total if target is None else target)
-        bonuses = {save.options.get("bonus") for _, save in asked}
-        if not repeat.original and len(asked) == len(repeat.rolls) and len(bonuses) == 1 and (bonus := bonuses.pop()):
-            repeat.options = repeat.options | {"bonus": bonus}
-        resolver = Resolver(ctx, repeat)
-        for (roll, save), numbers in zip(asked, was, strict=True):
-            if roll.excused == "closed" and _asked_by(repeat, roll, current) and _is_still_due(resolver, roll):
-                roll.excused = None
-            which, had_failed = (roll.character_id, roll.member, roll.repeats), roll.result and roll.result.failed
-            if _catches_up(resolver, roll, is_over=which in ended):
-                _follow(resolver, roll, save, numbers)
-            if roll.result and roll.result.grade and roll.result.grade.success:
-                ended.add(which)
-            if had_failed != (roll.result and roll.result.failed):
-                overturned.append(repeat.code)
-        revision.store()
-        revision.tell_of_new_outcomes()
+        if asked := [(roll, save) for roll in repeat.rolls if (save := _asked_by(repeat, roll, saves))]:
+            overturned += [repeat.code] if _correct(ctx, repeat, asked, current) else []
     aftermath = Aftermath(ctx, first)
     for roll in ruled if later else ():
         aftermath.note_totals_again(roll)
-    codes = listing(list(dict.fromkeys(overturned)), most=5)
-    return f"That changes the outcome of a repeat save too ({codes})." if codes else ""
+    return about_overturned(overturned)
+
+
+def about_overturned(codes: list[str]) -> str:
+    return f"That changes the outcome of a repeat save too ({listing(codes, most=5)})." if codes else ""
+
+
+def _correct(ctx: TableContext, repeat: RollSet, asked: list[tuple[Roll, Repeat]], current: Saves) -> bool:
+    """One round's repeat, in which these rolls were `asked` for. Whether any outcome has changed."""
+    revision, was = Revision(ctx, repeat), [(_numbers(repeat, roll), _has_failed(roll)) for roll, _ in asked]
+    if not repeat.original and len(asked) == len(repeat.rolls):
+        _follow_together(repeat, [save for _, save in asked])
+    resolver = Resolver(ctx, repeat)
+    for (roll, save), (numbers, _) in zip(asked, was, strict=True):
+        if roll.excused == "closed" and _asked_by(repeat, roll, current) and _is_still_due(resolver, roll):
+            roll.excused = None
+        if not resolver.kind.carries_on:  # Such a roll reads its numbers from its effect.
+            _follow(resolver, roll, save, numbers)
+    revision.store()
+    revision.tell_of_new_outcomes()
+    return [failed for _, failed in was] != [_has_failed(roll) for roll, _ in asked]
+
+
+def _has_failed(roll: Roll) -> bool:
+    return roll.result is not None and roll.result.failed
+
+
+def _follow_together(repeat: RollSet, saves: list[Repeat]) -> None:
+    """A target or a bonus that all of a repeat's rolls now have becomes the whole card's."""
+    targets, bonuses = {save.target for save in saves}, {save.options.get("bonus") for save in saves}
+    if repeat.target and len(targets) == 1:
+        repeat.amended_target = target = targets.pop()
+        repeat.target = replace(repeat.target, total=repeat.target.total if target is None else target)
+    if len(bonuses) == 1 and (bonus := bonuses.pop()):
+        repeat.options = repeat.options | {"bonus": bonus}
 
 
 def judge_overtaken(ctx: TableContext, landing: RollSet, ruled: list[Roll]) -> None:
@@ -87,7 +95,7 @@ def judge_overtaken(ctx: TableContext, landing: RollSet, ruled: list[Roll]) -> N
             if not roll.result or roll.is_void or not came_after:
                 continue
             now = caught_up(roll, resolver.aftermath.effects_on(roll), {roll.repeats})
-            if has_newer_save(ctx, replace(roll, effects=now)) != has_newer_save(ctx, roll):
+            if has_newer_save(replace(roll, effects=now)) != has_newer_save(roll):
                 roll.effects = now
                 resolver.replay(roll, DiceSource(ctx), "amend", keep=thrown_for(roll))
         revision.store()
@@ -108,15 +116,17 @@ def _repeats_before(ctx: TableContext, landing: RollSet, ruled: list[Roll]) -> l
     return list(found.values())
 
 
-def _repeats_since(ctx: TableContext, first: RollSet, character_ids: set[int]) -> list[RollSet] | None:
-    """Oldest first, or None if they hold too many rolls."""
+def rolled_since(
+    ctx: TableContext, first: RollSet, ruled: list[Roll], is_wanted: Callable[[RollSet], bool]
+) -> list[RollSet] | None:
+    """The later roll sets of those who were ruled on, oldest first. None if they hold too many rolls."""
     found: dict[int, RollSet] = {}
-    for character_id in character_ids:
+    for character_id in {roll.character_id for roll in ruled if roll.character_id}:
         latest = roll_sets.search(
             ctx.db, ctx.table.id, roll_sets.Filter(ruleset=first.ruleset, character_id=character_id)
         )
         for each in islice(takewhile(lambda each: each.id > first.id, latest), _MOST_SEARCHED):
-            found |= {each.id: each} if each.is_repeat else {}
+            found |= {each.id: each} if is_wanted(each) else {}
             ctx.budget.spend(steps=len(each.rolls) // 2)
             if sum(len(repeat.rolls) for repeat in found.values()) > MOST_ROLLS:
                 return None
@@ -141,21 +151,6 @@ def _is_still_due(resolver: Resolver, roll: Roll) -> bool:
     clock = resolver.ctx.table.state.clock
     in_force = for_any_reader(resolver.aftermath.effects_on(roll), clock)
     return roll.clock == clock and any(each.effect.key == roll.repeats for each in in_force)
-
-
-def _catches_up(resolver: Resolver, roll: Roll, *, is_over: bool) -> bool:
-    """A ruleset's own repeat works from its effect, so it takes that as it now is. False if it is no longer there."""
-    if not roll.result or any(is_named(each.effect) for each in roll.effects if each.effect.key == roll.repeats):
-        return True
-
-    def names(applied: tuple[AppliedEffect, ...]) -> list[str]:
-        return [each.effect.name for each in standing(applied, roll.clock) if each.effect.key == roll.repeats]
-
-    now = caught_up(roll, resolver.aftermath.effects_on(roll), {roll.repeats})
-    if is_over or names(roll.effects) != names(now):
-        return False
-    roll.effects = now
-    return True
 
 
 def _numbers(repeat: RollSet, roll: Roll) -> tuple[object, object]:

@@ -13,7 +13,7 @@ from bot.game.rolls import drafts, publishing
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
-from bot.game.rulings import repeat_rulings, tallies
+from bot.game.rulings import recoveries, repeat_rulings, tallies
 from bot.game.secrecy.policy import GM
 from bot.game.secrecy.views import View, view
 from bot.rules.check import Grade, Purpose, Throw
@@ -104,10 +104,11 @@ def conclude(resolver: Resolver, revision: Revision, ruled: list[Roll]) -> Repli
     repeat_rulings.judge_overtaken(ctx, roll_set, ruled)
     replies = revision.commit(ruled)
     revision.tell_of_new_outcomes()
+    recovered = recoveries.carry_over(ctx, roll_set, ruled)
     counts = tallies.carry_over(ctx, revision, roll_set, ruled) if resolver.kind.tells_of_effects() else ""
     later = listing(list(roll_set.followed.values()))
     followed = f"What followed it ({later}) is unchanged. Rule on that too, if need be." if later else ""
-    return outbox.with_remark(replies, followed, counts)
+    return outbox.with_remark(replies, followed, recovered, counts)
 
 
 def _those_affected(rolls: list[Roll], ruling: Ruling) -> tuple[list[Roll], list[Roll]]:

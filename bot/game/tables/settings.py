@@ -116,7 +116,7 @@ def create(ctx: TableContext, place: Area, name: str | None) -> Replies:
     table.own_name, table.archived = name or table.own_name, False
     table.state.home_id = table.state.home_id or invoker.channel_id
     tables.save(db, table)
-    outbox.tell_gms(ctx, Text(f"{invoker.name} has made {table.name} a table of its own, with its own GMs."))
+    _tell_gms(ctx, f"{invoker.name} has made {table.name} a table of its own, with its own GMs.")
     if not earlier and not invoker.manages_server:
         tables.add_gm(db, table.id, "user", ctx.user_id, ctx.now)
     ctx.table = tables.get(db, place.id) or table
@@ -139,7 +139,7 @@ def remove(ctx: TableContext) -> Replies:
             tables.save(ctx.db, other)
     unsafe = " Saves made in its GMs' channel are no longer secret." if table.gm_channel_id else ""
     notice = Text(f"{table.name} is no longer a table.{unsafe} /table create in the same place brings it back, whole.")
-    outbox.tell_gms(ctx, notice)
+    _tell_gms(ctx, notice.text)
     return outbox.announce(ctx, notice, also_in=[table.state.home_id])
 
 
@@ -197,8 +197,13 @@ def change_house(ctx: TableContext, ruleset: Ruleset, changes: Changes, *, reset
     listed = "; ".join(f"{name}: {value_text(value)}" for name, value in own.items()) or "the defaults"
     notice = Text(f"House rules for {ruleset.name} are now {listed}. Earlier saves stand.")
     if not ctx.is_gm:
-        outbox.tell_gms(ctx, notice)
+        _tell_gms(ctx, notice.text)
     return outbox.announce(ctx, notice, also_in=[ctx.table.state.home_id])
+
+
+def _tell_gms(ctx: TableContext, news: str) -> None:
+    """A GM whose DMs are closed hears of a notice of this kind at their next command."""
+    outbox.tell_gms(ctx, TableChanged("Your table has changed", summary(ctx), news))
 
 
 def _set_house(ctx: TableContext, ruleset: Ruleset, changes: Changes, *, reset: bool) -> Stats:

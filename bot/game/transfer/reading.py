@@ -97,6 +97,8 @@ def read_file(
         own.read_table(records)
     if is_own := bool(own.found or own.left_out):
         characters, left_out = list(own.found.values()), own.left_out
+        for (key, is_monster), each in own.found.items():
+            each.has_namesake = (key, not is_monster) in own.found
     else:
         if len(records) == 1 and not records[0].name:
             records[0].name = name

@@ -40,6 +40,7 @@ class Incoming(Struct):
     is_monster: bool = False
     sheets: dict[Ruleset, Sheet] = field(default_factory=dict)
     complete: bool = False  # Each sheet is whole, with its gear. Otherwise it holds only entries to merge.
+    has_namesake: bool = False  # The file has both a character and an NPC of this name.
 
 
 def is_own_table(records: list[Record]) -> bool:

@@ -126,6 +126,8 @@ class Recovery(_MindSave, frozen=True, kw_only=True):
 
     scene: str | None = None
 
+    carries_on = True
+
     def subject(self) -> str:
         return "Save to recover"
 
