@@ -1,6 +1,6 @@
 """One change that has to reach something else: a waiting call, a count of death saves, or a list."""
 
-from tests.fights.steps import effects, rule, save, totals
+from tests.fights.steps import answer_next_round, effects, rule, save, totals
 
 
 async def test_counting_a_hidden_effect_excuses_the_repeat_of_the_condition_that_it_averts(fight):
@@ -130,3 +130,15 @@ async def test_a_player_is_told_of_an_effect_that_they_named_and_may_not_remove(
     await fight.gm.ok("effect add", who="Tor", name="Bless", bonus="1d4")
     await fight.ann.ok("effect remove", who="Mira, Tor", name="Bless")
     assert "Only a GM can remove Tor's" in fight.ann.followups[0]
+
+
+async def test_a_repeat_ends_nothing_once_the_only_save_that_allowed_it_is_void(fight):
+    first = await save(fight, "Tor", 1, inflicts="Burning, save ends")
+    await save(fight, "Tor", 1, inflicts="Burning, 9 rounds, 2 fire")
+    await answer_next_round(fight, 20)
+    await fight.gm.ok("time round")
+    await rule(fight, first.id, "void")
+    assert await effects(fight.gm) == ["Burning · 2 fire each round · 7 rounds left"]
+    assert (await totals(fight.gm))["Tor"] == 30 - 2 * 2
+    await rule(fight, first.id, "restore")
+    assert ((await totals(fight.gm))["Tor"], await effects(fight.gm)) == (28, [])

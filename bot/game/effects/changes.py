@@ -96,8 +96,9 @@ def amend(ctx: TableContext, applied: AppliedEffect, effect: Effect) -> None:
 
 def suspend(ctx: TableContext, ending: AppliedEffect, *, is_suspended: bool) -> None:
     """A suspended ending has its order negated: it goes before every version, ends none, and can be put back."""
-    ending.order = -abs(ending.order) if is_suspended else abs(ending.order)
-    effects.update(ctx.db, ending)
+    if is_suspended != (ending.order < 0):
+        ending.order = -ending.order
+        effects.update(ctx.db, ending)
 
 
 def note_at_zero(ctx: TableContext, applied: AppliedEffect, at_zero: bool) -> None:

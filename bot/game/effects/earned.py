@@ -62,13 +62,6 @@ def apply(
         )
         changes.take_over_reminder(ctx, new, present)
         changes.land(ctx, new, present, (roll.clock, roll.encounter))
-    for ending in (e for e in own if e.cause != cause and is_named(e.effect) and not e.effect.name and e in present):
-        # A repeat of this roll doesn't end an earlier version that allows no save.
-        earlier = (
-            e for e in present if identity(e) == identity(ending) and e.order <= abs(ending.order) and e.effect.name
-        )
-        latest = max(earlier, key=lambda each: each.order, default=None)
-        changes.suspend(ctx, ending, is_suspended=bool(latest and not latest.effect.repeat))
 
 
 def reveal(ctx: TableContext, roll_set: RollSet, roll: Roll, user_id: int, present: list[AppliedEffect]) -> None:

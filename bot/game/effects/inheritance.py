@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import as_it_was, is_named, standing, table_knows
+from bot.game.effects.standing import as_it_was, identity, is_known_to_all, is_named, standing, table_knows
 from bot.rules.effects import Effect
 from bot.store.records import AppliedEffect, Roll
 
@@ -13,14 +13,30 @@ def correct_later_landings(
     ctx: TableContext, before: list[AppliedEffect], present: list[AppliedEffect], order: int
 ) -> None:
     """`before` is a bearer's effects as they were before a ruling on the roll at `order`."""
-    later = (each for each in present if each.order > order and is_named(each.effect))
-    for each in sorted(later, key=lambda each: each.order):
-        was, now = _replaced_by(each, before), _replaced_by(each, present)
-        inherited = {part: _part(now, part) for part in each.effect.left_out if _part(was, part) != _part(now, part)}
-        if "repeat" in inherited and now:  # The target is as secret as the save that it came from.
-            each.origin = now.origin
-        if inherited:
-            changes.amend(ctx, each, replace(each.effect, **inherited))
+    named = (each for each in present if is_named(each.effect))
+    for each in sorted(named, key=lambda each: (abs(each.order), each.id)):
+        if each.effect.name and each.order > order:
+            _inherit(ctx, each, _replaced_by(each, before), _replaced_by(each, present))
+        elif each.cause and not each.effect.name:
+            changes.suspend(ctx, each, is_suspended=_ends_what_allows_no_save(each, present))
+
+
+def _inherit(ctx: TableContext, landing: AppliedEffect, was: AppliedEffect | None, now: AppliedEffect | None) -> None:
+    """It takes whatever differs between the version that it used to replace and the one that it now does."""
+    parts = {name: _part(now, name) for name in landing.effect.left_out if _part(was, name) != _part(now, name)}
+    if "repeat" in parts:
+        landing.due_at = (landing.due_at or landing.began + ctx.round_seconds()) if parts["repeat"] else None
+        landing.origin = now.origin if now else landing.origin  # The target is as secret as its own save.
+    if parts:
+        changes.amend(ctx, landing, replace(landing.effect, **parts))
+
+
+def _ends_what_allows_no_save(ending: AppliedEffect, present: list[AppliedEffect]) -> bool:
+    """For a repeat's success. It goes by the last version before it that its readers know of, if there is one."""
+    named = (each for each in present if identity(each) == identity(ending) and each.effect.name)
+    earlier = [each for each in named if each.order <= abs(ending.order)]
+    latest = max(earlier, key=lambda each: (is_known_to_all(each, ending.known_to), each.order), default=None)
+    return latest is not None and latest.effect.repeat is None
 
 
 def _part(source: AppliedEffect | None, name: str) -> object:

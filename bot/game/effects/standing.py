@@ -135,6 +135,10 @@ def table_knows(applied: AppliedEffect | HpEntry) -> bool:
     return not is_hidden(applied.known_to)
 
 
+def is_known_to_all(applied: AppliedEffect, readers: KnownTo) -> bool:
+    return all(is_known(applied.known_to, user_id) for user_id in readers)
+
+
 def is_news_to(applied: AppliedEffect, user_id: int | None) -> bool:
     """Whether it belongs in the table's report or, with a user, in the one that only that player gets."""
     return is_known(applied.known_to, user_id) and not (user_id and table_knows(applied))

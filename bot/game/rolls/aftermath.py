@@ -12,6 +12,7 @@ from bot.game.effects.inheritance import correct_later_landings, has_newer_save
 from bot.game.effects.recounting import Recount
 from bot.game.effects.standing import (
     as_it_was,
+    is_known_to_all,
     is_named,
     most_widely_known,
     nearest_namesake,
@@ -178,7 +179,7 @@ class Aftermath:
         for condition in roll_set.conditions:
             old = nearest_namesake(earlier, roll.clock, condition.name, roll.owner_id, author_knows)
             if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
-                if all(is_known(old.known_to, user) for user in policy.who_saw(roll_set, roll)):
+                if is_known_to_all(old, policy.who_saw(roll_set, roll)):
                     notes.append(f"Already {old.effect.name}.")
                     continue
                 old = None

@@ -6,7 +6,15 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects.changes import next_order
-from bot.game.effects.standing import identity, is_named, known_by, standing, table_knows, without_superseded
+from bot.game.effects.standing import (
+    identity,
+    is_known_to_all,
+    is_named,
+    known_by,
+    standing,
+    table_knows,
+    without_superseded,
+)
 from bot.game.roster.ledger import Ledger
 from bot.game.secrecy.knowledge import TABLE, KnownTo, is_known
 from bot.rules.roll_type import RollType
@@ -155,11 +163,7 @@ def catch_up_with(continued: AppliedEffect, roll: Roll, present: list[AppliedEff
     keys = {each.effect.key for each in roll.effects if each.root == continued.root}
     now = caught_up(roll, present, keys)
     # Nothing that its readers don't know of may decide this.
-    versions = [
-        each
-        for each in now
-        if identity(each) == identity(continued) and all(is_known(each.known_to, user) for user in continued.known_to)
-    ]
+    versions = [e for e in now if identity(e) == identity(continued) and is_known_to_all(e, continued.known_to)]
     if not versions:  # In a long run of saves, the earliest versions make way for the latest.
         return any((identity(each), each.root) == (identity(continued), continued.root) for each in present)
     if [each.effect.name for each in standing(versions, roll.clock)] != [continued.effect.name]:
