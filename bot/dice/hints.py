@@ -100,6 +100,8 @@ def _between(left: Token, right: Token) -> str:
         return "Put +, - or * between two numbers."
     if right.text[0].isdecimal():
         return _REPEAT
+    if left.source[left.end : right.start].strip():
+        return f"Put + before {right.text} to add it. To repeat a roll, use the command again."
     if left.kind == "number":
         return f"Write {left.text}{right.text} for that many dice, or {left.text}+{right.text} to add."
     return "Put + between dice, or use dl1 to drop the lowest."

@@ -69,6 +69,12 @@ class Dispatch(Struct, frozen=True):
     copy: GmCopy | None
     newest_id: int  # Whatever is learnt of the recipient from now on holds for all that is owed up to this.
 
+    @property
+    def is_a_players_hidden_save(self) -> bool:
+        """On its way to a GM. Players know of such a message, so what comes of it tells them nothing."""
+        seen = self.content
+        return isinstance(seen, View) and seen.for_gm and seen.is_hidden and seen.unprompted
+
     def is_for(self, user_id: int, membership: Membership | None) -> bool:
         """Whether a user may still get it. `membership` is None for someone who has left the server."""
         if membership is None:
@@ -130,6 +136,12 @@ def note_failure(db: Db, dispatch: Dispatch) -> None:
     elif to.kind is Kind.CHANNEL or (to.kind is Kind.PLAYER and not isinstance(dispatch.content, Text)):
         for gm_id in table.known_gms:
             outbox.alert(db, table.id, gm_id, Problem.CHANNEL if to.kind is Kind.CHANNEL else Problem.PLAYERS_DM)
+
+
+def note_gm_has_left(db: Db, owed: Owed) -> None:
+    """So that players' hidden saves aren't accepted with nobody to see them."""
+    for kind in ("user", "holder"):
+        tables.remove_gm(db, owed.table_id, kind, owed.destination.recipient)
 
 
 def send_by_dm_instead(db: Db, dispatch: Dispatch, reason: str) -> list[int]:

@@ -78,12 +78,14 @@ def defends(effect: Effect, tags: Tags, damage_type: str) -> list[int | None]:
     """
     if not effect.against:
         return [None]
-    return [
-        amount
-        for entry, amount in map(split_amount, entries(effect.against))
-        if covers(keyword(entry), damage_type)
-        or (known_type(keyword(entry)) in (None, "magic", "mental", PHYSICAL) and _matches(entry, tags))
-    ]
+
+    def is_covered(entry: str) -> bool:
+        key = keyword(entry)
+        if key == PHYSICAL and (without_save(entry) != entry or effect.defence == "evasion"):
+            return _matches(entry, tags)
+        return covers(key, damage_type) or (known_type(key) in (None, "magic", "mental") and _matches(entry, tags))
+
+    return [amount for entry, amount in map(split_amount, entries(effect.against)) if is_covered(entry)]
 
 
 @lru_cache(maxsize=1024)

@@ -15,7 +15,7 @@ from bot.rules.damage import Share
 from bot.rules.effects import Effect
 from bot.rules.matching import Tags, keywords, names_in
 from bot.rules.notation.damage import DamagePart, parse_damage
-from bot.rules.notation.damage_types import type_named_by
+from bot.rules.notation.damage_types import PHYSICAL, covers, type_named_by
 from bot.rules.notation.inflicts import Inflicts, parse_inflicts
 from bot.rules.roller import Roller
 from bot.rules.setup import NOTHING_FOLLOWS, Consequences, Setup, Verdict
@@ -163,6 +163,7 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def tags(self) -> Tags:
         types = [self.usual_damage_type(), *(part.type for part in self.damage_parts())]
         types += [part.type for each in self.conditions() if each.ongoing for part in parse_damage(each.ongoing)]
+        types += [PHYSICAL for each in types if each and covers(PHYSICAL, each)]
         types = [] if self.deals_damage else types  # A ward against fire is no help in casting it.
         conditions = (name for each in self.conditions() for name in names_in(each.name))
         own, scopes = keywords([self.subject(), *self.keywords()]), frozenset(filter(None, self.scopes()))

@@ -12,6 +12,7 @@ from bot.game.roster import names
 from bot.rules.ruleset import Ruleset
 from bot.ui.interactions import paging, prompts
 from bot.ui.interactions.context import InteractionContext
+from bot.ui.render.message import say
 from bot.ui.render.odds_cards import odds_card
 from bot.ui.render.sheet_cards import edit_button, sheet_pages
 
@@ -27,14 +28,16 @@ async def odds(ctx: InteractionContext, request: Callable[[TableContext], Reques
 async def sheet(
     ctx: InteractionContext, ruleset_of: Callable[[TableContext], Ruleset], stats: str | None, who: str | None
 ) -> None:
-    def work(table: TableContext) -> tuple[Ruleset, int]:
+    def work(table: TableContext) -> tuple[Ruleset, int, str]:
         character = names.find(table, who)
         ruleset = ruleset_of(table)
-        if stats:
-            sheets.set_stats(table, ruleset, character, stats)
-        return ruleset, character.id
+        replaced = sheets.set_stats(table, ruleset, character, stats) if stats else {}
+        return ruleset, character.id, sheets.shortened_lists(table, ruleset, character, replaced) if replaced else ""
 
-    await show_sheet(ctx, *await (ctx.write if stats else ctx.read)(work), after_edit=bool(stats))
+    ruleset, character_id, warning = await (ctx.write if stats else ctx.read)(work)
+    await show_sheet(ctx, ruleset, character_id, after_edit=bool(stats))
+    if warning:
+        await ctx.reply(say(warning))
 
 
 async def show_sheet(

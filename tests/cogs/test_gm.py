@@ -236,3 +236,9 @@ async def test_filling_in_for_a_secret_save_leaves_no_trace(game):
     assert (await game.ann.ok("codex sheet")).text == sheet
     assert "sheet changed" not in await game.ann.ok("codex save", ability="STR", dc=10)
     assert game.ann.dms == []
+
+
+async def test_hidden_saves_are_refused_once_the_only_gm_is_found_to_have_left(game):
+    game.guild.remove_member(game.gm.member)
+    await game.ann.ok("codex save", dc=10, secrecy="blind")
+    assert "this table has none" in await game.ann.refused("codex save", dc=10, secrecy="blind")

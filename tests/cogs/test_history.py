@@ -290,3 +290,10 @@ def test_a_proof_that_makes_no_sense_fails_and_any_seed_is_checked_by_the_docume
     for changes in ({"sides": [0, 6]}, {"start": -2}, {"start": 9}, {"interaction": "x"}, {"hash": ""}, {"list": "id"}):
         assert verdict(**changes) == (0, 2), changes
     assert verdict(sides=[20, 6, 6]) == (2, 1)
+
+
+async def test_an_export_has_the_condition_that_a_mechanic_leaves(game):
+    await game.ann.ok("codex sheet", stats="CON 10")
+    for face in ("1", "20"):
+        await game.gm.ok("codex save", mechanic="Burn", dc=15, who="Mira", rolled=face)
+    assert [row["conditions"] for row in await game.ann.export()] == [["Burn"], None]

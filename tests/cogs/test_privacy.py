@@ -196,3 +196,11 @@ async def test_a_forgotten_name_stays_where_it_is_a_save_that_no_sheet_has_yet(g
     await game.gm.ok("effect add", who="Tor", name="Iron", bonus="2", against="Will")
     await forget(game.ann)
     assert "against Will" in await game.bob.ok("effect list")
+
+
+async def test_a_forgotten_name_leaves_the_tags_of_dice_too(game):
+    await game.ann.ok("roll", dice="d20+1d4[for Mira]")
+    await game.bob.ok("effect add", name="Help", bonus="1d4[Mira]")
+    await game.ann.press(await game.ann.ok("privacy forget"), "Forget me")
+    assert "Mira" not in str(await game.bob.export())
+    assert "Someone" in await game.bob.ok("codex save", dc=10)

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.fights.steps import effects, save, totals
 
 # A failed save in each ruleset, and the least sheet that allows it.
@@ -102,3 +104,25 @@ async def test_a_hidden_defence_doesnt_count_in_the_open_until_one_tap_reveals_i
     assert "**6** cold · ❤️ 22/30" in await fight.gm.ok("time round")
     await fight.gm.press(fight.gm.followups[0], "Reveal Ward")
     assert "**3** cold (resists) · ❤️ 19/30" in await fight.gm.ok("time round")
+
+
+@pytest.mark.parametrize(
+    ("against", "kind", "damage", "left"),
+    [
+        ("physical", "physical", "20 fire", 80),
+        ("physical", "movement", "20 slashing + 20 fire", 70),
+        ("physical saves", "physical", "20 fire", 90),
+        ("physical saves", "movement", "20 slashing", 80),
+    ],
+)
+async def test_resisting_physical_damage_is_not_resisting_in_physical_saves(game, against, kind, damage, left):
+    await game.ann.ok("skill sheet", stats="dexterity 0, constitution 0, hp 100")
+    await game.ann.ok("effect add", name="Stoneskin", defence="resistant", against=against)
+    card = await game.gm.ok("skill save", who="Mira", kind=kind, difficulty=30, damage=damage)
+    assert f"{left}/100" in card
+
+
+async def test_a_bonus_against_physical_damage_counts_against_a_blade(fight):
+    await fight.bob.ok("effect add", name="Hardy", bonus="3", against="physical")
+    assert "Hardy 3" in await fight.bob.ok("save", what="DEX", target=10, damage="10 slashing")
+    assert "Hardy" not in await fight.bob.ok("save", what="DEX", target=10, damage="10 fire")

@@ -345,3 +345,34 @@ async def test_two_defences_add_up_among_entries_that_the_sheet_has_no_place_for
     await fight.bob.press(preview, "Import")
     await fight.gm.ok("hp damage", who="Tor", amount="10 fire + 10 cold")
     assert (await totals(fight.gm))["Tor"] == 30 - 5 - 5
+
+
+@pytest.mark.parametrize("stray", ["secret:true", "secresy:secret", "hidden:True", "damge:2d6", "dmg:2d6"])
+async def test_a_misspelt_option_that_a_paste_has_put_in_the_label_is_refused(fight, stray):
+    refusal = await fight.gm.refused("save", what="DEX", target=15, who="Tor", against=f"Trap {stray}")
+    assert "Did you mean the option" in refusal
+    await fight.gm.ok("save", what="DEX", target=15, who="Tor", against="Power word: secret, at 3:15")
+
+
+async def test_a_name_or_a_filler_in_front_of_a_stat_is_no_part_of_it(game):
+    asked = await game.ann.ok("skill sheet", stats="Mira dodge is 4 dex 3")
+    assert "Movement: 2d8 +7" in await game.ann.press(asked, "Import")
+    assert "won't count as constitution" in await game.ann.ok("skill sheet", stats="Orc Warrior Con 2")
+
+
+async def test_a_list_that_loses_an_item_and_wounds_in_words_are_remarked_on(fight):
+    await fight.ann.ok("sheet", stats="resistant poison")
+    assert "replaces resistant fire" in fight.ann.followups[0]
+    await fight.ann.ok("sheet", stats="resistant poison, cold")
+    assert not fight.ann.followups
+    assert "/hp set" in await fight.ann.ok("sheet", stats="hp 12 of 30")
+
+
+async def test_an_npcs_horror_save_leaves_a_public_scene_public(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("npc add", name="Orc")
+    await game.gm.ok("skill sheet", who="Orc", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=12, who="Mira", rolled="5 6")
+    await game.gm.ok("skill horror", scene="Pit", who="Orc")
+    await game.gm.ok("skill horror", scene="Pit", who="Mira", rolled="5 6")
+    assert "vs 12" in game.card

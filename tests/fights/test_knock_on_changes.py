@@ -142,3 +142,22 @@ async def test_a_repeat_ends_nothing_once_the_only_save_that_allowed_it_is_void(
     assert (await totals(fight.gm))["Tor"] == 30 - 2 * 2
     await rule(fight, first.id, "restore")
     assert ((await totals(fight.gm))["Tor"], await effects(fight.gm)) == (28, [])
+
+
+async def test_the_gm_is_warned_of_an_open_death_save_after_hidden_healing_and_can_set_it_aside(fight):
+    await fight.bob.ok("hp set", amount="0")
+    await fight.gm.ok("hp heal", who="Tor", amount="5", hidden=True)
+    card = await save(fight, "Tor", 3, what="Dying", target=10)
+    assert "no need to roll" in fight.gm.dms[-1]
+    await fight.gm.press(fight.gm.dms[-1], "Reveal and amend")
+    assert "doesn't count" in card
+    assert "Reveal and amend" not in fight.gm.dms[-1].buttons
+    assert ((await totals(fight.ann))["Tor"], await effects(fight.gm)) == (5, [])
+
+
+async def test_a_condition_with_degrees_is_one_effect_and_goes_by_its_bare_name(fight):
+    for degree in (1, 2):
+        await save(fight, "Tor", 1, inflicts=f"Wounded {degree}")
+    assert await effects(fight.gm) == ["Wounded 2"]
+    await fight.gm.ok("effect remove", name="wounded")
+    assert await effects(fight.gm) == []

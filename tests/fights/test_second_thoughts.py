@@ -461,6 +461,6 @@ async def test_revealing_hidden_healing_to_amend_a_death_save_takes_one_press(fi
     fight.dice.load(2)
     await fight.bob.press(call, "Roll")
     await fight.gm.press(fight.gm.dms[-1], "Reveal and amend")
-    assert "0 successes, 1 failure" in call
+    assert "doesn't count" in call
     assert "Dead" not in await fight.bob.ok("effect list")
     assert (await totals(fight.bob))["Tor"] == 3

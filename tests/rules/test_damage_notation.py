@@ -59,7 +59,7 @@ def test_each_type_gets_its_dice(text, parts):
         ("(2d6[fire]+1d6[cold])*2", "its own dice"),
         ("2d6 fire 1d6 cold", "Put +"),
         ("2d6+3 fire * 2", "(2d6+3)*2 fire"),
-        ("8d6 half", "Use * or /"),
+        ("8d6 half", "on_success"),
         ("8d6 fire - 2 cold", "2d6-1 fire"),
         ("2 (8d6)", "average"),
         ("2(1d4)", "between two numbers"),

@@ -158,7 +158,8 @@ async def test_an_effect_counts_however_the_same_save_is_spelt(game, against, ki
 
 @pytest.mark.parametrize("stats", ["Poison 14+, Wands 15+, hp 20 of 25", "Poison 14 + Wands 15; hp 20 out of 25"])
 async def test_numbers_are_read_as_books_and_sheets_print_them(game, stats):
-    sheet = await game.bob.ok("mixed sheet", stats=stats)
+    await game.bob.press(await game.bob.ok("mixed sheet", stats=stats), "Import")
+    sheet = await game.bob.ok("mixed sheet")
     assert all(each in sheet for each in ("Poison **14**", "Wands **15**", "hp **25**"))
 
 

@@ -186,6 +186,8 @@ def _throws(ctx: TableContext, kind: Change, amount: str, *, hidden: bool) -> tu
     """None at all stands for full hit points."""
     if kind != "damage" and fold(amount) in _IN_FULL:
         return ()
+    if re.search(r"\btemp(?:orary)?\b", fold(amount)):
+        raise UserError("Temporary hit points aren't tracked. An effect with a name such as “Temp hp” can note them.")
     if amount.startswith("-") or (kind == "set" and amount.startswith("+")):
         raise UserError("Give the amount without a sign. /hp damage takes points off, and /hp heal gives them back.")
     if kind == "set" and "/" in amount:

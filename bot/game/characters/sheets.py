@@ -18,6 +18,7 @@ from bot.rules.gear import MAX_GEAR, checked_gear
 from bot.rules.roller import Roller
 from bot.rules.ruleset import GearOptions, Ruleset, Section
 from bot.rules.sheets.layout import HP, Changes, Gear, Sheet, Stats, changed, entry, value_text
+from bot.rules.sheets.stat import ListStat
 from bot.store import characters
 from bot.store.records import Character
 from bot.text import clip, did_you_mean, fold
@@ -56,6 +57,16 @@ def set_stats(ctx: TableContext, ruleset: Ruleset, character: Character, text: s
     _preview(ctx, pasted, pasted.changes, character, {name: old[name] for name in old if name not in pasted.changes})
     _change(ctx, ruleset, character, pasted.changes)
     return {name: value for name, value in old.items() if pasted.changes.get(name, value) != value}
+
+
+def shortened_lists(ctx: TableContext, ruleset: Ruleset, character: Character, replaced: Stats) -> str:
+    """A warning for someone who may have meant to add to a list, and has replaced it."""
+    now = sheet_of(ctx, ruleset, character).stats
+    lists = {
+        name: old for name, old in replaced.items() if name in now and isinstance(ruleset.sheet.known(name), ListStat)
+    }
+    lost = {name: old for name, old in lists.items() if not {*str(old).split(", ")} <= {*str(now[name]).split(", ")}}
+    return f"That replaces {stats_text(lost)}. To keep both, list them together." if lost else ""
 
 
 def join(ctx: TableContext, name: str, text: str | None) -> tuple[Ruleset, Character]:

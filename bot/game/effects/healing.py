@@ -61,6 +61,13 @@ def reveal(ledger: Ledger, revealed: Iterable[AppliedEffect], user_id: int) -> N
             ledger.make_healing_known(each.member, user_id, each.order)
 
 
+def reveal_recovery(ledger: Ledger, member: int, user_id: int) -> None:
+    """Make known the latest healing, and no more of it than it takes to leave someone above 0."""
+    for step in reversed(ledger.steps(member, GMS_ONLY)):
+        if step.after > step.before and not ledger.known_total(member, user_id):
+            ledger.make_healing_known(member, user_id, step.entry.order)
+
+
 def _total_at(mark: AppliedEffect, steps: list[Step], maximum: int) -> int:
     return next((step.after for step in reversed(steps) if step.entry.place <= mark.place), maximum)
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.effects.standing import for_any_reader, identity, is_named, standing, table_knows
+from bot.game.effects.standing import for_any_reader, identity, is_named, standing, table_knows, without_degree
 from bot.game.notices import EffectView
 from bot.game.roster import names, who
 from bot.game.roster.who import Pick
@@ -89,7 +89,10 @@ def _as_listed(ctx: TableContext, applied: list[AppliedEffect], *, together: boo
 def named(ctx: TableContext, applied: list[AppliedEffect], name: str, *, in_full: bool) -> list[AppliedEffect]:
     candidates = known(ctx, applied)
     every = [each.effect.name for each in candidates]
-    place = (names.whole_match if in_full else names.best_match)(names.key_of(ctx, name), every)
+    key = names.key_of(ctx, name)
+    if key not in map(fold, every) and (found := [e for e in candidates if without_degree(e.effect.name) == key]):
+        return found
+    place = (names.whole_match if in_full else names.best_match)(key, every)
     if place is None:
         synonyms = (f" Did you mean {each}?" for each in every if keyword(each) == keyword(name))
         hint = next(synonyms, "") or did_you_mean(name, every) or " See /effect list."

@@ -82,8 +82,8 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
     own_kinds = keywords(ctx.ruleset.roll_types[SAVE].kinds if ctx.ruleset else ())
     for entry in entries(effect.against):
         name, amount = split_amount(entry.strip(_QUOTE))
-        is_own_kind = keyword(name) in own_kinds and bool(effect.bonus or effect.immune)
-        if is_own_kind and without_save(name) != name:
+        is_own_kind = keyword(name) in own_kinds and bool(effect.bonus or effect.immune or effect.defence == "evasion")
+        if keyword(name) in own_kinds and without_save(name) != name:
             saves.append(f"{without_save(name)} saves")
             continue
         if damage_type := known_type(keyword(name)) or (amount is not None and name):

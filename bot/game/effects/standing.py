@@ -17,7 +17,8 @@ Known = tuple[Identity, KnownTo]
 NAMED = "named "
 _AGE = attrgetter("order", "id")
 # Frightened 2 and Frightened 1 are degrees of one condition. In other names, a number tells effects apart.
-_VALUED = re.compile(r"(clumsy|doomed|drained|enfeebled|exhaustion|frightened|sickened|slowed|stunned|stupefied) \d+")
+_WITH_DEGREES = "clumsy doomed drained dying enfeebled exhaustion frightened sickened slowed stunned stupefied wounded"
+_VALUED = re.compile(rf"({'|'.join(_WITH_DEGREES.split())}) \d+")
 
 
 def identity(applied: AppliedEffect) -> Identity:
@@ -151,19 +152,21 @@ def is_named(effect: Effect) -> bool:
 
 def new_key(name: str, unique: object = None) -> str:
     """Without `unique`, the one that a GM's effects of that name share, so that rulings can come in any order."""
-    return f"{NAMED}{_bare(name)} {unique or ''}"
+    return f"{NAMED}{without_degree(name)} {unique or ''}"
 
 
 def ever_called(versions: Sequence[AppliedEffect], name: str) -> list[AppliedEffect]:
     """Every version of the effects that have had this name."""
-    bare = _bare(name)
-    keys = {each.effect.key for each in versions if _bare(each.effect.name) == bare}
+    bare = without_degree(name)
+    keys = {each.effect.key for each in versions if without_degree(each.effect.name) == bare}
     return [each for each in versions if each.effect.key in keys]
 
 
 def namesake(in_force: Iterable[AppliedEffect], name: str) -> AppliedEffect | None:
     """The effect that a new one of this name merges with."""
-    same = [each for each in in_force if is_named(each.effect) and _bare(each.effect.name) == _bare(name)]
+    same = [
+        each for each in in_force if is_named(each.effect) and without_degree(each.effect.name) == without_degree(name)
+    ]
     return max(same, key=lambda each: (table_knows(each), each.by_gm), default=None)
 
 
@@ -183,7 +186,7 @@ def nearest_namesake(
 
 
 @lru_cache(maxsize=2048)
-def _bare(name: str) -> str:
+def without_degree(name: str) -> str:
     return valued[1] if (valued := _VALUED.fullmatch(fold(name))) else fold(name)
 
 

@@ -120,11 +120,14 @@ class RowMaker:
             row.earlier[0].damage_faces = self._faces(row.earlier[0], "damage_faces", first)
         if seen.conditions:
             durations = [throw for condition in seen.conditions for throw in condition.duration_dice]
+            if result.grade and not result.grade.success and not roll.part and result.ruling != "void":
+                own = tuple(condition.name for condition in seen.conditions if not condition.typed)
+                row.conditions = (*own, *result.conditions) or None
             row.duration_faces = self._faces(row, "duration_faces", durations)
         if self._ticks and not roll.part and (roll.owner_id or seen.for_gm):  # An NPC's would show its defences.
             ticks = self._ticks.get((seen.code, roll.character_id), ())
-            own = [amount for cause, amount in ticks if roll.owner_id or cause in (roll.reference, seen.code)]
-            row.ticks = sum(own) if own else None
+            dealt = [amount for cause, amount in ticks if roll.owner_id or cause in (roll.reference, seen.code)]
+            row.ticks = sum(dealt) if dealt else None
         return row
 
     def _fill(self, row: Outcome, result: Result) -> Outcome:

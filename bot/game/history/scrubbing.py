@@ -22,6 +22,7 @@ _QUOTING = {"conditions", "details", "extras", "headline", "notes", "part", "sub
 _IN_NOTICES = {"bearer", "caster", "effect", "remark", "text", "uncounted", "working"}
 _WORDS = _TYPED | _QUOTING | _IN_NOTICES
 _FOLDED = {"effect_key", "key", "repeats", "scope"}
+_TAG = re.compile(r"\[[^\[\]]+\]")
 _ONE_USER = {"author_id", "owner_id", "player_id"}
 _USERS = {"gm_users", "known_to", "mentions"}
 
@@ -55,6 +56,8 @@ class Scrubber:
             case str() if self._pattern and (field in _WORDS or field in _FOLDED):
                 stand_in = fold(FORGOTTEN) if field in _FOLDED else FORGOTTEN
                 return self._pattern.sub(lambda name: self._unless_kept(name[0], stand_in), value)
+            case str() if self._pattern and "[" in value:  # In dice, only a tag is free text.
+                return _TAG.sub(lambda tag: self._scrub(tag[0], "name"), value)
             case int() if field in _ONE_USER and value == self._user_id:
                 return None
             case tuple() if field in _USERS:

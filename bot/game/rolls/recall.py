@@ -38,7 +38,11 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
     amended = _amended_target(setter)
     memory = Memory(ruleset.roll_type(earlier.roll_type, earlier.current_options), amended, earlier.by_gm)
     options, typed = kind.recall(memory, ctx.is_gm), kind.options()
-    secrecy = policy.for_recalling(earlier if amended is None else setter)
+    # Players never see an NPC's target, so its open roll neither hides nor shows one that it only recalled.
+    telling = (
+        each for each in found if each is setter or (each.by_gm == earlier.by_gm and not _is_open_for_npcs(each))
+    )
+    secrecy = policy.for_recalling(next(telling) if amended is None else setter)
     given = [name for name in options if name in typed]
     if ctx.is_gm:
         uses_it = any(name not in typed and not isinstance(value, bool) for name, value in options.items())
@@ -66,6 +70,10 @@ def latest_topic(ctx: TableContext, ruleset: Ruleset, unless: str) -> str | None
         if any(not each.current_options.get(unless) for each in islice(_on_topic(ctx, ruleset, topic), 1)):
             return topic
     return None
+
+
+def _is_open_for_npcs(roll_set: RollSet) -> bool:
+    return policy.hides_nothing(roll_set.secrecy) and all(roll.npc for roll in roll_set.rolls)
 
 
 def _amended_target(roll_set: RollSet) -> int | None:

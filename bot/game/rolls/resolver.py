@@ -15,7 +15,7 @@ from bot.game.rolls.dice_source import DiceSource, forfeiting, reusing
 from bot.game.rolls.request import roll_types
 from bot.game.rolls.rollers import Counts, Rollers, carrying_on_the_owners, catch_up_with, continued_effect
 from bot.game.secrecy import policy
-from bot.game.secrecy.knowledge import is_hidden, is_known
+from bot.game.secrecy.knowledge import GMS_ONLY, is_hidden, is_known
 from bot.rules.check import IMMUNE, Purpose, Term, Throw
 from bot.rules.matching import applies
 from bot.rules.notation.damage import DamagePart
@@ -29,7 +29,8 @@ from bot.store.records import AppliedEffect, Condition, HiddenOutcome, Roll, Rol
 from bot.text import fold
 
 _SPARE_FACES = 3
-_NEEDLESS = "This doesn't count: it was rolled only so that the table can't tell that there was no need."
+_NEEDLESS = "This doesn't count: there was no need to roll it."
+_HEALED_UNSEEN = "They have hit points again, so there was no need to roll."
 MOOT = "This doesn't count: what it was rolled against had ended, or never began."
 
 
@@ -234,7 +235,9 @@ class Resolver:
         if roll.ruled_a_success and ruling != "succeed":  # The card names only the latest ruling.
             result = replace(result, notes=("Still ruled a success.", *result.notes))
         roll.hidden_outcome = None
-        if not all(map(table_knows, roll.effects)) and roll.forfeit is None and not why_not:
+        if self.kind.tells_of_effects() and not why_not and self._is_healed_unseen(roll):
+            roll.hidden_outcome = HiddenOutcome((), replace(result, notes=(_HEALED_UNSEEN,)))
+        elif not all(map(table_knows, roll.effects)) and roll.forfeit is None and not why_not:
             roll.hidden_outcome = self._hidden_outcome(roll, prepared, result, lambda *args: verdict(*args)[0])
         if ruling or roll.own_options:
             own = (f"{name.replace('_', ' ')}{' off' * (not value)}" for name, value in roll.own_options.items())
@@ -245,6 +248,10 @@ class Resolver:
         if damage or follows.effects or follows.raises_to or had_effect or roll.repeats or self.roll_set.conditions:
             result = self.aftermath.apply(roll, prepared, result, follows)
         roll.result = result
+
+    def _is_healed_unseen(self, roll: Roll) -> bool:
+        readers = policy.who_saw(self.roll_set, roll)
+        return self.rollers.hit_points(roll, readers) == 0 and bool(self.rollers.hit_points(roll, GMS_ONLY))
 
     def _hidden_outcome(
         self, roll: Roll, prepared: Prepared, actual: Result, judged: Callable[[Prepared, Thrown], Result]

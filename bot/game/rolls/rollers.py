@@ -1,6 +1,7 @@
 """Copies what a roll needs of its character into the roll, and turns that into what a ruleset sees."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -70,17 +71,16 @@ class Rollers:
 
     def sits_out(self, roll: Roll, kind: RollType, reader: KnownTo = TABLE) -> bool:
         """Whether, as far as the table, or one player, or a GM knows, there is no need for this roll."""
+        roller = self.roller(roll, lambda each: not reader or is_known(each.known_to, reader[0]))
+        return kind.sits_out(roller, partial(self.hit_points, roll, reader))
 
-        def hit_points() -> int | None:
-            character = characters.get(self._ctx.db, self._ctx.table, roll.character_id or 0)
-            ledger = Ledger(self._ctx, character) if character and not character.is_npc else None
-            if not ledger or not (totals := ledger.totals(roll.member)):
-                return None
-            return ledger.known_total(roll.member, reader[0]) if reader else totals.true
-
-        return kind.sits_out(
-            self.roller(roll, lambda each: not reader or is_known(each.known_to, reader[0])), hit_points
-        )
+    def hit_points(self, roll: Roll, reader: KnownTo) -> int | None:
+        """Those of a player's character now, as the table, or one player, or a GM knows them."""
+        character = characters.get(self._ctx.db, self._ctx.table, roll.character_id or 0)
+        ledger = Ledger(self._ctx, character) if character and not character.is_npc else None
+        if not ledger or not (totals := ledger.totals(roll.member)):
+            return None
+        return ledger.known_total(roll.member, reader[0]) if reader else totals.true
 
     def sheet_id(self, character_id: int) -> int:
         """The id of a copy of the sheet as it is now."""

@@ -70,6 +70,9 @@ def reveal_and_amend(ctx: TableContext, reference: str) -> Replies:
         changes.make_known(ctx, (each for each in present if each.id in ids), to)
         if character := characters.get(ctx.db, ctx.table, roll.character_id or 0):
             healing.reveal(ledger := Ledger(ctx, character), roll.hidden_outcome.effects, to)
+            if not roll.hidden_outcome.effects and resolver.kind.tells_of_effects():
+                healing.reveal_recovery(ledger, roll.member, to)
+                roll.is_needless = True
             healing.follow_ledger(ctx, ledger, roll.member, resolver.aftermath.effects_on(roll))
         roll.effects = tuple(
             replace(e, known_to=made_known(e.known_to, to)) if e.id in ids else e for e in roll.effects

@@ -121,6 +121,8 @@ def create(ctx: TableContext, place: Area, name: str | None) -> Replies:
         tables.add_gm(db, table.id, "user", ctx.user_id, ctx.now)
     ctx.table = tables.get(db, place.id) or table
     remark = f"{old.name} has no home channel now. Set one in its /table settings." * (old.state.home_id != old_home)
+    if place.id == invoker.parent_id != invoker.channel_id:
+        remark = f"It takes in all of #{place.name}, since a thread follows its channel. {remark}".strip()
     notice = TableChanged("This table is back" if earlier else "A new table", summary(ctx), remark)
     return outbox.announce(ctx, notice, also_in=[old_home])
 

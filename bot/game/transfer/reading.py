@@ -23,8 +23,8 @@ from bot.game.transfer.records import (
     is_own_table,
 )
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheets.layout import HP, Changes, Sheet, entry, entry_key
-from bot.rules.sheets.splitting import TwoReadingsError, advice
+from bot.rules.sheets.layout import HP, Changes, Layout, Sheet, entry, entry_key
+from bot.rules.sheets.splitting import TwoReadingsError, advice, plain_numbers
 from bot.text import clip, fold, listing, normal, plural, tidy
 
 CODE_PAGES = {
@@ -118,8 +118,9 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
     """
     layout, existing = ruleset.sheet, tuple(existing)
     labels = Labels.of([ruleset], existing)
+    listed = _without_name(text, whose, layout, existing)
     try:
-        changes = layout.read(text, existing)
+        changes = layout.read(listed, existing)
     except UserError as error:
         if isinstance(error, TwoReadingsError) and not stat_blocks.has_marks(text):
             raise
@@ -131,6 +132,8 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
         has_new_names = any(not layout.known(name) and name not in existing for name in changes)
         if not (has_new_names and stat_blocks.has_marks(text)):
             left_out = [*_wounds(text, changes), *odd_modifiers(normal(text))[:3]]
+            left_out += [f"“{whose}” is read as the character's name."] if listed != text else []
+            left_out += _near_names((name for name in changes if name not in existing), layout)[:3]
             return Pasted(changes, left_out=left_out, needs_preview=bool(left_out))
     own = OwnFile([ruleset], ruleset)
     records = _records(text, labels, own)
@@ -152,8 +155,27 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
     return _pasted(dict(mapped.stats), record.name, left_out, len(records), ruleset)
 
 
+def _without_name(text: str, whose: str, layout: Layout, existing: tuple[str, ...]) -> str:
+    """A name on a line of its own runs into the first entry, once Discord has dropped the line breaks."""
+    named = re.match(rf"(?i){re.escape(whose)}[:,]? +(?=[^\W\d])", text) if whose else None
+    entry_name = re.split(r" ?[:=\d+-]", text, maxsplit=1)[0]
+    if not named or layout.known(entry_name) or fold(entry_name) in map(fold, existing) or stat_blocks.has_marks(text):
+        return text
+    return text[named.end() :]
+
+
+def _near_names(names: Iterable[str], layout: Layout) -> list[str]:
+    """A sentence for each name of someone's own that ends in a stat's, as `Orc Dex` does."""
+    endings = ((name, layout.known(name.rpartition(" ")[2])) for name in names if not layout.known(name))
+    return [
+        f"“{name}” is kept as it is, and won't count as {stat.name}."
+        for name, stat in endings
+        if stat and stat.is_number
+    ]
+
+
 def _wounds(text: str, read: Container[str]) -> list[str]:
-    is_wounded = HP in read and any(len({*found} - {""}) > 1 for found in _SO_MANY_OF.findall(text))
+    is_wounded = HP in read and any(len({*found} - {""}) > 1 for found in _SO_MANY_OF.findall(plain_numbers(text)))
     return ["A sheet holds only the most hit points. /hp set says how many are left."] * is_wounded
 
 

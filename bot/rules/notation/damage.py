@@ -137,6 +137,8 @@ def _as_tag(word: Token, previous: Token) -> Token:
     try:
         return replace(word, kind="tag", text=f"[{read_type(word.text)}]")
     except UserError as error:
+        if fold(word.text) in ("half", "halved", "halves"):
+            raise word.refusal("For half on a success, leave that to “on_success”. To halve it all: 8d6/2.") from None
         joins = fold(word.text) in JOINERS
         raise word.refusal("Use + to add: 2d6 + 3." if joins else hint_for(word, previous, str(error))) from None
 

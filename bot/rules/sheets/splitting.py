@@ -65,7 +65,8 @@ class TwoReadingsError(UserError):
 
 
 def plain_numbers(text: str) -> str:
-    """`20 of 25` becomes `20/25`, and a number needed loses the plus of `14+`."""
+    """`20 of 25` becomes `20/25`, `is 4` becomes `4`, and a number needed loses the plus of `14+`."""
+    text = re.sub(r"(?<=[^\W\d]) is (?=[+-]?\d)", " ", text)
     return re.sub(r"(?m)(?<=\d)\+(?= ?(?:[,;]|$))", "", re.sub(r"(?i)(?<=\d) (?:out )?of (?=\d)", "/", text))
 
 

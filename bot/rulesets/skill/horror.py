@@ -24,6 +24,9 @@ class _MindSave(RollType, frozen=True, kw_only=True):
     def keywords(self) -> list[str | None]:
         return ["horror", "fear", *KINDS["mind"]]
 
+    def usual_damage_type(self) -> None:
+        return None
+
     def mind(self, roller: Roller) -> tuple[Term, ...]:
         return sheet_terms(roller, *KINDS["mind"]) if self.uses_sheet(roller) else ()
 
@@ -47,9 +50,6 @@ class Horror(_MindSave, frozen=True, kw_only=True):
 
     def label(self) -> str:
         return self.scene
-
-    def usual_damage_type(self) -> None:
-        return None
 
     def topic(self) -> str:
         return self.scene
@@ -130,6 +130,9 @@ class Recovery(_MindSave, frozen=True, kw_only=True):
 
     def subject(self) -> str:
         return "Save to recover"
+
+    def label(self) -> str | None:
+        return self.scene
 
     def continues(self, roller: Roller) -> Effect | None:
         for effect in roller.effects:

@@ -11,6 +11,7 @@ UNREACHABLE = (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, 
 _VIEW = discord.Permissions(view_channel=True).value
 _ADMINISTRATOR = discord.Permissions(administrator=True).value
 _ROLE = 0
+_UNKNOWN_MEMBER = 10007
 
 
 class Members:
@@ -27,6 +28,14 @@ class Members:
             return None
         joined_at = discord.utils.parse_time(member.get("joined_at"))
         return Membership(frozenset(map(int, member["roles"])), joined_at.timestamp() if joined_at else 0)
+
+    async def has_left(self, guild_id: int, user_id: int) -> bool:
+        """False if it is the bot that has left, since it may be invited back."""
+        try:
+            await self._client.http.get_member(guild_id, user_id)
+        except (discord.NotFound, discord.Forbidden) as error:
+            return error.code == _UNKNOWN_MEMBER
+        return False
 
     async def why_not_private(self, table: Table, channel_id: int) -> str | None:
         """Why a channel isn't fit for a table's secrets, or None if it lets in only GMs, the bot and admin roles."""

@@ -14,7 +14,16 @@ from msgspec.structs import replace
 
 from bot.errors import StorageError
 from bot.game.context import World
-from bot.game.dispatch import Dispatch, Kind, Owed, next_for, note_failure, note_shown, send_by_dm_instead
+from bot.game.dispatch import (
+    Dispatch,
+    Kind,
+    Owed,
+    next_for,
+    note_failure,
+    note_gm_has_left,
+    note_shown,
+    send_by_dm_instead,
+)
 from bot.store import outbox
 from bot.store.database import Database, Db
 from bot.ui.delivery.members import UNREACHABLE
@@ -226,6 +235,8 @@ def _will_pass(error: discord.HTTPException) -> bool:
 
 
 def _note(db: Db, owed: Owed, shown: Shown) -> None:
+    if shown.gm_has_left:
+        note_gm_has_left(db, owed)
     if shown.new_dm_channel_id:
         outbox.note_dm_channel(db, owed.destination.recipient, shown.new_dm_channel_id)
     # Discord may have answered with a message from an earlier try, so a card that has changed since is edited again.

@@ -28,6 +28,7 @@ class Shown(Struct, frozen=True):
     message_id: int | None = None  # None if nothing was sent, or if it isn't a card that can be edited.
     new_dm_channel_id: int | None = None
     is_new: bool = False
+    gm_has_left: bool = False
 
 
 class _Known(Struct, frozen=True):
@@ -61,8 +62,9 @@ class Transport:
             raise NotPrivateError(reason)
         if kind in (Kind.CHANNEL, Kind.GM_CHANNEL):
             return await self._put(dispatch, card, recipient, dispatch.table.guild_id)
-        if not dispatch.is_for(recipient, await self._membership(dispatch, recipient)):
-            return Shown()
+        if not dispatch.is_for(recipient, membership := await self._membership(dispatch, recipient)):
+            may_have_left = membership is None and dispatch.is_a_players_hidden_save
+            return Shown(gm_has_left=may_have_left and await self._members.has_left(dispatch.table.guild_id, recipient))
         if kind is Kind.PLAYER and isinstance(dispatch.content, View):  # The table's card has the buttons.
             card = Card(embeds=card.embeds)
         return await self._dm(dispatch, card.placed(dispatch.table.place), recipient)

@@ -2,7 +2,8 @@
 
 import inspect
 import logging
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+import re
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -17,7 +18,7 @@ from bot.game.suggestions import MOST, Suggestions
 from bot.game.tables.lookup import enter, tables_run_by
 from bot.options import Field, fields_of
 from bot.store.database import Db
-from bot.text import clip
+from bot.text import clip, closest
 from bot.ui.delivery.members import UNREACHABLE
 from bot.ui.interactions.context import InteractionContext
 from bot.ui.interactions.invokers import identify
@@ -32,6 +33,13 @@ Command = app_commands.Command[Any, ..., None]
 _HINTS = ("who", "save", "source")
 # These may name something new, so they tell only when a suggestion has put its table in them.
 _MARKED_HINTS = ("name", "effect", "what")
+_STRAY_OPTION = re.compile(r"(?<= )([A-Za-z_]{2,20}):(?=\S)")
+_OTHER_WORDS = {
+    "dmg": "damage",
+    "dc": "target",
+    **dict.fromkeys(("private", "blind", "hidden"), "secrecy"),
+    "secret": "hidden",
+}
 
 log = logging.getLogger(__name__)
 
@@ -89,6 +97,9 @@ def build(name: str, description: str, fields: Sequence[Field], run: Run) -> Com
         await InteractionContext(interaction, hints=hints).serve(partial(attempt, handler=partial(handle, given)))
 
     def handle(given: dict[str, Any], ctx: InteractionContext) -> Awaitable[None]:
+        for option, typed in given.items():
+            if type(typed) is str and ":" in typed and not by_name[option].option.multiline:
+                _refuse_stray_option(option, typed, by_name)
         return run(ctx, **{o: value for o, typed in given.items() if (value := by_name[o].accept(typed)) is not None})
 
     first = inspect.Parameter("interaction", inspect.Parameter.POSITIONAL_OR_KEYWORD)
@@ -98,6 +109,13 @@ def build(name: str, description: str, fields: Sequence[Field], run: Run) -> Com
     app_commands.autocomplete(**completed)(callback)
     # Nothing is translated, and discord.py would unwrap every option's translatable name at each use.
     return app_commands.Command(name=name, description=description, callback=callback, auto_locale_strings=False)
+
+
+def _refuse_stray_option(option: str, text: str, names: Collection[str]) -> None:
+    """In a pasted command, a misspelt option becomes part of the one before it, so a secret might be posted."""
+    for word in _STRAY_OPTION.findall(text[:3_000]):
+        if (meant := closest(word, names, cutoff=0.75) or _OTHER_WORDS.get(word.lower())) in names:
+            raise UserError(f"“{word}:” has become part of “{option}”. Did you mean the option “{meant}”?")
 
 
 def _hints(given: Mapping[str, Any]) -> tuple[str, ...]:
