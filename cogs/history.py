@@ -18,7 +18,9 @@ from bot.ui.interactions.files import send_files
 from bot.ui.interactions.services import Services
 from bot.ui.render.odds_cards import luck_card
 
-Whose = Annotated[str | None, Option("Only this character's", lookup=suggestions.anyone, longest=200)]
+Whose = Annotated[
+    str | None, Option("Only this character's. A GM can name an NPC too", lookup=suggestions.anyone, longest=200)
+]
 Which = Annotated[str | None, Option("Only this ruleset's", lookup=suggestions.rulesets)]
 
 

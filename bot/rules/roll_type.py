@@ -96,6 +96,10 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Whether a call to several passes this one over. It is given only what the table knows."""
         return False
 
+    def comes_too_late(self, roller: Roller) -> bool:
+        """Whether the roll counts for nothing, even if it is made."""
+        return False
+
     def parts(self, roller: Roller) -> list[str]:
         """The things that each roll separately for this roller, such as the items they carry."""
         return [""]

@@ -125,7 +125,9 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
         tags = self.tags()
         if not self.kind or self.given("need", "chance") or roller.character_id is None:
             return tags
-        return replace(tags, words=tags.words | keywords([_entry_meant(self.kind, roller)]))
+        name, wanted = _entry_meant(self.kind, roller), _saves_in(self.kind)
+        short = (each for each in _short_names(wanted) if _saves_in(each) <= _saves_in(name))
+        return replace(tags, words=tags.words | keywords([name, *short]))
 
     def target(self, source: Roller | None) -> Term | None:
         need = self.need if self.chance is None else 101 - self.chance
@@ -168,8 +170,12 @@ def _entry_meant(kind: str, roller: Roller) -> str:
     saves = {other: _saves_in(other) for other in roller.stats if not SHEET.known(other)}
     found = [other for other in saves if wanted <= saves[other]]
     if not found and _FIVE_SAVES.keys() <= set(map(fold, saves)):
-        found = [short for short, also in _FIVE_SAVES.items() if wanted <= _saves_in(f"{short}/{also}")]
+        found = _short_names(wanted)
     return found[0] if len(found) == 1 else name
+
+
+def _short_names(saves: set[str]) -> list[str]:
+    return [short for short, also in _FIVE_SAVES.items() if saves <= _saves_in(f"{short}/{also}")]
 
 
 def _saves_in(name: str) -> set[str]:

@@ -319,3 +319,12 @@ async def test_the_gm_is_told_when_a_new_bonus_replaces_a_players_own(game):
     await game.gm.ok("pool call", difficulty=20, who="Tor")
     await (await game.bob.press(game.card, "Roll with…")).submit(bonus="3")
     assert "player's own 3" in await game.gm.ok("gm ruling", save=game.card.id, action="amend", bonus="1")
+
+
+async def test_a_single_save_from_a_preset_says_that_it_keeps_an_amended_target(game):
+    await game.bob.ok("percentile sheet", stats="CON 10, level 1")
+    card = await game.gm.ok("percentile save", kind="normal", who="Tor")
+    await game.gm.ok("gm ruling", save=card.id, action="amend", target=70)
+    await game.gm.ok("preset add", name="Gas")
+    await game.gm.ok("preset use", name="Gas")
+    assert "The GM's 70 stands in" in game.card

@@ -256,3 +256,18 @@ async def test_a_character_and_an_npc_of_one_name_come_back_from_an_export(game,
     await other.gm.ok("character import", file=(f"characters.{file_format}", await exported.file()))
     assert "Lich" in await other.gm.ok("npc list")
     assert "Lich" in await other.gm.ok("character list")
+
+
+@pytest.mark.parametrize("before", ["DEX save +4", "proficiency 3, proficient DEX"])
+@pytest.mark.parametrize("is_file", [True, False])
+async def test_a_save_that_is_just_the_modifier_replaces_an_older_one(game, before, is_file):
+    await game.ann.ok("d20 sheet", stats=f"DEX 18, {before}")
+    if is_file:
+        page = b"Name,Mira\n\nSTR,DEX,CON\n16,12,14\n\nSaving throws\nDexterity,1\n"
+        preview = await game.ann.ok("character import", file=("mira.csv", page), ruleset="d20")
+        await game.ann.press(await game.ann.press(preview, "Import"), "Overwrite")
+    else:
+        preview = await game.ann.ok("d20 sheet", stats="AC 15 Mod Save STR 16 +3 +3 DEX 12 +1 +1 CON 14 +2 +2")
+        await game.ann.press(preview, "Import")
+    await game.gm.ok("d20 save", kind="DEX", dc=13, who="Mira", rolled="10")
+    assert (await game.gm.last_roll())["total"] == 11

@@ -161,3 +161,18 @@ async def test_a_condition_with_degrees_is_one_effect_and_goes_by_its_bare_name(
     assert await effects(fight.gm) == ["Wounded 2"]
     await fight.gm.ok("effect remove", name="wounded")
     assert await effects(fight.gm) == []
+
+
+async def test_voiding_and_restoring_a_third_success_keeps_the_count_that_began_after_it(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    cards = [await fight.gm.ok("save", what="Dying", who="Tor", rolled=face) for face in ("12", "12", "12", "1")]
+    await rule(fight, cards[2].id, "void")
+    assert await effects(fight.gm) == ["Dying · 2 successes, 2 failures."]
+    await rule(fight, cards[2].id, "restore")
+    assert await effects(fight.gm) == ["Dying · 0 successes, 2 failures."]
+
+
+async def test_amending_the_type_and_the_flat_damage_at_once_keeps_the_dice(fight):
+    card = await save(fight, "Tor", 2, 3, 3, damage="2d6+2 fire")
+    await rule(fight, card.id, "amend", damage="2d6 cold")
+    assert (await totals(fight.gm))["Tor"] == 30 - 6

@@ -172,7 +172,14 @@ async def test_numbers_are_read_as_books_and_sheets_print_them(game, stats):
         ("poison", "death", False),
     ],
 )
-async def test_an_effect_against_an_entry_counts_in_whatever_is_saved_against_with_it(game, against, kind, counts):
-    await game.ann.ok("mixed sheet", stats="Death 12, Wands 13, Paralysis 14, Breath 15, Spells 16")
+@pytest.mark.parametrize(
+    "stats",
+    [
+        "Death 12, Wands 13, Paralysis 14, Breath 15, Spells 16",
+        "Death/Poison 12, Paralysis/Petrification 14, Rods/Staves or Spells 16",
+    ],
+)
+async def test_an_effect_against_an_entry_counts_in_whatever_shares_it(game, stats, against, kind, counts):
+    await game.ann.ok("mixed sheet", stats=stats)
     await game.gm.ok("effect add", who="Mira", name="Ward", bonus="4", against=against)
     assert ("Ward 4" in await game.gm.ok("mixed save", kind=kind, who="Mira")) == counts

@@ -224,3 +224,10 @@ def test_every_block_with_columns_for_modifiers_and_saves_gives_its_scores(stren
 @pytest.mark.parametrize("names", [["Zoe", "Bjorn"], ["Al", "Bo"]])
 def test_a_single_column_of_numbers_has_a_character_in_each_row(heading, names):
     assert list(stats(read(f"Name,{heading}\n{names[0]},12\n{names[1]},13", preferred=D20))) == names
+
+
+@pytest.mark.parametrize("second", ["Monster", "Name"])
+def test_tables_may_stand_side_by_side(second):
+    reading = read(f"Name,DEX,HP,,{second},WIS,Qty\nAb,12,20,,Orc,7,3\nCy,9,8,,,,\n".encode(), preferred=D20)
+    assert stats(reading) == {"Ab": {"Dexterity": 12, "hp": 20}, "Cy": {"Dexterity": 9, "hp": 8}, "Orc": {"Wisdom": 7}}
+    assert [each.npc_count for each in reading.characters] == [None, None, 3]

@@ -75,9 +75,8 @@ def reusing(throws: Iterable[Throw], fresh: Source) -> Source:
         for place, earlier in enumerate(unused):
             if _mark(earlier.purpose, earlier.name, earlier.dice) == wanted:
                 return replace(unused.pop(place), name=term.name, purpose=purpose)
-        for place, earlier in enumerate(unused):
-            is_its_damage = earlier.purpose is purpose is Purpose.DAMAGE and earlier.name == term.name
-            if is_its_damage and (reworked := _with_faces_of(earlier, term)):
+        for place, earlier in sorted(enumerate(unused), key=lambda each: each[1].name != term.name):
+            if earlier.purpose is purpose is Purpose.DAMAGE and (reworked := _with_faces_of(earlier, term)):
                 del unused[place]
                 return reworked
         return fresh(term, purpose)

@@ -279,7 +279,7 @@ def _responsible(roll: Roll, actual: Prepared, shadow: Prepared) -> tuple[Applie
     """The uncounted effects that bear on a roll, so that revealing them reveals nothing else."""
     counted, tags = actual.roller.effects, shadow.roll_type.tags_for(shadow.roller)
     displaced = {effect.key for effect in counted if effect not in shadow.roller.effects}
-    worn = {fold(term.name) for term in actual.setup.modifiers}
+    gear = {fold(actual.roller.part), *(fold(term.name) for term in actual.setup.modifiers)} - {""}
     uncounted = [each for each in roll.effects if not table_knows(each) and each.effect not in counted]
 
     def bears(applied: AppliedEffect) -> bool:
@@ -288,6 +288,6 @@ def _responsible(roll: Roll, actual: Prepared, shadow: Prepared) -> tuple[Applie
         counts = (
             effect in shadow.roller.effects and acts and (applies(effect, tags) or not (effect.against or effect.bonus))
         )
-        return bool(counts) or effect.key in displaced or effect.disables in worn
+        return bool(counts) or effect.key in displaced or effect.disables in gear
 
     return tuple([each for each in uncounted if bears(each)] or uncounted)

@@ -45,18 +45,18 @@ def _judge_again(ctx: TableContext, cause: str) -> None:
     """For a roll that was moot and now counts, or that cleared the tally and is now moot. Others need no change."""
     roll_set = publishing.load(ctx, RollSet.code_in(cause))
     revision, resolver = Revision(ctx, roll_set), Resolver(ctx, roll_set)
-
-    def is_moot(roll: Roll) -> bool:
-        return resolver.kind.sits_out(resolver.prepare(roll).roller, lambda: 0)
-
+    kind = resolver.kind
     for roll in (each for each in roll_set.rolls if roll_set.cause(each) == cause):
-        was_moot, left_a_mark = is_moot(roll), any(each.ends_on_healing for each in roll.earned)
+        was_moot = kind.comes_too_late(resolver.prepare(roll).roller)
+        left_a_mark = any(each.ends_on_healing for each in roll.earned)
         resolver.rollers.catch_up(roll, present := resolver.aftermath.effects_on(roll))
         # A mark that healing has ended since stays out of the count, whatever its roll would now say.
         is_ended = left_a_mark and not any(
             each.cause == cause for each in for_any_reader(present, ctx.table.state.clock)
         )
-        if is_moot(roll) != was_moot and was_moot == left_a_mark and not is_ended:
+        roller = resolver.prepare(roll).roller
+        is_moot = kind.sits_out(roller, lambda: 0) if was_moot else kind.comes_too_late(roller)
+        if is_moot != was_moot and was_moot == left_a_mark and not is_ended:
             resolver.replay(roll, DiceSource(ctx), "amend", keep=thrown_for(roll))
             revision.store()
             revision.tell_of_new_outcomes()

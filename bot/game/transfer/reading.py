@@ -144,7 +144,10 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
     if not records:
         raise UserError(f"I found no stats in that. Write labels with their values, as in: {layout.example}")
     record = min(records, key=lambda each: fold(each.name) != fold(whose))
-    mapped = Mapper(layout, existing).map([] if record.flaw else record.pairs)
+    mapper = Mapper(layout, existing)
+    mapped = mapper.map([] if record.flaw else record.pairs)
+    if mapped.stats:
+        mapped.stats |= conventions.needed_over(existing, mapper.map(record.plain_saves).stats)
     left_out = [
         *filter(None, [record.flaw]),
         *_reasons(record, mapped),
@@ -239,6 +242,7 @@ def _characters(
         mapped, reasons = mapper.map(record.pairs), []
         try:
             incoming = _incoming(record, count, mapped, ruleset)
+            incoming.plain_saves = mapper.map(record.plain_saves).stats
             if found.setdefault(fold(incoming.name), incoming) is not incoming:
                 raise UserError("That name is in the file already.")
             reasons = _reasons(record, mapped)

@@ -5,7 +5,7 @@ from msgspec import Struct, field
 from bot.errors import UserError
 from bot.game.roster.naming import MAX_GROUP, MAX_NAME
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheets.layout import Sheet, Stat
+from bot.rules.sheets.layout import Sheet, Stat, Stats
 from bot.text import clip, fold, tidy
 
 MAX_FILE = 2_000_000
@@ -27,6 +27,7 @@ class Record(Struct):
     flaw: str = ""  # Why none of it can be trusted.
     left_out: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # Text that is neither a name nor a label with its value.
+    plain_saves: list[Pair] = field(default_factory=list)  # Those that are just their ability's modifier.
 
     @property
     def title(self) -> str:
@@ -41,6 +42,7 @@ class Incoming(Struct):
     sheets: dict[Ruleset, Sheet] = field(default_factory=dict)
     complete: bool = False  # Each sheet is whole, with its gear. Otherwise it holds only entries to merge.
     has_namesake: bool = False  # The file has both a character and an NPC of this name.
+    plain_saves: Stats = field(default_factory=dict)
 
 
 def is_own_table(records: list[Record]) -> bool:

@@ -59,8 +59,8 @@ def count(verdict: Verdict, roller: Roller) -> Consequences:
     )
 
 
-def is_decided(roller: Roller) -> bool:
-    return _tally(roller.effects).fate != DYING
+def fate_of(roller: Roller) -> str:
+    return _tally(roller.effects).fate
 
 
 def as_listed(effect: Effect, beside: Sequence[Effect]) -> Effect:

@@ -79,7 +79,10 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
         return [kind, *(stat.aliases if stat else ())]
 
     def sits_out(self, roller: Roller, hit_points: Callable[[], int | None]) -> bool:
-        return self._kind() == DYING and bool(hit_points() or dying.is_decided(roller))
+        return self._kind() == DYING and bool(hit_points() or dying.fate_of(roller) != DYING)
+
+    def comes_too_late(self, roller: Roller) -> bool:
+        return self._kind() == DYING and dying.fate_of(roller) == dying.DEAD
 
     def tells_of_effects(self) -> bool:
         return self._kind() == DYING

@@ -101,7 +101,7 @@ def _single(seen: View, roll: RollView, ruleset: Ruleset) -> discord.Embed:
         lines.append(f"{ruleset.hidden_die.title}: only the GM knows the outcome.")
     if seen.conditions and not (result and result.conditions):
         lines += _inflicts(seen, "Would have inflicted", filter(_IS_TYPED, seen.conditions))
-    if seen.first_target and not roll.earlier:
+    if (seen.first_target or seen.carried_target is not None) and not roll.earlier:
         lines += amendments(seen)
     chance = f"{percent(result.chance)} chance" if result and result.chance is not None else ""
     title = f"{who} · {what(seen)}" if seen.subject else who

@@ -1,6 +1,7 @@
 """What published games mean by their shorthand, whichever format it comes in."""
 
 import re
+from collections.abc import Container
 
 from bot.game.transfer.readers import markup
 from bot.game.transfer.readers.fields import Scanner
@@ -17,7 +18,7 @@ from bot.game.transfer.readers.labels import (
 )
 from bot.game.transfer.records import Pair, Record
 from bot.rules.abilities import modifier
-from bot.rules.sheets.layout import HP
+from bot.rules.sheets.layout import HP, Stats
 from bot.rules.sheets.splitting import slashed
 from bot.text import clip, whole_number
 
@@ -77,8 +78,14 @@ def without_plain_saves(record: Record) -> Record:
         if key.endswith(" save") and key[:3] in scores and number == modifier(scores[key[:3]])
     }
     if "proficient" not in numbers:
+        record.plain_saves = [pair for pair in record.pairs if label_key(pair[0]) in plain]
         record.pairs = [pair for pair in record.pairs if label_key(pair[0]) not in plain]
     return record
+
+
+def needed_over(existing: Container[str], plain_saves: Stats) -> Stats:
+    """The plain saves without which a sheet's older entries would give another number."""
+    return {name: value for name, value in plain_saves.items() if name in existing or "proficient" in existing}
 
 
 def spelt_out(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 
 from bot.game import spreadsheet
 from bot.game.spreadsheet import Grid
@@ -148,7 +148,7 @@ def _table(grid: Grid, unit: str, labels: Labels) -> list[Record]:
     grid = _with_saves_marked(_with_whole_header(grid, first, labels), first)
     if _has_parts_of_scores(grid, first):
         return []
-    records = list(_records(grid, first, unit))
+    records = [record for part in _side_by_side(grid, first, labels) for record in _records(part, first, unit)]
     if unit == "Column" and _is_one_character(records, labels):
         return []
     for record in records:
@@ -158,6 +158,23 @@ def _table(grid: Grid, unit: str, labels: Labels) -> list[Record]:
     labelled, are_parts = len(keys & labels.all), keys & COLUMNS_OF_A_SCORE or len(keys & PARTS_OF_A_STAT) > 1
     in_header = len(labels.all.intersection(map(label_key, grid[first])))
     return [] if are_parts or (labelled >= max(2, in_header) and 2 * labelled >= len(keys)) else records
+
+
+def _side_by_side(grid: Grid, first: int, labels: Labels) -> list[Grid]:
+    """After an empty column, a heading for names that has stats after it starts another table."""
+    keys = list(map(label_key, grid[first]))
+    names = [place for place, key in enumerate(keys) if key in NAMES]
+    starts = [
+        place
+        for place, end in pairwise((*names[1:], len(keys)))
+        if not keys[place - 1] and not labels.on_sheets.isdisjoint(keys[place:end])
+    ]
+    if not starts:
+        return [grid]
+    return [
+        {number: row[start:end] for number, row in grid.items() if any(row[start:end])}
+        for start, end in pairwise((0, *starts, None))
+    ]
 
 
 def _with_count_named(pair: Pair) -> Pair:
