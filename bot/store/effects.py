@@ -9,7 +9,8 @@ from bot.store.database import Db
 from bot.store.records import AppliedEffect
 
 _decode = msgpack.Decoder(AppliedEffect).decode
-_IN_PLAY = "FROM effects JOIN characters ON characters.id = character_id WHERE table_id = ? AND NOT deleted"
+_AT_TABLE = "FROM effects JOIN characters ON characters.id = character_id WHERE table_id = ?"
+_IN_PLAY = f"{_AT_TABLE} AND NOT deleted"
 
 
 def _read(rows: Iterable[Any]) -> list[AppliedEffect]:
@@ -32,6 +33,12 @@ def at_table(db: Db, table_id: int) -> list[AppliedEffect]:
 def in_play(db: Db, table_id: int, *, most: int) -> list[AppliedEffect]:
     """Without those on deleted characters, which a long campaign has many of."""
     return _read(db.execute(f"SELECT effects.id, body {_IN_PLAY} ORDER BY effects.id LIMIT ?", (table_id, most)))
+
+
+def set_aside(db: Db, table_id: int, *, most: int) -> list[AppliedEffect]:
+    """The newest of those on deleted characters."""
+    query = f"SELECT effects.id, body {_AT_TABLE} AND deleted ORDER BY effects.id DESC LIMIT ?"
+    return _read(db.execute(query, (table_id, most)))[::-1]
 
 
 def count_in_play(db: Db, table_id: int) -> int:

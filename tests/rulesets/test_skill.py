@@ -581,3 +581,13 @@ async def test_shock_is_not_said_to_end_while_it_goes_on(game):
     await game.gm.ok("time end-encounter")
     await game.gm.press(await game.gm.ok("time pass", duration="11 minutes"), "Roll it all")
     assert ("doesn't shake off Stunned" in game.card, "ends for" in game.card) == (True, False)
+
+
+async def test_escalating_reaches_a_character_who_is_put_aside(game):
+    await horror(game, -2)
+    await game.ann.ok("character delete", name="Mira")
+    assert "Mira" not in await game.gm.ok("skill fear", action="escalate")
+    await game.ann.ok("character restore", name="Mira")
+    listed = await game.gm.ok("effect list")
+    assert "Aversion" in listed
+    assert "rage" not in listed.text.lower()

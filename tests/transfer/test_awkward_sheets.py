@@ -231,3 +231,18 @@ def test_tables_may_stand_side_by_side(second):
     reading = read(f"Name,DEX,HP,,{second},WIS,Qty\nAb,12,20,,Orc,7,3\nCy,9,8,,,,\n".encode(), preferred=D20)
     assert stats(reading) == {"Ab": {"Dexterity": 12, "hp": 20}, "Cy": {"Dexterity": 9, "hp": 8}, "Orc": {"Wisdom": 7}}
     assert [each.npc_count for each in reading.characters] == [None, None, 3]
+
+
+@pytest.mark.parametrize("separator", [",", "|"])
+def test_a_page_with_modifiers_above_its_scores_and_saves_below(separator):
+    page = "Name,Ada\nSTR,DEX,CON\n1,3,2\n12,16,14\nSaving throws\nSTR,1\nDEX,6\nCON,2\nHP,20"
+    assert stats(read(page.replace(",", separator).encode(), preferred=D20)) == {
+        "Ada": {"Strength": 12, "Dexterity": 16, "Constitution": 14, "Dexterity save": 6, "hp": 20}
+    }
+
+
+@pytest.mark.parametrize("page", [b"Name,HP,Max HP,DEX\nAda,5,22,14", b"Name,Max HP,HP,DEX\nAda,22,5,14"])
+def test_hit_points_beside_their_maximum_are_named_as_left_out(page):
+    reading = read(page, preferred=D20)
+    assert stats(reading)["Ada"]["hp"] == 22
+    assert reading.left_out == ["A d20 sheet has no place for current HP."]

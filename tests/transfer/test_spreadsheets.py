@@ -75,7 +75,7 @@ SAVED_AS = [csv, lambda rows: csv(rows, ";"), lambda rows: csv(rows, "\t"), lamb
 def test_a_row_or_a_column_for_each_character(saved, rows):
     reading = read(saved(rows))
     assert stats(reading) == PARTY
-    assert reading.left_out == ["A d20 sheet has no place for AC, Player or Class."]
+    assert reading.left_out == ["A d20 sheet has no place for current HP, AC, Player or Class."]
     assert reading.needs_preview
     assert not any(each.complete or each.is_monster for each in reading.characters)
 

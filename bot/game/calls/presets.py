@@ -165,7 +165,7 @@ def _view(ctx: TableContext, preset: Preset) -> PresetView:
         "source": source and (ctx.is_gm or not source.is_npc) and source.name,
         "who": preset.targets or who_text.describe(ctx, preset.who),
         "secrecy": preset.secrecy and not policy.always_shows_a_die(preset.secrecy) and preset.secrecy.value,
-        "amended to": None if preset.amended_target is None else str(preset.amended_target),
+        "amended base target": None if preset.amended_target is None else str(preset.amended_target),
         "call": preset.is_call and preset.roll_type != SAVE,
         "deadline": preset.deadline and Duration(preset.deadline).text,
     }

@@ -19,10 +19,12 @@ from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import GMS_ONLY, is_hidden
 from bot.rules.effects import Effect
 from bot.rules.ruleset import Ruleset
-from bot.store import characters
+from bot.store import characters, effects
 from bot.store.records import EVERYONE, AppliedEffect, Character, Destination, Kind
 from bot.text import fold
 from bot.text import listing as in_words
+
+_MOST_SET_ASIDE = 500
 
 
 def remove(ctx: TableContext, whose: str | None, name: str) -> Replies:
@@ -77,6 +79,7 @@ def rewrite(
     ctx.require_gm("do that")
     present = listing.on(ctx, who.pick_openly(ctx, whose, fallen=True).picks) if whose else listing.at_table(ctx)
     shown = {each.id for each in listing.known(ctx, present)}
+    present += [] if whose else effects.set_aside(ctx.db, ctx.table.id, most=_MOST_SET_ASIDE)  # They may be restored.
     reported, own = [], EffectsByBearer(ctx)
     for old in [each for each in present if each.ruleset == ruleset.name]:
         if (successors := rule(old.effect)) is None:

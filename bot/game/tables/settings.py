@@ -105,7 +105,8 @@ def create(ctx: TableContext, place: Area, name: str | None) -> Replies:
     if place.id != invoker.parent_id and ctx.table.id == invoker.parent_id:
         raise UserError("This channel is a table of its own. Use this in another channel of the category.")
     if not invoker.manages_server and not runs(invoker, earlier or ctx.table):
-        raise UserError("Only the GM of what is there now, or someone with Manage Server, can do that. Ask them.")
+        whose = "the table that was removed from here" if earlier else "what is there now"
+        raise UserError(f"Only the GM of {whose}, or someone with Manage Server, can do that. Ask them.")
     if len(tables.in_guild(db, guild_id)) >= MAX_TABLES:
         raise UserError(f"The limit is {MAX_TABLES} tables on a server. Remove one first.")
     old, old_home = ctx.table, ctx.table.state.home_id

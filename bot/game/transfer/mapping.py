@@ -73,11 +73,14 @@ class Mapper:
             elif cell.value is not None:
                 name = cell.stat.name
                 first_label, first = seen.setdefault(entry_key(name), (label, cell.value))
-                if first == cell.value or (name == HP and "max" in fold(label) and "max" not in fold(first_label)):
+                if first == cell.value:
                     mapped.stats[name] = cell.value
+                elif name == HP and ("max" in fold(label)) != ("max" in fold(first_label)):
+                    mapped.stats[name] = cell.value if "max" in fold(label) else first
+                    mapped.unplaced.append(("current HP", text))
                 elif isinstance(cell.stat, ListStat) and (both := _joined(cell.stat, mapped.stats[name], cell.value)):
                     mapped.stats[name] = both
-                elif name != HP or "max" not in fold(first_label):
+                else:
                     mapped.errors.append(f"{name} is given twice, as {first} and then as {cell.value}.")
         scores = {name: int(value) for name, value in mapped.stats.items() if name in self._scores}
         if not self._exact and scores and max(scores.values()) <= _USUAL_MODIFIER and len(scores) + refused_scores > 2:

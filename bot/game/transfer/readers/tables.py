@@ -127,7 +127,8 @@ def _known(records: list[Record], labels: Labels) -> frozenset[str]:
 
 def _count(records: list[Record], labels: Labels) -> int:
     """The known labels that have values, of each character that has a name or is the only one."""
-    return sum(labels.count(dict(record.pairs).items()) for record in records if record.name or len(records) == 1)
+    named = (record for record in records if record.name or len(records) == 1)
+    return sum(labels.count(dict(record.pairs + record.plain_saves).items()) for record in named)
 
 
 def _transposed(grid: Grid) -> Grid:
