@@ -32,7 +32,7 @@ def land(
     clock, encounter = began or (ctx.table.state.clock, ctx.table.state.encounter)
     new.effect, new.began, new.encounter = _timed(ctx, new.effect, clock, encounter), clock, encounter
     if new.effect.repeat and new.due_at is None:
-        new.due_at = clock + _interval(ctx, new.effect.repeat)
+        new.due_at = clock + interval(ctx, new.effect.repeat)
     # Only those known to the same people make room: a hidden effect must never push out a visible one.
     _forget_ended(ctx, new, present)
     peers = [each for each in present if bool(each.cause) == bool(new.cause) and each.known_to == new.known_to]
@@ -114,7 +114,7 @@ def make_known(ctx: TableContext, applied: Iterable[AppliedEffect], user_id: int
 
 def schedule_next_save(ctx: TableContext, applied: AppliedEffect) -> None:
     assert applied.effect.repeat is not None
-    applied.due_at = ctx.table.state.clock + _interval(ctx, applied.effect.repeat)
+    applied.due_at = ctx.table.state.clock + interval(ctx, applied.effect.repeat)
     effects.update(ctx.db, applied)
 
 
@@ -143,7 +143,7 @@ def _forget_ended(ctx: TableContext, new: AppliedEffect, present: list[AppliedEf
     discard(ctx, (each for versions in ended[:-_ENDED_KEPT] for each in versions), present)
 
 
-def _interval(ctx: TableContext, repeat: Repeat) -> int:
+def interval(ctx: TableContext, repeat: Repeat) -> int:
     return repeat.rounds * ctx.round_seconds() + repeat.seconds
 
 

@@ -3,19 +3,21 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from bot.game.context import TableContext
+from bot.game.effects.changes import interval
 from bot.game.effects.defences import Defender
 from bot.game.effects.standing import by_identity, dealing, table_knows
 from bot.game.roster.ledger import Ledger
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import KnownTo, is_hidden
-from bot.store import characters
+from bot.store import characters, roll_sets
 from bot.store.records import AppliedEffect, Dealt, HpEntry, Roll, RollSet
 
 MOST_ROUNDS = 100  # In which a ruling deals damage that wasn't dealt at the time.
+_MOST_SEARCHED = 30
 _Ticks = list[tuple[HpEntry, Dealt]]
 
 
@@ -120,8 +122,23 @@ class Recount:
 
     def _is_certain(self, version: AppliedEffect, pick: Pick, clock: int) -> bool:
         """Not after a save that would have been asked for, and that might have ended it."""
-        may_have_ended = version.due_at is not None and version.due_at <= clock
-        return not may_have_ended and not self._ledger.is_down(pick.member, at=clock)
+        due, repeat = version.due_at, version.effect.repeat
+        while repeat and due is not None and due <= clock:
+            if (version.effect.key, due) not in self._repeats_made:
+                return False
+            due += max(1, interval(self._ctx, repeat))
+        return not self._ledger.is_down(pick.member, at=clock)
+
+    @cached_property
+    def _repeats_made(self) -> set[tuple[str | None, int]]:
+        """The key and the time of each. A condition that a ruling has put back no longer knows of its own."""
+        ctx, bearer = self._ctx, (self._roll.character_id, self._roll.member)
+        latest = roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(character_id=bearer[0]))
+        rolls = [roll for each in islice(latest, _MOST_SEARCHED) for roll in each.rolls]
+        ctx.budget.spend(steps=len(rolls) // 2)
+        return {
+            (each.repeats, each.clock) for each in rolls if each.result and (each.character_id, each.member) == bearer
+        }
 
 
 def _by_key(applied: list[AppliedEffect]) -> dict[str, list[AppliedEffect]]:
