@@ -7,6 +7,7 @@ from bot.errors import UserError
 from bot.game import outbox, suggestions
 from bot.game.context import TableContext
 from bot.game.effects import by_hand
+from bot.game.effects.turns import Rule
 from bot.game.outbox import Replies
 from bot.game.rolls import recall
 from bot.game.roster.who_text import PARTY
@@ -14,6 +15,7 @@ from bot.game.rounds.clock import excuse_the_recovered, excusing
 from bot.options import Option
 from bot.rules.roll_type import Bonus
 from bot.rulesets.skill import SKILL, reactions
+from bot.store.records import Turn
 from bot.ui.interactions.commands import Command, slash
 from bot.ui.interactions.context import InteractionContext
 from bot.ui.interactions.services import Services
@@ -63,16 +65,18 @@ def _escalate(table: TableContext, who: str | None, scene: str | None) -> Replie
     scene = scene or recall.latest_topic(table, SKILL, unless="threatening")
     if scene is None:
         raise UserError("No calm scene is left to turn threatening. To escalate one again, name it in “scene”.")
-    if not recall.remember(table, SKILL, scene, {"threatening": True}):
+
+    def remember(turn: Turn) -> Rule:
+        if kind := recall.remember(table, SKILL, scene, "threatening", turn):
+            return kind.turned
         raise UserError(f"Nobody has saved against a scene called “{scene}”. Pick one from the suggestions.")
-    changed = by_hand.rewrite(
-        table, SKILL, who, partial(reactions.escalate, scene=scene), "The scene turns threatening"
-    )
+
+    changed = by_hand.take_a_turn(table, who, remember, "The scene turns threatening")
     return outbox.with_remark(changed, f"{scene} is threatening from now on.")
 
 
 def _remove_fear(table: TableContext, who: str | None, scene: str | None) -> Replies:
-    if changed := by_hand.rewrite(
+    if changed := by_hand.end_each(
         table, SKILL, who or PARTY, partial(reactions.remove_fear, scene=scene), "Fear removed"
     ):
         return changed

@@ -188,6 +188,10 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     # What a table remembers between rolls.
 
+    def turned(self, effect: Effect) -> tuple[Effect, ...] | None:
+        """What an effect becomes when this roll's topic takes a turn, or None if that doesn't change it."""
+        return None
+
     def topic(self) -> str | None:
         """A name under which the table remembers this roll, for `recall`."""
         return None

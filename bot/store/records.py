@@ -142,6 +142,10 @@ class AppliedEffect(Struct, array_like=True):
     began: int = 0  # By the table's clock.
     at_zero: bool | None = None  # For one that healing ends: whether its bearer then had no hit points.
     encounter: int = 0  # In which it began.
+    turn: int = 0  # The order of the turn that made it. Its own order is that of the version that it replaced.
+
+    def came_before(self, order: int) -> bool:
+        return max(self.order, self.turn) < order
 
     @property
     def place(self) -> tuple[int, bool, int]:
@@ -299,6 +303,16 @@ class Spell(Struct, frozen=True, array_like=True):
     terms: tuple[str, ...] = ()  # Its other options, in words.
 
 
+class Turn(Struct, array_like=True, frozen=True):
+    """A GM's change to a topic, after some of its rolls. It is kept so that a ruling on one can replay it."""
+
+    order: int
+    clock: int
+    encounter: int
+    bearers: tuple[tuple[int, int], ...] | None  # Those whose effects it changed, if not everyone.
+    was: Stats = {}  # The options that it replaced, which the rolls before it keep.
+
+
 class RollSet(Struct, array_like=True):
     """One command's worth of rolls. Calls, presets, Again and rulings all replay one."""
 
@@ -338,6 +352,7 @@ class RollSet(Struct, array_like=True):
     spell: Spell | None = None
     rolls: list[Roll] = []
     id: int = 0
+    turns: tuple[Turn, ...] = ()
 
     @property
     def current_options(self) -> Stats:
@@ -351,6 +366,10 @@ class RollSet(Struct, array_like=True):
         """Before a finished call is reopened. Otherwise whoever is brought back would be rolled for at once."""
         if not self.is_open and self.deadline and self.deadline <= now:
             self.deadline = None
+
+    def own_options_of(self, roll: Roll) -> Stats:
+        """Those in which one roll differs from the rest."""
+        return next((turn.was for turn in self.turns if turn.was and roll.order < turn.order), {}) | roll.own_options
 
     def amended_target_of(self, roll: Roll) -> int | None:
         """A ruling on one roll wins over one on them all."""

@@ -50,7 +50,7 @@ def horror_step(pick, secrecies):
     return pick(
         [
             *[horror, recovery, recovery] * 2,
-            Each("gm", "skill fear", {"action": "escalate"}),
+            *[Each("gm", "skill fear", {"action": "escalate"})] * 2,
             Each("gm", "skill fear", {"action": "remove"}),
             Time("time round", {}),
             Time("time end-encounter", {}),

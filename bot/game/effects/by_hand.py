@@ -1,13 +1,13 @@
 """Removing, revealing and rewriting the effects that are in force."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import TableContext
-from bot.game.effects import changes, listing
+from bot.game.effects import changes, listing, turns
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.reports import report
 from bot.game.effects.standing import as_known, identity, table_knows
@@ -20,7 +20,7 @@ from bot.game.secrecy.knowledge import GMS_ONLY, is_hidden
 from bot.rules.effects import Effect
 from bot.rules.ruleset import Ruleset
 from bot.store import characters, effects
-from bot.store.records import EVERYONE, AppliedEffect, Character, Destination, Kind
+from bot.store.records import EVERYONE, AppliedEffect, Character, Destination, Kind, Turn
 from bot.text import fold
 from bot.text import listing as in_words
 
@@ -68,35 +68,36 @@ def reveal(ctx: TableContext, whose: str | None, name: str, user_id: int | None)
     return outbox.say("It is now in their /effect list, and I am sending it by DM.")
 
 
-def rewrite(
-    ctx: TableContext,
-    ruleset: Ruleset,
-    whose: str | None,
-    rule: Callable[[Effect], Sequence[Effect] | None],
-    title: str,
-) -> Replies:
-    """Replace each of a ruleset's effects with what `rule` makes of it, as hidden as it was. Empty if none changed."""
+def take_a_turn(ctx: TableContext, whose: str | None, remember: Callable[[Turn], turns.Rule], title: str) -> Replies:
+    """`remember` stores the turn, and gives what it does to effects. Empty if it changes none."""
+    picks, state = who.pick_openly(ctx, whose, fallen=True).picks if whose else None, ctx.table.state
+    present = listing.at_table(ctx) if picks is None else listing.on(ctx, picks)
+    # Deleted characters may be restored.
+    everyones = present + (effects.set_aside(ctx.db, ctx.table.id, most=_MOST_SET_ASIDE) if picks is None else [])
+    bearers = None if picks is None else tuple(pick.bearer for pick in picks)
+    turn = Turn(changes.next_order(ctx, everyones), state.clock, state.encounter, bearers)
+    rule, own, in_play, reported = remember(turn), EffectsByBearer(ctx), {each.bearer for each in present}, []
+    for bearer in dict.fromkeys(each.bearer for each in everyones if rule(each.effect) is not None):
+        if (new := turns.apply(ctx, turn, rule, own[bearer])) and bearer in in_play:
+            reported += [each for each in listing.known(ctx, own[bearer]) if each in new]
+    return report(ctx, title, reported) if reported else []
+
+
+def end_each(ctx: TableContext, ruleset: Ruleset, whose: str, endings: turns.Rule, title: str) -> Replies:
+    """End each of a ruleset's effects that has `endings`, as hidden as it was. Empty if there are none."""
     ctx.require_gm("do that")
-    present = listing.on(ctx, who.pick_openly(ctx, whose, fallen=True).picks) if whose else listing.at_table(ctx)
+    present = listing.on(ctx, who.pick_openly(ctx, whose, fallen=True).picks)
     shown = {each.id for each in listing.known(ctx, present)}
-    present += [] if whose else effects.set_aside(ctx.db, ctx.table.id, most=_MOST_SET_ASIDE)  # They may be restored.
     reported, own = [], EffectsByBearer(ctx)
     for old in [each for each in present if each.ruleset == ruleset.name]:
-        if (successors := rule(old.effect)) is None:
+        if (found := endings(old.effect)) is None:
             continue
-        new = [replace(old, effect=effect, due_at=None) for effect in successors]
-        if not successors:
+        if not found:
             _cut_short(ctx, old, own[old.bearer])
-        elif any(effect.name for effect in successors):
-            changes.discard(ctx, [old], own[old.bearer])
-            for each in new:
-                changes.land(ctx, each, own[old.bearer])
-        else:
-            for ending in successors:
-                changes.land_ending(ctx, old, ending, old.known_to, own[old.bearer])
+        for ending in found:
+            changes.land_ending(ctx, old, ending, old.known_to, own[old.bearer])
         if old.id in shown:
-            over = replace(old, effect=Effect(old.effect.name, note="Over."))
-            reported += [each for each in new if each.effect.name] or [over]
+            reported.append(replace(old, effect=Effect(old.effect.name, note="Over.")))
     return report(ctx, title, reported) if reported else []
 
 
@@ -105,7 +106,7 @@ def _cut_short(ctx: TableContext, old: AppliedEffect, present: list[AppliedEffec
     story = [each for each in present if as_known(each) == as_known(old) and each.root == old.root]
     if all(each.order <= old.order for each in story if each.effect.name):
         order = max((each.order for each in story), default=old.order) + 1
-        changes.land(ctx, replace(old, effect=old.effect.ending(), cause=old.root, order=order), present)
+        changes.land(ctx, replace(old, effect=old.effect.ending(), cause=old.root, order=order, turn=0), present)
 
 
 def mend_gear(ctx: TableContext, ruleset: Ruleset, character: Character, gear_key: str) -> None:

@@ -34,8 +34,6 @@ def apply(
     now = {_mark(effect): effect for effect in roll.earned}
     dropped = {effect.key for mark, effect in before.items() if mark not in now}
     own = [each for each in present if cause in (each.cause, each.root)]
-    if dropped:  # A ruleset's own command may have turned what was earned into something else since.
-        dropped |= {e.effect.key for e in own if e.cause == cause and e.ruleset and _mark(e.effect) not in before}
     gone = (each for each in own if each.effect.key in dropped)
     # A later save that ended a condition still stands, should this one be restored. So does what was added by hand.
     changes.discard(

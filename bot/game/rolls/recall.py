@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.secrecy import policy
@@ -11,10 +12,11 @@ from bot.rules.roll_type import Memory, RollType
 from bot.rules.ruleset import Ruleset
 from bot.rules.sheets.layout import Stats
 from bot.store import roll_sets
-from bot.store.records import Exposure, RollSet, Secrecy
+from bot.store.records import Exposure, RollSet, Secrecy, Turn
 from bot.text import listing
 
 _LOOKED_AT = 50
+_MOST_TURNS = 8
 
 
 class Recalled(Struct, frozen=True):
@@ -55,13 +57,16 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
     )
 
 
-def remember(ctx: TableContext, ruleset: Ruleset, topic: str, options: Stats) -> bool:
-    """Change what later rolls on a topic, and rulings on earlier ones, will use. False if there is no such topic."""
+def remember(ctx: TableContext, ruleset: Ruleset, topic: str, switch: str, turn: Turn) -> RollType | None:
+    """Turn a switch on for later rolls on a topic. Gives the kind of those rolls, or None if there is no such topic."""
     found = list(_on_topic(ctx, ruleset, topic))
     for roll_set in found:
-        roll_set.recalled = roll_set.recalled | options
+        was: Stats = {} if roll_set.current_options.get(switch) else {switch: False}
+        roll_set.turns = (*roll_set.turns, replace(turn, was=was))[:_MOST_TURNS]
+        roll_set.recalled = roll_set.recalled | {switch: True}
         roll_sets.update(ctx.db, roll_set, policy.findable(roll_set))
-    return not all(roll.is_void for each in found for roll in each.rolls)
+    latest = next((each for each in found if not all(roll.is_void for roll in each.rolls)), None)
+    return ruleset.roll_type(latest.roll_type, latest.current_options) if latest else None
 
 
 def latest_topic(ctx: TableContext, ruleset: Ruleset, unless: str) -> str | None:

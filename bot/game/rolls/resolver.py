@@ -100,9 +100,9 @@ class Resolver:
         unseen = filter(partial(policy.counts_unseen, roll_set.secrecy, roll), roll.effects)
         roller = self.rollers.roller(roll, counts, bonus, unseen)
         amended = roll_set.amended_target_of(roll)
-        choices = []
+        choices, own = [], roll_set.own_options_of(roll) if roll_set.turns else roll.own_options
         for kind in self.kinds:
-            kind = replace(kind, **roll.own_options) if roll.own_options else kind
+            kind = replace(kind, **own) if own else kind
             setup = assemble(kind, roller, self.target, amended)
             if self.ctx.is_gm:
                 self.ctx.budget.spend(steps=len(setup.modifiers))

@@ -154,7 +154,7 @@ def continued_effect(roll: Roll, kind: RollType, roller: Roller) -> AppliedEffec
 
 def caught_up(roll: Roll, present: list[AppliedEffect], keys: Container[str | None]) -> tuple[AppliedEffect, ...]:
     """A roll's effects, with those of these keys as rulings have since left the versions that came before it."""
-    now = (replace(each) for each in present if each.effect.key in keys and each.order < roll.order)
+    now = (replace(each) for each in present if each.effect.key in keys and each.came_before(roll.order))
     return (*(each for each in roll.effects if each.effect.key not in keys), *now)
 
 

@@ -14,7 +14,7 @@ from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rules.sheets.layout import Stats
 from bot.rulesets.skill.heroism import HERO_POINT, with_hero_point
 from bot.rulesets.skill.levels import HORROR_BANDS, KINDS, SKILL_CHECK, band, level_modifier, sheet_terms
-from bot.rulesets.skill.reactions import BAR_SECONDS, BARRED, Fright, grip_effect, next_save, reaction_effects
+from bot.rulesets.skill.reactions import BAR_SECONDS, BARRED, Fright, escalate, grip_effect, next_save, reaction_effects
 from bot.text import fold, signed
 
 _LAST_FAILURE = "Last failure"
@@ -53,6 +53,9 @@ class Horror(_MindSave, frozen=True, kw_only=True):
 
     def topic(self) -> str:
         return self.scene
+
+    def turned(self, effect: Effect) -> tuple[Effect, ...] | None:
+        return escalate(effect, self.scene)
 
     def recall(self, earlier: Memory[Self] | None, by_gm: bool) -> Stats:
         """What was left out is as it was last time. Once a GM has set the scene, a player can't change it."""

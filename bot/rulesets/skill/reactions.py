@@ -123,8 +123,7 @@ def escalate(effect: Effect, scene: str) -> tuple[Effect, ...] | None:
     fright = effect.state_as(Fright)
     if not fright or fright.threatening or fold(fright.scene) != fold(scene) or fright.part in ("aftermath", "bar"):
         return None
-    successors = reaction_effects(replace(fright, threatening=True)) if fright.part == "reaction" else ()
-    return tuple(each for each in successors if each.name)
+    return reaction_effects(replace(fright, part="reaction", threatening=True, failures=0))
 
 
 def remove_fear(effect: Effect, scene: str | None) -> tuple[Effect, ...] | None:
