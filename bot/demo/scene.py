@@ -82,7 +82,7 @@ Simeon [Roll] | 14
 
 TRY_IT = """\
 It is round 6. **Viewing as** picks who you are. Press **Roll** as Snablet or Johnny, or **Roll the rest** as the GM.
-Type `/`, paste a line from the manual, or tap one of these and send it:
+Type `/`, paste a whole command, or tap one of these and send it:
 `/help`
 `/hp list`
 `/save what:WIS target:13 who:Simeon secrecy:secret`

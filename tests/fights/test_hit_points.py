@@ -111,3 +111,9 @@ async def test_who_takes_ranges_exclusions_and_those_who_failed(fight):
     assert len(fight.public()) == public
     assert [(await totals(reader))["Tor"] for reader in (fight.bob, fight.gm)] == [30, 26]
     assert "Marked" not in await fight.bob.ok("effect list")
+
+
+async def test_a_sum_in_mixed_damage_is_set_apart(fight):
+    assert "12 slashing, and 2 + 3 = 5 cold" in await fight.gm.ok(
+        "hp damage", who="Tor", amount="12 slashing + 2 cold + 3"
+    )

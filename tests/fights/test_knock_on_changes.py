@@ -1,5 +1,7 @@
 """One change that has to reach something else: a waiting call, a count of death saves, or a list."""
 
+import pytest
+
 from tests.fights.steps import answer_next_round, effects, rule, save, totals
 
 
@@ -176,3 +178,13 @@ async def test_amending_the_type_and_the_flat_damage_at_once_keeps_the_dice(figh
     card = await save(fight, "Tor", 2, 3, 3, damage="2d6+2 fire")
     await rule(fight, card.id, "amend", damage="2d6 cold")
     assert (await totals(fight.gm))["Tor"] == 30 - 6
+
+
+@pytest.mark.parametrize("rulings", [[{"action": "void"}, {"action": "restore"}], [{"action": "amend", "target": 1}]])
+async def test_a_condition_that_was_ruled_away_and_back_still_knows_of_its_repeats(fight, rulings):
+    first = await save(fight, "Tor", 2, inflicts="Poisoned, 3 poison, save ends")
+    await answer_next_round(fight, 14)
+    await fight.gm.ok("time round")
+    for options in (*rulings, {"action": "amend", "target": 15}):
+        await rule(fight, first.id, **options)
+    assert (await totals(fight.gm))["Tor"] == 30 - 2 * 3

@@ -332,3 +332,9 @@ async def test_evasion_needs_a_success_that_reduces_the_damage(game, face, taken
     await game.gm.ok("effect add", who="Mira", name="Evade", defence="evasion")
     await game.gm.ok("percentile save", who="Mira", chance=60, levels="100%; 50%; 0%", damage="20", rolled=str(face))
     assert (await game.gm.last_roll())["damage"] == taken
+
+
+async def test_a_decimal_comma_in_levels_is_a_point(game):
+    assert "percentage" in await game.gm.refused("percentile save", chance=51, levels="0,75; 0,5", damage="40")
+    await game.gm.ok("percentile save", chance=51, levels="12,5%; 5%", damage="40", rolled="50")
+    assert (await game.gm.last_roll())["damage"] == 5

@@ -246,3 +246,20 @@ def test_hit_points_beside_their_maximum_are_named_as_left_out(page):
     reading = read(page, preferred=D20)
     assert stats(reading)["Ada"]["hp"] == 22
     assert reading.left_out == ["A d20 sheet has no place for current HP."]
+
+
+def test_what_is_left_of_hit_points_is_never_taken_for_the_most():
+    reading = read(b"Name,DEX,HP,Max HP\nAa,12,0,20\nBb,13,7,", preferred=D20)
+    assert stats(reading) == {"Aa": {"Dexterity": 12, "hp": 20}, "Bb": {"Dexterity": 13}}
+    assert reading.left_out == ["A d20 sheet has no place for current HP."]
+
+
+def test_a_dash_under_saving_throws_means_none():
+    page = "Name,DEX,Saving Throws,Condition Immunities\nWight,14,Dex +5,\nRat,10,—,—"
+    assert read(page.encode(), preferred=D20).left_out == []
+
+
+def test_a_level_among_typed_stats_is_set_aside():
+    found = pasted("level 3, dex 16, con 14, hp 24")
+    assert found.changes == {"Dexterity": 16, "Constitution": 14, "hp": 24}
+    assert found.left_out == ["A d20 sheet has no place for level."]

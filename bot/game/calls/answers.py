@@ -15,6 +15,7 @@ from bot.game.rolls import publishing, saves
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
+from bot.game.roster import names
 from bot.game.secrecy import policy
 from bot.options import Field, fields_of
 from bot.rules.effects import Repeat
@@ -186,6 +187,8 @@ def _own_rolls(ctx: TableContext, roll_set: RollSet, character_id: int | None = 
         raise UserError(f"The GM has voided {own[0].name}'s save, so there is nothing to roll.")
     if own:
         raise UserError(f"The GM has excused {own[0].name}." if roll_set.is_open else "The GM has closed this call.")
+    if not ctx.is_gm and not names.active(ctx):
+        raise UserError("You have no character at this table. Press Join in /help, and then Roll again.")
     hint = "Press Roll the rest to roll for those who are." if ctx.is_gm else "Ask the GM if they should be."
     raise UserError(f"None of your characters is asked in this call. {hint}")
 

@@ -136,9 +136,8 @@ class Revision:
                     if was.get(r.reference, _outcome(r)) != _outcome(r)
                 ]
                 if news:
-                    outbox.owe(
-                        self._ctx, destination, Text(f"⚖️ The GM has ruled: {listing(news, most=4)}."), self._set.id
-                    )
+                    text = f"⚖️ The GM has ruled: {listing(news, most=4)}{' in the repeat save' * after.is_repeat}."
+                    outbox.owe(self._ctx, destination, Text(text), self._set.id)
 
     def _views(self, view_for: Callable[[policy.Audience], View | None]) -> dict[Destination, View | None]:
         return {destination: view_for(audience_of(destination)) for destination in self._cards}

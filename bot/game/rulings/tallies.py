@@ -10,6 +10,7 @@ from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
 from bot.game.secrecy import policy
+from bot.store import characters
 from bot.store.records import AppliedEffect, Roll, RollSet
 
 _MOST_TOLD = 8
@@ -26,9 +27,9 @@ def carry_over(ctx: TableContext, revision: Revision, roll_set: RollSet, ruled: 
         present = Aftermath(ctx, roll_set).effects_on(roll)
         marks = [each for each in listing.known(ctx, present) if each.effect.ends_on_healing]
         if policy.table_sees_outcome(roll_set.secrecy) and any(map(table_knows, later)):
-            for_table.append(_tally(roll, list(filter(table_knows, marks))))
+            for_table.append(_tally(ctx, roll, list(filter(table_knows, marks))))
         if not all(map(table_knows, later)) or (later and not for_table):
-            for_gm.append(_tally(roll, [each for each in marks if not table_knows(each)] or marks))
+            for_gm.append(_tally(ctx, roll, [each for each in marks if not table_knows(each)] or marks))
     if for_table:
         revision.notify_table(Text(" ".join(for_table)))
     return " ".join(for_gm)
@@ -62,6 +63,7 @@ def _judge_again(ctx: TableContext, cause: str) -> None:
             revision.tell_of_new_outcomes()
 
 
-def _tally(roll: Roll, marks: list[AppliedEffect]) -> str:
+def _tally(ctx: TableContext, roll: Roll, marks: list[AppliedEffect]) -> str:
     now = f"{marks[0].effect.name}: {marks[0].effect.note}" if marks else "clear."
-    return f"With the saves since, {roll.full_name}'s count is now {now}"
+    renamed = None if roll.npc else characters.get(ctx.db, ctx.table, roll.character_id or 0)
+    return f"With the saves since, {renamed.name if renamed else roll.full_name}'s count is now {now}"

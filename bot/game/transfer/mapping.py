@@ -60,7 +60,7 @@ class Mapper:
 
     def map(self, pairs: Iterable[Pair]) -> Mapped:
         mapped = Mapped()
-        seen: dict[str, tuple[str, Value]] = {}
+        seen: dict[str, Value] = {}
         refused_scores = 0
         for label, text in pairs:
             cell = self.cell(label, text)
@@ -72,12 +72,9 @@ class Mapper:
                 mapped.unplaced.append((label, text))
             elif cell.value is not None:
                 name = cell.stat.name
-                first_label, first = seen.setdefault(entry_key(name), (label, cell.value))
+                first = seen.setdefault(entry_key(name), cell.value)
                 if first == cell.value:
                     mapped.stats[name] = cell.value
-                elif name == HP and ("max" in fold(label)) != ("max" in fold(first_label)):
-                    mapped.stats[name] = cell.value if "max" in fold(label) else first
-                    mapped.unplaced.append(("current HP", text))
                 elif isinstance(cell.stat, ListStat) and (both := _joined(cell.stat, mapped.stats[name], cell.value)):
                     mapped.stats[name] = both
                 else:

@@ -264,7 +264,10 @@ def _incoming(record: Record, npc_count: str, mapped: Mapped, ruleset: Ruleset) 
     if record.flaw:
         raise UserError(record.flaw)
     if not mapped.stats:
-        raise UserError(next(iter(_reasons(record, mapped)), f"It has no stats that a {ruleset.name} sheet holds."))
+        reasons = " ".join(_reasons(record, mapped)[:2])
+        raise UserError(
+            f"{reasons} So it is left out." if reasons else f"It has no stats that a {ruleset.name} sheet holds."
+        )
     if not record.name:
         how = "" if record.place else " Add one, as in “Name: Mira”, or paste the stats into a sheet."
         raise UserError(f"It has stats but no name.{how}")

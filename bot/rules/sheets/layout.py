@@ -33,10 +33,10 @@ def _defence(name: str, *nouns: str, others: tuple[str, ...] = (), takes_amounts
     return Defence(name, aliases=aliases, group=name, takes_amounts=takes_amounts)
 
 
-_HP_NAMES = (HP, "hit points", "hit point", "hitpoints")
+HP_NAMES = (HP, "hit points", "hit point", "hitpoints")
 _HP_FORMS = ("{}", "max {}", "maximum {}", "{} max", "{} maximum", "total {}", "max{}")
 ON_EVERY_SHEET = (
-    Maximum(HP, 1, 99_999, is_count=True, aliases=tuple(f.format(name) for name in _HP_NAMES for f in _HP_FORMS)),
+    Maximum(HP, 1, 99_999, is_count=True, aliases=tuple(f.format(name) for name in HP_NAMES for f in _HP_FORMS)),
     _defence(RESISTANT, "resistance", "resistances", others=("resists", "resist")),
     _defence(IMMUNE, "immunity", "immunities", takes_amounts=False),
     _defence(VULNERABLE, "vulnerability", "vulnerabilities", others=("weakness", "weaknesses", "weak")),

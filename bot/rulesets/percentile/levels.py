@@ -50,6 +50,7 @@ class Level(Struct, frozen=True):
 def read_levels(text: str) -> tuple[Level, ...]:
     # A fraction's slash is set aside, so that `1/2` is a half while `50/25/10` is three levels.
     guarded = re.sub(_FRACTION, lambda found: found[0].replace(" ", "").replace("/", "\0"), normal(text).strip(",;| "))
+    guarded = re.sub(r"(?<=\d),(?=\d)" if ";" in guarded else r"(?<=^0),(?=\d)", ".", guarded)  # Decimal commas.
     separator = next((each for each in _SEPARATORS if re.search(each, guarded)), ";")
     parts = [part.strip().replace("\0", "/") for part in re.split(separator, guarded)]
     if len(parts) > _MOST:

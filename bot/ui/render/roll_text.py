@@ -94,7 +94,8 @@ def target_line(target: Throw, limit: int) -> str:
 
 def damage_rolled(throws: Sequence[Throw]) -> str:
     """`2d6 (3, 4) = 7 fire + 2 cold`, as plain text."""
-    return " + ".join(
+    has_sums = any(not each.faces and each.dice and not each.dice.isdecimal() for each in throws[1:])
+    return (", and " if has_sums else " + ").join(
         f"{amount(replace(each, name='', total=max(0, each.total)))} {each.name}".strip() for each in throws
     )
 

@@ -18,9 +18,9 @@ from bot.game.transfer.readers.labels import (
 )
 from bot.game.transfer.records import Pair, Record
 from bot.rules.abilities import modifier
-from bot.rules.sheets.layout import HP, Stats
+from bot.rules.sheets.layout import BLANKS, HP, HP_NAMES, ON_EVERY_SHEET, Stats
 from bot.rules.sheets.splitting import slashed
-from bot.text import clip, whole_number
+from bot.text import clip, fold, normal, whole_number
 
 FIVE_SAVES = re.compile(
     r"\b" + r"[,/| ]{0,3}".join(rf"[{c}]:? ?(\d\d?)" for c in ("D", "WR", "PH", "B", "S")) + r"\b", re.I
@@ -35,6 +35,7 @@ _CASTING = re.compile(
     re.IGNORECASE,
 )
 _SAVE_AGAINST = re.compile(r"\bSaves? (?:vs\.?|versus|against) ")
+_MOST_HIT_POINTS = frozenset(name for stat in ON_EVERY_SHEET for name in stat.aliases if "max" in name)
 _HIGHEST_MODIFIER = 7
 _HIT_DICE = frozenset({"hd", "hit dice"})
 _OF_A_PLAYER = frozenset({"class", "player", "level", "race", "proficiency bonus", "proficiency"})
@@ -42,10 +43,13 @@ _OF_A_PLAYER = frozenset({"class", "player", "level", "race", "proficiency bonus
 
 def settled(record: Record, labels: Labels) -> Record:
     """Apply what stat blocks mean by their labels, to a record from any source."""
-    keys = [label_key(label) for label, _ in record.pairs]
+    marked = with_current_hp_marked([label for label, _ in record.pairs])
+    keys = list(map(label_key, marked))
     has_five_letters = OLD_SCHOOL_SAVES.keys() <= set(keys)
     pairs: list[Pair] = []
-    for key, (label, text) in zip(keys, record.pairs, strict=True):
+    for key, label, (_, text) in zip(keys, marked, record.pairs, strict=True):
+        if key in (*SAVES, CONDITION_IMMUNITIES) and fold(normal(text)) in BLANKS:
+            continue
         if key in SAVES:
             inside = Scanner(spelt_out(markup.plain_text(f"Saves {text}")), labels).fields()
             pairs += [(field.label, field.value) for field in inside if field.value] or [(label, text)]
@@ -62,6 +66,14 @@ def settled(record: Record, labels: Labels) -> Record:
     has_hit_dice |= not _HIT_DICE.isdisjoint(keys) and _OF_A_PLAYER.isdisjoint(keys)
     record.is_monster = record.is_monster or has_hit_dice or not MONSTER_MARKS.isdisjoint(keys)
     return record
+
+
+def with_current_hp_marked(labels: list[str]) -> list[str]:
+    """Beside a maximum, plain hit points are those that are left."""
+    keys = list(map(label_key, labels))
+    if _MOST_HIT_POINTS.isdisjoint(keys):
+        return labels
+    return ["current HP" if key in HP_NAMES else label for key, label in zip(keys, labels, strict=True)]
 
 
 def _is_modifier(pair: Pair) -> bool:

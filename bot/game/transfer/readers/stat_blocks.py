@@ -49,7 +49,7 @@ _MARKS = re.compile(
 # `DEX CON 14 10`, `16 +3` or `+3 16`.
 _VALUES_IN_A_ROW = re.compile(r"[^\W\d][\s|,]+[^\W\d]+[\s|]+\d+(?: ?\([+-]\d+\))?[\s|,]+\d|\d[\s|]+[+-]\d|[+-]\d \d")
 _VALUE_BELOW = re.compile(r"[^\W\d] *\n\s*[+-]?\d")
-_IN_A_BLOCK = BLOCK_MARKS | {"perception"}
+_IN_A_BLOCK = BLOCK_MARKS | {"perception", "level"}
 _ENOUGH_FOR_A_BLOCK = 4
 # Whatever a block has only one of, under each of its labels.
 _ONCE_EACH = (

@@ -272,7 +272,7 @@ def _name_column(header: list[str], below: list[list[str]]) -> int | None:
 
 
 def _records(grid: Grid, first: int, unit: str) -> Iterator[Record]:
-    header = grid[first]
+    header = grid[first] if _names_rulesets(grid[first]) else conventions.with_current_hp_marked(grid[first])
     rows = [(number, row) for number, row in grid.items() if number > first]
     names = _name_column(header, [row for _, row in rows[:_ROWS_SEARCHED]])
     if names is None:
