@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.rules.effects import Effect
 from bot.rules.notation.damage_types import ALL, PHYSICAL, covers, known_type
@@ -39,6 +40,7 @@ class Tags(Struct, frozen=True):
     scopes: frozenset[str] = frozenset()
     is_save: bool = True  # Effects that name nothing in particular count in every save.
     other_kinds: frozenset[str] = frozenset()  # The kinds of save that it could have been, and isn't.
+    riders: frozenset[str] = frozenset()  # Of its words, those that come only from a condition beside its damage.
 
 
 @lru_cache(maxsize=2048)
@@ -68,6 +70,7 @@ def applies(effect: Effect, tags: Tags) -> bool:
         return effect.scope in tags.scopes
     if not effect.against:
         return tags.is_save
+    tags = _as_seen_by(effect, tags)
     return any(_matches(entry, tags) for entry in (effect.against, *entries(effect.against)))
 
 
@@ -78,6 +81,7 @@ def defends(effect: Effect, tags: Tags, damage_type: str) -> list[int | None]:
     """
     if not effect.against:
         return [None]
+    tags = _as_seen_by(effect, tags)
 
     def is_covered(entry: str) -> bool:
         key = keyword(entry)
@@ -86,6 +90,17 @@ def defends(effect: Effect, tags: Tags, damage_type: str) -> list[int | None]:
         return covers(key, damage_type) or (known_type(key) in (None, "magic", "mental") and _matches(entry, tags))
 
     return [amount for entry, amount in map(split_amount, entries(effect.against)) if is_covered(entry)]
+
+
+def wards_off(effect: Effect, condition: str) -> bool:
+    """Whether an effect is an immunity to all that a condition names."""
+    against = keywords(entries(effect.against)) if effect.immune and effect.against else frozenset()
+    return bool(against) and all(not against.isdisjoint(keywords(names_in(each))) for each in entries(condition))
+
+
+def _as_seen_by(effect: Effect, tags: Tags) -> Tags:
+    """An immunity to a save's condition is no reason to escape its damage."""
+    return replace(tags, words=tags.words - tags.riders) if effect.immune and tags.riders else tags
 
 
 @lru_cache(maxsize=1024)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from bot.dice import Expression, Rolled
 from bot.rules.check import IMMUNE, Draw, Grade, Purpose, Term, Throw
 from bot.rules.damage import DamageRules, Share, Taken, take_all
-from bot.rules.matching import Tags
+from bot.rules.matching import Tags, wards_off
 from bot.rules.odds import stored_chance, success_chance
 from bot.rules.roll_type import RollType
 from bot.rules.roller import Roller
@@ -46,6 +46,11 @@ class Prepared(Struct, frozen=True):
         if self.setup.automatic == grade:  # Evasion needs a save to work with, or a ruling in its place.
             return Share(self.roll_type.share(grade, self.roller))
         return self.roll_type.full_share(grade, self.setup.check, self.roller)
+
+    def warded_off(self) -> list[str]:
+        """The conditions that can't land on this roller."""
+        names = (each.name for each in self.roll_type.conditions()) if self.roller.effects else ()
+        return [name for name in names if any(wards_off(effect, name) for effect in self.roller.effects)]
 
     def defender(self) -> Roller | None:
         """Whose defences meet the damage."""
@@ -123,6 +128,7 @@ def judge(
         taken = take_all(damage, share, prepared.defender(), prepared.tags(), prepared.damage_rules)
         part = None if share.usual == 1 else share.usual.as_integer_ratio()
     chance = None if setup.automatic or grade.success is None else success_chance(setup, odds_budget)
+    warded = prepared.warded_off() if damage and grade.success is False else ()
     dice = [throw for throw in throws if throw.purpose is not Purpose.MODIFIER]
     prelude, opening = check.explain(dice, thrown.reading) if throws else ("", "")
     result = Result(
@@ -138,7 +144,7 @@ def judge(
         taken,
         part,
         follows.headline,
-        follows.notes,
+        (*follows.about_the_dice, *follows.notes, *(f"Immune to {name}." for name in warded)),
         (*follows.details, *setup.details),
         setup.extras if throws else (),
     )

@@ -165,14 +165,21 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return ()
 
     def tags(self) -> Tags:
-        types = [self.usual_damage_type(), *(part.type for part in self.damage_parts())]
-        types += [part.type for each in self.conditions() if each.ongoing for part in parse_damage(each.ongoing)]
-        types += [PHYSICAL for each in types if each and covers(PHYSICAL, each)]
-        types = [] if self.deals_damage else types  # A ward against fire is no help in casting it.
-        conditions = (name for each in self.conditions() for name in names_in(each.name))
+        parts, conditions = self.damage_parts(), self.conditions()
         own, scopes = keywords([self.subject(), *self.keywords()]), frozenset(filter(None, self.scopes()))
-        words = own | keywords([*types, *conditions])
-        return Tags(words, self.label() or "", scopes, self.is_save, keywords(self.kinds) - own)
+        words = own | self._type_words([self.usual_damage_type(), *(part.type for part in parts)])
+        riders = keywords(name for each in conditions for name in names_in(each.name)) | self._type_words(
+            [part.type for each in conditions if each.ongoing for part in parse_damage(each.ongoing)]
+        )
+        others = keywords(self.kinds) - own
+        return Tags(
+            words | riders, self.label() or "", scopes, self.is_save, others, riders - words if parts else frozenset()
+        )
+
+    def _type_words(self, types: list[str | None]) -> frozenset[str]:
+        if self.deals_damage:  # A ward against fire is no help in casting it.
+            return frozenset()
+        return keywords([*types, *(PHYSICAL for each in types if each and covers(PHYSICAL, each))])
 
     def tags_for(self, roller: Roller) -> Tags:
         """With any further name that the roll has on this roller's sheet."""

@@ -46,6 +46,7 @@ class Consequences(Struct, frozen=True):
     headline: str = ""  # A word or two of the notes, for a line in a group.
     share: Fraction | None = None  # Of the damage, where RollType.share can't tell from the grade.
     raises_to: int = 0  # Hit points, if the roller has fewer.
+    about_the_dice: tuple[str, ...] = ()  # Notes that hold for a repeat of the save too.
 
 
 NOTHING_FOLLOWS = Consequences()

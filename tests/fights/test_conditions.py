@@ -1,4 +1,4 @@
-from tests.fights.steps import effects, rule, save, totals
+from tests.fights.steps import answer_next_round, effects, rule, save, totals
 
 
 async def total(game, who="Mira", **options):
@@ -171,3 +171,9 @@ async def test_a_lone_npc_that_grows_into_a_group_is_its_first_member(fight):
     assert [(await totals(fight.gm))[name] for name in ("Ogre 1", "Ogre 2")] == [22, 30]
     await fight.gm.ok("effect remove", who="Ogre 1", name="Dazed")
     assert await total(fight, "Ogre 1") == 10
+
+
+async def test_a_repeat_says_what_a_natural_1_did(game):
+    await game.bob.ok("d20 sheet", stats="Fort 5")
+    await game.gm.ok("d20 save", kind="Fort", dc=5, who="Tor", inflicts="Sick, save ends", rolled="1")
+    assert "one step worse" in await answer_next_round(game, 1)

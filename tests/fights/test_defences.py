@@ -126,3 +126,25 @@ async def test_a_bonus_against_physical_damage_counts_against_a_blade(fight):
     await fight.bob.ok("effect add", name="Hardy", bonus="3", against="physical")
     assert "Hardy 3" in await fight.bob.ok("save", what="DEX", target=10, damage="10 slashing")
     assert "Hardy" not in await fight.bob.ok("save", what="DEX", target=10, damage="10 fire")
+
+
+@pytest.mark.parametrize(
+    ("against", "inflicts", "left"),
+    [("fear", "Frightened 2", []), ("Poisoned", "Poisoned", []), ("fire", "Branded, 2 fire", ["Branded"])],
+)
+async def test_an_immunity_to_a_saves_condition_does_not_stop_its_damage(fight, against, inflicts, left):
+    await fight.gm.ok("effect add", who="Tor", name="Ward", immune=True, against=against)
+    await save(fight, "Tor", 2, damage="8 psychic", inflicts=inflicts)
+    await fight.gm.ok("time round")
+    assert (await totals(fight.gm))["Tor"] == 30 - 8
+    assert [line.split(" · ")[0] for line in await effects(fight.gm)] == ["Ward", *left]
+
+
+async def test_a_gm_is_told_of_a_hidden_immunity_to_a_condition(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Ward", immune=True, against="fear", hidden=True)
+    await save(fight, "Tor", 2, damage="8 psychic", inflicts="Frightened")
+    copy = fight.gm.dms[-1]
+    assert "Immune to Frightened" in copy
+    assert "Immune" not in fight.card
+    await fight.gm.press(copy, "Reveal and amend")
+    assert "Frightened" not in await fight.bob.ok("effect list")

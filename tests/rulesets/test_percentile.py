@@ -338,3 +338,11 @@ async def test_a_decimal_comma_in_levels_is_a_point(game):
     assert "percentage" in await game.gm.refused("percentile save", chance=51, levels="0,75; 0,5", damage="40")
     await game.gm.ok("percentile save", chance=51, levels="12,5%; 5%", damage="40", rolled="50")
     assert (await game.gm.last_roll())["damage"] == 5
+
+
+async def test_an_amended_target_is_the_whole_save_even_beside_an_amended_bonus(game):
+    card = await game.gm.ok("percentile save", chance=30, rolled="65")
+    game.dice.load(3)
+    await game.gm.ok("gm ruling", save=card.id, action="amend", target=60, bonus="10+1d4")
+    roll = await game.gm.last_roll()
+    assert (roll["target"], roll["success"]) == (60, False)

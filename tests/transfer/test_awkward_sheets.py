@@ -263,3 +263,8 @@ def test_a_level_among_typed_stats_is_set_aside():
     found = pasted("level 3, dex 16, con 14, hp 24")
     assert found.changes == {"Dexterity": 16, "Constitution": 14, "hp": 24}
     assert found.left_out == ["A d20 sheet has no place for level."]
+
+
+def test_a_second_table_may_have_its_names_in_another_column():
+    reading = read(b"Player,Character,DEX,hp\nAnn,Cora,12,10\n\nName,Count,DEX,hp\nOrc,3,9,15", preferred=D20)
+    assert [(each.name, each.npc_count) for each in reading.characters] == [("Cora", None), ("Orc", 3)]

@@ -46,15 +46,14 @@ class Aftermath:
         """Gives the result with what it says of conditions."""
         effects, grade, repeated = list(follows.effects), result.grade, self._repeated_condition(roll)
         if self._set.conditions and grade and not grade.success and prepared.roll_type.harms_roller():
-            result = self._inflict(roll, prepared.roll_type, result, effects)
+            result = self._inflict(roll, prepared, result, effects)
         if repeated and has_newer_save(roll):
             result = replace(result, notes=(f"{repeated.effect.name} has landed again since, so this doesn't end it.",))
         elif repeated:
             ends = bool(grade and grade.success)
             note = f"{'No longer' if ends else 'Still'} {repeated.effect.name}."
-            result = replace(
-                result, notes=(note, *(result.notes if effects else ())), headline="ends it" if ends else ""
-            )
+            notes = (note, *(result.notes if effects else follows.about_the_dice))
+            result = replace(result, notes=notes, headline="ends it" if ends else "")
             effects += [repeated.effect.ending()] if ends else []
         continued = repeated or continued_effect(roll, prepared.roll_type, prepared.roller)
         damage = result.damage if prepared.roll_type.harms_roller() else None
@@ -167,8 +166,8 @@ class Aftermath:
             self._characters[key] = characters.get(self._ctx.db, self._ctx.table, key, deleted=True)
         return self._ledgers[character] if (character := self._characters.get(key or 0)) else None
 
-    def _inflict(self, roll: Roll, kind: RollType, result: Result, effects: list[Effect]) -> Result:
-        roll_set, landed, notes = self._set, [], []
+    def _inflict(self, roll: Roll, prepared: Prepared, result: Result, effects: list[Effect]) -> Result:
+        roll_set, kind, warded, landed, notes = self._set, prepared.roll_type, prepared.warded_off(), [], []
 
         def author_knows(applied: AppliedEffect) -> bool:
             return roll_set.by_gm or is_known(applied.known_to, roll_set.author_id)
@@ -176,7 +175,7 @@ class Aftermath:
         earlier = list(roll.effects)
         if roll.result and not roll.earned:  # It lands late, after whatever rulings have been made on earlier saves.
             earlier = [as_it_was(each, roll.encounter) for each in self.effects_on(roll) if each.order < roll.order]
-        for condition in roll_set.conditions:
+        for condition in (each for each in roll_set.conditions if each.name not in warded):
             old = nearest_namesake(earlier, roll.clock, condition.name, roll.owner_id, author_knows)
             if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
                 if is_known_to_all(old, policy.who_saw(roll_set, roll)):

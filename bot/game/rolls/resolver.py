@@ -144,6 +144,10 @@ class Resolver:
         self._spend(roll, prepared, thrown)
         self._judge(roll, prepared, thrown, ruling, is_moot=is_moot)
 
+    def throw_again(self, roll: Roll, dice: DiceSource, keep: Iterable[Throw]) -> tuple[Throw, ...]:
+        """The dice of a roll as it now stands, with nothing judged or stored."""
+        return self._throw(roll, self.prepare(roll), reusing(keep, self._source(roll, dice))).throws
+
     def throw_damage(
         self, parts: Iterable[DamagePart], dice: DiceSource, keep: Iterable[Throw] = ()
     ) -> tuple[Throw, ...]:

@@ -80,12 +80,15 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
         if ruling == "void":
             _void(resolver, roll, roll.result)
             continue
-        if amendment.target is not None and amendment.bonus is None:
-            _allow_for_extras(resolver, roll, amendment.target)
+        keep = [] if ruling == "reroll" else thrown_for(roll)
+        if amendment.target is not None and roll.result.roll_under:
+            throws = roll.result.throws if amendment.bonus is None else resolver.throw_again(roll, dice, keep)
+            keep = keep if amendment.bonus is None else [*throws, *keep]
+            _allow_for_extras(resolver, roll, amendment.target, throws)
         if ruling not in ("amend", "restore"):
             roll.ruled_a_success = ruling == "succeed"
             roll.forfeit = roll.forfeit if ruling == "succeed" else _FORFEITS.get(ruling)
-        resolver.replay(roll, dice, ruling, keep=() if ruling == "reroll" else thrown_for(roll))
+        resolver.replay(roll, dice, ruling, keep)
     for roll in unrolled:
         roll.excused = "void" if ruling == "void" else None
     changes_repeats = ruling == "restore" or amendment.target is not None or amendment.bonus is not None
@@ -172,12 +175,11 @@ def _amend(resolver: Resolver, rolls: list[Roll], amendment: Amendment, dice: Di
             roll_set.damage, roll_set.amended = thrown, roll_set.amended | options
 
 
-def _allow_for_extras(resolver: Resolver, roll: Roll, target: int) -> None:
-    """A roll-under save's amended number stands in for the sheet's part, so take off what was added to that."""
-    if roll.result and roll.result.roll_under:
-        prepared = resolver.prepare(roll)
-        extras = sum(len(extra.terms()) for extra in prepared.roller.extras(prepared.roll_type.tags()))
-        roll.amended_target = target - sum(throw.total for throw in roll.result.throws[::-1][:extras])
+def _allow_for_extras(resolver: Resolver, roll: Roll, target: int, throws: tuple[Throw, ...]) -> None:
+    """A roll-under save's amended number stands in for the sheet's part, so take off what is added to that."""
+    prepared = resolver.prepare(roll)
+    extras = sum(len(extra.terms()) for extra in prepared.roller.extras(prepared.roll_type.tags()))
+    roll.amended_target = target - sum(throw.total for throw in throws[::-1][:extras])
 
 
 def _void(resolver: Resolver, roll: Roll, result: Result) -> None:

@@ -121,7 +121,7 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
             return follows
         # Said even where there is no step left to take, since leaving it out would hint at a hidden DC.
         step = f"Natural {verdict.reading}: one step {'better' if verdict.reading == HIGHEST else 'worse'}."
-        return replace(follows, notes=(step, *follows.notes))
+        return replace(follows, about_the_dice=(step,))
 
     def _number_needed(self, kind: str, roller: Roller) -> Term:
         if roller.character_id is None:

@@ -225,7 +225,7 @@ class SkillSave(Save, frozen=True, kw_only=True):
             notes.append(CONTROL[level] if grade.success else "Full effect.")
         elif self.on_success == "reduces" and not self.damage:
             notes.append(f"{self._share_by_level(grade, roller) * 100}% effect.")
-        if self._armour_matters():
+        if self._armour_matters() and (self.damage or not self.inflicts):  # A repeat deals no damage.
             details.append(self._armour_detail(roller))
         if self.school and not skill_on(roller.stats, entry_name(self.school)):
             details.append(f"No levels in {self.school}.")

@@ -279,7 +279,8 @@ def _records(grid: Grid, first: int, unit: str) -> Iterator[Record]:
         return
     for number, row in rows:
         if _is_another_header(row, header, names):
-            header = row
+            header = row if _names_rulesets(row) else conventions.with_current_hp_marked(row)
+            names = names if (found := _name_column(row, [])) is None else found
             continue
         name = row[names] if names < len(row) else ""
         record = Record(name, [], f"{unit} {number}", is_monster=label_key(header[names]) in MONSTER_NAMES)
@@ -299,7 +300,8 @@ def _records(grid: Grid, first: int, unit: str) -> Iterator[Record]:
 
 def _is_another_header(row: list[str], header: list[str], names: int) -> bool:
     """A header may be repeated, or start a second table below the first."""
-    if names >= len(row) or label_key(row[names]) not in (*NAMES, label_key(header[names])):
+    if any(map(starts_with_number, row)):
         return False
-    shared = {fold(cell) for cell in row} & {fold(cell) for cell in header} - {"", fold(row[names])}
-    return bool(shared) and not any(map(starts_with_number, row))
+    same = [cell for cell in row[names : names + 1] if label_key(cell) == label_key(header[names])]
+    for_names = {fold(cell) for cell in same or (cell for cell in row if label_key(cell) in NAMES)}
+    return bool(for_names) and bool({*map(fold, row)} & {*map(fold, header)} - {"", *for_names})
