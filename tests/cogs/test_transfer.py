@@ -271,3 +271,14 @@ async def test_a_save_that_is_just_the_modifier_replaces_an_older_one(game, befo
         await game.ann.press(preview, "Import")
     await game.gm.ok("d20 save", kind="DEX", dc=13, who="Mira", rolled="10")
     assert (await game.gm.last_roll())["total"] == 11
+
+
+async def test_a_row_that_could_be_an_npc_or_a_players_character_goes_to_neither(game):
+    await game.gm.ok("npc add", name="Goblin")
+    page = ("h.csv", b"Name,DEX,hp\nGoblin,18,99")
+    assert "(NPC)" in await game.gm.ok("character import", file=page, ruleset="d20")
+    await game.ann.ok("character create", name="Goblin")
+    assert "share that name" in await game.gm.refused("character import", file=page, ruleset="d20")
+    await game.gm.press(await game.gm.ok("character import", file=page, ruleset="d20", npcs=True), "Import")
+    assert "99" not in await game.ann.ok("d20 sheet")
+    assert game.ann.dms == []

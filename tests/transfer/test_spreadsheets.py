@@ -240,3 +240,13 @@ def test_a_row_of_modifiers_isnt_taken_for_scores():
 @pytest.mark.parametrize("top", ["Name,Lia\n\n", "Name,Lia\n", ""])
 def test_of_a_stats_parts_the_total_or_the_maximum_counts(text, wanted, top):
     assert stats(read(top + text, preferred=D20, name="Lia")) == {"Lia": wanted}
+
+
+@pytest.mark.parametrize("number_format", ["+0;-0", "\\+0;\\-0;0", '"+"#;-#', "[Green]+0;[Red]-0"])
+def test_a_cell_that_shows_a_sign_is_read_with_it(number_format):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in (["Name", "DEX", "HP"], ["Zz", 3, 20]):
+        book.active.append(row)
+    book.active["B2"].number_format = number_format
+    book.save(saved)
+    assert stats(read(saved.getvalue(), preferred=D20)) == {"Zz": {"hp": 20}}

@@ -62,7 +62,8 @@ def foresee(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> F
             if not (existing := _existing(ctx, each, npcs)):
                 new = Character(0, each.name, *_owner_and_count(ctx, each, npcs))
                 lifecycle.refuse_duplicate(ctx, new, has_namesake=each.has_namesake)
-            forecast.accepted.append((each, existing is not None))
+            shown = replace(each, is_monster=True) if existing and existing.is_npc else each
+            forecast.accepted.append((shown, existing is not None))
         except UserError as refusal:
             forecast.refused.append(f"{each.name}: {refusal}")
     if not forecast.accepted:
@@ -112,6 +113,8 @@ def _existing(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> Chara
     found = characters.named(ctx.db, ctx.table, fold(incoming.name), npcs=ctx.is_gm)
     # A row that doesn't say it is an NPC still means the GM's NPC, if that is the only one of the name.
     is_either = not (is_npc or npcs is False or incoming.has_namesake)
+    if is_either and len(found) > 1:
+        raise UserError("A character and an NPC share that name. Say which this is with “npcs”.")
     existing = [each for each in found if each.is_npc == is_npc] or (found if is_either else [])
     return names.editable(ctx, existing[0]) if existing else None
 

@@ -20,6 +20,7 @@ _MOST_CELLS = 1_500_000  # Counting the blanks before and between those that are
 _NEEDLESS = ("xl/drawings/", "xl/charts/", "xl/chartsheets/", "xl/theme/", "xl/calcChain", "xl/pivot", "xl/external")
 # A formula that no spreadsheet program has opened has no value. As its own text, it is refused by name.
 _NEVER_WORKED_OUT = re.compile(rb'<c (r="\w{2,12}"(?: s="\d{1,6}")?)><f>([^<]{1,200})</f>(?:<v ?/>|<v></v>)')
+_SIGNED_FORMAT = re.compile(r'(?:\[\w+\])?["\\]?\+')
 _TOO_LARGE = "That workbook is too large once it is unpacked. Save the tab with the stats as CSV, and import that."
 _UNREADABLE = "That isn't an .xlsx workbook, or it is damaged. Save it again as .xlsx or CSV, and import that."
 
@@ -66,10 +67,13 @@ class _Budget:
 
 
 def _shown(cell: Any) -> str:
-    """As CSV would have it: a cell that shows 40% holds 0.4."""
+    """As CSV would have it: a cell that shows 40% holds 0.4, and one that shows +3 holds 3."""
     if (value := cell.value) is None:
         return ""
-    return f"{value * 100:g}%" if cell.data_type == "n" and "%" in (cell.number_format or "") else str(value)
+    if cell.data_type != "n" or cell.number_format in (None, "General"):
+        return str(value)
+    sign = "+" * (value >= 0 and _SIGNED_FORMAT.match(cell.number_format) is not None)
+    return f"{sign}{value * 100:g}%" if "%" in cell.number_format else f"{sign}{value}"
 
 
 def _repacked(data: bytes) -> io.BytesIO:
