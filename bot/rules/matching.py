@@ -12,7 +12,8 @@ from bot.rules.notation.damage_types import ALL, PHYSICAL, covers, known_type
 from bot.text import fold, normal, squashed, without_save
 
 _SEPARATOR = re.compile(r"[,;/&]| or | and ", re.IGNORECASE)
-_FILLER = re.compile(r"^(?:against|vs\.?) | (?:saves?|saving throws?|damage|effects?)$")
+_FILLER = re.compile(r"^(?:against|vs\.?) | (?:saves?|saving throws?|damage|effects?|condition)$")
+_STATE = re.compile(r"poisoned|burning|bleeding|frozen|.* condition")
 # People name these by their cause or by their result.
 _FORMS = (
     "paralysis paralyze paralyse paralyzed paralysed paralyzation",
@@ -40,7 +41,8 @@ class Tags(Struct, frozen=True):
     scopes: frozenset[str] = frozenset()
     is_save: bool = True  # Effects that name nothing in particular count in every save.
     other_kinds: frozenset[str] = frozenset()  # The kinds of save that it could have been, and isn't.
-    riders: frozenset[str] = frozenset()  # Of its words, those that come only from a condition beside its damage.
+    riders: frozenset[str] = frozenset()  # Of its words, those that come only from a condition beside other harm.
+    lone_condition: frozenset[str] = frozenset()  # The words for a condition that is all its harm.
 
 
 @lru_cache(maxsize=2048)
@@ -70,8 +72,7 @@ def applies(effect: Effect, tags: Tags) -> bool:
         return effect.scope in tags.scopes
     if not effect.against:
         return tags.is_save
-    tags = _as_seen_by(effect, tags)
-    return any(_matches(entry, tags) for entry in (effect.against, *entries(effect.against)))
+    return any(_is_met_by(effect, entry, tags) for entry in (effect.against, *entries(effect.against)))
 
 
 def defends(effect: Effect, tags: Tags, damage_type: str) -> list[int | None]:
@@ -81,26 +82,39 @@ def defends(effect: Effect, tags: Tags, damage_type: str) -> list[int | None]:
     """
     if not effect.against:
         return [None]
-    tags = _as_seen_by(effect, tags)
 
     def is_covered(entry: str) -> bool:
         key = keyword(entry)
+        if effect.immune and names_only_a_condition(entry):
+            return False
         if key == PHYSICAL and (without_save(entry) != entry or effect.defence == "evasion"):
             return _matches(entry, tags)
-        return covers(key, damage_type) or (known_type(key) in (None, "magic", "mental") and _matches(entry, tags))
+        is_no_type = known_type(key) in (None, "magic", "mental")
+        return covers(key, damage_type) or (is_no_type and _is_met_by(effect, entry, tags))
 
     return [amount for entry, amount in map(split_amount, entries(effect.against)) if is_covered(entry)]
 
 
-def wards_off(effect: Effect, condition: str) -> bool:
-    """Whether an effect is an immunity to all that a condition names."""
-    against = keywords(entries(effect.against)) if effect.immune and effect.against else frozenset()
-    return bool(against) and all(not against.isdisjoint(keywords(names_in(each))) for each in entries(condition))
+def warded_off(effects: Iterable[Effect], condition: str) -> list[str]:
+    """The parts of a condition such as `Prone and Restrained` that these effects are immunities to."""
+    against = keywords(entry for each in effects if each.immune and each.against for entry in entries(each.against))
+    return [each for each in entries(condition) if not against.isdisjoint(keywords(names_in(each)))] if against else []
 
 
-def _as_seen_by(effect: Effect, tags: Tags) -> Tags:
-    """An immunity to a save's condition is no reason to escape its damage."""
-    return replace(tags, words=tags.words - tags.riders) if effect.immune and tags.riders else tags
+def is_part_of(part: str, condition: str) -> bool:
+    return {*entries(fold(part))} <= {*entries(fold(condition))}
+
+
+def names_only_a_condition(entry: str) -> bool:
+    """Someone can be immune to being Poisoned, and still be hurt by poison."""
+    return _STATE.fullmatch(fold(entry).strip('" ')) is not None
+
+
+def _is_met_by(effect: Effect, entry: str, tags: Tags) -> bool:
+    """An immunity to one condition is no reason to escape a save's other harm."""
+    if effect.immune and names_only_a_condition(entry):
+        return keyword(entry) in tags.lone_condition or fold(entry) == fold(tags.label)
+    return _matches(entry, replace(tags, words=tags.words - tags.riders) if effect.immune and tags.riders else tags)
 
 
 @lru_cache(maxsize=1024)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from bot.dice import Expression, Rolled
 from bot.rules.check import IMMUNE, Draw, Grade, Purpose, Term, Throw
 from bot.rules.damage import DamageRules, Share, Taken, take_all
-from bot.rules.matching import Tags, wards_off
+from bot.rules.matching import Tags, warded_off
 from bot.rules.odds import stored_chance, success_chance
 from bot.rules.roll_type import RollType
 from bot.rules.roller import Roller
@@ -50,7 +50,7 @@ class Prepared(Struct, frozen=True):
     def warded_off(self) -> list[str]:
         """The conditions that can't land on this roller."""
         names = (each.name for each in self.roll_type.conditions()) if self.roller.effects else ()
-        return [name for name in names if any(wards_off(effect, name) for effect in self.roller.effects)]
+        return [part for name in names for part in warded_off(self.roller.effects, name)]
 
     def defender(self) -> Roller | None:
         """Whose defences meet the damage."""
@@ -128,7 +128,7 @@ def judge(
         taken = take_all(damage, share, prepared.defender(), prepared.tags(), prepared.damage_rules)
         part = None if share.usual == 1 else share.usual.as_integer_ratio()
     chance = None if setup.automatic or grade.success is None else success_chance(setup, odds_budget)
-    warded = prepared.warded_off() if damage and grade.success is False else ()
+    warded = prepared.warded_off() if grade.success is False else ()
     dice = [throw for throw in throws if throw.purpose is not Purpose.MODIFIER]
     prelude, opening = check.explain(dice, thrown.reading) if throws else ("", "")
     result = Result(

@@ -1,6 +1,6 @@
 """A roll type is one kind of roll: its options, and the rules that turn them into a check."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
 
@@ -13,7 +13,7 @@ from bot.options import Lookup, Option
 from bot.rules.check import IMMUNE, Check, Grade, Term
 from bot.rules.damage import Share
 from bot.rules.effects import Effect
-from bot.rules.matching import Tags, keywords, names_in
+from bot.rules.matching import Tags, entries, keywords, names_in
 from bot.rules.notation.damage import DamagePart, parse_damage
 from bot.rules.notation.damage_types import PHYSICAL, covers, type_named_by
 from bot.rules.notation.inflicts import Inflicts, parse_inflicts
@@ -168,15 +168,16 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         parts, conditions = self.damage_parts(), self.conditions()
         own, scopes = keywords([self.subject(), *self.keywords()]), frozenset(filter(None, self.scopes()))
         words = own | self._type_words([self.usual_damage_type(), *(part.type for part in parts)])
-        riders = keywords(name for each in conditions for name in names_in(each.name)) | self._type_words(
-            [part.type for each in conditions if each.ongoing for part in parse_damage(each.ongoing)]
-        )
-        others = keywords(self.kinds) - own
-        return Tags(
-            words | riders, self.label() or "", scopes, self.is_save, others, riders - words if parts else frozenset()
-        )
+        names = keywords(name for each in conditions for name in names_in(each.name))
+        each_round = [part.type for each in conditions if each.ongoing for part in parse_damage(each.ongoing)]
+        riders = names | self._type_words(each_round)
+        tags = Tags(words | riders, self.label() or "", scopes, self.is_save, keywords(self.kinds) - own)
+        if not conditions:
+            return tags
+        is_lone = not parts and len(conditions) == len(entries(conditions[0].name)) == 1
+        return replace(tags, lone_condition=names) if is_lone else replace(tags, riders=riders - words)
 
-    def _type_words(self, types: list[str | None]) -> frozenset[str]:
+    def _type_words(self, types: Sequence[str | None]) -> frozenset[str]:
         if self.deals_damage:  # A ward against fire is no help in casting it.
             return frozenset()
         return keywords([*types, *(PHYSICAL for each in types if each and covers(PHYSICAL, each))])

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.fights.steps import effects, save, totals
+from tests.fights.steps import answer_next_round, effects, save, totals
 
 # A failed save in each ruleset, and the least sheet that allows it.
 FAILURES = {
@@ -148,3 +148,22 @@ async def test_a_gm_is_told_of_a_hidden_immunity_to_a_condition(fight):
     assert "Immune" not in fight.card
     await fight.gm.press(copy, "Reveal and amend")
     assert "Frightened" not in await fight.bob.ok("effect list")
+
+
+async def test_an_immunity_to_being_poisoned_is_none_to_poison(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Ward", immune=True, against="Poisoned")
+    assert "Immune" in await save(fight, "Tor", 2, inflicts="Poisoned, 2 poison")
+    await save(fight, "Tor", 2, damage="10 poison", inflicts="Poisoned")
+    await fight.gm.ok("hp damage", who="Tor", amount="6 poison")
+    assert (await totals(fight.gm))["Tor"] == 30 - 10 - 6
+    assert len(await effects(fight.gm)) == 1
+
+
+@pytest.mark.parametrize("damage", [{}, {"damage": "4"}])
+async def test_an_immunity_to_one_of_two_conditions_leaves_the_other(fight, damage):
+    await fight.gm.ok("effect add", who="Tor", name="Free", immune=True, against="Restrained")
+    card = await save(fight, "Tor", 2, inflicts="Prone and Restrained, save ends", **damage)
+    assert "Immune to Restrained" in card
+    assert "Now Prone, save ends" in card
+    assert "No longer Prone." in await answer_next_round(fight, 20)
+    assert len(await effects(fight.gm)) == 1

@@ -188,3 +188,10 @@ async def test_a_condition_that_was_ruled_away_and_back_still_knows_of_its_repea
     for options in (*rulings, {"action": "amend", "target": 15}):
         await rule(fight, first.id, **options)
     assert (await totals(fight.gm))["Tor"] == 30 - 2 * 3
+
+
+async def test_news_of_a_ruling_uses_a_characters_new_name(fight):
+    card = await save(fight, "Tor", 2)
+    await fight.bob.ok("character rename", new_name="Bron")
+    await rule(fight, card.id, "succeed")
+    assert "Bron now Success" in fight.public()[-1]

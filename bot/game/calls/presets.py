@@ -203,7 +203,7 @@ def _chosen(ctx: TableContext, reference: str) -> RollSet:
     code, _ = publishing.reference_in(ctx, reference)
     found = roll_sets.by_code(ctx.db, ctx.table.id, code)
     if not found or not (ctx.is_gm or (found.author_id == ctx.user_id and not found.by_gm)):
-        raise publishing.unknown(reference)
+        raise publishing.unknown(reference) if ctx.is_gm else UserError("You can keep only a save that you started.")
     if found.is_repeat:
         raise UserError("A round asked for that save. Keep the one that began it instead.")
     return found

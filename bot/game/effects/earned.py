@@ -10,8 +10,8 @@ from bot.game.effects.standing import identity, is_named, standing
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import KnownTo, is_known
 from bot.rules.effects import Effect
+from bot.rules.matching import is_part_of
 from bot.store.records import EVERYONE, AppliedEffect, Roll, RollSet, Secrecy
-from bot.text import fold
 
 
 def apply(
@@ -101,8 +101,8 @@ def _origin(roll_set: RollSet, roll: Roll, effect: Effect, present: list[Applied
 
 def _repeats_another(roll_set: RollSet, effect: Effect) -> bool:
     """Whether a condition has kept `save ends` from an earlier save that inflicted it."""
-    own = (fold(each.name) for each in roll_set.conditions if each.save_ends)
-    return is_named(effect) and effect.repeat is not None and fold(effect.name) not in own
+    own = (is_part_of(effect.name, each.name) for each in roll_set.conditions if each.save_ends)
+    return is_named(effect) and effect.repeat is not None and not any(own)
 
 
 def _who_knows(roll_set: RollSet, roll: Roll, effect: Effect, continued: AppliedEffect | None) -> KnownTo:

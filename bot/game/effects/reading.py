@@ -11,7 +11,7 @@ from bot.game.effects.standing import changes_saves
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.rules.effects import Defence, Effect
-from bot.rules.matching import entries, keyword, keywords, split_amount
+from bot.rules.matching import entries, keyword, keywords, names_only_a_condition, split_amount
 from bot.rules.notation.damage import damage_text, parse_damage
 from bot.rules.notation.damage_types import PLAIN_TYPES, TYPES, known_type, type_named_by
 from bot.rules.notation.inflicts import read_ongoing
@@ -82,6 +82,9 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
     own_kinds = keywords(ctx.ruleset.roll_types[SAVE].kinds if ctx.ruleset else ())
     for entry in entries(effect.against):
         name, amount = split_amount(entry.strip(_QUOTE))
+        if effect.immune and names_only_a_condition(name):
+            labels.append(f"“{name}”")
+            continue
         is_own_kind = keyword(name) in own_kinds and bool(effect.bonus or effect.immune or effect.defence == "evasion")
         if keyword(name) in own_kinds and without_save(name) != name:
             saves.append(f"{without_save(name)} saves")

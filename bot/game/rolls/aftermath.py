@@ -26,6 +26,7 @@ from bot.game.roster.ledger import Ledger, Ledgers
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import is_known
 from bot.rules.effects import Effect, Repeat
+from bot.rules.matching import entries
 from bot.rules.notation.damage import parse_damage
 from bot.rules.notation.damage_types import type_named_by
 from bot.rules.resolution import Prepared, Result
@@ -175,7 +176,10 @@ class Aftermath:
         earlier = list(roll.effects)
         if roll.result and not roll.earned:  # It lands late, after whatever rulings have been made on earlier saves.
             earlier = [as_it_was(each, roll.encounter) for each in self.effects_on(roll) if each.order < roll.order]
-        for condition in (each for each in roll_set.conditions if each.name not in warded):
+        for whole in roll_set.conditions:
+            if not (left := [each for each in entries(whole.name) if each not in warded]) and warded:
+                continue
+            condition = whole if len(left) == len(entries(whole.name)) else replace(whole, name=" and ".join(left))
             old = nearest_namesake(earlier, roll.clock, condition.name, roll.owner_id, author_knows)
             if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
                 if is_known_to_all(old, policy.who_saw(roll_set, roll)):

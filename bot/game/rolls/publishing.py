@@ -9,6 +9,7 @@ from bot.game.context import TableContext
 from bot.game.dispatch import audience_of
 from bot.game.notices import Text
 from bot.game.outbox import Replies, Reply
+from bot.game.roster.names import now_called
 from bot.game.secrecy import policy
 from bot.game.secrecy.views import RollView, View, shows_more, view
 from bot.store import outbox as stored
@@ -131,7 +132,7 @@ class Revision:
             if destination.kind in (Kind.CHANNEL, Kind.PLAYER) and before and after:
                 was = {roll.reference: _outcome(roll) for roll in before.rolls}
                 news = [
-                    f"{with_part(r.name, r.part)} now {_outcome(r)}"
+                    f"{with_part(now_called(self._ctx, r.character_id, r.name), r.part)} now {_outcome(r)}"
                     for r in after.rolls
                     if was.get(r.reference, _outcome(r)) != _outcome(r)
                 ]

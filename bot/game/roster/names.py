@@ -150,3 +150,9 @@ def key_of(ctx: TableContext, typed: str) -> str:
     """Folded, and without what suggestions add to a name: a group's size and, in DMs, the table."""
     key = GROUP_SIZE.sub("", fold(typed))
     return key.replace(TABLE_MARK + fold(ctx.table.name), "") if TABLE_MARK in key else key
+
+
+def now_called(ctx: TableContext, character_id: int | None, then: str) -> str:
+    """For news of an old roll. An NPC keeps the name that it had, since its new one may be a secret."""
+    character = characters.get(ctx.db, ctx.table, character_id or 0)
+    return character.name if character and not character.is_npc else then

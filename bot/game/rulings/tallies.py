@@ -9,8 +9,8 @@ from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
+from bot.game.roster import names
 from bot.game.secrecy import policy
-from bot.store import characters
 from bot.store.records import AppliedEffect, Roll, RollSet
 
 _MOST_TOLD = 8
@@ -65,5 +65,4 @@ def _judge_again(ctx: TableContext, cause: str) -> None:
 
 def _tally(ctx: TableContext, roll: Roll, marks: list[AppliedEffect]) -> str:
     now = f"{marks[0].effect.name}: {marks[0].effect.note}" if marks else "clear."
-    renamed = None if roll.npc else characters.get(ctx.db, ctx.table, roll.character_id or 0)
-    return f"With the saves since, {renamed.name if renamed else roll.full_name}'s count is now {now}"
+    return f"With the saves since, {names.now_called(ctx, roll.character_id, roll.full_name)}'s count is now {now}"

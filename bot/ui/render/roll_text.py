@@ -163,11 +163,11 @@ def full_text(seen: View, roll: RollView) -> list[str]:
         lines.append(
             " · ".join(filter(None, (roll.hit_points and hit_points(*roll.hit_points), "💀 Down" * roll.fell)))
         )
-    for note in result.notes[:2]:
+    for note in result.notes[:3]:
         lines.append(escape(note, 250))
-    for condition in seen.conditions:
-        if condition.name in result.conditions:
-            lines.append(f"Now {escape(condition_text(condition, seen.round_seconds), 250)}")
+    for condition in (each for each in seen.conditions if each.typed):
+        for name in result.conditions:  # An immunity may have kept part of it from landing.
+            lines.append(f"Now {escape(condition_text(replace(condition, name=name), seen.round_seconds), 250)}")
     for detail in result.details[:3]:
         lines.append(escape(detail, 150))
     return list(filter(None, (*lines, ruling_line(roll), *for_the_gm(roll))))
