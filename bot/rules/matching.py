@@ -41,7 +41,7 @@ class Tags(Struct, frozen=True):
     scopes: frozenset[str] = frozenset()
     is_save: bool = True  # Effects that name nothing in particular count in every save.
     other_kinds: frozenset[str] = frozenset()  # The kinds of save that it could have been, and isn't.
-    riders: frozenset[str] = frozenset()  # Of its words, those that come only from a condition beside other harm.
+    riders: frozenset[str] = frozenset()  # Of its words, those that name only a part of what it inflicts.
     lone_condition: frozenset[str] = frozenset()  # The words for a condition that is all its harm.
 
 

@@ -175,7 +175,8 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if not conditions:
             return tags
         is_lone = not parts and len(conditions) == len(entries(conditions[0].name)) == 1
-        return replace(tags, lone_condition=names) if is_lone else replace(tags, riders=riders - words)
+        lone = names if is_lone else frozenset()
+        return replace(tags, riders=riders - words - lone, lone_condition=lone)
 
     def _type_words(self, types: Sequence[str | None]) -> frozenset[str]:
         if self.deals_damage:  # A ward against fire is no help in casting it.

@@ -167,3 +167,10 @@ async def test_an_immunity_to_one_of_two_conditions_leaves_the_other(fight, dama
     assert "Now Prone, save ends" in card
     assert "No longer Prone." in await answer_next_round(fight, 20)
     assert len(await effects(fight.gm)) == 1
+
+
+async def test_an_immunity_to_a_conditions_damage_stops_only_that(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Ring", immune=True, against="fire")
+    assert "Now Stunned" in await save(fight, "Tor", 2, inflicts="Stunned, 3 fire + 4 cold")
+    await fight.gm.ok("time round")
+    assert (await totals(fight.gm))["Tor"] == 30 - 4

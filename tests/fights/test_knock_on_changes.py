@@ -195,3 +195,19 @@ async def test_news_of_a_ruling_uses_a_characters_new_name(fight):
     await fight.bob.ok("character rename", new_name="Bron")
     await rule(fight, card.id, "succeed")
     assert "Bron now Success" in fight.public()[-1]
+
+
+async def test_an_encounter_ends_for_a_character_who_is_put_aside(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Bless", bonus="2", duration="encounter")
+    await fight.bob.ok("character delete", name="Tor")
+    await fight.gm.ok("time end-encounter")
+    await fight.bob.ok("character restore", name="Tor")
+    assert await effects(fight.gm) == []
+
+
+async def test_amending_a_target_keeps_the_save_that_was_chosen(game):
+    await game.gm.ok("table settings", ruleset="d20")
+    await game.bob.ok("sheet", stats="Wands 11, Spells 14")
+    await game.gm.ok("effect add", who="Tor", name="Cloak", bonus="1", against="Spells")
+    card = await game.gm.ok("save", what="Wands or Spells", who="Tor", rolled="10")
+    assert "10 vs Wands 11" in await rule(game, card.id, "amend", target=11)

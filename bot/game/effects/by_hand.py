@@ -19,12 +19,10 @@ from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import GMS_ONLY, is_hidden
 from bot.rules.effects import Effect
 from bot.rules.ruleset import Ruleset
-from bot.store import characters, effects
+from bot.store import characters
 from bot.store.records import EVERYONE, AppliedEffect, Character, Destination, Kind, Turn
 from bot.text import fold
 from bot.text import listing as in_words
-
-_MOST_SET_ASIDE = 500
 
 
 def remove(ctx: TableContext, whose: str | None, name: str) -> Replies:
@@ -72,8 +70,7 @@ def take_a_turn(ctx: TableContext, whose: str | None, remember: Callable[[Turn],
     """`remember` stores the turn, and gives what it does to effects. Empty if it changes none."""
     picks, state = who.pick_openly(ctx, whose, fallen=True).picks if whose else None, ctx.table.state
     present = listing.at_table(ctx) if picks is None else listing.on(ctx, picks)
-    # Deleted characters may be restored.
-    everyones = present + (effects.set_aside(ctx.db, ctx.table.id, most=_MOST_SET_ASIDE) if picks is None else [])
+    everyones = present + (listing.set_aside(ctx) if picks is None else [])
     bearers = None if picks is None else tuple(pick.bearer for pick in picks)
     turn = Turn(changes.next_order(ctx, everyones), state.clock, state.encounter, bearers)
     rule, own, in_play, reported = remember(turn), EffectsByBearer(ctx), {each.bearer for each in present}, []

@@ -17,6 +17,7 @@ from bot.store import characters, effects
 from bot.store.records import AppliedEffect
 from bot.text import did_you_mean, fold
 
+_MOST_SET_ASIDE = 500
 MOST_AT_ONCE = 6_000
 _MOST_CHOICES = 12
 
@@ -46,6 +47,11 @@ def at_table(ctx: TableContext) -> list[AppliedEffect]:
             "Say whose in “who”, or remove the NPCs and effects that you are done with."
         )
     return found
+
+
+def set_aside(ctx: TableContext) -> list[AppliedEffect]:
+    """Those on deleted characters. What happens to the whole table must reach them too, since they may be restored."""
+    return effects.set_aside(ctx.db, ctx.table.id, most=_MOST_SET_ASIDE)
 
 
 def is_too_full(ctx: TableContext) -> bool:

@@ -103,11 +103,14 @@ class Resolver:
         choices, own = [], roll_set.own_options_of(roll) if roll_set.turns else roll.own_options
         for kind in self.kinds:
             kind = replace(kind, **own) if own else kind
-            setup = assemble(kind, roller, self.target, amended)
+            setup = assemble(kind, roller, self.target, amended if len(self.kinds) == 1 else None)
             if self.ctx.is_gm:
                 self.ctx.budget.spend(steps=len(setup.modifiers))
             choices.append(Prepared(kind, roller, setup, self.ruleset.damage))
-        return choices[0] if len(choices) == 1 else self._best(choices)
+        if len(choices) == 1:
+            return choices[0]
+        best = self._best(choices)  # An amended target belongs to the chosen save, so it has no say in the choice.
+        return best if amended is None else replace(best, setup=assemble(best.roll_type, roller, self.target, amended))
 
     def play(self, rolls: Sequence[tuple[Roll, Prepared]], dice: DiceSource) -> None:
         """Roll for the first time. Typed faces go to the rollers, then the attack, the damage and any duration."""

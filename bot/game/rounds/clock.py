@@ -194,7 +194,7 @@ class _Passage:
 
     def end_encounter(self) -> None:
         running = list(for_any_reader(self._present, self._ctx.table.state.clock))
-        changes.end_encounter(self._ctx, self._present)
+        changes.end_encounter(self._ctx, [*self._present, *listing.set_aside(self._ctx)])
         self._note_endings(running)
         self.settle_unanswered(roll=False)
 
