@@ -113,7 +113,8 @@ def names_only_a_condition(entry: str) -> bool:
 def _is_met_by(effect: Effect, entry: str, tags: Tags) -> bool:
     """An immunity to one condition is no reason to escape a save's other harm."""
     if effect.immune and names_only_a_condition(entry):
-        return keyword(entry) in tags.lone_condition or fold(entry) == fold(tags.label)
+        as_typed = re.escape(fold(entry).strip('" '))
+        return keyword(entry) in tags.lone_condition or bool(re.search(rf"\b{as_typed}\b", fold(tags.label)))
     return _matches(entry, replace(tags, words=tags.words - tags.riders) if effect.immune and tags.riders else tags)
 
 

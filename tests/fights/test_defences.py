@@ -174,3 +174,17 @@ async def test_an_immunity_to_a_conditions_damage_stops_only_that(fight):
     assert "Now Stunned" in await save(fight, "Tor", 2, inflicts="Stunned, 3 fire + 4 cold")
     await fight.gm.ok("time round")
     assert (await totals(fight.gm))["Tor"] == 30 - 4
+
+
+async def test_counting_a_hidden_immunity_to_a_condition_reveals_no_other_effect(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Ward", immune=True, against="fear", hidden=True)
+    await fight.gm.ok("effect add", who="Tor", name="Doom", hidden=True)
+    await save(fight, "Tor", 2, damage="8 psychic", inflicts="Frightened")
+    await fight.gm.press(fight.gm.dms[-1], "Reveal and amend")
+    assert [line.split(" · ")[0] for line in await effects(fight.bob)] == ["Ward"]
+
+
+@pytest.mark.parametrize(("label", "passes"), [("Poisoned dart", True), ("Poison gas", False)])
+async def test_an_immunity_to_a_condition_counts_where_a_label_has_that_word(fight, label, passes):
+    await fight.gm.ok("effect add", who="Tor", name="Ward", immune=True, against="Poisoned")
+    assert ("Immune" in await save(fight, "Tor", 2, against=label)) == passes
