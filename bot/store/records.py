@@ -258,6 +258,10 @@ class Roll(Struct, array_like=True):
     asked_at: int = 0  # For a repeat: its `order` when the round asked for it.
 
     @property
+    def bearer(self) -> tuple[int | None, int]:
+        return self.character_id, self.member
+
+    @property
     def full_name(self) -> str:
         return f"{self.name} {self.member}" if self.in_group else self.name
 
@@ -369,6 +373,8 @@ class RollSet(Struct, array_like=True):
 
     def own_options_of(self, roll: Roll) -> Stats:
         """Those in which one roll differs from the rest."""
+        if not self.turns:
+            return roll.own_options
         return next((turn.was for turn in self.turns if turn.was and roll.order < turn.order), {}) | roll.own_options
 
     def amended_target_of(self, roll: Roll) -> int | None:

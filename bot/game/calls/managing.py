@@ -101,7 +101,7 @@ def _add(ctx: TableContext, roll_set: RollSet, picks: list[Pick], deadline: str 
         raise UserError("Tick or type whom to add.")
     if roll_set.is_repeat or roll_set.spell or not roll_set.is_call:
         raise UserError("Nobody can be added to that. Make a call for them instead.")
-    present = {(roll.character_id, roll.member): roll for roll in roll_set.rolls}
+    present = {roll.bearer: roll for roll in roll_set.rolls}
     already = [pick for pick in picks if pick.bearer in present and not present[pick.bearer].excused]
     remark = f"This call has {_names(already)} already." if already else ""
     if already == picks:

@@ -132,13 +132,11 @@ class Recount:
     @cached_property
     def _repeats_made(self) -> set[tuple[str | None, int]]:
         """The key and the time of each. A condition that a ruling has put back no longer knows of its own."""
-        ctx, bearer = self._ctx, (self._roll.character_id, self._roll.member)
+        ctx, bearer = self._ctx, self._roll.bearer
         latest = roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(character_id=bearer[0]))
         rolls = [roll for each in islice(latest, _MOST_SEARCHED) for roll in each.rolls]
         ctx.budget.spend(steps=len(rolls) // 2)
-        return {
-            (each.repeats, each.clock) for each in rolls if each.result and (each.character_id, each.member) == bearer
-        }
+        return {(each.repeats, each.clock) for each in rolls if each.result and each.bearer == bearer}
 
 
 def _by_key(applied: list[AppliedEffect]) -> dict[str, list[AppliedEffect]]:

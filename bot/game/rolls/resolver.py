@@ -100,7 +100,7 @@ class Resolver:
         unseen = filter(partial(policy.counts_unseen, roll_set.secrecy, roll), roll.effects)
         roller = self.rollers.roller(roll, counts, bonus, unseen)
         amended = roll_set.amended_target_of(roll)
-        choices, own = [], roll_set.own_options_of(roll) if roll_set.turns else roll.own_options
+        choices, own = [], roll_set.own_options_of(roll)
         for kind in self.kinds:
             kind = replace(kind, **own) if own else kind
             setup = assemble(kind, roller, self.target, amended if len(self.kinds) == 1 else None)

@@ -111,7 +111,7 @@ class Repeats:
     def _count(self, roll_set: RollSet, group: list[tuple[Pick, AppliedEffect]]) -> None:
         # A success that earned nothing came too late: its condition had landed again.
         counted = (roll for roll in roll_set.rolls if roll.earned or (roll.result and roll.result.failed))
-        results = {(roll.character_id, roll.member): roll.result for roll in counted}
+        results = {roll.bearer: roll.result for roll in counted}
         for pick, applied in group:
             if result := results.get(pick.bearer):
                 _, before = self._rolled.get(as_known(applied), (None, None))

@@ -25,7 +25,7 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll]) -> str:
     waiting, overturned = _turns_since(ctx, first, ruled), []
 
     def catch_up(roll: Roll, present: list[AppliedEffect], order: float) -> None:
-        due = waiting[roll.character_id, roll.member]
+        due = waiting[roll.bearer]
         while due and due[0][0].order <= order:
             turns.apply(ctx, *due.pop(0), present)
 
@@ -33,7 +33,7 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll]) -> str:
         revision, resolver = Revision(ctx, roll_set), Resolver(ctx, roll_set)
         flips = []
         for roll in roll_set.rolls:
-            if (roll.character_id, roll.member) in waiting and roll.result and not roll.is_void:
+            if roll.bearer in waiting and roll.result and not roll.is_void:
                 catch_up(roll, resolver.aftermath.effects_on(roll), roll.order)
                 flips.append(_judge_again(resolver, roll))
         revision.store()
@@ -41,7 +41,7 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll]) -> str:
             revision.tell_of_new_outcomes()
             overturned.append(roll_set.code)
     aftermath = Aftermath(ctx, first)
-    for roll in (each for each in ruled if waiting[each.character_id, each.member]):
+    for roll in (each for each in ruled if waiting[each.bearer]):
         catch_up(roll, aftermath.effects_on(roll), math.inf)
     return repeat_rulings.about_overturned(overturned)
 
@@ -60,11 +60,9 @@ def _turns_since(ctx: TableContext, first: RollSet, ruled: list[Roll]) -> dict[o
 
     def since(roll: Roll) -> list[tuple[Turn, turns.Rule]]:
         later = (found[order] for order in sorted(found) if order > roll.order)
-        return [
-            each for each in later if each[0].bearers is None or (roll.character_id, roll.member) in each[0].bearers
-        ]
+        return [each for each in later if each[0].bearers is None or roll.bearer in each[0].bearers]
 
-    return {(roll.character_id, roll.member): since(roll) for roll in ruled}
+    return {roll.bearer: since(roll) for roll in ruled}
 
 
 def _judge_again(resolver: Resolver, roll: Roll) -> bool:

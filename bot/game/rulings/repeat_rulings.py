@@ -87,11 +87,11 @@ def _follow_together(repeat: RollSet, saves: list[Repeat]) -> None:
 
 def judge_overtaken(ctx: TableContext, landing: RollSet, ruled: list[Roll]) -> None:
     """A repeat that was waiting when its condition landed again ends that only if the landing doesn't stand."""
-    orders = {(each.character_id, each.member): each.order for each in ruled}
+    orders = {each.bearer: each.order for each in ruled}
     for repeat in _repeats_before(ctx, landing, ruled):
         revision, resolver = Revision(ctx, repeat), Resolver(ctx, repeat)
         for roll in repeat.rolls:
-            came_after = roll.order > orders.get((roll.character_id, roll.member), roll.order)
+            came_after = roll.order > orders.get(roll.bearer, roll.order)
             if not roll.result or roll.is_void or not came_after:
                 continue
             now = caught_up(roll, resolver.aftermath.effects_on(roll), {roll.repeats})

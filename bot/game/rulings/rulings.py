@@ -82,8 +82,10 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
             continue
         keep = [] if ruling == "reroll" else thrown_for(roll)
         if amendment.target is not None and roll.result.roll_under:
-            throws = roll.result.throws if amendment.bonus is None else resolver.throw_again(roll, dice, keep)
-            keep = keep if amendment.bonus is None else [*throws, *keep]
+            throws = roll.result.throws
+            if amendment.bonus is not None:  # Its dice are thrown first, since the target has to allow for them.
+                throws = resolver.throw_again(roll, dice, keep)
+                keep = [*throws, *keep]
             _allow_for_extras(resolver, roll, amendment.target, throws)
         if ruling not in ("amend", "restore"):
             roll.ruled_a_success = ruling == "succeed"

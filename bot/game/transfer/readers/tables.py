@@ -272,14 +272,14 @@ def _name_column(header: list[str], below: list[list[str]]) -> int | None:
 
 
 def _records(grid: Grid, first: int, unit: str) -> Iterator[Record]:
-    header = grid[first] if _names_rulesets(grid[first]) else conventions.with_current_hp_marked(grid[first])
+    header = _as_header(grid[first])
     rows = [(number, row) for number, row in grid.items() if number > first]
     names = _name_column(header, [row for _, row in rows[:_ROWS_SEARCHED]])
     if names is None:
         return
     for number, row in rows:
         if _is_another_header(row, header, names):
-            header = row if _names_rulesets(row) else conventions.with_current_hp_marked(row)
+            header = _as_header(row)
             names = names if (found := _name_column(row, [])) is None else found
             continue
         name = row[names] if names < len(row) else ""
@@ -296,6 +296,10 @@ def _records(grid: Grid, first: int, unit: str) -> Iterator[Record]:
         if fold(name) in _SUMS and not _names_rulesets(header):
             record.flaw = "That is a sum, and not a character."
         yield record
+
+
+def _as_header(row: list[str]) -> list[str]:
+    return row if _names_rulesets(row) else conventions.with_current_hp_marked(row)
 
 
 def _is_another_header(row: list[str], header: list[str], names: int) -> bool:
