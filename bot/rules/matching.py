@@ -62,9 +62,9 @@ def entries(against: str) -> tuple[str, ...]:
     return tuple(entry for piece in _SEPARATOR.split(normal(against)) if (entry := piece.strip()))
 
 
-def names_in(condition: str) -> set[str]:
-    """Whatever a condition answers to: `Frightened 2 and Prone` is also `Frightened`, and `Prone`."""
-    return {condition, *entries(condition), *(each.rstrip("0123456789 ") for each in entries(condition))}
+def names_of(condition: str) -> set[str]:
+    """Whatever a condition answers to: `Frightened 2` is also `Frightened`."""
+    return {condition, condition.rstrip("0123456789 ")}
 
 
 def applies(effect: Effect, tags: Tags) -> bool:
@@ -95,14 +95,9 @@ def defends(effect: Effect, tags: Tags, damage_type: str) -> list[int | None]:
     return [amount for entry, amount in map(split_amount, entries(effect.against)) if is_covered(entry)]
 
 
-def warded_off(effects: Iterable[Effect], condition: str) -> list[str]:
-    """The parts of a condition such as `Prone and Restrained` that these effects are immunities to."""
-    against = keywords(entry for each in effects if each.immune and each.against for entry in entries(each.against))
-    return [each for each in entries(condition) if not against.isdisjoint(keywords(names_in(each)))] if against else []
-
-
-def is_part_of(part: str, condition: str) -> bool:
-    return {*entries(fold(part))} <= {*entries(fold(condition))}
+def wards_off(effect: Effect, condition: str) -> bool:
+    """Whether an effect is an immunity to a condition."""
+    return effect.immune and not keywords(entries(effect.against or "")).isdisjoint(keywords(names_of(condition)))
 
 
 def names_only_a_condition(entry: str) -> bool:

@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from bot.dice import Expression, Rolled
 from bot.rules.check import IMMUNE, Draw, Grade, Purpose, Term, Throw
 from bot.rules.damage import DamageRules, Share, Taken, take_all
-from bot.rules.matching import Tags, warded_off
+from bot.rules.matching import Tags, wards_off
 from bot.rules.odds import stored_chance, success_chance
 from bot.rules.roll_type import RollType
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Setup, Verdict
+from bot.text import listing
 
 Source = Callable[[Term, Purpose], Throw]
 """Gives a value to a term that holds dice."""
@@ -49,8 +50,9 @@ class Prepared(Struct, frozen=True):
 
     def warded_off(self) -> list[str]:
         """The conditions that can't land on this roller."""
-        names = (each.name for each in self.roll_type.conditions()) if self.roller.effects else ()
-        return [part for name in names for part in warded_off(self.roller.effects, name)]
+        wards = [effect for effect in self.roller.effects if effect.immune]
+        names = self.roll_type.condition_names() if wards else ()
+        return [name for name in names if any(wards_off(effect, name) for effect in wards)]
 
     def defender(self) -> Roller | None:
         """Whose defences meet the damage."""
@@ -128,7 +130,7 @@ def judge(
         taken = take_all(damage, share, prepared.defender(), prepared.tags(), prepared.damage_rules)
         part = None if share.usual == 1 else share.usual.as_integer_ratio()
     chance = None if setup.automatic or grade.success is None else success_chance(setup, odds_budget)
-    warded = prepared.warded_off() if grade.success is False else ()
+    warded = prepared.warded_off() if grade.success is False else []
     dice = [throw for throw in throws if throw.purpose is not Purpose.MODIFIER]
     prelude, opening = check.explain(dice, thrown.reading) if throws else ("", "")
     result = Result(
@@ -144,7 +146,7 @@ def judge(
         taken,
         part,
         follows.headline,
-        (*follows.about_the_dice, *follows.notes, *(f"Immune to {name}." for name in warded)),
+        (*follows.about_the_dice, *follows.notes, *([f"Immune to {listing(warded)}."] if warded else ())),
         (*follows.details, *setup.details),
         setup.extras if throws else (),
     )

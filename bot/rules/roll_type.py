@@ -13,7 +13,7 @@ from bot.options import Lookup, Option
 from bot.rules.check import IMMUNE, Check, Grade, Term
 from bot.rules.damage import Share
 from bot.rules.effects import Effect
-from bot.rules.matching import Tags, entries, keywords, names_in
+from bot.rules.matching import Tags, keywords, names_of
 from bot.rules.notation.damage import DamagePart, parse_damage
 from bot.rules.notation.damage_types import PHYSICAL, covers, type_named_by
 from bot.rules.notation.inflicts import Inflicts, parse_inflicts
@@ -150,6 +150,9 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """What lands on those who don't succeed."""
         return ()
 
+    def condition_names(self) -> list[str]:
+        return [name for each in self.conditions() for name in each.names]
+
     def inflicted(self) -> Inflicts | None:
         """The condition that was typed, which the card spells out."""
         return None
@@ -168,14 +171,13 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         parts, conditions = self.damage_parts(), self.conditions()
         own, scopes = keywords([self.subject(), *self.keywords()]), frozenset(filter(None, self.scopes()))
         words = own | self._type_words([self.usual_damage_type(), *(part.type for part in parts)])
-        names = keywords(name for each in conditions for name in names_in(each.name))
+        names = keywords(name for each in self.condition_names() for name in names_of(each))
         each_round = [part.type for each in conditions if each.ongoing for part in parse_damage(each.ongoing)]
         riders = names | self._type_words(each_round)
         tags = Tags(words | riders, self.label() or "", scopes, self.is_save, keywords(self.kinds) - own)
         if not conditions:
             return tags
-        is_lone = not parts and len(conditions) == len(entries(conditions[0].name)) == 1
-        lone = names if is_lone else frozenset()
+        lone = names if not parts and len(self.condition_names()) == 1 else frozenset()
         return replace(tags, riders=riders - words - lone, lone_condition=lone)
 
     def _type_words(self, types: Sequence[str | None]) -> frozenset[str]:

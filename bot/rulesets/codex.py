@@ -11,7 +11,7 @@ from bot.errors import MissingStatsError, UserError
 from bot.options import Lookup, Option
 from bot.rules.abilities import ABILITIES, modifier
 from bot.rules.check import Check, Grade, Term
-from bot.rules.matching import names_in
+from bot.rules.matching import names_of
 from bot.rules.notation.damage_types import known_type
 from bot.rules.notation.durations import parse_duration
 from bot.rules.notation.inflicts import Inflicts
@@ -132,12 +132,11 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         mechanic, inflicted = self._mechanic(), self.inflicted()
         if mechanic in (None, HELPFUL) or self.inflicts_nothing():
             return super().conditions()
-        own = Inflicts(mechanic, _ENCOUNTER, None, None, False)
         if inflicted and self._inflicts_its_mechanic():
             duration = inflicted.duration or (None if inflicted.save_ends else _ENCOUNTER)
-            name = mechanic if _mechanic_named(inflicted.name) else inflicted.name  # It may name a second one too.
-            return (replace(inflicted, name=name, duration=duration),)
-        return (own, *super().conditions())
+            name, *others = dict.fromkeys(mechanic if _mechanic_named(e) == mechanic else e for e in inflicted.names)
+            return (replace(inflicted, name=name, others=tuple(others), duration=duration),)
+        return (Inflicts(mechanic, _ENCOUNTER), *super().conditions())
 
     def wants_source(self) -> bool:
         return self.level is not None and not self.given("source", "source_modifier")
@@ -170,11 +169,8 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
 
     def _inflicts_its_mechanic(self) -> bool:
         inflicted = self.inflicted()
-        return (
-            bool(self.mechanic)
-            and inflicted is not None
-            and self._mechanic() in map(_mechanic_named, names_in(inflicted.name))
-        )
+        names = (name for each in inflicted.names for name in names_of(each)) if inflicted else ()
+        return bool(self.mechanic) and self._mechanic() in map(_mechanic_named, names)
 
     def _mechanic(self) -> str | None:
         if not self.mechanic:

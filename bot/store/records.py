@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from bot.rules.check import Throw
 from bot.rules.effects import Effect
@@ -221,7 +222,7 @@ class Roll(Struct, array_like=True):
     in_group: bool = False
     in_party: bool = False
     part: str = ""
-    repeats: str | None = None  # The key of the condition that a success ends.
+    repeats: tuple[str, ...] = ()  # The keys of the conditions that a success ends.
 
     # As things stood when it was rolled.
     sheet_id: int = 0  # 0 is an empty sheet.
@@ -285,6 +286,12 @@ class Condition(Struct, frozen=True, array_like=True):
     until_encounter_ends: bool = False
     duration_dice: tuple[Throw, ...] = ()
     typed: bool = True  # False for one that the ruleset adds.
+    others: tuple[str, ...] = ()  # Conditions that share its duration and its save, but not its bonus or damage.
+
+    def apart(self) -> list["Condition"]:
+        """One for each name."""
+        rest = (replace(self, name=name, bonus=None, ongoing=None, others=()) for name in self.others)
+        return [replace(self, others=()), *rest]
 
 
 class Original(Struct, frozen=True, array_like=True):

@@ -228,7 +228,9 @@ def follow_amendment(call: RollSet, conditions: list[AppliedEffect]) -> None:
 
 def _is_asked_by(call: RollSet, condition: AppliedEffect, repeat: Repeat) -> bool:
     """False if another save has inflicted the condition since: its target isn't this call's, and may be hidden."""
-    return not call.original and repeat.options == call.options and policy.may_show_target_of(call, condition)
+    # Only some of the conditions that share a save may be left, and a call names only those.
+    is_the_same_save = repeat.options | {"inflicts": ""} == call.options | {"inflicts": ""}
+    return not call.original and is_the_same_save and policy.may_show_target_of(call, condition)
 
 
 def _prepare(resolver: Resolver, roll: Roll) -> Prepared:
@@ -239,7 +241,7 @@ def _prepare(resolver: Resolver, roll: Roll) -> Prepared:
     if roll.sheet_id != when_called and policy.owner_is_blind(resolver.roll_set.secrecy):
         roll.sheet_changed = True  # Only its GM sees that, and no open save may ever show it.
     for condition in standing(roll.effects, roll.clock, table_knows) if roll.repeats else ():
-        repeat = condition.effect.repeat if condition.effect.key == roll.repeats else None
+        repeat = condition.effect.repeat if condition.effect.key in roll.repeats else None
         # The save that began it may have been amended since this call was made.
         if repeat and roll.amended_target is None and _is_asked_by(resolver.roll_set, condition, repeat):
             roll.amended_target = None if repeat.target == resolver.roll_set.amended_target else repeat.target

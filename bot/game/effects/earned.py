@@ -10,8 +10,8 @@ from bot.game.effects.standing import identity, is_named, standing
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import KnownTo, is_known
 from bot.rules.effects import Effect
-from bot.rules.matching import is_part_of
 from bot.store.records import EVERYONE, AppliedEffect, Roll, RollSet, Secrecy
+from bot.text import fold
 
 
 def apply(
@@ -19,7 +19,7 @@ def apply(
     roll_set: RollSet,
     roll: Roll,
     earned: Sequence[Effect],
-    continued: AppliedEffect | None,
+    carried_on: Sequence[AppliedEffect],
     present: list[AppliedEffect],
 ) -> None:
     """Make a roll's effects those in `earned`.
@@ -45,6 +45,7 @@ def apply(
             for each in versions if before[mark] != effect else ():
                 changes.amend(ctx, each, _corrected(each.effect, before[mark], effect))
             continue
+        continued = max(carried_on, key=lambda each: each.effect.key == effect.key, default=None)
         new = AppliedEffect(
             roll.character_id,
             roll.member,
@@ -101,8 +102,8 @@ def _origin(roll_set: RollSet, roll: Roll, effect: Effect, present: list[Applied
 
 def _repeats_another(roll_set: RollSet, effect: Effect) -> bool:
     """Whether a condition has kept `save ends` from an earlier save that inflicted it."""
-    own = (is_part_of(effect.name, each.name) for each in roll_set.conditions if each.save_ends)
-    return is_named(effect) and effect.repeat is not None and not any(own)
+    own = (fold(each.name) for whole in roll_set.conditions if whole.save_ends for each in whole.apart())
+    return is_named(effect) and effect.repeat is not None and fold(effect.name) not in own
 
 
 def _who_knows(roll_set: RollSet, roll: Roll, effect: Effect, continued: AppliedEffect | None) -> KnownTo:

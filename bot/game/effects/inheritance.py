@@ -51,8 +51,8 @@ def _replaced_by(landing: AppliedEffect, applied: list[AppliedEffect]) -> Applie
     return next(iter(standing(then, landing.began, lambda each: is_unseen or table_knows(each))), None)
 
 
-def has_newer_save(roll: Roll) -> bool:
-    """Whether the condition that a repeat is for has landed again since its call, with a save of its own."""
-    versions = (each for each in roll.effects if each.effect.key == roll.repeats and table_knows(each))
+def has_newer_save(roll: Roll, key: str) -> bool:
+    """Whether a condition that a repeat is for has landed again since its call, with a save of its own."""
+    versions = (each for each in roll.effects if each.effect.key == key and table_knows(each))
     newer = (each for each in versions if each.order >= roll.asked_at and each.effect.name and each.cause)
     return any("repeat" not in each.effect.left_out for each in newer)

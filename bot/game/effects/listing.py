@@ -7,15 +7,16 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.effects.standing import for_any_reader, identity, is_named, standing, table_knows, without_degree
+from bot.game.effects.standing import for_any_reader, identity, is_named, standing, table_knows
 from bot.game.notices import EffectView
 from bot.game.roster import names, who
 from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import asker_knows, is_hidden
-from bot.rules.matching import keyword
+from bot.rules.matching import entries, keyword
+from bot.rules.notation.inflicts import without_degree
 from bot.store import characters, effects
 from bot.store.records import AppliedEffect
-from bot.text import did_you_mean, fold
+from bot.text import did_you_mean, fold, listing
 
 _MOST_SET_ASIDE = 500
 MOST_AT_ONCE = 6_000
@@ -98,6 +99,10 @@ def named(ctx: TableContext, applied: list[AppliedEffect], name: str, *, in_full
     key = names.key_of(ctx, name)
     if key not in map(fold, every) and (found := [e for e in candidates if without_degree(e.effect.name) == key]):
         return found
+    if key not in map(fold, every) and len(parts := set(map(without_degree, entries(name)))) > 1:
+        found = [each for each in candidates if without_degree(each.effect.name) in parts]
+        if parts == {without_degree(each.effect.name) for each in found}:  # `Poisoned and Prone`
+            return found
     place = (names.whole_match if in_full else names.best_match)(key, every)
     if place is None:
         synonyms = (f" Did you mean {each}?" for each in every if keyword(each) == keyword(name))
@@ -110,17 +115,21 @@ def narrowed_to_a_character(ctx: TableContext, found: list[AppliedEffect]) -> li
     """Where several characters have an effect, the asker chooses."""
     bearers = (characters.get(ctx.db, ctx.table, key) for key in dict.fromkeys(each.character_id for each in found))
     choices = {str(each.id): each.name + " (NPC)" * each.is_npc for each in bearers if each}
-    answer = _choose(ctx, "bearer", f"Whose {found[0].effect.name}?", choices)
+    answer = _choose(ctx, "bearer", f"Whose {_names(found)}?", choices)
     return [each for each in found if answer in ("", str(each.character_id))]
 
 
 def narrowed_to_one_each(ctx: TableContext, found: list[AppliedEffect]) -> list[AppliedEffect]:
     """Where a bearer has several different effects of one name, the asker chooses."""
-    if len({identity(each) for each in found}) == len({each.bearer for each in found}):
+    if len({identity(each) for each in found}) == len({(e.bearer, without_degree(e.effect.name)) for e in found}):
         return found
     labels = [_description(each) for each in found]
-    answer = _choose(ctx, "effect", f"Which {found[0].effect.name}?", dict(zip(labels, labels, strict=True)))
+    answer = _choose(ctx, "effect", f"Which {_names(found)}?", dict(zip(labels, labels, strict=True)))
     return [each for each in found if answer in ("", _description(each))]
+
+
+def _names(found: list[AppliedEffect]) -> str:
+    return listing(list(dict.fromkeys(each.effect.name for each in found)), "or", most=4)
 
 
 def _choose(ctx: TableContext, key: str, question: str, choices: dict[str, str]) -> str:

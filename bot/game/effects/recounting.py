@@ -130,13 +130,13 @@ class Recount:
         return not self._ledger.is_down(pick.member, at=clock)
 
     @cached_property
-    def _repeats_made(self) -> set[tuple[str | None, int]]:
+    def _repeats_made(self) -> set[tuple[str, int]]:
         """The key and the time of each. A condition that a ruling has put back no longer knows of its own."""
         ctx, bearer = self._ctx, self._roll.bearer
         latest = roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(character_id=bearer[0]))
         rolls = [roll for each in islice(latest, _MOST_SEARCHED) for roll in each.rolls]
         ctx.budget.spend(steps=len(rolls) // 2)
-        return {(each.repeats, each.clock) for each in rolls if each.result and each.bearer == bearer}
+        return {(key, each.clock) for each in rolls if each.result and each.bearer == bearer for key in each.repeats}
 
 
 def _by_key(applied: list[AppliedEffect]) -> dict[str, list[AppliedEffect]]:

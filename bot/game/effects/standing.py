@@ -1,24 +1,19 @@
 """Which effects are in force. Every list, roll and round asks this one function, so they can't disagree."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from operator import attrgetter
 
 from msgspec.structs import replace
 
 from bot.game.secrecy.knowledge import KnownTo, is_hidden, is_known
 from bot.rules.effects import Effect
+from bot.rules.notation.inflicts import without_degree
 from bot.store.records import AppliedEffect, HpEntry
-from bot.text import fold
 
 Identity = tuple[int, int, str | None, str]
 Known = tuple[Identity, KnownTo]
 NAMED = "named "
 _AGE = attrgetter("order", "id")
-# Frightened 2 and Frightened 1 are degrees of one condition. In other names, a number tells effects apart.
-_WITH_DEGREES = "clumsy doomed drained dying enfeebled exhaustion frightened sickened slowed stunned stupefied wounded"
-_VALUED = re.compile(rf"({'|'.join(_WITH_DEGREES.split())}) \d+")
 
 
 def identity(applied: AppliedEffect) -> Identity:
@@ -183,11 +178,6 @@ def nearest_namesake(
     owners = (each for each in known_by(versions, clock, owner_id) if author_knows(each))
     choices = (known_by(versions, clock, None), owners, standing(versions, clock, author_knows))
     return next(filter(None, (namesake(each, name) for each in choices)), None)
-
-
-@lru_cache(maxsize=2048)
-def without_degree(name: str) -> str:
-    return valued[1] if (valued := _VALUED.fullmatch(fold(name))) else fold(name)
 
 
 def with_gaps_noted(given: Effect) -> Effect:

@@ -8,33 +8,21 @@ from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.effects import earned, healing
 from bot.game.effects.bearers import EffectsByBearer
-from bot.game.effects.inheritance import correct_later_landings, has_newer_save
+from bot.game.effects.inheritance import correct_later_landings
 from bot.game.effects.recounting import Recount
 from bot.game.effects.standing import (
     as_it_was,
-    is_known_to_all,
-    is_named,
-    most_widely_known,
-    nearest_namesake,
-    new_key,
-    renewed,
-    table_knows,
-    with_gaps_noted,
 )
+from bot.game.rolls import conditions
 from bot.game.rolls.rollers import continued_effect
 from bot.game.roster.ledger import Ledger, Ledgers
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import is_known
-from bot.rules.effects import Effect, Repeat
-from bot.rules.matching import entries
-from bot.rules.notation.damage import parse_damage
-from bot.rules.notation.damage_types import type_named_by
+from bot.rules.effects import Effect
 from bot.rules.resolution import Prepared, Result
-from bot.rules.roll_type import RollType
 from bot.rules.setup import Consequences
 from bot.store import characters
-from bot.store.records import EVERYONE, AppliedEffect, Character, Condition, HpEntry, Roll, RollSet
-from bot.text import listing
+from bot.store.records import EVERYONE, AppliedEffect, Character, HpEntry, Roll, RollSet
 
 
 class Aftermath:
@@ -45,18 +33,18 @@ class Aftermath:
 
     def apply(self, roll: Roll, prepared: Prepared, result: Result, follows: Consequences) -> Result:
         """Gives the result with what it says of conditions."""
-        effects, grade, repeated = list(follows.effects), result.grade, self._repeated_condition(roll)
-        if self._set.conditions and grade and not grade.success and prepared.roll_type.harms_roller():
-            result = self._inflict(roll, prepared, result, effects)
-        if repeated and has_newer_save(roll):
-            result = replace(result, notes=(f"{repeated.effect.name} has landed again since, so this doesn't end it.",))
-        elif repeated:
-            ends = bool(grade and grade.success)
-            note = f"{'No longer' if ends else 'Still'} {repeated.effect.name}."
-            notes = (note, *(result.notes if effects else follows.about_the_dice))
-            result = replace(result, notes=notes, headline="ends it" if ends else "")
-            effects += [repeated.effect.ending()] if ends else []
-        continued = repeated or continued_effect(roll, prepared.roll_type, prepared.roller)
+        effects, repeated = list(follows.effects), conditions.repeated(self._set, roll)
+        if self._set.conditions and result.grade and not result.grade.success and prepared.roll_type.harms_roller():
+            earlier = list(roll.effects)
+            if roll.result and not roll.earned:  # It lands late, after any rulings on earlier saves.
+                earlier = [as_it_was(each, roll.encounter) for each in self.effects_on(roll) if each.order < roll.order]
+            result, landed = conditions.inflict(self._set, roll, prepared, result, earlier)
+            effects += landed
+        if repeated:
+            kept = result if effects else replace(result, notes=follows.about_the_dice)
+            result, endings = conditions.end(roll, kept, repeated)
+            effects += endings
+        continued = repeated or list(filter(None, [continued_effect(roll, prepared.roll_type, prepared.roller)]))
         damage = result.damage if prepared.roll_type.harms_roller() else None
         self._store(roll, effects, continued, damage, follows.raises_to)
         return result
@@ -66,7 +54,7 @@ class Aftermath:
         return self._effects[roll.character_id, roll.member] if roll.character_id else []
 
     def take_back(self, roll: Roll) -> None:
-        self._store(roll, [], None, None, 0)
+        self._store(roll, [], [], None, 0)
         if roll.spent:
             self.adjust(roll, roll.spent, +1)
             roll.spent = None
@@ -102,17 +90,8 @@ class Aftermath:
             db, roll.character_id, ruleset, replace(sheet, stats=sheet.stats | {stat: left}), edit=False
         )
 
-    def _repeated_condition(self, roll: Roll) -> AppliedEffect | None:
-        """The condition that asked for this save, unless it is over. A posted card never names a hidden version."""
-        if not roll.repeats:
-            return None
-        versions = [each for each in roll.effects if each.effect.key == roll.repeats and is_named(each.effect)]
-        if policy.is_posted(self._set.secrecy):
-            versions = list(filter(table_knows, versions))
-        return most_widely_known(versions, roll.clock, roll.owner_id, lambda effect: effect.repeat)
-
     def _store(
-        self, roll: Roll, effects: list[Effect], continued: AppliedEffect | None, damage: int | None, raises_to: int
+        self, roll: Roll, effects: list[Effect], continued: list[AppliedEffect], damage: int | None, raises_to: int
     ) -> None:
         ctx = self._ctx
         if roll.result and roll.member and (ledger := self._ledger(roll)) and ledger.joined(roll.member) > roll.order:
@@ -166,67 +145,3 @@ class Aftermath:
         if (key := roll.character_id) and key not in self._characters:
             self._characters[key] = characters.get(self._ctx.db, self._ctx.table, key, deleted=True)
         return self._ledgers[character] if (character := self._characters.get(key or 0)) else None
-
-    def _inflict(self, roll: Roll, prepared: Prepared, result: Result, effects: list[Effect]) -> Result:
-        roll_set, kind, warded, landed, notes = self._set, prepared.roll_type, prepared.warded_off(), [], []
-
-        def author_knows(applied: AppliedEffect) -> bool:
-            return roll_set.by_gm or is_known(applied.known_to, roll_set.author_id)
-
-        earlier = list(roll.effects)
-        if roll.result and not roll.earned:  # It lands late, after whatever rulings have been made on earlier saves.
-            earlier = [as_it_was(each, roll.encounter) for each in self.effects_on(roll) if each.order < roll.order]
-        for whole in roll_set.conditions:
-            if not (left := [each for each in entries(whole.name) if each not in warded]) and warded:
-                continue
-            condition = whole if len(left) == len(entries(whole.name)) else replace(whole, name=" and ".join(left))
-            old = nearest_namesake(earlier, roll.clock, condition.name, roll.owner_id, author_knows)
-            if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
-                if is_known_to_all(old, policy.who_saw(roll_set, roll)):
-                    notes.append(f"Already {old.effect.name}.")
-                    continue
-                old = None
-            fresh = new_key(condition.name, None if roll_set.by_gm else roll_set.cause(roll))
-            own = (each.key for each in roll.earned if is_named(each) and each.name == condition.name)
-            key = old.effect.key if old else next(own, fresh)
-            effect = with_gaps_noted(self._effect(roll, kind, condition, key))
-            # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
-            effects.append(renewed(old.effect, effect) if old and table_knows(old) else effect)
-            notes += _kept(effect, effects[-1])
-            landed += [condition.name] if condition.typed else []
-        return replace(result, conditions=tuple(landed), notes=(*result.notes, *notes))
-
-    def _effect(self, roll: Roll, kind: RollType, condition: Condition, key: str) -> Effect:
-        return Effect(
-            condition.name,
-            key,
-            bonus=condition.bonus,
-            ongoing=condition.ongoing,
-            repeat=self._repeat(roll, kind, condition.name) if condition.save_ends else None,
-            seconds=condition.seconds,
-            after_encounter=0 if condition.until_encounter_ends else None,
-        )
-
-    def _repeat(self, roll: Roll, kind: RollType, name: str) -> Repeat:
-        """The same save at the same target, without its damage."""
-        roll_set, gone = self._set, ("damage", *kind.not_repeated)
-        options = {option: value for option, value in roll_set.current_options.items() if option not in gone}
-        options |= {} if roll.amended_bonus is None else {"bonus": roll.amended_bonus}
-        options["inflicts"] = name  # A repeat inflicts nothing, but an effect against the condition counts in it.
-        # So does one against the damage that came with it, even if nothing else names its type.
-        each_round = (part.type for each in roll_set.conditions if each.ongoing for part in parse_damage(each.ongoing))
-        types = {*(each.name for each in roll_set.damage), *each_round} - {"", type_named_by(name)}
-        if types and not kind.label():
-            options["against"] = " and ".join(sorted(types))
-        if (target := roll_set.amended_target_of(roll)) is None and roll_set.target:
-            target = roll_set.target.total
-        return Repeat(
-            roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied
-        )
-
-
-def _kept(inflicted: Effect, merged: Effect) -> list[str]:
-    """Says what a condition has kept of the one that it replaces."""
-    parts = {"bonus": "its bonus", "ongoing": "its damage", "repeat": "its save to end it"}
-    kept = [words for part, words in parts.items() if getattr(merged, part) and not getattr(inflicted, part)]
-    return [f"It keeps {listing(kept)} from before."] if kept else []

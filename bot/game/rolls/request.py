@@ -20,7 +20,7 @@ class Slot(Struct, frozen=True):
     pick: Pick
     amended_target: int | None = None
     supplied: Stats = {}
-    repeats: str | None = None
+    repeats: tuple[str, ...] = ()
 
 
 class Request(Struct, frozen=True):
@@ -40,7 +40,7 @@ class Request(Struct, frozen=True):
     amended_target: int | None = None
     inherited: Secrecy = NOTHING_HIDDEN  # From an earlier save that this one would give away.
     discreet: bool = False  # The command's own options mustn't be seen.
-    repeat_of: str | None = None  # The name of the effect whose save a round is asking for.
+    repeat_of: str | None = None  # The names of the effects whose save a round is asking for.
     label: str | None = None  # For the card, where the roll type gives none.
 
 

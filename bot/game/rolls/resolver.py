@@ -17,7 +17,7 @@ from bot.game.rolls.rollers import Counts, Rollers, carrying_on_the_owners, catc
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import GMS_ONLY, is_hidden, is_known
 from bot.rules.check import IMMUNE, Purpose, Term, Throw
-from bot.rules.matching import applies, warded_off
+from bot.rules.matching import applies, wards_off
 from bot.rules.notation.damage import DamagePart
 from bot.rules.notation.inflicts import Inflicts
 from bot.rules.odds import QUICK, rough_lead, success_chance
@@ -206,6 +206,7 @@ class Resolver:
             inflicts.save_ends,
             until_encounter_ends=bool(duration and duration.until_encounter_ends),
             typed=is_last and self.kind.inflicted() is not None,
+            others=inflicts.others,
         )
         if not duration or duration.until_encounter_ends:
             return condition
@@ -287,7 +288,7 @@ def _responsible(roll: Roll, actual: Prepared, shadow: Prepared) -> tuple[Applie
     counted, tags = actual.roller.effects, shadow.roll_type.tags_for(shadow.roller)
     displaced = {effect.key for effect in counted if effect not in shadow.roller.effects}
     gear = {fold(actual.roller.part), *(fold(term.name) for term in actual.setup.modifiers)} - {""}
-    conditions = [each.name for each in shadow.roll_type.conditions()]
+    conditions = shadow.roll_type.condition_names()
     uncounted = [each for each in roll.effects if not table_knows(each) and each.effect not in counted]
 
     def bears(applied: AppliedEffect) -> bool:
@@ -296,7 +297,7 @@ def _responsible(roll: Roll, actual: Prepared, shadow: Prepared) -> tuple[Applie
         counts = (
             effect in shadow.roller.effects and acts and (applies(effect, tags) or not (effect.against or effect.bonus))
         )
-        wards = effect in shadow.roller.effects and any(warded_off([effect], name) for name in conditions)
+        wards = effect in shadow.roller.effects and any(wards_off(effect, name) for name in conditions)
         return bool(counts) or wards or effect.key in displaced or effect.disables in gear
 
     return tuple([each for each in uncounted if bears(each)] or uncounted)

@@ -176,7 +176,7 @@ def carrying_on_the_owners(roll: Roll, counts: Counts) -> Counts:
     """A ruleset's effect that its bearer's player knows of must run its course, or they would learn of a later one."""
     if roll.npc or not roll.repeats:
         return counts
-    own = (each for each in known_by(roll.effects, roll.clock, roll.owner_id) if each.effect.key == roll.repeats)
+    own = (each for each in known_by(roll.effects, roll.clock, roll.owner_id) if each.effect.key in roll.repeats)
     if all(is_named(each.effect) for each in own):
         return counts
-    return lambda each: counts(each) and (each.effect.key != roll.repeats or is_known(each.known_to, roll.owner_id))
+    return lambda each: counts(each) and (each.effect.key not in roll.repeats or is_known(each.known_to, roll.owner_id))

@@ -1,20 +1,47 @@
 """Saves that come round again."""
 
-from msgspec import json
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.calls import answers, pending
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import Known, as_known, is_news_to, table_knows
+from bot.game.effects.standing import Known, as_known, is_named, is_news_to, table_knows
 from bot.game.notices import Repeated
 from bot.game.rolls import drafts, publishing, saves
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.request import Request, Slot
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
+from bot.rules.effects import Repeat
+from bot.rules.notation.inflicts import without_degree
 from bot.store.records import AppliedEffect, Roll, RollSet
+
+_Bearing = tuple[Pick, AppliedEffect]
+
+
+class _Due(Struct):
+    """One save, and those effects on one bearer that it would end."""
+
+    pick: Pick
+    effects: list[AppliedEffect]
+
+    @property
+    def name(self) -> str:
+        names = {without_degree(each.effect.name): each.effect.name for each in self.effects}
+        return " and ".join(sorted(names.values()))
+
+    @property
+    def save(self) -> Repeat:
+        """Of the conditions that landed together, it is against only those that are left."""
+        first = self.effects[0].effect
+        assert first.repeat is not None
+        options = first.repeat.options | ({"inflicts": self.name} if is_named(first) else {})
+        return replace(first.repeat, options=options)
+
+    def slot(self) -> Slot:
+        return Slot(self.pick, supplied=self.save.supplied, repeats=tuple(each.effect.key for each in self.effects))
 
 
 class Repeats:
@@ -26,19 +53,21 @@ class Repeats:
         self._unposted: list[RollSet] = []
         self.problems: dict[str, None] = {}
 
-    def settle_unanswered(self, repeating: list[tuple[Pick, AppliedEffect]], *, roll: bool) -> bool:
+    def settle_unanswered(self, repeating: list[_Bearing], *, roll: bool) -> bool:
         """Excuse those whose condition isn't among the `repeating`, and perhaps roll the rest. False if none waited."""
         ctx = self._ctx
-        visible = {(*pick.bearer, each.effect.key): (pick, each) for pick, each in repeating if table_knows(each)}
+        visible: dict[object, _Bearing] = {
+            (pick.bearer, each.effect.key): (pick, each) for pick, each in repeating if table_knows(each)
+        }
         unanswered = [each for each in pending.open_repeats(ctx) if each.ruleset in ctx.world.rulesets]
         for roll_set in unanswered:
             revision, group, rolled = publishing.Revision(ctx, roll_set), [], list[Roll]()
             for each in [each for each in roll_set.rolls if each.waiting]:
-                if found := visible.get((each.character_id or 0, each.member, each.repeats or "")):
-                    group.append(found)
+                if found := [visible[each.bearer, key] for key in each.repeats if (each.bearer, key) in visible]:
+                    group.append(_Due(found[0][0], [applied for _, applied in found]))
                 else:
                     answers.excuse([each])
-            answers.follow_amendment(roll_set, [applied for _, applied in group])
+            answers.follow_amendment(roll_set, [each.effects[0] for each in group])
             if roll:
                 rolled, refusals = answers.roll_all_waiting(ctx, roll_set, self._dice)
                 self._note_problems(group, refusals)
@@ -47,16 +76,16 @@ class Repeats:
             revision.store(rolled)
         return bool(unanswered)
 
-    def ask(self, due: list[tuple[Pick, AppliedEffect]], *, with_cards: bool) -> None:
+    def ask(self, due: list[_Bearing], *, with_cards: bool) -> None:
         """Those who make the same save share a roll set. Without cards, everyone is rolled for at once."""
-        groups: dict[object, list[tuple[Pick, AppliedEffect]]] = {}
-        for pick, applied in due:
-            assert applied.effect.repeat is not None
+        groups: dict[object, list[_Due]] = {}
+        for _, applied in due:
             changes.schedule_next_save(self._ctx, applied)
-            save, secrecy = json.encode(replace(applied.effect.repeat, supplied={})), policy.for_repeat(applied)
+        for each in _by_save(due):
+            save, secrecy = json.encode(replace(each.save, supplied={})), policy.for_repeat(each.effects[0])
             # If two hidden targets shared a call, that would show them to be equal.
-            first = "" if policy.hides_nothing(secrecy) else RollSet.code_in(applied.root)
-            groups.setdefault((applied.effect.name, secrecy, save, first), []).append((pick, applied))
+            first = "" if policy.hides_nothing(secrecy) else RollSet.code_in(each.effects[0].root)
+            groups.setdefault((each.name, secrecy, save, first), []).append(each)
         for group in groups.values():
             try:
                 roll_set = self._start(group, as_call=with_cards)
@@ -83,39 +112,46 @@ class Repeats:
     def for_gm(self) -> tuple[Repeated, ...]:
         return tuple(count for applied, count in self._rolled.values() if not table_knows(applied))
 
-    def _note_problems(self, group: list[tuple[Pick, AppliedEffect]], refusals: list[UserError]) -> None:
+    def _note_problems(self, group: list[_Due], refusals: list[UserError]) -> None:
         self._ctx.budget.spend()  # Running out of budget refuses the whole command.
-        self.problems |= dict.fromkeys(f"No save against {group[0][1].effect.name}: {each}" for each in refusals)
+        self.problems |= dict.fromkeys(f"No save against {group[0].name}: {each}" for each in refusals)
 
-    def _start(self, group: list[tuple[Pick, AppliedEffect]], *, as_call: bool) -> RollSet:
+    def _start(self, group: list[_Due], *, as_call: bool) -> RollSet:
         # A single round must always fit. When many pass, each save also pays for storing it and what it ends.
         self._ctx.budget.spend(steps=60 + (0 if as_call else 80 * len(group)))
-        first = group[0][1]
-        repeat, secrecy = first.effect.repeat, policy.for_repeat(first)
-        assert repeat is not None
+        repeat, secrecy = group[0].save, policy.for_repeat(group[0].effects[0])
         request = Request(
             self._ctx.world.ruleset(repeat.ruleset),
             repeat.roll_type,
             repeat.options,
-            [Slot(pick, supplied=(e.effect.repeat or repeat).supplied, repeats=e.effect.key) for pick, e in group],
+            [each.slot() for each in group],
             secrecy=secrecy,
             is_call=as_call and policy.is_posted(secrecy),
             alternatives=repeat.alternatives,
             amended_target=repeat.target,
-            repeat_of=first.effect.name,
+            repeat_of=group[0].name,
         )
         resolver = drafts.draft(self._ctx, request).resolver
         saves.roll_those_due(resolver, resolver.roll_set.rolls, self._dice)
         return resolver.roll_set
 
-    def _count(self, roll_set: RollSet, group: list[tuple[Pick, AppliedEffect]]) -> None:
-        # A success that earned nothing came too late: its condition had landed again.
-        counted = (roll for roll in roll_set.rolls if roll.earned or (roll.result and roll.result.failed))
-        results = {roll.bearer: roll.result for roll in counted}
-        for pick, applied in group:
-            if result := results.get(pick.bearer):
+    def _count(self, roll_set: RollSet, group: list[_Due]) -> None:
+        rolls = {roll.bearer: roll for roll in roll_set.rolls}
+        for pick, applied in ((due.pick, applied) for due in group for applied in due.effects):
+            roll = rolls[pick.bearer]
+            # A success that earned nothing came too late: its condition had landed again.
+            earned = [each for each in roll.earned if each.key == applied.effect.key or not is_named(applied.effect)]
+            if roll.result and (earned or roll.result.failed):
                 _, before = self._rolled.get(as_known(applied), (None, None))
-                count = Repeated(
-                    pick.name, applied.effect.name, 1 + (before.rolled if before else 0), not result.failed
-                )
+                rolled = 1 + (before.rolled if before else 0)
+                count = Repeated(pick.name, applied.effect.name, rolled, not roll.result.failed)
                 self._rolled[as_known(applied)] = applied, count
+
+
+def _by_save(due: list[_Bearing]) -> list[_Due]:
+    """Conditions that landed together hold the very same save, which names them all."""
+    found: dict[object, _Due] = {}
+    for pick, applied in due:
+        save = json.encode(applied.effect.repeat) if is_named(applied.effect) else applied.id
+        found.setdefault((pick.bearer, save, policy.for_repeat(applied)), _Due(pick, [])).effects.append(applied)
+    return list(found.values())

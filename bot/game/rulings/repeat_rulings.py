@@ -94,8 +94,10 @@ def judge_overtaken(ctx: TableContext, landing: RollSet, ruled: list[Roll]) -> N
             came_after = roll.order > orders.get(roll.bearer, roll.order)
             if not roll.result or roll.is_void or not came_after:
                 continue
-            now = caught_up(roll, resolver.aftermath.effects_on(roll), {roll.repeats})
-            if has_newer_save(replace(roll, effects=now)) != has_newer_save(roll):
+            now = caught_up(roll, resolver.aftermath.effects_on(roll), set(roll.repeats))
+            if any(
+                has_newer_save(replace(roll, effects=now), key) != has_newer_save(roll, key) for key in roll.repeats
+            ):
                 roll.effects = now
                 resolver.replay(roll, DiceSource(ctx), "amend", keep=thrown_for(roll))
         revision.store()
@@ -136,7 +138,7 @@ def rolled_since(
 def _asked_by(repeat: RollSet, roll: Roll, saves: Saves) -> Repeat | None:
     """The save as it now stands, if one of the ruled rolls' conditions asked for this repeat."""
     versions = (
-        each for each in roll.effects if each.effect.key == roll.repeats and policy.may_show_target_of(repeat, each)
+        each for each in roll.effects if each.effect.key in roll.repeats and policy.may_show_target_of(repeat, each)
     )
     return next(filter(None, (saves.get((_begun_by(each), each.effect.key)) for each in versions)), None)
 
@@ -150,7 +152,7 @@ def _is_still_due(resolver: Resolver, roll: Roll) -> bool:
     """Whether this round asked for the repeat, and its condition hasn't ended."""
     clock = resolver.ctx.table.state.clock
     in_force = for_any_reader(resolver.aftermath.effects_on(roll), clock)
-    return roll.clock == clock and any(each.effect.key == roll.repeats for each in in_force)
+    return roll.clock == clock and any(each.effect.key in roll.repeats for each in in_force)
 
 
 def _numbers(repeat: RollSet, roll: Roll) -> tuple[object, object]:

@@ -12,16 +12,21 @@ from bot.dice.expression import bounds
 from bot.dice.tokens import plain, scan
 from bot.errors import UserError
 from bot.rules.notation.damage import check_amounts, damage_text, parse_damage
-from bot.rules.notation.damage_types import TYPES, known_type
+from bot.rules.notation.damage_types import TYPES, known_type, type_named_by
 from bot.rules.notation.durations import UNIT_NAMES, Duration, mentions_time, parse_duration
 from bot.text import clip, did_you_mean, fold, normal, tidy
 
 LONGEST_NAME = 50
+_MOST_NAMES, _LONGEST_NAMES = 4, 150
 
 _EXAMPLE = "Give a name, and then the rest with commas between: Poisoned, 1d4 rounds, -2, 1d6 poison, save ends."
 _COMMA = re.compile(r"[,;](?![^()\[\]]*[)\]])")  # Outside brackets.
+_AND = re.compile(r"(?: and | & |(?<=[^\W\d]{2}) ?/ ?)(?=[^\d\s])", re.I)  # Not the stroke of `5/round`.
+# Frightened 2 and Frightened 1 are degrees of one condition. In other names, a number tells effects apart.
+_WITH_DEGREES = "clumsy doomed drained dying enfeebled exhaustion frightened sickened slowed stunned stupefied wounded"
+_VALUED = re.compile(rf"({'|'.join(_WITH_DEGREES.split())}) \d+")
 _TO_SAVES = re.compile(r" (?:to|on) (?:all )?(?:saves|saving throws)$", re.I)
-_SAVE_ENDS = re.compile(r"(?:a )?saves?[ -]ends?|until (?:they |a )?save[sd]?")
+_SAVE_ENDS = re.compile(r"(?:a )?saves?[ -]ends?(?: both| all)?|until (?:they |a )?save[sd]?")
 _EACH_ROUND = re.compile(r"\b(?:ongoing|persistent)\b|(?:\b(?:each|per|every) |/ ?)round$", re.I)
 # Where something other than the name may begin, when its comma was left out.
 _DETAIL_START = re.compile(r"(?<= )(?:[-+(\d]|d\d|(?:for|until|till|saves?|ongoing|persistent|with)\b)", re.I)
@@ -45,21 +50,54 @@ class Inflicts(Struct, frozen=True):
     bonus: str | None = None
     ongoing: str | None = None
     save_ends: bool = False
+    others: tuple[str, ...] = ()  # Conditions that share its duration and its save, but not its bonus or damage.
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.others
 
 
 @lru_cache(maxsize=512)
 def parse_inflicts(text: str) -> Inflicts:
-    """A name, and then any of a duration, a signed bonus, damage each round and `save ends`."""
-    line = tidy(plain(text))
+    """One or more names, and then any of a duration, a signed bonus, damage each round and `save ends`."""
+    names, rest = list[str](), tidy(text)
+    while (joint := _AND.search(rest)) and (name := _only_a_name(rest[: joint.start()])):
+        names, rest = [*names, name], rest[joint.end() :]
+    line = tidy(plain(rest))
     head = _COMMA.split(line)[0]
-    return _with_details(_named(head, text), line[len(head) :])
+    last = _with_details(_named(head, rest), line[len(head) :])
+    return _joined([*names, last.name], last) if names else last
+
+
+@lru_cache(maxsize=2048)
+def without_degree(name: str) -> str:
+    return valued[1] if (valued := _VALUED.fullmatch(fold(name))) else fold(name)
+
+
+def _only_a_name(typed: str) -> str | None:
+    with suppress(UserError):
+        return None if _COMMA.search(name := tidy(plain(typed))) else _name(name, typed)
+    return None
+
+
+def _joined(names: list[str], details: Inflicts) -> Inflicts:
+    """The bonus and the damage count once: with the condition that names the damage's type, or else the first."""
+    if len(names) > _MOST_NAMES or sum(map(len, names)) > _LONGEST_NAMES:
+        raise UserError(
+            f"The limit is {_MOST_NAMES} conditions for one save, and {_LONGEST_NAMES} characters of names."
+        )
+    if len(set(map(without_degree, names))) < len(names):
+        raise UserError("That names one condition twice.")
+    types = {part.type for part in parse_damage(details.ongoing)} if details.ongoing else set()
+    first = next((name for name in names if (kind := type_named_by(name)) and types & {kind, ""}), names[0])
+    return replace(details, name=first, others=tuple(name for name in names if name != first))
 
 
 def _named(head: str, typed: str) -> Inflicts:
     """What comes before the first comma: the name, and perhaps a detail, as in `Poisoned for 1 minute`."""
     for detail in _DETAIL_START.finditer(head):
         with suppress(UserError):
-            name = _name(head[: detail.start()].rstrip(" :.-"), typed)
+            name = _name(head[: detail.start()].rstrip(" :.-").removesuffix(" and"), typed)
             return _with_details(Inflicts(name), head[detail.start() :])
     return Inflicts(_name(head.strip(), typed))
 
@@ -103,8 +141,8 @@ def _with_detail(condition: Inflicts, piece: str) -> Inflicts:
     if not any(token.kind in ("word", "other") for token in tokens):
         raise _unclear(piece)
     guess = did_you_mean(piece.lstrip("0123456789d+ "), (*TYPES, *UNIT_NAMES, "save ends"), cutoff=0.7)
-    if not guess and piece.isalpha():
-        guess = f" If it is a second condition, write {condition.name} and {clip(piece, 40)}."
+    if not guess and _AND.sub("", piece.removeprefix("and ")).isalpha():
+        guess = f" If it is a second condition, write {condition.name} and {clip(piece.removeprefix('and '), 40)}."
     raise UserError(f"I can't read “{clip(piece, 40)}”.{guess} {_EXAMPLE}")
 
 

@@ -10,7 +10,7 @@ from bot.rules.check import Purpose, Throw, sum_text
 from bot.rules.damage import Taken
 from bot.rules.notation.durations import duration_text
 from bot.rules.resolution import Result
-from bot.text import with_part
+from bot.text import listing, with_part
 from bot.ui.render.markdown import escape
 from bot.ui.render.message import BLUE, GOLD, GREEN, GREY, RED
 
@@ -126,14 +126,13 @@ def condition_text(condition: Condition, round_seconds: int) -> str:
     """How `inflicts` was read, as plain text."""
     lasts = duration_text(condition.seconds, round_seconds) if condition.seconds is not None else ""
     rolled = ", ".join(throw.shown for throw in condition.duration_dice)
-    parts = (
-        condition.name,
-        "until the encounter ends" if condition.until_encounter_ends else f"{lasts} ({rolled})" if rolled else lasts,
-        condition.bonus and f"{signed_bonus(condition.bonus)} to saves",
-        condition.ongoing and f"{condition.ongoing} each round",
-        "save ends" if condition.save_ends else "",
-    )
-    return ", ".join(filter(None, parts))
+    lasts = "until the encounter ends" if condition.until_encounter_ends else f"{lasts} ({rolled})" if rolled else lasts
+    bonus = condition.bonus and f"{signed_bonus(condition.bonus)} to saves"
+    does = ", ".join(filter(None, (bonus, condition.ongoing and f"{condition.ongoing} each round")))
+    parts = [condition.name, lasts, does]
+    if condition.others:  # The bonus and the damage are the first one's alone.
+        parts = [listing([f"{condition.name} ({does})" if does else condition.name, *condition.others]), lasts]
+    return ", ".join(filter(None, (*parts, "save ends" * condition.save_ends)))
 
 
 def name(roll: RollView, limit: int) -> str:
@@ -165,9 +164,10 @@ def full_text(seen: View, roll: RollView) -> list[str]:
         )
     for note in result.notes[:3]:
         lines.append(escape(note, 250))
-    for condition in (each for each in seen.conditions if each.typed):
-        for name in result.conditions:  # An immunity may have kept part of it from landing.
-            lines.append(f"Now {escape(condition_text(replace(condition, name=name), seen.round_seconds), 250)}")
+    # An immunity may have kept some of them from landing.
+    if landed := [each for whole in seen.conditions for each in whole.apart() if each.name in result.conditions]:
+        together = replace(landed[0], others=tuple(each.name for each in landed[1:]))
+        lines.append(f"Now {escape(condition_text(together, seen.round_seconds), 300)}")
     for detail in result.details[:3]:
         lines.append(escape(detail, 150))
     return list(filter(None, (*lines, ruling_line(roll), *for_the_gm(roll))))

@@ -1,0 +1,113 @@
+"""The conditions that a failed save leaves, and that a repeat's success ends."""
+
+from msgspec.structs import replace
+
+from bot.game.effects.inheritance import has_newer_save
+from bot.game.effects.standing import (
+    is_known_to_all,
+    is_named,
+    most_widely_known,
+    nearest_namesake,
+    new_key,
+    renewed,
+    table_knows,
+    with_gaps_noted,
+)
+from bot.game.secrecy import policy
+from bot.game.secrecy.knowledge import is_known
+from bot.rules.effects import Effect, Repeat
+from bot.rules.notation.damage import parse_damage
+from bot.rules.notation.damage_types import type_named_by
+from bot.rules.resolution import Prepared, Result
+from bot.rules.roll_type import RollType
+from bot.store.records import AppliedEffect, Condition, Roll, RollSet
+from bot.text import listing
+
+
+def inflict(
+    roll_set: RollSet, roll: Roll, prepared: Prepared, result: Result, earlier: list[AppliedEffect]
+) -> tuple[Result, list[Effect]]:
+    """The effects that land after those in `earlier`, and the result with what it says of them."""
+
+    def author_knows(applied: AppliedEffect) -> bool:
+        return roll_set.by_gm or is_known(applied.known_to, roll_set.author_id)
+
+    warded, effects, landed, notes = prepared.warded_off(), list[Effect](), [], []
+    conditions = [each for whole in roll_set.conditions for each in whole.apart() if each.name not in warded]
+    repeat = _repeat(roll_set, roll, prepared.roll_type, [each for each in conditions if each.save_ends])
+    for condition in conditions:
+        old = nearest_namesake(earlier, roll.clock, condition.name, roll.owner_id, author_knows)
+        if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
+            if is_known_to_all(old, policy.who_saw(roll_set, roll)):
+                notes.append(f"Already {old.effect.name}.")
+                continue
+            old = None
+        fresh = new_key(condition.name, None if roll_set.by_gm else roll_set.cause(roll))
+        own = (each.key for each in roll.earned if is_named(each) and each.name == condition.name)
+        effect = with_gaps_noted(_effect(condition, old.effect.key if old else next(own, fresh), repeat))
+        # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
+        effects.append(renewed(old.effect, effect) if old and table_knows(old) else effect)
+        notes += _kept(effect, effects[-1], "It" if len(conditions) == 1 else effect.name)
+        landed += [condition.name] if condition.typed else []
+    return replace(result, conditions=tuple(landed), notes=(*result.notes, *notes)), effects
+
+
+def repeated(roll_set: RollSet, roll: Roll) -> list[AppliedEffect]:
+    """The conditions that asked for a save, but for any that are over. A posted card never names a hidden version."""
+    found = []
+    for key in roll.repeats:
+        versions = [each for each in roll.effects if each.effect.key == key and is_named(each.effect)]
+        if policy.is_posted(roll_set.secrecy):
+            versions = list(filter(table_knows, versions))
+        found.append(most_widely_known(versions, roll.clock, roll.owner_id, lambda effect: effect.repeat))
+    return list(filter(None, found))
+
+
+def end(roll: Roll, result: Result, conditions: list[AppliedEffect]) -> tuple[Result, list[Effect]]:
+    """The endings that a repeat earns, and its result with what it says of them."""
+    overtaken = [each.effect for each in conditions if has_newer_save(roll, each.effect.key)]
+    at_stake = [each.effect for each in conditions if each.effect not in overtaken]
+    notes = [f"{each.name} has landed again since, so this doesn't end it." for each in overtaken]
+    if not at_stake:
+        return replace(result, notes=tuple(notes)), []
+    ends, names = bool(result.grade and result.grade.success), sorted(each.name for each in at_stake)
+    note = f"No longer {listing(names, 'or')}." if ends else f"Still {listing(names)}."
+    result = replace(result, notes=(note, *notes, *result.notes), headline="ends it" if ends else "")
+    return result, [each.ending() for each in at_stake if ends]
+
+
+def _effect(condition: Condition, key: str, repeat: Repeat | None) -> Effect:
+    return Effect(
+        condition.name,
+        key,
+        bonus=condition.bonus,
+        ongoing=condition.ongoing,
+        repeat=repeat if condition.save_ends else None,
+        seconds=condition.seconds,
+        after_encounter=0 if condition.until_encounter_ends else None,
+    )
+
+
+def _repeat(roll_set: RollSet, roll: Roll, kind: RollType, conditions: list[Condition]) -> Repeat | None:
+    """The one save that ends all of these: the same save at the same target, without its damage."""
+    if not conditions:
+        return None
+    gone, names = ("damage", *kind.not_repeated), [each.name for each in conditions]
+    options = {option: value for option, value in roll_set.current_options.items() if option not in gone}
+    options |= {} if roll.amended_bonus is None else {"bonus": roll.amended_bonus}
+    options["inflicts"] = " and ".join(names)  # A repeat inflicts nothing, but an effect against these counts in it.
+    # So does one against the damage that came with them, even if nothing else names its type.
+    each_round = (part.type for each in conditions if each.ongoing for part in parse_damage(each.ongoing))
+    types = {*(each.name for each in roll_set.damage), *each_round} - {"", *map(type_named_by, names)}
+    if types and not kind.label():
+        options["against"] = " and ".join(sorted(types))
+    if (target := roll_set.amended_target_of(roll)) is None and roll_set.target:
+        target = roll_set.target.total
+    return Repeat(roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied)
+
+
+def _kept(inflicted: Effect, merged: Effect, subject: str) -> list[str]:
+    """Says what a condition has kept of the one that it replaces."""
+    parts = {"bonus": "its bonus", "ongoing": "its damage", "repeat": "its save to end it"}
+    kept = [words for part, words in parts.items() if getattr(merged, part) and not getattr(inflicted, part)]
+    return [f"{subject} keeps {listing(kept)} from before."] if kept else []
