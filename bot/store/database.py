@@ -1,27 +1,23 @@
 """One SQLite file. A unit of work is a plain function, run whole. Commits, and waits for the lock, are on a thread."""
 
 import asyncio
-import sqlite3
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-import aiosqlite
-
-from bot.errors import StorageError, UserError
+from bot.errors import UserError
+from bot.store.connection import Connection, Db, Unit
 from bot.store.files import connect, passing_fault, prepare
+from bot.store.journal import Journal
+
+__all__ = ["Database", "Db", "Unit"]
 
 T = TypeVar("T")
-Db = sqlite3.Connection
-Unit = Callable[[Db], T]
 _Outcome = tuple[Any, Exception | None]
 
 _LARGEST_BATCH = 64
 _MANY_UNITS = 8
 _TURNS_FROM_SOCKET_TO_UNIT = 3
-_SECONDS_TO_WAIT_FOR_READERS = 60
 
 
 class _Job(NamedTuple):
@@ -30,34 +26,13 @@ class _Job(NamedTuple):
     is_quick: bool
 
 
-class _Connection(aiosqlite.Connection):
-    """aiosqlite has no public way to run a function on its thread; this is the one place that reaches in."""
-
-    def __init__(self, connector: Callable[[], Db]) -> None:
-        super().__init__(connector, iter_chunk_size=64)
-        self._thread.daemon = True  # An embedder that never closes the bot can still exit.
-
-    async def run(self, unit: Unit[T]) -> T:
-        try:
-            result: T = await self._execute(unit, self._conn)  # type: ignore[no-untyped-call]
-        except sqlite3.OperationalError as error:
-            raise _explained(error) from error
-        return result
-
-    def run_here(self, unit: Unit[T]) -> T:
-        """On the caller's thread, which must know that the connection's own is idle."""
-        try:
-            return unit(self._conn)
-        except sqlite3.OperationalError as error:
-            raise _explained(error) from error
-
-
 class Database:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._writer = _Connection(partial(prepare, path))
-        self._reader = _Connection(partial(connect, path, read_only=True))
+        self._writer = Connection(partial(prepare, path))
+        self._reader = Connection(partial(connect, path, read_only=True))
         self._writers_turn = asyncio.Lock()
+        self._journal = Journal(path, self._writer, self._writers_turn)
         self._waiting: list[_Job] = []
         self._unhurried: tuple[list[Unit[Any]], asyncio.Future[list[Any]]] | None = None
         self._must_flush = False
@@ -66,11 +41,13 @@ class Database:
     async def open(self) -> None:
         await self._writer
         await self._reader
+        await self._journal.take_over()
 
     async def close(self) -> None:
         self.flush()
         if self._committer:
             await self._committer
+        await self._journal.settle()
         await self._reader.close()
         await self._writer.close()
 
@@ -99,13 +76,8 @@ class Database:
             self._start_committing()
 
     async def empty_journal(self) -> None:
-        """Copy the write-ahead log into the database and truncate it, so that what was erased isn't left in it."""
-        deadline = time.monotonic() + _SECONDS_TO_WAIT_FOR_READERS
-        while True:
-            async with self._writers_turn:
-                if await self._writer.run(_truncate_journal) or time.monotonic() > deadline:
-                    return
-            await asyncio.sleep(0.25)
+        """So that what was erased isn't left in the write-ahead log."""
+        await self._journal.empty()
 
     async def read(self, unit: Unit[T]) -> T:
         """A quick look, which waits for no writer."""
@@ -113,7 +85,7 @@ class Database:
 
     async def read_at_length(self, unit: Unit[T]) -> T:
         """Slow work, on a connection and a thread of its own."""
-        connection = _Connection(partial(connect, self._path, read_only=True))
+        connection = Connection(partial(connect, self._path, read_only=True))
         async with connection:
             return await connection.run(partial(_in_snapshot, unit))
 
@@ -136,6 +108,7 @@ class Database:
                 except Exception as failure:
                     outcomes = [(None, failure)] * len(batch)
                 _hand_over(batch, outcomes)
+                self._journal.keep_short()
         finally:
             self._committer = None
 
@@ -215,24 +188,9 @@ def _hand_over(batch: list[_Job], outcomes: list[_Outcome]) -> None:
             future.set_result(result)
 
 
-def _truncate_journal(db: Db) -> bool:
-    """False if a reader is in the way. It doesn't wait for one, since every write would wait too."""
-    (usual,) = db.execute("PRAGMA busy_timeout").fetchone()
-    db.execute("PRAGMA busy_timeout = 0")
-    try:
-        return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-    finally:
-        db.execute(f"PRAGMA busy_timeout = {usual}")
-
-
 def _in_snapshot(unit: Unit[T], db: Db) -> T:
     db.execute("BEGIN")
     try:
         return unit(db)
     finally:
         db.rollback()
-
-
-def _explained(error: sqlite3.OperationalError) -> Exception:
-    reason = passing_fault(error)
-    return StorageError(reason) if reason else RuntimeError(f"SQLite refused a statement: {error}")

@@ -68,7 +68,6 @@ def prepare(path: Path) -> sqlite3.Connection:
             db.execute("PRAGMA secure_delete = ON")  # What is forgotten shouldn't linger in free pages.
             db.execute("PRAGMA temp_store = MEMORY")  # Savepoints would otherwise spill to a temporary file.
             db.execute("PRAGMA cache_size = -4000")
-            db.execute("PRAGMA wal_autocheckpoint = 4000")  # Busy pages are then copied back a quarter as often.
             if is_new:
                 db.execute("BEGIN IMMEDIATE")
                 if not _version(db, path):  # Another process may have got here first.
