@@ -1,7 +1,7 @@
 """Whether an effect counts in a roll."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
@@ -42,7 +42,7 @@ class Tags(Struct, frozen=True):
     is_save: bool = True  # Effects that name nothing in particular count in every save.
     other_kinds: frozenset[str] = frozenset()  # The kinds of save that it could have been, and isn't.
     riders: frozenset[str] = frozenset()  # Of its words, those that name only a part of what it inflicts.
-    lone_condition: frozenset[str] = frozenset()  # The words for a condition that is all its harm.
+    only_harm: tuple[str, ...] = ()  # The conditions that it inflicts, if it deals no damage.
 
 
 @lru_cache(maxsize=2048)
@@ -65,6 +65,13 @@ def entries(against: str) -> tuple[str, ...]:
 def names_of(condition: str) -> set[str]:
     """Whatever a condition answers to: `Frightened 2` is also `Frightened`."""
     return {condition, condition.rstrip("0123456789 ")}
+
+
+def counting(effects: Sequence[Effect], tags: Tags) -> list[Effect]:
+    """Those that count in a roll. Immunities to conditions do if between them they leave it no harm to do."""
+    wards = [[each for each in effects if wards_off(each, name)] for name in tags.only_harm]
+    sparing = [each for some in wards for each in some] if all(wards) else []
+    return [each for each in effects if applies(each, tags) or each in sparing]
 
 
 def applies(effect: Effect, tags: Tags) -> bool:
@@ -109,7 +116,7 @@ def _is_met_by(effect: Effect, entry: str, tags: Tags) -> bool:
     """An immunity to one condition is no reason to escape a save's other harm."""
     if effect.immune and names_only_a_condition(entry):
         as_typed = re.escape(fold(entry).strip('" '))
-        return keyword(entry) in tags.lone_condition or bool(re.search(rf"\b{as_typed}\b", fold(tags.label)))
+        return bool(re.search(rf"\b{as_typed}\b", fold(tags.label)))
     return _matches(entry, replace(tags, words=tags.words - tags.riders) if effect.immune and tags.riders else tags)
 
 

@@ -130,7 +130,7 @@ def judge(
         taken = take_all(damage, share, prepared.defender(), prepared.tags(), prepared.damage_rules)
         part = None if share.usual == 1 else share.usual.as_integer_ratio()
     chance = None if setup.automatic or grade.success is None else success_chance(setup, odds_budget)
-    warded = prepared.warded_off() if grade.success is False else []
+    warded = prepared.warded_off() if not grade.success else []
     dice = [throw for throw in throws if throw.purpose is not Purpose.MODIFIER]
     prelude, opening = check.explain(dice, thrown.reading) if throws else ("", "")
     result = Result(

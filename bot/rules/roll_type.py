@@ -177,8 +177,7 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         tags = Tags(words | riders, self.label() or "", scopes, self.is_save, keywords(self.kinds) - own)
         if not conditions:
             return tags
-        lone = names if not parts and len(self.condition_names()) == 1 else frozenset()
-        return replace(tags, riders=riders - words - lone, lone_condition=lone)
+        return replace(tags, riders=riders - words, only_harm=() if parts else tuple(self.condition_names()))
 
     def _type_words(self, types: Sequence[str | None]) -> frozenset[str]:
         if self.deals_damage:  # A ward against fire is no help in casting it.

@@ -6,7 +6,7 @@ from bot.dice import parse_bonus
 from bot.errors import MissingStatsError
 from bot.rules.check import Term
 from bot.rules.effects import Effect
-from bot.rules.matching import Tags, applies
+from bot.rules.matching import Tags, counting
 from bot.rules.sheets.layout import Gear, Stats, entry
 from bot.text import did_you_mean, fold, listing, squashed
 
@@ -85,7 +85,7 @@ class Roller(Struct, frozen=True):
         return effect.key in self.hidden_keys
 
     def effects_on(self, tags: Tags) -> list[Effect]:
-        return [effect for effect in self.effects if applies(effect, tags)]
+        return counting(self.effects, tags)
 
     def extras(self, tags: Tags) -> list[Extra]:
         """What every ruleset adds last: effects, and then typed bonuses."""

@@ -86,6 +86,8 @@ class Ruleset:
     damage: DamageRules = field(default_factory=DamageRules)
     # How one of its effects is listed, given all of its effects that the reader knows of on that bearer.
     as_listed: Callable[[Effect, Sequence[Effect]], Effect] | None = None
+    # Whether all of those leave that bearer dead.
+    is_dead: Callable[[Sequence[Effect]], bool] | None = None
     follow_ups: Sequence[FollowUp] = ()
     # If set, only a GM starts a roll, the channel sees just the main die, and a button gives this text.
     hidden_die: Section | None = None

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from bot.rules.check import Throw
 from bot.rules.effects import Effect
+from bot.rules.notation.inflicts import damage_of_each
 from bot.rules.resolution import Result
 from bot.rules.sheets.layout import Stats
 
@@ -286,12 +287,15 @@ class Condition(Struct, frozen=True, array_like=True):
     until_encounter_ends: bool = False
     duration_dice: tuple[Throw, ...] = ()
     typed: bool = True  # False for one that the ruleset adds.
-    others: tuple[str, ...] = ()  # Conditions that share its duration and its save, but not its bonus or damage.
+    others: tuple[str, ...] = ()  # Conditions that share its duration and its save.
 
     def apart(self) -> list["Condition"]:
-        """One for each name."""
-        rest = (replace(self, name=name, bonus=None, ongoing=None, others=()) for name in self.others)
-        return [replace(self, others=()), *rest]
+        """One for each name. The bonus counts once, with the first."""
+        names = (self.name, *self.others)
+        return [
+            replace(self, name=name, bonus=self.bonus if name == self.name else None, ongoing=damage, others=())
+            for name, damage in zip(names, damage_of_each(names, self.ongoing), strict=True)
+        ]
 
 
 class Original(Struct, frozen=True, array_like=True):

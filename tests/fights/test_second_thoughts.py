@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fights.steps import effects, pass_time, rule, save, totals
+from tests.fights.steps import answer_next_round, effects, pass_time, rule, save, totals
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
@@ -464,3 +464,33 @@ async def test_revealing_hidden_healing_to_amend_a_death_save_takes_one_press(fi
     assert "doesn't count" in call
     assert "Dead" not in await fight.bob.ok("effect list")
     assert (await totals(fight.bob))["Tor"] == 3
+
+
+async def test_a_repeat_that_is_judged_again_does_not_say_that_a_lifted_condition_stays(fight):
+    first = await save(fight, "Tor", 9, inflicts="Prone, save ends")
+    repeat = await answer_next_round(fight, 3)
+    await rule(fight, first.id, "amend", target=8)
+    assert "No longer Prone anyway." in repeat
+    await rule(fight, first.id, "amend", target=10)
+    assert "Still Prone." in repeat
+
+
+async def test_healing_the_party_leaves_the_dead_as_they_are(fight):
+    await fight.gm.ok("hp set", who="party", amount="0")
+    for face in (1, 2):
+        await fight.gm.ok("d20 save", kind="Dying", who="Tor", rolled=str(face))
+    await fight.gm.ok("hp heal", who="party", amount="5")
+    assert await totals(fight.gm) == {"Mira": 5, "Tor": 0, "Goblin 1": 10, "Goblin 2": 10, "Goblin 3": 10}
+    await fight.gm.ok("hp heal", who="Tor", amount="1")
+    assert (await totals(fight.gm))["Tor"] == 1
+
+
+async def test_a_gm_can_look_back_on_one_member_of_a_group(fight):
+    await save(fight, "Goblin", 2, 15, 3)
+    await save(fight, "Goblin 1", 4)
+    luck = await fight.gm.ok("history luck", who="goblin 2")
+    assert "Goblin 2" in luck
+    listed = await fight.gm.ok("history list", who="Goblin 2")
+    assert "Goblin 2" in listed
+    assert "Goblin 1" not in listed
+    assert "can't find" in await fight.bob.refused("history list", who="Goblin 2")

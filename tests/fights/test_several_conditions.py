@@ -125,3 +125,27 @@ async def test_only_names_are_taken_apart(fight, typed, landed):
 )
 async def test_what_is_unclear_is_refused(fight, typed, advice):
     assert advice in await fight.gm.refused("save", what="CON", target=12, who="Tor", inflicts=typed)
+
+
+@pytest.mark.parametrize("inflicts", ["Prone and Bleeding, 3 bleed", "Prone and Burned, 3 fire"])
+async def test_standing_up_does_not_stop_the_damage(fight, inflicts):
+    await save(fight, "Tor", 2, inflicts=inflicts)
+    await fight.gm.ok("effect remove", who="Tor", name="Prone")
+    await fight.gm.ok("time round")
+    assert (await totals(fight.gm))["Tor"] == 30 - 3
+
+
+async def test_each_type_of_damage_goes_with_its_own_condition(fight):
+    await save(fight, "Tor", 2, inflicts="Poisoned, 3 poison")
+    card = await save(fight, "Tor", 2, inflicts="Burning and Poisoned, 2 fire + 3 poison + 1 cold")
+    assert "Now Burning (2 fire + 1 cold each round) and Poisoned (3 poison each round)" in card
+    await fight.gm.ok("time round")
+    assert (await totals(fight.gm))["Tor"] == 30 - 2 - 3 - 1
+
+
+async def test_immunities_that_leave_a_save_no_harm_to_do_pass_it(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Ring", immune=True, against="Paralyzed")
+    assert "Failure" in await save(fight, "Tor", 2, inflicts="Paralyzed and Restrained")
+    await fight.gm.ok("effect add", who="Tor", name="Oil", immune=True, against="Restrained")
+    assert "no save needed" in await save(fight, "Tor", 2, inflicts="Paralyzed and Restrained")
+    assert "Failure" in await save(fight, "Tor", 2, inflicts="Paralyzed and Restrained", damage="3")

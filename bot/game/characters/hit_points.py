@@ -13,6 +13,7 @@ from bot.game.context import TableContext
 from bot.game.effects import changes, healing
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.defences import Defender
+from bot.game.effects.standing import known_by
 from bot.game.notices import HitPointsChanged, HpView, Text
 from bot.game.outbox import Replies
 from bot.game.roster import who
@@ -43,6 +44,10 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     lacking = list(dict.fromkeys(each.character.name for each in picked.picks if each not in picks))
     if not picks:
         raise UserError(f"{lacking[0]}'s sheet has no hp, so there is nothing to change. Add it, as in: hp 20.")
+    dead = _the_dead(ctx, picks) if kind != "damage" and len(picked.picks) > 1 else []
+    spared = f"Left out, dead: {_listed(dead)}. To bring someone back, name them alone." if dead else ""
+    if not (picks := [each for each in picks if each not in dead]):
+        raise UserError(spared)
     seen = [] if hidden or picked.secret else [each for each in picks if not each.character.is_npc]
     throws = _throws(ctx, kind, _UNIT.sub("", normal(amount).strip()), hidden=not seen)
     were_down = [each for each in picks if ledgers[each.character].is_down(each.member)]
@@ -64,7 +69,7 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     without = f"Left out, with no hp: {in_words(lacking, most=6)}." if lacking else ""
     felled = [each for each in were_down if each not in raised]
     still = f"Still down, until /npc revive: {_listed(felled)}." if felled and kind == "heal" else ""
-    return outbox.with_remark(replies, picked.left_out, without, still)
+    return outbox.with_remark(replies, picked.left_out, without, spared, still)
 
 
 class _Change:
@@ -195,6 +200,17 @@ def _throws(ctx: TableContext, kind: Change, amount: str, *, hidden: bool) -> tu
     parts = parse_damage(amount) if kind == "damage" else (DamagePart(parse(amount), ""),)
     check_amounts(parts)
     return tuple(loose_dice.throw(ctx, part.dice, part.type, hidden=hidden) for part in parts)
+
+
+def _the_dead(ctx: TableContext, picks: list[Pick]) -> list[Pick]:
+    """As the table knows, since it would notice anyone else's being left out."""
+    present, tests = EffectsByBearer(ctx), [each.is_dead for each in ctx.world.rulesets.values() if each.is_dead]
+
+    def is_dead(pick: Pick) -> bool:
+        effects = [each.effect for each in known_by(present[pick.bearer], ctx.table.state.clock, None)]
+        return any(test(effects) for test in tests)
+
+    return [each for each in picks if not each.character.is_npc and is_dead(each)]
 
 
 def _at_zero_but_standing(ledger: Ledger, pick: Pick) -> bool:

@@ -16,7 +16,7 @@ from bot.game.secrecy.views import View, view
 from bot.rules.check import Purpose
 from bot.store import roll_sets
 from bot.store.database import Db
-from bot.store.records import Exposure
+from bot.store.records import Character, Exposure
 
 PAGE = 8
 LUCK_WINDOW = 2_000
@@ -34,6 +34,7 @@ class Search(Struct, frozen=True):
     table_id: int
     only: roll_sets.Filter
     reader: policy.Audience
+    member: int | None = None  # Of the group that is asked for.
 
 
 class Page(Struct, frozen=True):
@@ -83,19 +84,29 @@ def luck(ctx: TableContext, query: Query) -> Luck:
             if throw.purpose in (Purpose.MAIN, Purpose.PRELUDE, Purpose.SPARE):
                 for sides, face in zip(throw.sides, throw.faces, strict=True):
                     faces.setdefault(sides, Counter())[face] += 1
-    whose = names.find(ctx, query.who, anyones=True).name if query.who else None
+    character, member = _whose(ctx, query)
+    whose = f"{character.name} {member or ''}".rstrip() if character else None
     return Luck(saves, successes, expected, dict(sorted(faces.items(), key=lambda die: -die[1].total())), whose)
 
 
 def search_for(ctx: TableContext, query: Query) -> Search:
-    character = names.find(ctx, query.who, anyones=True) if query.who else None
+    character, member = _whose(ctx, query)
     only = roll_sets.Filter(
         policy.searchable(ctx, Exposure.EXISTENCE),
         query.ruleset and ctx.world.ruleset(query.ruleset).name,
         character.id if character else None,
         inbox=query.inbox,
     )
-    return Search(ctx.table.id, only, policy.asker(ctx))
+    return Search(ctx.table.id, only, policy.asker(ctx), member)
+
+
+def _whose(ctx: TableContext, query: Query) -> tuple[Character | None, int | None]:
+    if not query.who:
+        return None, None
+    key = names.key_of(ctx, query.who)
+    if not names.exact(ctx, key) and (group := names.group_with_member(ctx, key)):
+        return group, int(key.split()[-1])
+    return names.find(ctx, query.who, anyones=True), None
 
 
 def found(
@@ -106,6 +117,10 @@ def found(
     for roll_set in roll_sets.search(db, search.table_id, only, before=before, oldest_first=oldest_first):
         seen = view(roll_set, search.reader)
         if seen and only.character_id:
-            seen = replace(seen, rolls=tuple(roll for roll in seen.rolls if roll.character_id == only.character_id))
+            others = {roll_set.reference(roll) for roll in roll_set.rolls if search.member not in (None, roll.member)}
+            own = (
+                each for each in seen.rolls if each.character_id == only.character_id and each.reference not in others
+            )
+            seen = replace(seen, rolls=tuple(own))
         if seen and (seen.rolls or seen.spell) and only.ruleset in (None, seen.ruleset):
             yield roll_set.id, seen

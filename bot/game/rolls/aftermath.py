@@ -42,7 +42,7 @@ class Aftermath:
             effects += landed
         if repeated:
             kept = result if effects else replace(result, notes=follows.about_the_dice)
-            result, endings = conditions.end(roll, kept, repeated)
+            result, endings = conditions.end(roll, kept, repeated, self.effects_on(roll) if roll.result else repeated)
             effects += endings
         continued = repeated or list(filter(None, [continued_effect(roll, prepared.roll_type, prepared.roller)]))
         damage = result.damage if prepared.roll_type.harms_roller() else None

@@ -1,9 +1,12 @@
 """The conditions that a failed save leaves, and that a repeat's success ends."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from bot.game.effects.inheritance import has_newer_save
 from bot.game.effects.standing import (
+    as_known,
     is_known_to_all,
     is_named,
     most_widely_known,
@@ -63,8 +66,13 @@ def repeated(roll_set: RollSet, roll: Roll) -> list[AppliedEffect]:
     return list(filter(None, found))
 
 
-def end(roll: Roll, result: Result, conditions: list[AppliedEffect]) -> tuple[Result, list[Effect]]:
-    """The endings that a repeat earns, and its result with what it says of them."""
+def end(
+    roll: Roll, result: Result, conditions: list[AppliedEffect], present: Sequence[AppliedEffect]
+) -> tuple[Result, list[Effect]]:
+    """The endings that a repeat earns, and its result with what it says of them.
+
+    A ruling may have taken back one of the `conditions` since the roll, and then it isn't `present`.
+    """
     overtaken = [each.effect for each in conditions if has_newer_save(roll, each.effect.key)]
     at_stake = [each.effect for each in conditions if each.effect not in overtaken]
     notes = [f"{each.name} has landed again since, so this doesn't end it." for each in overtaken]
@@ -72,6 +80,8 @@ def end(roll: Roll, result: Result, conditions: list[AppliedEffect]) -> tuple[Re
         return replace(result, notes=tuple(notes)), []
     ends, names = bool(result.grade and result.grade.success), sorted(each.name for each in at_stake)
     note = f"No longer {listing(names, 'or')}." if ends else f"Still {listing(names)}."
+    if not ends and set(map(as_known, present)).isdisjoint(map(as_known, conditions)):
+        note = f"No longer {listing(names, 'or')} anyway."
     result = replace(result, notes=(note, *notes, *result.notes), headline="ends it" if ends else "")
     return result, [each.ending() for each in at_stake if ends]
 

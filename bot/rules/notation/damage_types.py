@@ -27,6 +27,14 @@ _COMPOUNDS = {
     "cold": "frostbite",
     "thunder": "thunderwave thunderclap",
 }
+# These tell which of several conditions some damage belongs to, and nothing else.
+_CONDITIONS = {
+    "fire": "burned burnt scorched ablaze aflame ignited",
+    "cold": "chilled frostbitten",
+    "lightning": "shocked electrocuted",
+    "acid": "corroded",
+    "bleed": "bleed bleeding",
+}
 # These are types only when they are given as one: Magic Missile and Spirit Guardians name neither of theirs.
 _OTHERS = "force mental spirit void vitality bleed precision holy unholy magic earth water air"
 _RENAMED = {"bleeding": "bleed", "magical": "magic", "positive": "vitality", "negative": "void"}
@@ -72,6 +80,13 @@ def type_named_by(label: str) -> str | None:
     own = _MISLEADING.sub("", _OWNER.sub("", fold(label)))
     named = {_BY_LABEL_WORD.get(word) for word in re.findall(r"\w+", own)} - {None}
     return named.pop() if len(named) == 1 else None
+
+
+def type_of_condition(name: str) -> str | None:
+    """The type of damage that a condition such as Bleeding stands for."""
+    words = set(re.findall(r"\w+", fold(name)))
+    named = (kind for kind, names in _CONDITIONS.items() if not words.isdisjoint(names.split()))
+    return type_named_by(name) or next(named, None) or next(filter(None, map(known_type, sorted(words))), None)
 
 
 def covers(listed: str, damage_type: str) -> bool:

@@ -1,8 +1,10 @@
 """Reads the condition that a failed save leaves: `Poisoned, 1d4 rounds, -2, 1d6 poison, save ends`."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import compress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,7 +14,7 @@ from bot.dice.expression import bounds
 from bot.dice.tokens import plain, scan
 from bot.errors import UserError
 from bot.rules.notation.damage import check_amounts, damage_text, parse_damage
-from bot.rules.notation.damage_types import TYPES, known_type, type_named_by
+from bot.rules.notation.damage_types import TYPES, known_type, type_of_condition
 from bot.rules.notation.durations import UNIT_NAMES, Duration, mentions_time, parse_duration
 from bot.text import clip, did_you_mean, fold, normal, tidy
 
@@ -50,7 +52,7 @@ class Inflicts(Struct, frozen=True):
     bonus: str | None = None
     ongoing: str | None = None
     save_ends: bool = False
-    others: tuple[str, ...] = ()  # Conditions that share its duration and its save, but not its bonus or damage.
+    others: tuple[str, ...] = ()  # Conditions that share its duration and its save. See `damage_of_each`.
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -74,6 +76,15 @@ def without_degree(name: str) -> str:
     return valued[1] if (valued := _VALUED.fullmatch(fold(name))) else fold(name)
 
 
+def damage_of_each(names: Sequence[str], ongoing: str | None) -> list[str | None]:
+    """Each part of the damage belongs to the first condition that stands for its type, or else to the very first."""
+    if len(names) == 1:
+        return [ongoing]
+    types, parts = list(map(type_of_condition, names)), parse_damage(ongoing) if ongoing else ()
+    places = [types.index(part.type) if part.type in types else 0 for part in parts]
+    return [damage_text(compress(parts, (at == place for at in places))) or None for place in range(len(names))]
+
+
 def _only_a_name(typed: str) -> str | None:
     with suppress(UserError):
         return None if _COMMA.search(name := tidy(plain(typed))) else _name(name, typed)
@@ -81,7 +92,7 @@ def _only_a_name(typed: str) -> str | None:
 
 
 def _joined(names: list[str], details: Inflicts) -> Inflicts:
-    """The bonus and the damage count once: with the condition that names the damage's type, or else the first."""
+    """The one that takes the bonus comes first: the first that stands for a type of the damage, if any does."""
     if len(names) > _MOST_NAMES or sum(map(len, names)) > _LONGEST_NAMES:
         raise UserError(
             f"The limit is {_MOST_NAMES} conditions for one save, and {_LONGEST_NAMES} characters of names."
@@ -89,7 +100,7 @@ def _joined(names: list[str], details: Inflicts) -> Inflicts:
     if len(set(map(without_degree, names))) < len(names):
         raise UserError("That names one condition twice.")
     types = {part.type for part in parse_damage(details.ongoing)} if details.ongoing else set()
-    first = next((name for name in names if (kind := type_named_by(name)) and types & {kind, ""}), names[0])
+    first = next((name for name in names if (kind := type_of_condition(name)) and types & {kind, ""}), names[0])
     return replace(details, name=first, others=tuple(name for name in names if name != first))
 
 

@@ -71,6 +71,7 @@ D20 = Ruleset(
     damage=DamageRules(rounds_each_step=True),
     derive=_saves,
     as_listed=dying.as_listed,
+    is_dead=dying.is_dead,
     reference=_reference,
     example="kind:DEX bonus:5 dc:15",
     shorthand=Shorthand(("kind",), "dc", "what:DEX target:15", KINDS),

@@ -63,6 +63,10 @@ def fate_of(roller: Roller) -> str:
     return _tally(roller.effects).fate
 
 
+def is_dead(effects: Sequence[Effect]) -> bool:
+    return _tally(effects).fate == DEAD
+
+
 def as_listed(effect: Effect, beside: Sequence[Effect]) -> Effect:
     """Every mark is listed as the whole count, so they read as one effect."""
     if not effect.state_as(Tally):

@@ -133,7 +133,7 @@ def _group(seen: View, ruleset: Ruleset) -> list[discord.Embed]:
 
 
 def _inflicts(seen: View, verb: str, conditions: Iterable[Condition]) -> list[str]:
-    return [f"{verb} {escape(roll_text.condition_text(each, seen.round_seconds), 200)}" for each in conditions]
+    return [f"{verb} {escape(roll_text.condition_text(each.apart(), seen.round_seconds), 200)}" for each in conditions]
 
 
 def _lines(seen: View) -> list[str]:

@@ -122,17 +122,22 @@ def signed_bonus(bonus: str) -> str:
     ).replace("-", "−")
 
 
-def condition_text(condition: Condition, round_seconds: int) -> str:
-    """How `inflicts` was read, as plain text."""
-    lasts = duration_text(condition.seconds, round_seconds) if condition.seconds is not None else ""
-    rolled = ", ".join(throw.shown for throw in condition.duration_dice)
-    lasts = "until the encounter ends" if condition.until_encounter_ends else f"{lasts} ({rolled})" if rolled else lasts
+def condition_text(conditions: Sequence[Condition], round_seconds: int) -> str:
+    """How `inflicts` was read, as plain text. The conditions share their duration and their save."""
+    first = conditions[0]
+    lasts = duration_text(first.seconds, round_seconds) if first.seconds is not None else ""
+    rolled = ", ".join(throw.shown for throw in first.duration_dice)
+    lasts = "until the encounter ends" if first.until_encounter_ends else f"{lasts} ({rolled})" if rolled else lasts
+    parts = [first.name, lasts, _what_it_does(first)]
+    if len(conditions) > 1:
+        names = [f"{each.name} ({does})" if (does := _what_it_does(each)) else each.name for each in conditions]
+        parts = [listing(names), lasts]
+    return ", ".join(filter(None, (*parts, "save ends" * first.save_ends)))
+
+
+def _what_it_does(condition: Condition) -> str:
     bonus = condition.bonus and f"{signed_bonus(condition.bonus)} to saves"
-    does = ", ".join(filter(None, (bonus, condition.ongoing and f"{condition.ongoing} each round")))
-    parts = [condition.name, lasts, does]
-    if condition.others:  # The bonus and the damage are the first one's alone.
-        parts = [listing([f"{condition.name} ({does})" if does else condition.name, *condition.others]), lasts]
-    return ", ".join(filter(None, (*parts, "save ends" * condition.save_ends)))
+    return ", ".join(filter(None, (bonus, condition.ongoing and f"{condition.ongoing} each round")))
 
 
 def name(roll: RollView, limit: int) -> str:
@@ -166,8 +171,7 @@ def full_text(seen: View, roll: RollView) -> list[str]:
         lines.append(escape(note, 250))
     # An immunity may have kept some of them from landing.
     if landed := [each for whole in seen.conditions for each in whole.apart() if each.name in result.conditions]:
-        together = replace(landed[0], others=tuple(each.name for each in landed[1:]))
-        lines.append(f"Now {escape(condition_text(together, seen.round_seconds), 300)}")
+        lines.append(f"Now {escape(condition_text(landed, seen.round_seconds), 300)}")
     for detail in result.details[:3]:
         lines.append(escape(detail, 150))
     return list(filter(None, (*lines, ruling_line(roll), *for_the_gm(roll))))
