@@ -42,7 +42,8 @@ class Tags(Struct, frozen=True):
     is_save: bool = True  # Effects that name nothing in particular count in every save.
     other_kinds: frozenset[str] = frozenset()  # The kinds of save that it could have been, and isn't.
     riders: frozenset[str] = frozenset()  # Of its words, those that name only a part of what it inflicts.
-    only_harm: tuple[str, ...] = ()  # The conditions that it inflicts, if it deals no damage.
+    conditions: tuple[str, ...] = ()  # Those that it inflicts.
+    has_damage: bool = False
 
 
 @lru_cache(maxsize=2048)
@@ -69,8 +70,8 @@ def names_of(condition: str) -> set[str]:
 
 def counting(effects: Sequence[Effect], tags: Tags) -> list[Effect]:
     """Those that count in a roll. Immunities to conditions do if between them they leave it no harm to do."""
-    wards = [[each for each in effects if wards_off(each, name)] for name in tags.only_harm]
-    sparing = [each for some in wards for each in some] if all(wards) else []
+    wards = [[each for each in effects if wards_off(each, name)] for name in tags.conditions]
+    sparing = [each for some in wards for each in some] if all(wards) and not tags.has_damage else []
     return [each for each in effects if applies(each, tags) or each in sparing]
 
 
@@ -116,7 +117,7 @@ def _is_met_by(effect: Effect, entry: str, tags: Tags) -> bool:
     """An immunity to one condition is no reason to escape a save's other harm."""
     if effect.immune and names_only_a_condition(entry):
         as_typed = re.escape(fold(entry).strip('" '))
-        return bool(re.search(rf"\b{as_typed}\b", fold(tags.label)))
+        return not tags.has_damage and bool(re.search(rf"\b{as_typed}\b", fold(tags.label)))
     return _matches(entry, replace(tags, words=tags.words - tags.riders) if effect.immune and tags.riders else tags)
 
 

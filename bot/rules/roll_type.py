@@ -171,13 +171,21 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         parts, conditions = self.damage_parts(), self.conditions()
         own, scopes = keywords([self.subject(), *self.keywords()]), frozenset(filter(None, self.scopes()))
         words = own | self._type_words([self.usual_damage_type(), *(part.type for part in parts)])
-        names = keywords(name for each in self.condition_names() for name in names_of(each))
+        inflicted = tuple(self.condition_names())
+        names = keywords(name for each in inflicted for name in names_of(each))
         each_round = [part.type for each in conditions if each.ongoing for part in parse_damage(each.ongoing)]
         riders = names | self._type_words(each_round)
-        tags = Tags(words | riders, self.label() or "", scopes, self.is_save, keywords(self.kinds) - own)
-        if not conditions:
-            return tags
-        return replace(tags, riders=riders - words, only_harm=() if parts else tuple(self.condition_names()))
+        other_kinds = keywords(self.kinds) - own
+        return Tags(
+            words | riders,
+            self.label() or "",
+            scopes,
+            self.is_save,
+            other_kinds,
+            riders - words,
+            inflicted,
+            bool(parts),
+        )
 
     def _type_words(self, types: Sequence[str | None]) -> frozenset[str]:
         if self.deals_damage:  # A ward against fire is no help in casting it.
@@ -222,7 +230,7 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if roller.character_id is None and not any(extra.terms() for extra in roller.bonuses):
             raise NoCharacterError(
                 f"{self.subject()}: that needs a sheet, and you have no active character here. "
-                "Make one, pick one with /character use, or give your whole modifier as “bonus”."
+                "Make one, name one in “who”, or give your whole modifier as “bonus”. A GM asks others with /call."
             )
         return roller.character_id is not None
 

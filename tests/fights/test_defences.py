@@ -188,3 +188,13 @@ async def test_counting_a_hidden_immunity_to_a_condition_reveals_no_other_effect
 async def test_an_immunity_to_a_condition_counts_where_a_label_has_that_word(fight, label, passes):
     await fight.gm.ok("effect add", who="Tor", name="Ward", immune=True, against="Poisoned")
     assert ("Immune" in await save(fight, "Tor", 2, against=label)) == passes
+
+
+async def test_a_label_that_names_a_condition_does_not_stop_damage(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Ward", immune=True, against="Poisoned")
+    await save(fight, "Tor", 2, against="Poisoned dart", damage="7 piercing")
+    assert (await totals(fight.gm))["Tor"] == 30 - 7
+
+
+async def test_a_sheet_does_not_take_a_condition_for_a_type_of_damage(fight):
+    assert "/effect add" in await fight.bob.refused("sheet", stats="immune poisoned")

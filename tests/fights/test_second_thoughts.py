@@ -494,3 +494,30 @@ async def test_a_gm_can_look_back_on_one_member_of_a_group(fight):
     assert "Goblin 2" in listed
     assert "Goblin 1" not in listed
     assert "can't find" in await fight.bob.refused("history list", who="Goblin 2")
+
+
+async def test_advice_about_an_npcs_effect_is_kept_off_the_tables_card(fight):
+    answer = await fight.gm.ok("effect add", who="Mira, Goblin 1", name="Bless", bonus="1", hidden=False)
+    assert "NPC" in answer
+    assert "Bless" in fight.card
+    assert "NPC" not in fight.card
+
+
+async def test_a_repeat_against_what_never_landed_is_no_news(fight):
+    first = await save(fight, "Tor", 11, inflicts="Sick, save ends")
+    repeat = await answer_next_round(fight, 11)
+    await rule(fight, first.id, "amend", target=11)
+    assert "No longer Sick anyway." in repeat
+    assert not any("in the repeat save" in each for each in fight.public())
+
+
+async def test_a_preset_does_not_miss_someone_whom_it_left_out(fight):
+    await fight.gm.ok("preset add", name="Pit", what="DEX", target=12, who="party, -Tor")
+    await fight.bob.ok("character delete", name="Tor")
+    assert "deleted" not in await fight.gm.ok("preset use", name="Pit")
+
+
+async def test_an_encounters_end_names_what_the_table_knows_to_go_on(fight):
+    await save(fight, "Tor", 2, inflicts="Burning, 2 fire, save ends")
+    await save(fight, "Mira", 2, inflicts="Cursed, 1 necrotic", secrecy="secret")
+    assert "Still going: Tor's Burning." in await fight.gm.ok("time end-encounter")

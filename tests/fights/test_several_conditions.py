@@ -149,3 +149,10 @@ async def test_immunities_that_leave_a_save_no_harm_to_do_pass_it(fight):
     await fight.gm.ok("effect add", who="Tor", name="Oil", immune=True, against="Restrained")
     assert "no save needed" in await save(fight, "Tor", 2, inflicts="Paralyzed and Restrained")
     assert "Failure" in await save(fight, "Tor", 2, inflicts="Paralyzed and Restrained", damage="3")
+
+
+async def test_a_round_reports_their_save_in_one_line(fight):
+    await save(fight, "Tor", 2, inflicts="Prone and Blinded, save ends")
+    await fight.gm.ok("time round")
+    fight.dice.load(3)
+    assert "doesn't shake off Prone and Blinded" in await fight.gm.ok("time round")

@@ -591,3 +591,13 @@ async def test_escalating_reaches_a_character_who_is_put_aside(game):
     listed = await game.gm.ok("effect list")
     assert "Aversion" in listed
     assert "rage" not in listed.text.lower()
+
+
+@pytest.mark.parametrize(("for_the_npc", "is_shown"), [(12, True), (13, False)])
+async def test_an_npcs_save_hides_a_scenes_difficulty_only_by_changing_it(game, for_the_npc, is_shown):
+    await game.gm.ok("npc add", name="Orc")
+    await game.gm.ok("skill sheet", who="Orc", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=12, who="Mira", rolled="5 6")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=for_the_npc, who="Orc", rolled="8 8")
+    await game.gm.ok("skill horror", scene="Pit", who="Mira", rolled="5 5")
+    assert (f"vs {for_the_npc}" in game.card) == is_shown

@@ -48,7 +48,9 @@ async def test_everyone_exports_what_they_did_before_and_the_dice_verify(game):
 
 async def test_old_buttons_rulings_presets_and_effects_do_what_the_release_does(game):
     steps = await carry_on(game, SAVES, game.cards)
-    assert steps == SEEN["afterwards"]
+    # The release hid the Pit's difficulty once an NPC had rolled against it, though the table had seen it already.
+    shown = [[*row[:-1], "open"] for row in SEEN["afterwards"]["last failure"]]
+    assert steps == SEEN["afterwards"] | {"last failure": shown}
 
 
 async def test_what_was_owed_is_sent_and_posted_cards_are_still_corrected(game):

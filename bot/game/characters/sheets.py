@@ -167,7 +167,7 @@ def _preview(ctx: TableContext, pasted: Pasted, changes: Changes, character: Cha
         read = f"For {character.name}, I read these stats{source}: {clip(stats_text(changes), 800)}."
         reasons = [clip(reason, 300) for reason in pasted.left_out]
         reasons += [f"These stay from before: {clip(stats_text(kept), 300)}."] if kept else []
-        ctx.ask("preview", "\n".join([read, *reasons]), {"yes": "Import"})
+        ctx.ask("preview", "\n".join([read, *reasons, "Nothing is stored until you press Import."]), {"yes": "Import"})
 
 
 def _difference(old: Sheet, new: Sheet) -> str:

@@ -64,13 +64,14 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     if wanted.hidden is False and any(pick.character.is_npc for pick in picked.picks):
         advice = "An NPC's effects begin hidden, whatever “hidden” says. /gm reveal shows this one to the table."
     if (wanted.hidden or picked.secret) and changes_saves(effect) and not only_npcs:
-        advice = "While it is hidden, that means blind, secret and mixed saves; of others, you are told."
+        advice = "While hidden, it counts only in blind, secret and mixed saves. Of others, you are told."
     advice = "It stays hidden. /gm reveal shows it, and hidden:False adds an open one." if stays_hidden else advice
     if wanted.duration and not all(_lasts_as_asked(ctx, each.effect, effect) for each in added):
-        advice = "One that was there already keeps its own duration, which a player can't shorten."
-    remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working, advice)))
+        working += " One that was there already keeps its own duration, which a player can't shorten."
+    remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working.strip())))
     discreet = bool(wanted.reminder or wanted.hidden or picked.names_npcs or picked.secret)
-    return outbox.with_remark(report(ctx, "Effect added", added, remark=remark, discreet=discreet), picked.left_out)
+    replies = report(ctx, "Effect added", added, remark=remark, discreet=discreet)
+    return outbox.with_remark(replies, advice, picked.left_out)
 
 
 def declare(ctx: TableContext, whose: str | None, ruleset: Ruleset, effect: Effect, title: str) -> Replies:

@@ -96,7 +96,7 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
         elif not damage_type or effect.bonus or effect.immune:
             labels.append(f"“{name}”")
     named = [f"saves that name {listing(labels, 'or')}"] if labels else []
-    whole = " Such a save is passed whole. Where only what it inflicts matches, its damage still needs a save."
+    whole = " Those need no roll. A condition of that name never lands, but any other harm with it still needs a save."
     return f"It counts against {listing([*types, *saves, *named])}.{whole * effect.immune}"
 
 

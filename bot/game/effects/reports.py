@@ -20,7 +20,10 @@ def report(
     remark: str = "",
     discreet: bool = True,
 ) -> Replies:
-    """With `discreet`, a GM is answered in private even if nothing hidden was touched, or the form would tell."""
+    """The table reads the `remark` too.
+
+    With `discreet`, a GM is answered in private even if nothing hidden was touched, or the form would tell.
+    """
     applied = list(applied)
     visible = tuple(listing.views(ctx, filter(table_knows, applied), for_gm=False))
     public = EffectsChanged(title, visible, in_force, remark) if visible else None

@@ -80,9 +80,10 @@ def end(
         return replace(result, notes=tuple(notes)), []
     ends, names = bool(result.grade and result.grade.success), sorted(each.name for each in at_stake)
     note = f"No longer {listing(names, 'or')}." if ends else f"Still {listing(names)}."
-    if not ends and set(map(as_known, present)).isdisjoint(map(as_known, conditions)):
-        note = f"No longer {listing(names, 'or')} anyway."
-    result = replace(result, notes=(note, *notes, *result.notes), headline="ends it" if ends else "")
+    headline = "ends it" if ends else ""
+    if {as_known(each) for each in present if each.effect.name}.isdisjoint(map(as_known, conditions)):
+        note, headline = f"No longer {listing(names, 'or')} anyway.", ""
+    result = replace(result, notes=(note, *notes, *result.notes), headline=headline)
     return result, [each.ending() for each in at_stake if ends]
 
 

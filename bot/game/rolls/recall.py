@@ -1,7 +1,7 @@
 """What a table remembers about a topic, such as a scene, from its earlier rolls."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -40,9 +40,12 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
     amended = _amended_target(setter)
     memory = Memory(ruleset.roll_type(earlier.roll_type, earlier.current_options), amended, earlier.by_gm)
     options, typed = kind.recall(memory, ctx.is_gm), kind.options()
-    # Players never see an NPC's target, so its open roll neither hides nor shows one that it only recalled.
+    # Players never see an NPC's target, so its open roll neither hides nor shows one that it didn't change.
+    peers = [each for each in found if each.by_gm == earlier.by_gm]
     telling = (
-        each for each in found if each is setter or (each.by_gm == earlier.by_gm and not _is_open_for_npcs(each))
+        each
+        for each, before in zip_longest(peers, peers[1:])
+        if not _is_open_for_npcs(each) or not before or (each is setter and each.target != before.target)
     )
     secrecy = policy.for_recalling(next(telling) if amended is None else setter)
     given = [name for name in options if name in typed]

@@ -120,7 +120,8 @@ def guess(ctx: TableContext, key: str, *, anyones: bool = False) -> Character:
         raise UserError(f"That is for the whole group, whose members share a sheet. Name {group.name}.")
     if place is None:
         names = [character.name for character in matching(ctx, "", anyones=anyones, most=200)]
-        raise UserError(f"I can't find “{clip(key, 60)}”.{did_you_mean(key, names) or ' See /character list.'}")
+        advice = " See /character list." + " Only a GM can name an NPC." * (not ctx.is_gm)
+        raise UserError(f"I can't find “{clip(key, 60)}”.{did_you_mean(key, names) or advice}")
     return exact(ctx, fold(candidates[place].name)) or candidates[place]
 
 

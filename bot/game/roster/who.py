@@ -98,7 +98,7 @@ def expand(ctx: TableContext, named: tuple[Named, ...], *, anyones: bool = False
             secret |= hidden
         else:
             found = _party(ctx, anyones) if item.kind == "party" else _of_character(ctx, item, anyones)
-        if item.kind == "character" and not found:
+        if item.kind == "character" and not found and not item.excluded:
             left_out.append("someone who has been deleted")
         names_npcs |= any(each.character.is_npc for each in found)
         if item.excluded:

@@ -73,7 +73,7 @@ def end_encounter(ctx: TableContext) -> Replies:
     tables.record_encounter_end(ctx.db, ctx.table)
     state.encounter, state.round = state.encounter + 1, 0
     passage.end_encounter()
-    public, own = passage.finish("The encounter is over")
+    public, own = passage.finish("The encounter is over", working=passage.still_going())
     return outbox.announce(ctx, public) + _tell_gm(ctx, own)
 
 
@@ -197,6 +197,12 @@ class _Passage:
         changes.end_encounter(self._ctx, [*self._present, *listing.set_aside(self._ctx)])
         self._note_endings(running)
         self.settle_unanswered(roll=False)
+
+    def still_going(self) -> str:
+        """What the table knows will deal damage, or ask for a save, in the next round."""
+        going = [(pick, each) for pick, each in (*self.ticking, *self.repeating) if table_knows(each)]
+        names = list(dict.fromkeys(f"{pick.name}'s {each.effect.name}" for pick, each in going))
+        return f"Still going: {in_words(names, most=6)}." if names else ""
 
     def _read_effects(self) -> None:
         self._present = listing.at_table(self._ctx)

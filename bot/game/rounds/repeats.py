@@ -137,15 +137,16 @@ class Repeats:
 
     def _count(self, roll_set: RollSet, group: list[_Due]) -> None:
         rolls = {roll.bearer: roll for roll in roll_set.rolls}
-        for pick, applied in ((due.pick, applied) for due in group for applied in due.effects):
-            roll = rolls[pick.bearer]
-            # A success that earned nothing came too late: its condition had landed again.
-            earned = [each for each in roll.earned if each.key == applied.effect.key or not is_named(applied.effect)]
-            if roll.result and (earned or roll.result.failed):
-                _, before = self._rolled.get(as_known(applied), (None, None))
-                rolled = 1 + (before.rolled if before else 0)
-                count = Repeated(pick.name, applied.effect.name, rolled, not roll.result.failed)
-                self._rolled[as_known(applied)] = applied, count
+        for due in group:
+            roll = rolls[due.pick.bearer]
+            for applied in due.effects:
+                # A success that earned nothing came too late: its condition had landed again.
+                ended = any(each.key == applied.effect.key or not is_named(applied.effect) for each in roll.earned)
+                if roll.result and (ended or roll.result.failed):
+                    _, before = self._rolled.get(as_known(applied), (None, None))
+                    rolled = 1 + (before.rolled if before else 0)
+                    count = Repeated(due.pick.name, applied.effect.name, rolled, not roll.result.failed)
+                    self._rolled[as_known(applied)] = applied, count
 
 
 def _by_save(due: list[_Bearing]) -> list[_Due]:

@@ -67,6 +67,8 @@ def _correct(ctx: TableContext, repeat: RollSet, asked: list[tuple[Roll, Repeat]
         if not resolver.kind.carries_on:  # Such a roll reads its numbers from its effect.
             _follow(resolver, roll, save, numbers)
     revision.store()
+    if not any(_asked_by(repeat, roll, current) for roll, _ in asked):
+        return False  # What it was rolled against never landed, so its outcome is no news.
     revision.tell_of_new_outcomes()
     return [failed for _, failed in was] != [_has_failed(roll) for roll, _ in asked]
 

@@ -10,6 +10,7 @@ from bot.text import clip, fold, guess_or_choices, listing, normal, whole_number
 
 Value = int | bool | str
 LONGEST_LIST = 400
+CONDITION_ADVICE = "For an immunity to one, use /effect add with “immune” and “against”."
 SWITCHES = dict.fromkeys(("yes", "y", "true", "on", "1"), True) | dict.fromkeys(
     ("no", "n", "none", "false", "off", "0"), False
 )
@@ -118,6 +119,8 @@ class Defence(ListStat):
         return word.startswith(("[", '"')) or fold(word) == ALL or known_type(word) is not None
 
     def read(self, text: str) -> str:
+        if re.search(r'(?<!")\bpoisoned\b', fold(text)):
+            raise UserError(f"Poisoned is a condition. {CONDITION_ADVICE} For the damage, write: {self.name} poison")
         types = read_type_list(text) if len(text) <= LONGEST_LIST else ()
         written = type_list_text(types)
         if not 0 < len(written) <= LONGEST_LIST:

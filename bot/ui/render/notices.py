@@ -15,6 +15,7 @@ from bot.game.notices import (
     HpView,
     Invitation,
     Notice,
+    Repeated,
     SeedStatus,
     TableChanged,
     Text,
@@ -22,7 +23,7 @@ from bot.game.notices import (
 )
 from bot.game.outbox import Reply
 from bot.game.secrecy.views import View
-from bot.text import plural
+from bot.text import listing, plural
 from bot.ui.render import roll_text, table_cards
 from bot.ui.render.buttons import mark_down
 from bot.ui.render.cards import card_for
@@ -111,11 +112,14 @@ def _events(time: TimePassed) -> Iterator[str]:
     for (effect, times), ticks in groupby(ordered, lambda tick: (tick.effect, tick.times)):
         yield f"🩸 {escape(effect, 100)}{f', {times} rounds' if times > 1 else ''}"
         yield from (hp_line(t.on if last[t.on.bearer] is t else HpView(t.on.bearer, taken=t.on.taken)) for t in ticks)
+    repeated: dict[Repeated, list[str]] = {}
     for each in time.repeated:
+        repeated.setdefault(replace(each, effect=""), []).append(each.effect)
+    for each, effects in repeated.items():
         tries = f", in {each.rolled} saves" if each.rolled > 1 else ""
         fate = "shakes off" if each.succeeded else "doesn't shake off"
         icon = "✅" if each.succeeded else "❌"
-        yield f"{icon} **{escape(each.bearer, 60)}** {fate} {escape(each.effect, 60)}{tries}"
+        yield f"{icon} **{escape(each.bearer, 60)}** {fate} {escape(listing(effects, most=4), 200)}{tries}"
     ended: dict[EffectView, list[str]] = {}
     for seen in time.ended:
         ended.setdefault(EffectView("", seen.name, hidden=seen.hidden, reminder=seen.reminder), []).append(seen.bearer)

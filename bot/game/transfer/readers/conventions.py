@@ -20,6 +20,7 @@ from bot.game.transfer.records import Pair, Record
 from bot.rules.abilities import modifier
 from bot.rules.sheets.layout import BLANKS, HP, HP_NAMES, ON_EVERY_SHEET, Stats
 from bot.rules.sheets.splitting import slashed
+from bot.rules.sheets.stat import CONDITION_ADVICE
 from bot.text import clip, fold, normal, whole_number
 
 FIVE_SAVES = re.compile(
@@ -54,7 +55,9 @@ def settled(record: Record, labels: Labels) -> Record:
             inside = Scanner(spelt_out(markup.plain_text(f"Saves {text}")), labels).fields()
             pairs += [(field.label, field.value) for field in inside if field.value] or [(label, text)]
         elif key == CONDITION_IMMUNITIES:
-            record.left_out.append(f"Condition immunities ({clip(text, 120)}) aren't types of damage.")
+            record.left_out.append(
+                f"Condition immunities ({clip(text, 120)}) aren't types of damage. {CONDITION_ADVICE}"
+            )
         elif key != "creature":
             pairs.append((OLD_SCHOOL_SAVES.get(key, label) if has_five_letters else label, text))
     abilities = [pair for pair in pairs if label_key(pair[0]) in ANY_ABILITY]
