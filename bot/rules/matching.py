@@ -13,7 +13,11 @@ from bot.text import fold, normal, squashed, without_save
 
 _SEPARATOR = re.compile(r"[,;/&]| or | and ", re.IGNORECASE)
 _FILLER = re.compile(r"^(?:against|vs\.?) | (?:saves?|saving throws?|damage|effects?|condition)$")
-_STATE = re.compile(r"poisoned|burning|bleeding|frozen|.* condition")
+_DAMAGING_STATE = re.compile(r"poisoned|burning|bleeding|frozen")
+_STATE = re.compile(
+    rf"{_DAMAGING_STATE.pattern}|paraly[sz]ed|petrified|frightened|charmed|diseased|asleep|stunned|blinded"
+    r"|deafened|prone|restrained|grappled|incapacitated|unconscious|sickened|slowed|.* condition"
+)
 # People name these by their cause or by their result.
 _FORMS = (
     "paralysis paralyze paralyse paralyzed paralysed paralyzation",
@@ -115,10 +119,17 @@ def names_only_a_condition(entry: str) -> bool:
 
 def _is_met_by(effect: Effect, entry: str, tags: Tags) -> bool:
     """An immunity to one condition is no reason to escape a save's other harm."""
-    if effect.immune and names_only_a_condition(entry):
-        as_typed = re.escape(fold(entry).strip('" '))
-        return not tags.has_damage and bool(re.search(rf"\b{as_typed}\b", fold(tags.label)))
-    return _matches(entry, replace(tags, words=tags.words - tags.riders) if effect.immune and tags.riders else tags)
+    if not effect.immune:
+        return _matches(entry, tags)
+    if not names_only_a_condition(entry):
+        return _matches(entry, replace(tags, words=tags.words - tags.riders))
+    if tags.has_damage or tags.conditions:
+        return False
+    if state := _DAMAGING_STATE.match(fold(entry).strip('" ')):  # A poison may do other harm than that.
+        return state[0] in re.findall(r"\w+", fold(tags.label))
+    # A save against petrification may be made as one against paralysis.
+    named = tags.words.intersection(_CONDITIONS.values())
+    return _matches(entry, tags) and named <= keywords(entries(effect.against or ""))
 
 
 @lru_cache(maxsize=1024)

@@ -146,6 +146,10 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
             return Share(usual)
         return Share(usual, Fraction(0) if grade.success else usual / 2)
 
+    def damage_tells_margin(self) -> bool:
+        """Whether the damage dealt, beside the damage rolled, gives the margin exactly."""
+        return False
+
     def conditions(self) -> tuple[Inflicts, ...]:
         """What lands on those who don't succeed."""
         return ()

@@ -11,7 +11,7 @@ from bot.errors import MissingStatsError, UserError
 from bot.options import Lookup, Option
 from bot.rules.abilities import ABILITIES, modifier
 from bot.rules.check import Check, Grade, Term
-from bot.rules.matching import names_of
+from bot.rules.matching import names_of, wards_off
 from bot.rules.notation.damage_types import known_type
 from bot.rules.notation.durations import parse_duration
 from bot.rules.notation.inflicts import Inflicts
@@ -69,6 +69,7 @@ _LISTED = {name: f"{name} ({each.element})" if each.element else name for name, 
 _MECHANIC_NAMES = {
     fold(spelling): name for name, each in MECHANICS.items() for spelling in (name, _LISTED[name], *each.other_names)
 }
+_BY_ELEMENT = {fold(each.element): name for name, each in MECHANICS.items() if each.element}
 _ENCOUNTER = parse_duration("encounter")
 
 
@@ -133,10 +134,19 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         if mechanic in (None, HELPFUL) or self.inflicts_nothing():
             return super().conditions()
         if inflicted and self._inflicts_its_mechanic():
-            duration = inflicted.duration or (None if inflicted.save_ends else _ENCOUNTER)
-            name, *others = dict.fromkeys(mechanic if _mechanic_named(e) == mechanic else e for e in inflicted.names)
-            return (replace(inflicted, name=name, others=tuple(others), duration=duration),)
+            return (replace(inflicted, duration=inflicted.duration or (None if inflicted.save_ends else _ENCOUNTER)),)
         return (Inflicts(mechanic, _ENCOUNTER), *super().conditions())
+
+    def inflicted(self) -> Inflicts | None:
+        """A condition has its mechanic's name if it is this save's own, or is called by its element."""
+        if not (typed := super().inflicted()):
+            return None
+        own = self._mechanic()
+        named = (
+            own if own and _mechanic_named(each) == own else _BY_ELEMENT.get(fold(each), each) for each in typed.names
+        )
+        name, *others = dict.fromkeys(named)
+        return replace(typed, name=name, others=tuple(others))
 
     def wants_source(self) -> bool:
         return self.level is not None and not self.given("source", "source_modifier")
@@ -162,6 +172,8 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
         mechanic = self._mechanic()
         if not mechanic or verdict.grade.success or self._inflicts_its_mechanic() or self.inflicts_nothing():
             return super().conclude(verdict, roller)
+        if any(wards_off(effect, mechanic) for effect in roller.effects):
+            return Consequences()
         return Consequences(("It takes effect." if mechanic == HELPFUL else f"{mechanic} takes effect.",))
 
     def needs_dice(self) -> bool:

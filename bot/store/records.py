@@ -368,6 +368,7 @@ class RollSet(Struct, array_like=True):
     rolls: list[Roll] = []
     id: int = 0
     turns: tuple[Turn, ...] = ()
+    damage_tells_margin: bool = False
 
     @property
     def current_options(self) -> Stats:

@@ -204,3 +204,9 @@ async def test_a_forgotten_name_leaves_the_tags_of_dice_too(game):
     await game.ann.press(await game.ann.ok("privacy forget"), "Forget me")
     assert "Mira" not in str(await game.bob.export())
     assert "Someone" in await game.bob.ok("codex save", dc=10)
+
+
+async def test_a_forgotten_players_open_save_has_nothing_to_reveal(game):
+    card = await game.ann.ok("pool save", difficulty=10)
+    await game.ann.press(await game.ann.ok("privacy forget"), "Forget me")
+    assert "Reveal" not in (await game.gm.ok("gm ruling", save=card.id, action="inspect")).buttons

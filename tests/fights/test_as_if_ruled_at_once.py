@@ -23,7 +23,8 @@ def condition_step(pick, secrecies):
     lasts, deals = pick([None, None, "1 round", "2 rounds", "9 rounds", "encounter"]), pick([None, "2 fire", "5 fire"])
     effect = {"name": "Burning", "duration": lasts, "ongoing": deals, "hidden": secrecies == ["secret"]}
     effect |= pick([{}, {}, {"bonus": "-1"}])
-    inflicts = ", ".join(filter(None, ("Burning", lasts, deals, pick([None, None, "-2"]))))
+    names = pick(["Burning", "Burning", "Prone and Burning"])
+    inflicts = ", ".join(filter(None, (names, lasts, deals, pick([None, None, "-2"]))))
     options = {"what": "CON", "target": 100, "inflicts": inflicts, "rolled": "10", "damage": pick([None, "4"])}
     options["secrecy"] = pick(secrecies)
     by_hand = [*[Each("gm", "effect add", effect)] * 2, Each("gm", "effect remove", {"name": "Burning"})]

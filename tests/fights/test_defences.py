@@ -198,3 +198,27 @@ async def test_a_label_that_names_a_condition_does_not_stop_damage(fight):
 
 async def test_a_sheet_does_not_take_a_condition_for_a_type_of_damage(fight):
     assert "/effect add" in await fight.bob.refused("sheet", stats="immune poisoned")
+
+
+async def test_an_immunity_to_a_condition_is_not_one_to_the_kind_of_save_with_its_name(fight):
+    await fight.bob.ok("sheet", stats="Paralysis 14")
+    await fight.gm.ok("effect add", who="Tor", name="Elf", immune=True, against="Paralyzed")
+    for what, options, is_spared in [
+        ("Paralysis", {}, True),
+        ("Paralysis", {"damage": "3"}, False),
+        ("petrification", {}, False),
+        ("Paralysis", {"inflicts": "Petrified"}, False),
+    ]:
+        card = await fight.gm.ok("save", what=what, who="Tor", rolled="2", **options)
+        assert ("no save needed" in card) == is_spared
+
+
+async def test_a_codex_card_does_not_say_that_what_was_kept_off_takes_effect(fight):
+    await fight.gm.ok("table settings", ruleset="codex")
+    await fight.bob.ok("sheet", stats="CON 10, STR 10")
+    await fight.gm.ok("effect add", who="Tor", name="Free", immune=True, against="Paralyzed, Wet")
+    card = await save(fight, "Tor", 2, what="Paralyze", damage="10")
+    assert "Immune to Paralyze." in card
+    assert "takes effect" not in card
+    assert "Immune to Wet." in await save(fight, "Tor", 2, what="STR", damage="1", inflicts="Aqua")
+    assert (await totals(fight.gm))["Tor"] == 30 - 10 - 1

@@ -521,3 +521,15 @@ async def test_an_encounters_end_names_what_the_table_knows_to_go_on(fight):
     await save(fight, "Tor", 2, inflicts="Burning, 2 fire, save ends")
     await save(fight, "Mira", 2, inflicts="Cursed, 1 necrotic", secrecy="secret")
     assert "Still going: Tor's Burning." in await fight.gm.ok("time end-encounter")
+
+
+@pytest.mark.parametrize(("choice", "left"), [("Leave them dead", 0), ("Bring them back", 5), (None, 0)])
+async def test_healing_the_party_does_not_undo_a_hidden_death_unasked(fight, choice, left):
+    await fight.gm.ok("hp set", who="party", amount="0")
+    for face in (1, 2):
+        await fight.gm.ok("d20 save", kind="Dying", who="Tor", rolled=str(face), secrecy="secret")
+    answer = await fight.gm.ok("hp heal", who="party", amount="5", hidden=choice is None)
+    if choice:
+        await fight.gm.press(answer, choice)
+    now = await totals(fight.gm)
+    assert (now["Mira"], now["Tor"]) == (5, left)

@@ -139,3 +139,13 @@ async def test_a_ruling_on_a_secret_save_does_not_tidy_a_public_call(game):
     before = list(map(repr, game.public()))
     await game.gm.ok("gm ruling", save=secret.id, action="succeed")
     assert list(map(repr, game.public())) == before
+
+
+async def test_a_boosted_castings_damage_dice_do_not_give_its_hidden_margin_away(game):
+    await game.ann.ok("skill sheet", stats="intelligence 6")
+    game.dice.load(6, 6, 5, 5, 5, 5)
+    await game.gm.ok("skill cast", spell_level=2, who="Mira", damage="4d6", boost="damage", secrecy="hidden-dc")
+    assert "Deals **32** damage" in game.card  # A margin of 6 makes 160% of 20.
+    assert "4d6" not in game.card
+    assert not (await game.ann.last_roll()).get("damage_faces")
+    assert (await game.gm.last_roll())["damage_faces"]

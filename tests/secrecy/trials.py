@@ -72,4 +72,5 @@ def trial(facts, *, rulesets=OPEN_DICE, sure=None, targets=None, harmless=False,
 
 def condition(facts, *, steady=False):
     parts = ("2 rounds", "-2", "2 poison") if steady else ("1d4 rounds", "-1d4", "1d6 poison", "save ends", "save ends")
-    return ", ".join([facts.choice(CONDITIONS), *dict.fromkeys(facts.sample(parts, facts.randint(1, 3)))])
+    names = " and ".join(facts.sample(CONDITIONS, facts.choice([1, 1, 2])))
+    return ", ".join([names, *dict.fromkeys(facts.sample(parts, facts.randint(1, 3)))])

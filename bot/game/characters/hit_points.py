@@ -1,7 +1,7 @@
 """Changing hit points by hand, listing them, and felling and raising NPCs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from bot.game.context import TableContext
 from bot.game.effects import changes, healing
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.defences import Defender
-from bot.game.effects.standing import known_by
+from bot.game.effects.standing import standing, table_knows
 from bot.game.notices import HitPointsChanged, HpView, Text
 from bot.game.outbox import Replies
 from bot.game.roster import who
@@ -24,7 +24,7 @@ from bot.rules.check import Throw
 from bot.rules.damage import Taken
 from bot.rules.notation.damage import DamagePart, check_amounts, parse_damage
 from bot.store import characters, hit_points, roll_sets
-from bot.store.records import Character, HpEntry
+from bot.store.records import AppliedEffect, Character, HpEntry
 from bot.text import fold, normal
 from bot.text import listing as in_words
 
@@ -44,7 +44,8 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     lacking = list(dict.fromkeys(each.character.name for each in picked.picks if each not in picks))
     if not picks:
         raise UserError(f"{lacking[0]}'s sheet has no hp, so there is nothing to change. Add it, as in: hp 20.")
-    dead = _the_dead(ctx, picks) if kind != "damage" and len(picked.picks) > 1 else []
+    may_raise = kind != "damage" and len(picked.picks) > 1
+    dead = _the_dead(ctx, picks, hidden=hidden or picked.secret) if may_raise else []
     spared = f"Left out, dead: {_listed(dead)}. To bring someone back, name them alone." if dead else ""
     if not (picks := [each for each in picks if each not in dead]):
         raise UserError(spared)
@@ -57,7 +58,8 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     public, for_gm = work.notice(seen, None), work.notice_for_gm(picks)
     for_gm = replace(for_gm, title=f"{for_gm.title}, hidden") if hidden or picked.secret else for_gm
     own = for_gm if ctx.is_gm else work.notice(picks, ctx.user_id)
-    if len(seen) == len(picks) and not (ctx.backstage or picked.names_npcs):
+    # The GM may have been asked about the dead first. So that this doesn't show, their answer is always private.
+    if len(seen) == len(picks) and not (ctx.backstage or picked.names_npcs or may_raise):
         replies = outbox.announce(ctx, public) + (outbox.tell(ctx, own) if own != public else [])
     else:
         replies = outbox.announce_apart(ctx, own, public if seen else None)
@@ -202,15 +204,25 @@ def _throws(ctx: TableContext, kind: Change, amount: str, *, hidden: bool) -> tu
     return tuple(loose_dice.throw(ctx, part.dice, part.type, hidden=hidden) for part in parts)
 
 
-def _the_dead(ctx: TableContext, picks: list[Pick]) -> list[Pick]:
-    """As the table knows, since it would notice anyone else's being left out."""
+def _the_dead(ctx: TableContext, picks: list[Pick], *, hidden: bool) -> list[Pick]:
+    """Those to leave out of a healing. If the table would learn of a death by that, the GM chooses."""
     present, tests = EffectsByBearer(ctx), [each.is_dead for each in ctx.world.rulesets.values() if each.is_dead]
 
-    def is_dead(pick: Pick) -> bool:
-        effects = [each.effect for each in known_by(present[pick.bearer], ctx.table.state.clock, None)]
+    def is_dead(pick: Pick, knows: Callable[[AppliedEffect], bool]) -> bool:
+        effects = [each.effect for each in standing(present[pick.bearer], ctx.table.state.clock, knows)]
         return any(test(effects) for test in tests)
 
-    return [each for each in picks if not each.character.is_npc and is_dead(each)]
+    players = [each for each in picks if not each.character.is_npc]
+    dead = [each for each in players if is_dead(each, lambda _: True)]
+    if hidden:
+        return dead
+    known = [each for each in players if is_dead(each, table_knows)]
+    if unknown := [each for each in dead if each not in known]:
+        question = f"Dead, unknown to the table: {_listed(unknown)}. Players will see whom this leaves out."
+        known += (
+            unknown if ctx.ask("dead", question, {"yes": "Leave them dead", "no": "Bring them back"}) == "yes" else []
+        )
+    return known
 
 
 def _at_zero_but_standing(ledger: Ledger, pick: Pick) -> bool:

@@ -78,12 +78,12 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
     if not effect.against:
         is_for_saves = effect.bonus or effect.defence == "evasion"
         return "It counts in every save." if is_for_saves else "It counts against all damage. In /hp, give that a type."
-    kinds, types, saves, labels = _kinds(ctx), [], [], []
+    kinds, types, saves, labels, states = _kinds(ctx), [], [], [], []
     own_kinds = keywords(ctx.ruleset.roll_types[SAVE].kinds if ctx.ruleset else ())
     for entry in entries(effect.against):
         name, amount = split_amount(entry.strip(_QUOTE))
         if effect.immune and names_only_a_condition(name):
-            labels.append(f"“{name}”")
+            states.append(name)
             continue
         is_own_kind = keyword(name) in own_kinds and bool(effect.bonus or effect.immune or effect.defence == "evasion")
         if keyword(name) in own_kinds and without_save(name) != name:
@@ -96,8 +96,10 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
         elif not damage_type or effect.bonus or effect.immune:
             labels.append(f"“{name}”")
     named = [f"saves that name {listing(labels, 'or')}"] if labels else []
-    whole = " Those need no roll. A condition of that name never lands, but any other harm with it still needs a save."
-    return f"It counts against {listing([*types, *saves, *named])}.{whole * effect.immune}"
+    whole = " Such a save is passed whole, with all of its damage." * effect.immune
+    counts = f"It counts against {listing(found)}.{whole}" if (found := [*types, *saves, *named]) else ""
+    wards = f"It keeps {listing(states)} from landing. A save that does other harm is still rolled." if states else ""
+    return f"{counts} {wards}".strip()
 
 
 def _read_against(ctx: TableContext, wanted: Wanted, labels: list[str]) -> str | None:

@@ -110,6 +110,7 @@ def new_set(
         is_save=kind.is_save,
         is_repeat=request.repeat_of is not None,
         deals_damage=kind.deals_damage,
+        damage_tells_margin=kind.damage_tells_margin(),
         topic=kind.topic(),
         alternatives=request.alternatives,
         amended_target=request.amended_target,

@@ -175,7 +175,7 @@ class Resolver:
         return dice.source(public, provable=not (roll.npc and self.kind.has_advantage))
 
     def _shared_source(self, dice: DiceSource) -> Source:
-        return dice.source(policy.public_dice(self.roll_set.secrecy, all(roll.npc for roll in self.roll_set.rolls)))
+        return dice.source(policy.public_shared_dice(self.roll_set))
 
     def _throw(self, roll: Roll, prepared: Prepared, source: Source) -> Thrown:
         automatic, secrecy = prepared.setup.automatic, self.roll_set.secrecy

@@ -83,6 +83,18 @@ def public_dice(secrecy: Secrecy, npc: bool) -> frozenset[Purpose]:
     return dice_seen(_channel_sees(secrecy, npc), npc)
 
 
+def public_shared_dice(roll_set: RollSet) -> frozenset[Purpose]:
+    """Which of the dice that its rolls share the channel sees."""
+    npc = all(roll.npc for roll in roll_set.rolls)
+    seen = _channel_sees(roll_set.secrecy, npc)
+    return dice_seen(seen, npc) - (set() if sees_damage_rolled(seen, roll_set) else {Purpose.DAMAGE})
+
+
+def sees_damage_rolled(seen: Visibility, roll_set: RollSet) -> bool:
+    """Where what is dealt depends on the margin, the damage as it was rolled would give that away."""
+    return seen >= (Visibility.ALL if roll_set.damage_tells_margin else Visibility.OUTCOME)
+
+
 def is_posted(secrecy: Secrecy) -> bool:
     """Whether the channel gets a card."""
     return secrecy is not ALL_HIDDEN

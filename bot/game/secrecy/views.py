@@ -45,6 +45,7 @@ class RollView(Struct, frozen=True):
     uncounted: Uncounted | None = None
     at_zero_unseen: bool = False  # For a GM: damage that the table doesn't know of leaves no hit points.
     amended_ahead: bool = False  # A ruling has changed its numbers before it is rolled.
+    is_npc: bool = False  # For a GM.
 
 
 class View(Struct, frozen=True):
@@ -116,6 +117,9 @@ def view(roll_set: RollSet, audience: Audience) -> View | None:
     )
     if best >= Visibility.OUTCOME:
         cut = _with_outcome(cut, roll_set)
+    if policy.sees_damage_rolled(best, roll_set):
+        first = roll_set.original.damage if roll_set.original else roll_set.damage
+        cut = replace(cut, damage=roll_set.damage, first_damage=first if first != roll_set.damage else None)
     return _with_target(cut, roll_set, audience) if best is Visibility.ALL else cut
 
 
@@ -124,7 +128,6 @@ def shows_more(own: View, public: View | None) -> bool:
 
 
 def _with_outcome(cut: View, roll_set: RollSet) -> View:
-    original = roll_set.original
     return replace(
         cut,
         unprompted=not roll_set.by_gm,
@@ -133,8 +136,6 @@ def _with_outcome(cut: View, roll_set: RollSet) -> View:
         subject=roll_set.subject,
         label=roll_set.label,
         deals_damage=roll_set.deals_damage,
-        damage=roll_set.damage,
-        first_damage=original.damage if original and original.damage != roll_set.damage else None,
         conditions=roll_set.conditions,
         round_seconds=roll_set.round_seconds,
         spell=roll_set.spell,
@@ -184,12 +185,13 @@ def _roll_view(roll_set: RollSet, roll: Roll, seen: Visibility, audience: Audien
         roll.sheet_changed and sees_outcome and not roll.npc,
         _hit_points(roll_set, roll, audience) if points and sees_outcome else None,
         roll.fell and sees_outcome,
-        (roll.amended_damage or ()) if sees_outcome else (),
+        (roll.amended_damage or ()) if policy.sees_damage_rolled(seen, roll_set) else (),
         Uncounted(tuple(dict.fromkeys(e.effect.name for e in hidden.effects if e.effect.name)), hidden.result)
         if hidden
         else None,
         audience.is_gm and points is not None and points.at_zero_unseen and bool(roll.npc or roll.owner_id),
         seen is Visibility.ALL and roll.waiting and amendments != (None, None, None),
+        audience.is_gm and roll.npc,
     )
 
 

@@ -57,6 +57,9 @@ class Cast(RollType, frozen=True, kw_only=True):
     def damage_text(self) -> str | None:
         return self.damage
 
+    def damage_tells_margin(self) -> bool:
+        return self.boost == "damage"
+
     def target(self, source: Roller | None) -> Term:
         return Term("", BASE_DIFFICULTY + self.spell_level)
 

@@ -59,7 +59,7 @@ def _next_steps(seen: View, ruleset: Ruleset) -> list[Button]:
     urgent = []
     if any(roll.uncounted for roll in seen.rolls):
         urgent.append(Button("Reveal and amend", "count", seen.table_id, _reference(seen), ButtonStyle.primary))
-    if any(roll.at_zero_unseen and not roll.owner_id and not roll.fell for roll in seen.rolls):
+    if any(roll.at_zero_unseen and roll.is_npc and not roll.fell for roll in seen.rolls):
         urgent.append(mark_down(seen.table_id))
     if seen.is_open:
         return [*_closing(seen), _button(seen, "Manage…", "manage"), *urgent]
@@ -84,7 +84,7 @@ def applies_to(action: str, seen: View, roll: RollView) -> bool:
         case "reroll" | "forfeit" | "next-worst":
             return bool(result and result.throws)
         case "reveal":
-            return bool(result and (seen.is_hidden or not roll.owner_id))
+            return bool(result and (seen.is_hidden or roll.is_npc))
         case "succeed":
             return bool(result and result.failed)
         case "restore":
