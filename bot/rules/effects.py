@@ -32,6 +32,11 @@ class Repeat(Struct, frozen=True, array_like=True):
     seconds: int = 0
     supplied: Stats = {}  # Stats that the GM gave for the first save, since the sheet lacks them.
 
+    def is_asked_by(self, ruleset: str, roll_type: str, options: Stats) -> bool:
+        """Whether a round's call is this save, whatever a ruling or the end of a condition has changed of it."""
+        changing = dict.fromkeys(("inflicts", "against", "bonus"), "")
+        return (self.ruleset, self.roll_type, self.options | changing) == (ruleset, roll_type, options | changing)
+
 
 class Effect(Struct, frozen=True, array_like=True):
     """Something that lasts on a character. It replaces earlier effects with its `key`, unless they are stronger.

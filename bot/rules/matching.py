@@ -15,8 +15,8 @@ _SEPARATOR = re.compile(r"[,;/&]| or | and ", re.IGNORECASE)
 _FILLER = re.compile(r"^(?:against|vs\.?) | (?:saves?|saving throws?|damage|effects?|condition)$")
 _DAMAGING_STATE = re.compile(r"poisoned|burning|bleeding|frozen")
 _STATE = re.compile(
-    rf"{_DAMAGING_STATE.pattern}|paraly[sz]ed|petrified|frightened|charmed|diseased|asleep|stunned|blinded"
-    r"|deafened|prone|restrained|grappled|incapacitated|unconscious|sickened|slowed|.* condition"
+    rf"{_DAMAGING_STATE.pattern}|[a-z]{{2,}}[a-df-z]ed|.* condition"  # Frightened, but not Speed.
+    r"|asleep|prone|unconscious|exhaustion|invisible|clumsy|fleeing|off[- ]guard"
 )
 # People name these by their cause or by their result.
 _FORMS = (
@@ -47,7 +47,7 @@ class Tags(Struct, frozen=True):
     other_kinds: frozenset[str] = frozenset()  # The kinds of save that it could have been, and isn't.
     riders: frozenset[str] = frozenset()  # Of its words, those that name only a part of what it inflicts.
     conditions: tuple[str, ...] = ()  # Those that it inflicts.
-    has_damage: bool = False
+    damage_types: tuple[str, ...] = ()  # An empty one for damage that has none.
 
 
 @lru_cache(maxsize=2048)
@@ -75,7 +75,7 @@ def names_of(condition: str) -> set[str]:
 def counting(effects: Sequence[Effect], tags: Tags) -> list[Effect]:
     """Those that count in a roll. Immunities to conditions do if between them they leave it no harm to do."""
     wards = [[each for each in effects if wards_off(each, name)] for name in tags.conditions]
-    sparing = [each for some in wards for each in some] if all(wards) and not tags.has_damage else []
+    sparing = [each for some in wards for each in some] if all(wards) and not tags.damage_types else []
     return [each for each in effects if applies(each, tags) or each in sparing]
 
 
@@ -98,7 +98,7 @@ def defends(effect: Effect, tags: Tags, damage_type: str) -> list[int | None]:
     def is_covered(entry: str) -> bool:
         key = keyword(entry)
         if effect.immune and names_only_a_condition(entry):
-            return False
+            return fold(entry).strip('" ') == damage_type  # A table may have a type of its own with such a name.
         if key == PHYSICAL and (without_save(entry) != entry or effect.defence == "evasion"):
             return _matches(entry, tags)
         is_no_type = known_type(key) in (None, "magic", "mental")
@@ -121,9 +121,9 @@ def _is_met_by(effect: Effect, entry: str, tags: Tags) -> bool:
     """An immunity to one condition is no reason to escape a save's other harm."""
     if not effect.immune:
         return _matches(entry, tags)
-    if not names_only_a_condition(entry):
+    if not names_only_a_condition(entry) or fold(entry).strip('"[] ') in tags.damage_types:
         return _matches(entry, replace(tags, words=tags.words - tags.riders))
-    if tags.has_damage or tags.conditions:
+    if tags.damage_types or tags.conditions:
         return False
     if state := _DAMAGING_STATE.match(fold(entry).strip('" ')):  # A poison may do other harm than that.
         return state[0] in re.findall(r"\w+", fold(tags.label))

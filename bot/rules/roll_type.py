@@ -188,7 +188,7 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
             other_kinds,
             riders - words,
             inflicted,
-            bool(parts),
+            tuple(part.type for part in parts),
         )
 
     def _type_words(self, types: Sequence[str | None]) -> frozenset[str]:

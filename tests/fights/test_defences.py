@@ -222,3 +222,18 @@ async def test_a_codex_card_does_not_say_that_what_was_kept_off_takes_effect(fig
     assert "takes effect" not in card
     assert "Immune to Wet." in await save(fight, "Tor", 2, what="STR", damage="1", inflicts="Aqua")
     assert (await totals(fight.gm))["Tor"] == 30 - 10 - 1
+
+
+@pytest.mark.parametrize("condition", ["Exhaustion", "Confused", "Off-guard"])
+async def test_an_immunity_to_any_condition_leaves_the_damage(fight, condition):
+    await fight.gm.ok("effect add", who="Tor", name="Ward", immune=True, against=condition)
+    await save(fight, "Tor", 2, against=condition, damage="10 cold", inflicts=condition)
+    assert (await totals(fight.gm))["Tor"] == 30 - 10
+    assert len(await effects(fight.gm)) == 1
+
+
+async def test_an_immunity_to_a_tables_own_type_counts_though_it_reads_like_a_condition(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Ward", immune=True, against="cursed")
+    await save(fight, "Tor", 2, damage="10[cursed]")
+    await fight.gm.ok("hp damage", who="Tor", amount="5[cursed]")
+    assert (await totals(fight.gm))["Tor"] == 30

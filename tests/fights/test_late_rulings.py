@@ -267,3 +267,23 @@ async def test_a_waiting_repeat_shows_the_new_target_when_that_frees_one_of_its_
     repeat = fight.card
     await rule(fight, first.id, "amend", target=11)
     assert ("DC 11" in repeat, "1 waiting" in repeat) == (True, True)
+
+
+async def test_a_void_saves_repeat_cannot_end_the_condition_that_it_had_replaced(fight):
+    await save(fight, "Tor", 2, target=18, inflicts="Burning, save ends")
+    second = await save(fight, "Tor", 2, what="DEX", target=5, inflicts="Burning, save ends")
+    await fight.gm.ok("time round")
+    call = fight.card
+    await rule(fight, second.id, "void")
+    assert "Roll" not in call.buttons
+    assert "Still Burning" in await answer_next_round(fight, 17)
+
+
+async def test_an_amended_bonus_reaches_repeats_even_while_their_condition_is_lifted(fight):
+    first = await save(fight, "Tor", 9, inflicts="Burning, 5 fire, save ends")
+    await answer_next_round(fight, 10)
+    await rule(fight, first.id, "amend", bonus="3")
+    await rule(fight, first.id, "forfeit")
+    await fight.gm.ok("time round")
+    assert await effects(fight.gm) == []
+    assert (await totals(fight.gm))["Tor"] == 30 - 5

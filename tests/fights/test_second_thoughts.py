@@ -42,8 +42,8 @@ async def test_a_hidden_condition_adds_what_it_deals_beyond_the_open_one(fight, 
 
 async def test_a_ruling_leaves_alone_a_newcomer_who_has_a_cut_members_number(fight):
     copy = await save(fight, "Goblin", 1, 1, 1, damage="4", inflicts="Sick")
-    for count in (2, 3):
-        await fight.gm.ok("npc add", name="Goblin", count=count)
+    await fight.gm.press(await fight.gm.ok("npc add", name="Goblin", count=2), "Drop them")
+    await fight.gm.ok("npc add", name="Goblin", count=3)
     for action in ("void", "restore"):
         await rule(fight, copy.id, action)
     assert [len(await effects(fight.gm, who=f"Goblin {number}")) for number in (2, 3)] == [1, 0]
@@ -533,3 +533,11 @@ async def test_healing_the_party_does_not_undo_a_hidden_death_unasked(fight, cho
         await fight.gm.press(answer, choice)
     now = await totals(fight.gm)
     assert (now["Mira"], now["Tor"]) == (5, left)
+
+
+async def test_a_gm_is_asked_before_a_smaller_count_drops_the_wounded(fight):
+    await save(fight, "Goblin 3", 2, damage="3")
+    asked = await fight.gm.ok("npc add", name="Goblin", count=2)
+    assert (await totals(fight.gm))["Goblin 3"] == 10 - 3
+    await fight.gm.press(asked, "Drop them")
+    assert "Goblin 3" not in await totals(fight.gm)

@@ -156,3 +156,21 @@ async def test_a_round_reports_their_save_in_one_line(fight):
     await fight.gm.ok("time round")
     fight.dice.load(3)
     assert "doesn't shake off Prone and Blinded" in await fight.gm.ok("time round")
+
+
+async def test_a_shared_success_counts_for_one_that_a_ruling_brings_back(fight):
+    await save(fight, "Tor", 2, inflicts="Poisoned and Burning, 3 fire, save ends")
+    second = await save(fight, "Tor", 2, what="DEX", inflicts="Burning, save ends")
+    await fight.gm.ok("time round")
+    calls = {
+        kind: next(e for e in reversed(fight.public()) if f"{kind} save to end" in e)
+        for kind in ("Constitution", "Dexterity")
+    }
+    fight.dice.load(15, 2)
+    for call in calls.values():
+        await fight.bob.press(call, "Roll")
+    assert await names(fight.gm) == ["Burning"]
+    await fight.gm.ok("time round")
+    await rule(fight, second.id, "succeed")
+    assert await effects(fight.gm) == []
+    assert (await totals(fight.gm))["Tor"] == 30 - 3

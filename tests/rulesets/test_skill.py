@@ -601,3 +601,25 @@ async def test_an_npcs_save_hides_a_scenes_difficulty_only_by_changing_it(game, 
     await game.gm.ok("skill horror", scene="Pit", difficulty=for_the_npc, who="Orc", rolled="8 8")
     await game.gm.ok("skill horror", scene="Pit", who="Mira", rolled="5 5")
     assert (f"vs {for_the_npc}" in game.card) == is_shown
+
+
+@pytest.mark.parametrize("retyped", [{}, {"difficulty": 12}])
+async def test_a_secret_save_against_a_known_scene_leaves_no_trace_on_the_next(game, retyped):
+    await game.bob.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=12, who="Mira", rolled="5 6")
+    await game.gm.ok("skill horror", scene="Pit", who="Tor", secrecy="secret", **retyped)
+    await game.gm.ok("skill horror", scene="Pit", who="Mira", call=True)
+    assert "Difficulty 12" in game.card
+
+
+async def test_again_does_not_calm_a_scene_that_has_been_escalated(game):
+    await game.gm.ok("skill horror", scene="Pit", difficulty=14, threatening=False, who="Mira", call=True)
+    call = game.card
+    game.dice.load(6, 7)
+    await game.ann.press(call, "Roll")
+    await game.gm.ok("skill fear", action="escalate")
+    await game.gm.press(await game.gm.press(call, "GM tools"), "Again for those who failed")
+    again = game.card
+    game.dice.load(7, 8)
+    await game.ann.press(again, "Roll")
+    assert "Aversion" in again

@@ -228,8 +228,8 @@ def follow_amendment(call: RollSet, conditions: list[AppliedEffect]) -> None:
 
 def _is_asked_by(call: RollSet, condition: AppliedEffect, repeat: Repeat) -> bool:
     """False if another save has inflicted the condition since: its target isn't this call's, and may be hidden."""
-    # Only some of the conditions that share a save may be left, and a call names only those.
-    is_the_same_save = repeat.options | {"inflicts": ""} == call.options | {"inflicts": ""}
+    has_its_bonus = repeat.options.get("bonus") == call.options.get("bonus")
+    is_the_same_save = has_its_bonus and repeat.is_asked_by(call.ruleset, call.roll_type, call.options)
     return not call.original and is_the_same_save and policy.may_show_target_of(call, condition)
 
 

@@ -9,6 +9,7 @@ from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.effects import changes
+from bot.game.effects.standing import standing
 from bot.game.notices import Text
 from bot.game.roster import names, who
 from bot.game.roster.ledger import Ledger
@@ -17,7 +18,7 @@ from bot.game.secrecy.knowledge import GMS_ONLY
 from bot.store import characters, effects
 from bot.store.characters import Seat
 from bot.store.records import Character, HpEntry
-from bot.text import fold
+from bot.text import fold, listing
 
 __all__ = ["Character"]  # Passed on, so that cogs need nothing from the store.
 
@@ -82,8 +83,21 @@ def add_npc(ctx: TableContext, name: str, count: int | None, *, may_exist: bool 
     if not npc and count is None and (counted := re.fullmatch(r"(.+) [x×] ?(\d{1,3})", name)):
         raise UserError(f"For a group, give the name {counted[1]} and the “count” {counted[2]}.")
     if npc and count not in (None, npc.count):
+        _confirm_cut(ctx, npc, count or 1)
         return resize(ctx, npc, count or 1), False
     return (npc, False) if npc and may_exist else (add(ctx, name, None, count or 1), True)
+
+
+def _confirm_cut(ctx: TableContext, npc: Character, count: int) -> None:
+    ledger, clock = Ledger(ctx, npc), ctx.table.state.clock
+    marked = {each.member for each in standing(effects.on_character(ctx.db, ctx.table.id, npc.id), clock)}
+
+    def is_hurt(member: int) -> bool:
+        return (totals := ledger.totals(member)) is not None and totals.true < totals.maximum
+
+    cut = (each for each in who.members(npc)[count:] if not ledger.is_down(each.member))
+    if lost := [each.name for each in cut if each.member in marked or is_hurt(each.member)]:
+        ctx.ask("cut", f"That drops {listing(lost, most=6)} for good, with wounds and effects.", {"yes": "Drop them"})
 
 
 def resize(ctx: TableContext, npc: Character, count: int) -> Character:

@@ -88,9 +88,10 @@ def _order(roll: Roll, effect: Effect, continued: AppliedEffect | None, present:
     if effect.name or not continued or effect.key != continued.effect.key or not is_named(effect):
         return roll.order
     later = [each for each in present if identity(each) == identity(continued) and each.order > continued.order]
-    # A hidden version with a save of its own isn't ended by this one.
-    hidden = (each.effect for each in later if each.order < roll.order and each.known_to != continued.known_to)
-    return continued.order if any(each.repeat not in (None, continued.effect.repeat) for each in hidden) else roll.order
+    # A hidden version with a save of its own isn't ended by this one. Nor is what has replaced one that shared it.
+    hidden = (e.effect for e in later if e.order < roll.order and e.known_to != continued.known_to)
+    has_its_own = any(each.repeat not in (None, continued.effect.repeat) for each in hidden)
+    return continued.order if has_its_own or effect.key not in roll.repeats else roll.order
 
 
 def _origin(roll_set: RollSet, roll: Roll, effect: Effect, present: list[AppliedEffect]) -> Secrecy | None:

@@ -43,7 +43,9 @@ class Aftermath:
         if repeated:
             kept = result if effects else replace(result, notes=follows.about_the_dice)
             result, endings = conditions.end(roll, kept, repeated, self.effects_on(roll) if roll.result else repeated)
-            effects += endings
+            replaced = conditions.replaced_since(roll, repeated, self.effects_on(roll)) if endings else []
+            effects += [*endings, *(each.effect.ending() for each in replaced)]
+            repeated += replaced
         continued = repeated or list(filter(None, [continued_effect(roll, prepared.roll_type, prepared.roller)]))
         damage = result.damage if prepared.roll_type.harms_roller() else None
         self._store(roll, effects, continued, damage, follows.raises_to)

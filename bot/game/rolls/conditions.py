@@ -87,6 +87,17 @@ def end(
     return result, [each.ending() for each in at_stake if ends]
 
 
+def replaced_since(roll: Roll, conditions: list[AppliedEffect], present: list[AppliedEffect]) -> list[AppliedEffect]:
+    """Those that shared a repeat's save until they landed again with another.
+
+    A success ends them too, in case a ruling takes that later landing back.
+    """
+    saves = [(each.effect.repeat, each.known_to) for each in conditions]
+    earlier = (each for each in present if each.order < roll.asked_at and each.effect.key not in roll.repeats)
+    sharing = (each for each in earlier if is_named(each.effect) and (each.effect.repeat, each.known_to) in saves)
+    return list({each.effect.key: each for each in sorted(sharing, key=lambda each: each.order)}.values())
+
+
 def _effect(condition: Condition, key: str, repeat: Repeat | None) -> Effect:
     return Effect(
         condition.name,

@@ -40,14 +40,8 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
     amended = _amended_target(setter)
     memory = Memory(ruleset.roll_type(earlier.roll_type, earlier.current_options), amended, earlier.by_gm)
     options, typed = kind.recall(memory, ctx.is_gm), kind.options()
-    # Players never see an NPC's target, so its open roll neither hides nor shows one that it didn't change.
     peers = [each for each in found if each.by_gm == earlier.by_gm]
-    telling = (
-        each
-        for each, before in zip_longest(peers, peers[1:])
-        if not _is_open_for_npcs(each) or not before or (each is setter and each.target != before.target)
-    )
-    secrecy = policy.for_recalling(next(telling) if amended is None else setter)
+    secrecy = _secrecy_of_the_target(peers) if amended is None else policy.for_recalling(setter)
     given = [name for name in options if name in typed]
     if ctx.is_gm:
         uses_it = any(name not in typed and not isinstance(value, bool) for name, value in options.items())
@@ -67,6 +61,8 @@ def remember(ctx: TableContext, ruleset: Ruleset, topic: str, switch: str, turn:
         was: Stats = {} if roll_set.current_options.get(switch) else {switch: False}
         roll_set.turns = (*roll_set.turns, replace(turn, was=was))[:_MOST_TURNS]
         roll_set.recalled = roll_set.recalled | {switch: True}
+        if roll_set.options.get(switch) is False:  # Or Again would take it for the GM's word, and turn it off.
+            roll_set.options = roll_set.options | {switch: True}
         roll_sets.update(ctx.db, roll_set, policy.findable(roll_set))
     latest = next((each for each in found if not all(roll.is_void for roll in each.rolls)), None)
     return ruleset.roll_type(latest.roll_type, latest.current_options) if latest else None
@@ -78,6 +74,18 @@ def latest_topic(ctx: TableContext, ruleset: Ruleset, unless: str) -> str | None
         if any(not each.current_options.get(unless) for each in islice(_on_topic(ctx, ruleset, topic), 1)):
             return topic
     return None
+
+
+def _secrecy_of_the_target(newest_first: list[RollSet]) -> Secrecy:
+    """That of the most open roll since it was set. One in which players saw no target counts only if it changed it."""
+    since = []
+    for each, before in zip_longest(newest_first, newest_first[1:]):
+        is_unseen = _is_open_for_npcs(each) or not policy.is_posted(each.secrecy)
+        sets_it = not before or (_sets_the_target(each) and not (is_unseen and each.target == before.target))
+        since += [policy.for_recalling(each)] if sets_it or not is_unseen else []
+        if sets_it:
+            break
+    return policy.most_open(since)
 
 
 def _is_open_for_npcs(roll_set: RollSet) -> bool:

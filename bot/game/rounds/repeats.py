@@ -53,7 +53,7 @@ class Repeats:
         self._unposted: list[RollSet] = []
         self.problems: dict[str, None] = {}
 
-    def settle_unanswered(self, repeating: list[_Bearing], *, roll: bool) -> bool:
+    def settle_unanswered(self, repeating: list[_Bearing], present: list[AppliedEffect], *, roll: bool) -> bool:
         """Excuse those whose condition isn't among the `repeating`, and perhaps roll the rest. False if none waited."""
         ctx = self._ctx
         visible: dict[object, _Bearing] = {
@@ -62,8 +62,10 @@ class Repeats:
         unanswered = [each for each in pending.open_repeats(ctx) if each.ruleset in ctx.world.rulesets]
         for roll_set in unanswered:
             revision, group, rolled = publishing.Revision(ctx, roll_set), [], list[Roll]()
+            # If a ruling has taken a condition back, an earlier one of its name may be left, with another save.
+            asking = visible.keys() & {(e.bearer, e.effect.key) for e in present if _could_ask_for(roll_set, e)}
             for each in [each for each in roll_set.rolls if each.waiting]:
-                if found := [visible[each.bearer, key] for key in each.repeats if (each.bearer, key) in visible]:
+                if found := [visible[each.bearer, key] for key in each.repeats if (each.bearer, key) in asking]:
                     group.append(_Due(found[0][0], [applied for _, applied in found]))
                 else:
                     answers.excuse([each])
@@ -156,3 +158,10 @@ def _by_save(due: list[_Bearing]) -> list[_Due]:
         save = json.encode(applied.effect.repeat) if is_named(applied.effect) else applied.id
         found.setdefault((pick.bearer, save, policy.for_repeat(applied)), _Due(pick, [])).effects.append(applied)
     return list(found.values())
+
+
+def _could_ask_for(call: RollSet, applied: AppliedEffect) -> bool:
+    repeat = applied.effect.repeat
+    if not repeat or not table_knows(applied):
+        return False
+    return not is_named(applied.effect) or repeat.is_asked_by(call.ruleset, call.roll_type, call.options)

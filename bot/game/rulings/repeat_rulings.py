@@ -33,11 +33,8 @@ def saves_of(roll_set: RollSet, rolls: list[Roll]) -> Saves:
 
 def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Saves) -> str:
     """Repeats take the new target and bonus, and one that a void excused this round waits again. Gives a remark."""
-    current, amended = saves_of(first, ruled), {first.cause(roll): first.amended_target_of(roll) for roll in ruled}
-    moot = {
-        key: save if amended[key[0]] is None else replace(save, target=amended[key[0]]) for key, save in before.items()
-    }
-    saves = moot | current
+    current, rolls = saves_of(first, ruled), {first.cause(roll): roll for roll in ruled}
+    saves = {key: _as_amended(save, first, rolls[key[0]]) for key, save in before.items()} | current
     later = rolled_since(ctx, first, ruled, lambda each: each.is_repeat) if saves else []
     if later is None:
         return TOO_MANY
@@ -49,6 +46,14 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
     for roll in ruled if later else ():
         aftermath.note_totals_again(roll)
     return about_overturned(overturned)
+
+
+def _as_amended(save: Repeat, first: RollSet, roll: Roll) -> Repeat:
+    """For a condition that no longer lands. Its repeats still follow, since another ruling may bring it back."""
+    target = first.amended_target_of(roll)
+    bonus = first.amended.get("bonus") if roll.amended_bonus is None else roll.amended_bonus
+    options = save.options | ({} if bonus is None else {"bonus": bonus})
+    return replace(save, target=save.target if target is None else target, options=options)
 
 
 def about_overturned(codes: list[str]) -> str:

@@ -1,5 +1,6 @@
 """What each level of secrecy allows. Other code asks these questions, and never compares levels itself."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import cache
 
@@ -231,6 +232,10 @@ def stricter(first: Secrecy, second: Secrecy) -> Secrecy:
     if {first, second} == {Secrecy.HIDDEN_DC, Secrecy.PRIVATE}:  # Each shows something that the other hides.
         return Secrecy.BLIND
     return max(first, second, key=_STRICTNESS.index)
+
+
+def most_open(secrecies: Iterable[Secrecy]) -> Secrecy:
+    return min(secrecies, key=_STRICTNESS.index)
 
 
 _STRICTNESS = (Secrecy.OPEN, Secrecy.HIDDEN_DC, Secrecy.PRIVATE, Secrecy.DIE_ONLY, Secrecy.BLIND, Secrecy.SECRET)
