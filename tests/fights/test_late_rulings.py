@@ -287,3 +287,20 @@ async def test_an_amended_bonus_reaches_repeats_even_while_their_condition_is_li
     await fight.gm.ok("time round")
     assert await effects(fight.gm) == []
     assert (await totals(fight.gm))["Tor"] == 30 - 5
+
+
+async def test_a_lifted_conditions_amended_repeat_does_not_end_the_one_before_it(fight):
+    await save(fight, "Tor", 2, inflicts="Burning, save ends")
+    second = await save(fight, "Tor", 11, inflicts="Burning, save ends")
+    await answer_next_round(fight, 3)
+    await rule(fight, second.id, "amend", bonus="30")
+    assert await effects(fight.gm) == ["Burning · save ends"]
+
+
+async def test_an_amended_target_reaches_a_repeat_that_a_later_landing_had_kept(fight):
+    first = await save(fight, "Tor", 2, inflicts="Burning, save ends")
+    await save(fight, "Tor", 2, what="DEX", inflicts="Burning, 2 fire")
+    repeat = await answer_next_round(fight, 9)
+    await rule(fight, first.id, "amend", target=9)
+    assert "No longer Burning." in repeat
+    assert await effects(fight.gm) == []

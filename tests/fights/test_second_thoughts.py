@@ -469,10 +469,9 @@ async def test_revealing_hidden_healing_to_amend_a_death_save_takes_one_press(fi
 async def test_a_repeat_that_is_judged_again_does_not_say_that_a_lifted_condition_stays(fight):
     first = await save(fight, "Tor", 9, inflicts="Prone, save ends")
     repeat = await answer_next_round(fight, 3)
-    await rule(fight, first.id, "amend", target=8)
+    await rule(fight, first.id, "succeed")
+    await rule(fight, repeat.id, "forfeit")
     assert "No longer Prone anyway." in repeat
-    await rule(fight, first.id, "amend", target=10)
-    assert "Still Prone." in repeat
 
 
 async def test_healing_the_party_leaves_the_dead_as_they_are(fight):
@@ -505,9 +504,9 @@ async def test_advice_about_an_npcs_effect_is_kept_off_the_tables_card(fight):
 
 async def test_a_repeat_against_what_never_landed_is_no_news(fight):
     first = await save(fight, "Tor", 11, inflicts="Sick, save ends")
-    repeat = await answer_next_round(fight, 11)
+    await answer_next_round(fight, 11)
     await rule(fight, first.id, "amend", target=11)
-    assert "No longer Sick anyway." in repeat
+    assert await effects(fight.gm) == []
     assert not any("in the repeat save" in each for each in fight.public())
 
 

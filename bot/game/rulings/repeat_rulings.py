@@ -33,27 +33,35 @@ def saves_of(roll_set: RollSet, rolls: list[Roll]) -> Saves:
 
 def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Saves) -> str:
     """Repeats take the new target and bonus, and one that a void excused this round waits again. Gives a remark."""
-    current, rolls = saves_of(first, ruled), {first.cause(roll): roll for roll in ruled}
-    saves = {key: _as_amended(save, first, rolls[key[0]]) for key, save in before.items()} | current
+    aftermath, now = Aftermath(ctx, first), saves_of(first, ruled)
+    current = {key: save for key, save in now.items() if save != before.get(key)}
+    moot, rolls = Saves(), {first.cause(roll): roll for roll in ruled}
+    for (cause, key), save in (pair for pair in before.items() if pair[0] not in now):
+        roll = rolls[cause]
+        earlier = [each for each in aftermath.effects_on(roll) if each.effect.key == key and each.order < roll.order]
+        if not earlier and (target := first.amended_target_of(roll)) is not None:
+            moot[cause, key] = replace(save, target=target)
+        elif same := _same_save_among(earlier, save, first):
+            current[cause, key] = same
+    saves = moot | current
     later = rolled_since(ctx, first, ruled, lambda each: each.is_repeat) if saves else []
     if later is None:
         return TOO_MANY
     overturned = []
     for repeat in later:
-        if asked := [(roll, save) for roll in repeat.rolls if (save := _asked_by(repeat, roll, saves))]:
+        if asked := [(roll, own) for roll in repeat.rolls if (own := _asked_by(repeat, roll, saves))]:
             overturned += [repeat.code] if _correct(ctx, repeat, asked, current) else []
-    aftermath = Aftermath(ctx, first)
+    aftermath = Aftermath(ctx, first)  # The repeats have changed what the first one read.
     for roll in ruled if later else ():
         aftermath.note_totals_again(roll)
     return about_overturned(overturned)
 
 
-def _as_amended(save: Repeat, first: RollSet, roll: Roll) -> Repeat:
-    """For a condition that no longer lands. Its repeats still follow, since another ruling may bring it back."""
-    target = first.amended_target_of(roll)
-    bonus = first.amended.get("bonus") if roll.amended_bonus is None else roll.amended_bonus
-    options = save.options | ({} if bonus is None else {"bonus": bonus})
-    return replace(save, target=save.target if target is None else target, options=options)
+def _same_save_among(earlier: list[AppliedEffect], save: Repeat, first: RollSet) -> Repeat | None:
+    """That of the version that is left when a landing is taken back, if its repeats could have been the same."""
+    left = max(earlier, key=lambda each: each.order, default=None)
+    repeat = left.effect.repeat if left and left.origin is first.secrecy else None
+    return repeat if repeat and repeat.is_asked_by(save.ruleset, save.roll_type, save.options) else None
 
 
 def about_overturned(codes: list[str]) -> str:
@@ -147,7 +155,13 @@ def _asked_by(repeat: RollSet, roll: Roll, saves: Saves) -> Repeat | None:
     versions = (
         each for each in roll.effects if each.effect.key in roll.repeats and policy.may_show_target_of(repeat, each)
     )
-    return next(filter(None, (saves.get((_begun_by(each), each.effect.key)) for each in versions)), None)
+    for each in versions:
+        if save := saves.get((_begun_by(each), each.effect.key)):
+            return save
+        if "repeat" in each.effect.left_out:  # It has landed again since, and kept the save that it had.
+            kept = (save for (_, key), save in saves.items() if key == each.effect.key)
+            return next((s for s in kept if s.is_asked_by(repeat.ruleset, repeat.roll_type, repeat.options)), None)
+    return None
 
 
 def _begun_by(applied: AppliedEffect) -> str:

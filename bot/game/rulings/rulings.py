@@ -93,10 +93,7 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
         resolver.replay(roll, dice, ruling, keep)
     for roll in unrolled:
         roll.excused = "void" if ruling == "void" else None
-    changes_repeats = ruling == "restore" or amendment.target is not None or amendment.bonus is not None
-    repeats = (
-        repeat_rulings.carry_over(ctx, roll_set, rolled, saves) if changes_repeats and not roll_set.is_repeat else ""
-    )
+    repeats = "" if roll_set.is_repeat else repeat_rulings.carry_over(ctx, roll_set, rolled, saves)
     replaced = f"That replaces the player's own {own_bonus} too. To keep it, amend again with both."
     return outbox.with_remark(
         conclude(resolver, revision, rolled), repeats, replaced if own_bonus and not rolls[0].own_bonus else ""
