@@ -268,3 +268,9 @@ def test_a_level_among_typed_stats_is_set_aside():
 def test_a_second_table_may_have_its_names_in_another_column():
     reading = read(b"Player,Character,DEX,hp\nAnn,Cora,12,10\n\nName,Count,DEX,hp\nOrc,3,9,15", preferred=D20)
     assert [(each.name, each.npc_count) for each in reading.characters] == [("Cora", None), ("Orc", 3)]
+
+
+@pytest.mark.parametrize(("heading", "no", "yes"), [("NPC", "no", "Yes"), ("NPC?", "", "x"), ("Type", "PC", "Monster")])
+def test_a_column_can_say_who_is_an_npc(heading, no, yes):
+    text = f"Name,{heading},DEX\nAria,{no},14\nOgre,{yes},8\n"
+    assert [each.is_monster for each in read(text, chosen=D20).characters] == [False, True]

@@ -20,7 +20,7 @@ from bot.game.transfer.records import Pair, Record
 from bot.rules.abilities import modifier
 from bot.rules.sheets.layout import BLANKS, HP, HP_NAMES, ON_EVERY_SHEET, Stats
 from bot.rules.sheets.splitting import slashed
-from bot.rules.sheets.stat import CONDITION_ADVICE
+from bot.rules.sheets.stat import CONDITION_ADVICE, SWITCHES
 from bot.text import clip, fold, normal, whole_number
 
 FIVE_SAVES = re.compile(
@@ -40,6 +40,7 @@ _MOST_HIT_POINTS = frozenset(name for stat in ON_EVERY_SHEET for name in stat.al
 _HIGHEST_MODIFIER = 7
 _HIT_DICE = frozenset({"hd", "hit dice"})
 _OF_A_PLAYER = frozenset({"class", "player", "level", "race", "proficiency bonus", "proficiency"})
+_SIDES = dict.fromkeys(("npc", "monster", "enemy", "foe"), True) | dict.fromkeys(("pc", "player", "party"), False)
 
 
 def settled(record: Record, labels: Labels) -> Record:
@@ -48,7 +49,11 @@ def settled(record: Record, labels: Labels) -> Record:
     keys = list(map(label_key, marked))
     has_five_letters = OLD_SCHOOL_SAVES.keys() <= set(keys)
     pairs: list[Pair] = []
+    is_npc = None
     for key, label, (_, text) in zip(keys, marked, record.pairs, strict=True):
+        if (side := _says_npc(key, text)) is not None:
+            is_npc = side
+            continue
         if key in (*SAVES, CONDITION_IMMUNITIES) and fold(normal(text)) in BLANKS:
             continue
         if key in SAVES:
@@ -67,8 +72,16 @@ def settled(record: Record, labels: Labels) -> Record:
     record.pairs = pairs
     has_hit_dice = any(label_key(label) in (HP, "hit points") and re.search(r"\(\d+d\d", text) for label, text in pairs)
     has_hit_dice |= not _HIT_DICE.isdisjoint(keys) and _OF_A_PLAYER.isdisjoint(keys)
-    record.is_monster = record.is_monster or has_hit_dice or not MONSTER_MARKS.isdisjoint(keys)
+    looks_it = record.is_monster or has_hit_dice or not MONSTER_MARKS.isdisjoint(keys)
+    record.is_monster = looks_it if is_npc is None else is_npc
     return record
+
+
+def _says_npc(key: str, text: str) -> bool | None:
+    """For a column such as `NPC` with yes or no, or `Type` with PC or NPC. None for any other."""
+    if key.removeprefix("is ").rstrip("?") == "npc":
+        return (SWITCHES | {"x": True}).get(fold(text))
+    return _SIDES.get(fold(text)) if key in ("type", "kind", "side", "role", "pc/npc") else None
 
 
 def with_current_hp_marked(labels: list[str]) -> list[str]:
