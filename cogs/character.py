@@ -9,7 +9,7 @@ from discord import app_commands
 from bot.errors import UserError
 from bot.game import suggestions
 from bot.game.calls import managing
-from bot.game.characters import lifecycle, sheets, transfer
+from bot.game.characters import hit_points, lifecycle, sheets, transfer
 from bot.game.context import TableContext
 from bot.game.files import Format
 from bot.game.roster import names
@@ -75,7 +75,10 @@ class Characters(Cog):
     ) -> None:
         _refuse_bot(player)
         character = await ctx.write(lifecycle.give, name, player.id)
-        await ctx.reply(say(f"{character.name} is now {player.display_name}'s, and is in the party here."))
+        gap = await ctx.read(hit_points.unknown_to_its_player, character)
+        await ctx.reply(
+            say(f"{character.name} is now {player.display_name}'s, and is in the party here. {gap}".strip())
+        )
 
     @slash("Your characters; for a GM, the party too")
     async def list_(self, ctx: InteractionContext) -> None:

@@ -106,8 +106,6 @@ class Gm(Cog):
     ) -> None:
         if bool(save) == bool(effect):
             raise UserError("Give either “save” or “effect”.")
-        if who and save:
-            raise UserError("“who” only says whose effect to show. Leave it out; “user” shows a save to one player.")
         if user and user.bot:
             raise UserError("A bot can't be shown anything. Choose a person.")
         await self._reveal(ctx, user.id if user else None, save, effect, who)
@@ -197,7 +195,9 @@ class Gm(Cog):
             table = await ctx.read(settings.table_of_a_gm, "reveal anything")
             if await self.bot.members.membership(table.guild_id, user_id) is None:
                 raise UserError("They aren't in this table's server, so nothing was shown.")
-        await (ctx.act(reveals.reveal, save, user_id) if save else ctx.act(by_hand.reveal, who, effect or "", user_id))
+        if save:
+            return await ctx.act(reveals.reveal, save, user_id, who)
+        return await ctx.act(by_hand.reveal, who, effect or "", user_id)
 
 
 def _one_of(user: discord.User | None, role: discord.Role | None) -> tuple[int, bool]:

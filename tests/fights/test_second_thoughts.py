@@ -540,3 +540,38 @@ async def test_a_gm_is_asked_before_a_smaller_count_drops_the_wounded(fight):
     assert (await totals(fight.gm))["Goblin 3"] == 10 - 3
     await fight.gm.press(asked, "Drop them")
     assert "Goblin 3" not in await totals(fight.gm)
+
+
+async def test_a_greater_maximum_does_not_raise_the_dead(fight):
+    await fight.gm.ok("hp damage", who="Tor", amount="30")
+    for face in (1, 2):
+        await fight.gm.ok("d20 save", kind="Dying", who="Tor", rolled=str(face))
+    await fight.bob.ok("sheet", stats="hp 35")
+    assert (await totals(fight.ann))["Tor"] == 0
+    assert (await effects(fight.gm))[0].startswith("Dead")
+
+
+async def test_a_player_hears_when_a_condition_that_only_they_know_of_is_removed(fight):
+    await save(fight, "Tor", 2, inflicts="Sick", secrecy="private")
+    posted = len(fight.public())
+    await fight.gm.ok("effect remove", who="Tor", name="Sick")
+    assert "Effect removed" in fight.bob.dms[-1]
+    assert len(fight.public()) == posted
+
+
+async def test_one_saver_can_be_revealed_by_name(fight):
+    copy = await save(fight, "party", 2, 3, secrecy="secret")
+    assert "Nobody in" in await fight.gm.refused("gm reveal", save=copy.id, who="Goblin")
+    await fight.gm.ok("gm reveal", save=copy.id, who="Tor")
+    assert ("Tor" in fight.card, "Mira" in fight.card) == (True, False)
+
+
+async def test_a_gm_who_gives_away_a_wounded_npc_is_told_what_its_player_does_not_know(fight):
+    await fight.gm.ok("npc add", name="Wolf", stats="hp 20")
+    await fight.gm.ok("hp damage", who="Wolf", amount="15")
+    assert "20 hit points, and it has 5" in await fight.gm.ok("character give", name="Wolf", player=fight.bob.member)
+
+
+async def test_refusals_name_the_way_forward(fight):
+    assert "numbers 3" in await fight.gm.refused("npc add", name="Goblin", count=3)
+    assert "defence:evasion" in await fight.bob.refused("sheet", stats="resistant fire, evasion")

@@ -1,7 +1,7 @@
 """Changing hit points by hand, listing them, and felling and raising NPCs."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec.structs import replace
@@ -13,7 +13,6 @@ from bot.game.context import TableContext
 from bot.game.effects import changes, healing
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.defences import Defender
-from bot.game.effects.standing import standing, table_knows
 from bot.game.notices import HitPointsChanged, HpView, Text
 from bot.game.outbox import Replies
 from bot.game.roster import who
@@ -24,7 +23,7 @@ from bot.rules.check import Throw
 from bot.rules.damage import Taken
 from bot.rules.notation.damage import DamagePart, check_amounts, parse_damage
 from bot.store import characters, hit_points, roll_sets
-from bot.store.records import AppliedEffect, Character, HpEntry
+from bot.store.records import Character, HpEntry
 from bot.text import fold, normal
 from bot.text import listing as in_words
 
@@ -152,6 +151,14 @@ def wounds_of(ctx: TableContext, npc: Character) -> str:
     return f"Still wounded or down from before: {in_words(hurt, most=6)}. /npc revive heals them." if hurt else ""
 
 
+def unknown_to_its_player(ctx: TableContext, character: Character) -> str:
+    """A warning for a GM who hands a character over."""
+    totals = Ledger(ctx, character).totals(1) if ctx.is_gm else None
+    if not totals or totals.owner == totals.true:
+        return ""
+    return f"They know of {totals.owner} hit points, and it has {totals.true}. To show them, use /hp set."
+
+
 def any_to_fell(ledgers: Ledgers, picks: Iterable[Pick]) -> bool:
     return any(_at_zero_but_standing(ledgers[pick.character], pick) for pick in picks)
 
@@ -206,17 +213,12 @@ def _throws(ctx: TableContext, kind: Change, amount: str, *, hidden: bool) -> tu
 
 def _the_dead(ctx: TableContext, picks: list[Pick], *, hidden: bool) -> list[Pick]:
     """Those to leave out of a healing. If the table would learn of a death by that, the GM chooses."""
-    present, tests = EffectsByBearer(ctx), [each.is_dead for each in ctx.world.rulesets.values() if each.is_dead]
-
-    def is_dead(pick: Pick, knows: Callable[[AppliedEffect], bool]) -> bool:
-        effects = [each.effect for each in standing(present[pick.bearer], ctx.table.state.clock, knows)]
-        return any(test(effects) for test in tests)
-
+    present = EffectsByBearer(ctx)
     players = [each for each in picks if not each.character.is_npc]
-    dead = [each for each in players if is_dead(each, lambda _: True)]
+    dead = [each for each in players if healing.is_dead(ctx, present[each.bearer], GMS_ONLY)]
     if hidden:
         return dead
-    known = [each for each in players if is_dead(each, table_knows)]
+    known = [each for each in players if healing.is_dead(ctx, present[each.bearer], TABLE)]
     if unknown := [each for each in dead if each not in known]:
         question = f"Dead, unknown to the table: {_listed(unknown)}. Players will see whom this leaves out."
         known += (

@@ -85,6 +85,8 @@ def add_npc(ctx: TableContext, name: str, count: int | None, *, may_exist: bool 
     if npc and count not in (None, npc.count):
         _confirm_cut(ctx, npc, count or 1)
         return resize(ctx, npc, count or 1), False
+    if npc and count and not may_exist:
+        raise UserError(f"{npc.name} is here already, and numbers {count}. For fresh ones, use /npc revive.")
     return (npc, False) if npc and may_exist else (add(ctx, name, None, count or 1), True)
 
 

@@ -153,7 +153,7 @@ def save(ctx: TableContext, ruleset: Ruleset, character: Character, sheet: Sheet
         )
     characters.save_sheet(ctx.db, character.id, ruleset.name, sheet)
     if HP in old.stats and old.stats[HP] != sheet.stats.get(HP):
-        healing.follow_maximum(ctx, character)
+        healing.follow_maximum(ctx, character, int(sheet.stats.get(HP, 0)) - int(old.stats[HP]))
 
 
 def stats_text(stats: Changes | Stats) -> str:

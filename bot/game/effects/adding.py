@@ -63,8 +63,8 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     advice = "An NPC's effects are hidden. For damage that the table sees, use “inflicts”." if is_unseen else ""
     if wanted.hidden is False and any(pick.character.is_npc for pick in picked.picks):
         advice = "An NPC's effects begin hidden, whatever “hidden” says. /gm reveal shows this one to the table."
-    if (wanted.hidden or picked.secret) and changes_saves(effect) and not only_npcs:
-        advice = "While hidden, it counts only in blind, secret and mixed saves. Of others, you are told."
+    if (wanted.hidden or picked.secret) and changes_saves(effect) and not only_npcs:  # There is no public card.
+        working += " But while it is hidden, only blind, secret and mixed saves count it. Of others, you are told."
     advice = "It stays hidden. /gm reveal shows it, and hidden:False adds an open one." if stays_hidden else advice
     if wanted.duration and not all(_lasts_as_asked(ctx, each.effect, effect) for each in added):
         working += " One that was there already keeps its own duration, which a player can't shorten."

@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from bot.game.context import TableContext
 from bot.game.effects import changes
 from bot.game.effects.bearers import EffectsByBearer
+from bot.game.effects.standing import standing
 from bot.game.roster.ledger import Ledger, Step
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, is_known
 from bot.store import characters, tables
-from bot.store.records import AppliedEffect, Character
+from bot.store.records import AppliedEffect, Character, HpEntry
 
 _CAUSE = "healing"
 
@@ -23,8 +24,7 @@ def follow_ledger(ctx: TableContext, ledger: Ledger, member: int, present: list[
     marks = [each for each in present if each.effect.ends_on_healing]
     if not marks or not ledger.maximum:
         return
-    owner_id = ledger.character.owner_id
-    readers: list[KnownTo] = [TABLE, *([(owner_id,)] if owner_id else []), GMS_ONLY]
+    readers = _readers(ledger)
     steps = {reader: ledger.steps(member, reader) for reader in readers}
     wanted = []
     for mark in marks:
@@ -44,14 +44,40 @@ def follow_ledger(ctx: TableContext, ledger: Ledger, member: int, present: list[
                 changes.land(ctx, ending, present)
 
 
-def follow_maximum(ctx: TableContext, character: Character) -> None:
+def follow_maximum(ctx: TableContext, character: Character, by: int) -> None:
     """A sheet's `hp` has changed, and with it the totals at every table where the character plays."""
     for table_id in {ctx.table.id, *characters.places(ctx.db, character.id)}:
         table = ctx.table if table_id == ctx.table.id else tables.get(ctx.db, table_id)
         there = ctx if table in (None, ctx.table) else replace(ctx, table=table, ledgers={})
         ledger, present = Ledger(there, character), EffectsByBearer(there)
         for member in range(1, character.count + 1):
+            if by > 0:
+                _keep_the_dead_at_zero(there, ledger, present[character.id, member], by)
             follow_ledger(there, ledger, member, present[character.id, member])
+
+
+def is_dead(ctx: TableContext, present: list[AppliedEffect], reader: KnownTo) -> bool:
+    """For one bearer's effects, as far as the table, or one player, or a GM knows."""
+    effects = [each.effect for each in _known(ctx, present, reader)]
+    return any(each.is_dead(effects) for each in ctx.world.rulesets.values() if each.is_dead)
+
+
+def _known(ctx: TableContext, present: list[AppliedEffect], reader: KnownTo) -> list[AppliedEffect]:
+    return standing(present, ctx.table.state.clock, lambda each: not reader or is_known(each.known_to, reader[0]))
+
+
+def _readers(ledger: Ledger) -> list[KnownTo]:
+    """From the one who knows least."""
+    owner_id = ledger.character.owner_id
+    return [TABLE, *([(owner_id,)] if owner_id else []), GMS_ONLY]
+
+
+def _keep_the_dead_at_zero(ctx: TableContext, ledger: Ledger, present: list[AppliedEffect], gain: int) -> None:
+    """A greater maximum would undo their fall, and with it the saves that killed them."""
+    for reader in [each for each in _readers(ledger) if is_dead(ctx, present, each)][:1]:
+        first = next(each for each in _known(ctx, present, reader) if each.effect.ends_on_healing)
+        if first.at_zero:
+            ledger.add(HpEntry(first.member, "damage", gain, reader), first.order, at=first.began)
 
 
 def reveal(ledger: Ledger, revealed: Iterable[AppliedEffect], user_id: int) -> None:

@@ -1,4 +1,4 @@
-"""Tells the asker, and the table, of a change to effects."""
+"""Tells of a change to effects: the asker, the table, and any player who alone knows of one."""
 
 from collections.abc import Iterable
 
@@ -25,6 +25,11 @@ def report(
     With `discreet`, a GM is answered in private even if nothing hidden was touched, or the form would tell.
     """
     applied = list(applied)
+    # A running tally is left out, since its wording may draw on saves that the player doesn't know of.
+    private = [each for each in applied if not table_knows(each) and not each.effect.ends_on_healing]
+    for user_id in dict.fromkeys(user_id for each in private for user_id in each.known_to):
+        known = listing.views(ctx, (each for each in private if user_id in each.known_to), for_gm=False)
+        outbox.tell_player(ctx, user_id, EffectsChanged(title, tuple(known), in_force))
     visible = tuple(listing.views(ctx, filter(table_knows, applied), for_gm=False))
     public = EffectsChanged(title, visible, in_force, remark) if visible else None
     if public and not ctx.backstage and not (discreet and ctx.is_gm):

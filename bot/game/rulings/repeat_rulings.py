@@ -60,7 +60,7 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
 def _same_save_among(earlier: list[AppliedEffect], save: Repeat, first: RollSet) -> Repeat | None:
     """That of the version that is left when a landing is taken back, if its repeats could have been the same."""
     left = max(earlier, key=lambda each: each.order, default=None)
-    repeat = left.effect.repeat if left and left.origin is first.secrecy else None
+    repeat = left.effect.repeat if left and policy.is_as_secret_as(left, first) else None
     return repeat if repeat and repeat.is_asked_by(save.ruleset, save.roll_type, save.options) else None
 
 

@@ -12,6 +12,7 @@ from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.publishing import Revision, charge_for_cards
 from bot.game.rolls.resolver import Resolver
+from bot.game.roster import who
 from bot.game.roster.ledger import Ledger
 from bot.game.rulings.rulings import conclude, select
 from bot.game.secrecy import policy
@@ -22,9 +23,13 @@ from bot.store.records import EVERYONE, Destination, Kind
 from bot.text import listing
 
 
-def reveal(ctx: TableContext, reference: str, user_id: int | None) -> Replies:
+def reveal(ctx: TableContext, reference: str, user_id: int | None, whose: str | None = None) -> Replies:
     """Show rolls in full, with their effects and their damage, to one player or to the table."""
     roll_set, rolls = select(ctx, reference, "reveal a roll")
+    if whose:
+        named = {pick.bearer for pick in who.pick(ctx, whose, fallen=True).picks}
+        if not (rolls := [roll for roll in rolls if roll.bearer in named]):
+            raise UserError("Nobody in “who” has a roll in that save.")
     later = " Rolls that are still to come stay hidden until you reveal them." * any(roll.waiting for roll in rolls)
     rolls = [roll for roll in rolls if roll.result]
     if not rolls:

@@ -259,6 +259,11 @@ def for_repeat(applied: AppliedEffect) -> Secrecy:
     return origin if table_sees_outcome(origin) and not is_hidden(applied.known_to) else Secrecy.SECRET
 
 
+def is_as_secret_as(applied: AppliedEffect, roll_set: RollSet) -> bool:
+    """Whether the save that earned an effect had the same secrecy."""
+    return applied.origin is roll_set.secrecy
+
+
 def may_show_target_of(repeat: RollSet, applied: AppliedEffect) -> bool:
     return for_repeat(applied) is repeat.secrecy
 

@@ -8,6 +8,7 @@ from bot.text import clip, closest, fold, normal
 
 ALL = "all"
 PHYSICAL = "physical"
+EVASION_ADVICE = "Evasion is an effect: use /effect add defence:evasion, and name its save in “against”."
 _WEAPON_TYPES = ("bludgeoning", "piercing", "slashing")
 # The types that a label can name, each with the other words that plainly mean it.
 _ELEMENTS = {
@@ -65,6 +66,8 @@ def read_type(text: str, *, allow_new: bool = False) -> str:
     name = key[1:-1].strip() if marked else key
     if found := known_type(name):
         return found
+    if key == "evasion":
+        raise UserError(EVASION_ADVICE)
     if '"' not in key and (guess := closest(name, _BY_WORD, cutoff=0.75)):
         raise UserError(f'Did you mean {_BY_WORD[guess]}? For a type of your own, write ["{clip(name, 40)}"].')
     name = name.strip('" ')

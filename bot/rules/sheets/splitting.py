@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from bot.errors import UserError
-from bot.rules.notation.damage_types import known_type
+from bot.rules.notation.damage_types import EVASION_ADVICE, known_type
 from bot.rules.sheets.stat import LONGEST_LIST, Defence, ListStat, Maximum, Stat
 from bot.text import clip, normal
 
@@ -53,9 +53,7 @@ _VALUE_FIRST = re.compile(_A_WHOLE_ENTRY.format(r"(?<!\d,)(\d{1,5}) ([^\W\d][^\d
 _TYPE_FIRST = re.compile(_A_WHOLE_ENTRY.format(r"([^\W\d]{3,12}) ([^\W\d]{6,16})( \d{1,4})?"))
 _SAVE_AFTER_A_SCORE = re.compile(r"(?i)\b([^\W\d]{3,12}):? (\d\d?)(?:,? | ?\()save:? ([+-]\d\d?)\)?")
 _KEPT_ELSEWHERE = {
-    re.compile(
-        r"\bevasion\b", re.IGNORECASE
-    ): "Evasion is an effect: use /effect add defence:evasion, and name its save in “against”.",
+    re.compile(r"\bevasion\b", re.IGNORECASE): EVASION_ADVICE,
     re.compile(r"\b(?:temp\w*|current) h(?:p|it points)\b", re.IGNORECASE): "A sheet holds only the maximum: see /hp.",
 }
 
