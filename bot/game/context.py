@@ -138,7 +138,11 @@ class TableContext(Struct):
 
     def require_gm(self, to: str) -> None:
         if not self.is_gm:
-            hint = "Ask yours; /gm list shows who that is." if self.table.has_any_gm else "Appoint one with /gm add."
+            hint = (
+                "Ask yours; /gm list shows who that is."
+                if self.table.has_any_gm
+                else "Press I'm the GM in /help, or use /gm add."
+            )
             at = self.invoker
             here = at.table_id and at.guild_id and tables.covering(self.db, at.parent_id, at.category_id, at.guild_id)
             if here and here.id != self.table.id:

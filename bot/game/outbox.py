@@ -74,7 +74,9 @@ def announce_apart(ctx: TableContext, own: Notice, public: Notice | None) -> Rep
     if public is None:
         return tell(ctx, own)
     owe(ctx, channel(ctx.public_channel()), public)
-    return with_remark([Reply(own)] if own == public else tell(ctx, own), _told(ctx))
+    if own != public:
+        return with_remark(tell(ctx, own), _told(ctx))
+    return with_remark([Reply(own)], _told(ctx)) if ctx.backstage else say("Posted.")
 
 
 def _told(ctx: TableContext) -> str:

@@ -575,3 +575,18 @@ async def test_a_gm_who_gives_away_a_wounded_npc_is_told_what_its_player_does_no
 async def test_refusals_name_the_way_forward(fight):
     assert "numbers 3" in await fight.gm.refused("npc add", name="Goblin", count=3)
     assert "defence:evasion" in await fight.bob.refused("sheet", stats="resistant fire, evasion")
+
+
+@pytest.mark.parametrize(("answer", "outcome"), [("Yes, skip those", "Failure"), ("No", "Success")])
+async def test_a_face_typed_for_someone_immune_does_not_pass_unasked_to_the_next(fight, answer, outcome):
+    await fight.gm.ok("effect add", who="Mira", name="Ring", immune=True, against="Paralyzed")
+    asked = await save(fight, "Mira, Tor", 18, 2, inflicts="Paralyzed, 1d4 rounds")
+    await fight.gm.press(asked, answer)
+    assert (await fight.gm.last_roll())["outcome"] == outcome
+
+
+async def test_healing_a_group_leaves_its_fallen_down(fight):
+    await save(fight, "Goblin", 2, 2, 20, damage="10")
+    assert "Left out, down: Goblin 1 and Goblin 2" in await fight.gm.ok("hp heal", who="Goblin", amount="2")
+    await fight.gm.ok("hp heal", who="Goblin 2", amount="2")
+    assert list((await totals(fight.gm)).values())[2:] == [0, 2, 7]

@@ -12,7 +12,7 @@ async def names(reader):
 
 
 async def test_each_is_its_own_effect_and_the_damage_goes_with_the_one_that_names_it(fight):
-    assert "Now Poisoned (−2 to saves, 3 poison each round) and Prone, save ends" in await save(
+    assert "Now Poisoned (−2 to saves, 3 poison each round) and Prone; both: save ends" in await save(
         fight, "Tor", 2, inflicts=BOTH
     )
     assert await names(fight.bob) == ["Poisoned", "Prone"]

@@ -218,7 +218,8 @@ async def test_revulsion_lasts_a_month(game):
 
 async def test_a_calm_reaction_becomes_the_threatening_one_in_its_row(game):
     await horror(game, -2)
-    assert "Aversion" in await game.gm.ok("skill fear", action="escalate")
+    await game.gm.ok("skill fear", action="escalate")
+    assert "Aversion" in game.card
     listed = await game.ann.ok("effect list")
     assert "Aversion" in listed
     assert "rage" not in listed.text.lower()

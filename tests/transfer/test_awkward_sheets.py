@@ -270,7 +270,7 @@ def test_a_second_table_may_have_its_names_in_another_column():
     assert [(each.name, each.npc_count) for each in reading.characters] == [("Cora", None), ("Orc", 3)]
 
 
-@pytest.mark.parametrize(("heading", "no", "yes"), [("NPC", "no", "Yes"), ("NPC?", "", "x"), ("Type", "PC", "Monster")])
+@pytest.mark.parametrize(("heading", "no", "yes"), [("NPC", "no", "Yes"), ("NPC?", "", "✓"), ("Type", "PC", "Monster")])
 def test_a_column_can_say_who_is_an_npc(heading, no, yes):
     text = f"Name,{heading},DEX\nAria,{no},14\nOgre,{yes},8\n"
     assert [each.is_monster for each in read(text, chosen=D20).characters] == [False, True]

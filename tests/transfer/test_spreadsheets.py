@@ -250,3 +250,8 @@ def test_a_cell_that_shows_a_sign_is_read_with_it(number_format):
     book.active["B2"].number_format = number_format
     book.save(saved)
     assert stats(read(saved.getvalue(), preferred=D20)) == {"Zz": {"hp": 20}}
+
+
+def test_a_tabs_title_can_say_that_it_holds_npcs():
+    data = workbook(Party=[["Name", "DEX", "HP"], ["Aria", 14, 20]], NPCs=[["Name", "DEX", "HP"], ["Spy", 12, 9]])
+    assert [each.is_monster for each in read(data, preferred=D20).characters] == [False, True]

@@ -17,7 +17,7 @@ from bot.game.notices import HitPointsChanged, HpView, Text
 from bot.game.outbox import Replies
 from bot.game.roster import who
 from bot.game.roster.ledger import Ledger, Ledgers
-from bot.game.roster.who import Pick
+from bot.game.roster.who import Pick, Picked
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo
 from bot.rules.check import Throw
 from bot.rules.damage import Taken
@@ -43,11 +43,14 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     lacking = list(dict.fromkeys(each.character.name for each in picked.picks if each not in picks))
     if not picks:
         raise UserError(f"{lacking[0]}'s sheet has no hp, so there is nothing to change. Add it, as in: hp 20.")
+    passed_over = [each for each in picks if kind != "damage" and _is_fallen_in_a_group(ledgers, picked, each)]
+    picks = [each for each in picks if each not in passed_over]
+    down = f"Left out, down: {_listed(passed_over)}. Name them, or use /npc revive." if passed_over else ""
     may_raise = kind != "damage" and len(picked.picks) > 1
     dead = _the_dead(ctx, picks, hidden=hidden or picked.secret) if may_raise else []
     spared = f"Left out, dead: {_listed(dead)}. To bring someone back, name them alone." if dead else ""
     if not (picks := [each for each in picks if each not in dead]):
-        raise UserError(spared)
+        raise UserError(f"{spared} {down}".strip())
     seen = [] if hidden or picked.secret else [each for each in picks if not each.character.is_npc]
     throws = _throws(ctx, kind, _UNIT.sub("", normal(amount).strip()), hidden=not seen)
     were_down = [each for each in picks if ledgers[each.character].is_down(each.member)]
@@ -70,7 +73,7 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     without = f"Left out, with no hp: {in_words(lacking, most=6)}." if lacking else ""
     felled = [each for each in were_down if each not in raised]
     still = f"Still down, until /npc revive: {_listed(felled)}." if felled and kind == "heal" else ""
-    return outbox.with_remark(replies, picked.left_out, without, spared, still)
+    return outbox.with_remark(replies, picked.left_out, without, spared, down, still)
 
 
 class _Change:
@@ -211,6 +214,13 @@ def _throws(ctx: TableContext, kind: Change, amount: str, *, hidden: bool) -> tu
     return tuple(loose_dice.throw(ctx, part.dice, part.type, hidden=hidden) for part in parts)
 
 
+def _is_fallen_in_a_group(ledgers: Ledgers, picked: Picked, pick: Pick) -> bool:
+    """A group's name means those who are standing, though one of the fallen can be named by number."""
+    own = (each.members for each in picked.named if each.character_id == pick.character.id and not each.excluded)
+    is_named = pick.character.count == 1 or any(span and span[0] <= pick.member <= span[1] for span in own)
+    return not is_named and ledgers[pick.character].is_down(pick.member)
+
+
 def _the_dead(ctx: TableContext, picks: list[Pick], *, hidden: bool) -> list[Pick]:
     """Those to leave out of a healing. If the table would learn of a death by that, the GM chooses."""
     present = EffectsByBearer(ctx)
@@ -219,12 +229,11 @@ def _the_dead(ctx: TableContext, picks: list[Pick], *, hidden: bool) -> list[Pic
     if hidden:
         return dead
     known = [each for each in players if healing.is_dead(ctx, present[each.bearer], TABLE)]
-    if unknown := [each for each in dead if each not in known]:
-        question = f"Dead, unknown to the table: {_listed(unknown)}. Players will see whom this leaves out."
-        known += (
-            unknown if ctx.ask("dead", question, {"yes": "Leave them dead", "no": "Bring them back"}) == "yes" else []
-        )
-    return known
+    if not (unknown := [each for each in dead if each not in known]):
+        return known
+    question = f"Dead, unknown to the table: {_listed(unknown)}. Players will see whom this leaves out."
+    answer = ctx.ask("dead", question, {"yes": "Leave them dead", "no": "Bring them back"})
+    return known + unknown if answer == "yes" else known
 
 
 def _at_zero_but_standing(ledger: Ledger, pick: Pick) -> bool:

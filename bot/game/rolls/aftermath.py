@@ -10,9 +10,7 @@ from bot.game.effects import earned, healing
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.inheritance import correct_later_landings
 from bot.game.effects.recounting import Recount
-from bot.game.effects.standing import (
-    as_it_was,
-)
+from bot.game.effects.standing import as_it_was
 from bot.game.rolls import conditions
 from bot.game.rolls.rollers import continued_effect
 from bot.game.roster.ledger import Ledger, Ledgers

@@ -26,9 +26,10 @@ from bot.rules.roll_type import RollType, assemble
 from bot.rules.setup import Consequences
 from bot.store import characters
 from bot.store.records import AppliedEffect, Condition, HiddenOutcome, Roll, RollSet
-from bot.text import fold
+from bot.text import fold, listing
 
 _SPARE_FACES = 3
+_IMMUNE_FACES = "faces for the immune"
 _NEEDLESS = "This doesn't count: there was no need to roll it."
 _HEALED_UNSEEN = "They have hit points again, so there was no need to roll."
 MOOT = "This doesn't count: what it was rolled against had ended, or never began."
@@ -114,7 +115,7 @@ class Resolver:
 
     def play(self, rolls: Sequence[tuple[Roll, Prepared]], dice: DiceSource) -> None:
         """Roll for the first time. Typed faces go to the rollers, then the attack, the damage and any duration."""
-        thrown = [self._throw(roll, prepared, self._source(roll, dice)) for roll, prepared in rolls]
+        thrown = self._throw_each(rolls, dice)
         self._throw_shared(dice)
         if dice.typed:  # Someone may have thrown real dice for a roll that turned out to need none.
             dice.typed.expect_none_left(_SPARE_FACES * sum(each.reading is None for each in thrown))
@@ -176,6 +177,30 @@ class Resolver:
 
     def _shared_source(self, dice: DiceSource) -> Source:
         return dice.source(policy.public_shared_dice(self.roll_set))
+
+    def _throw_each(self, rolls: Sequence[tuple[Roll, Prepared]], dice: DiceSource) -> list[Thrown]:
+        """Faces that were typed for someone who turns out to be immune mustn't pass to other dice."""
+        thrown, immune, has_their_faces = [], [], self.ctx.invoker.answers.choices.get(_IMMUNE_FACES) == "yes"
+        for roll, prepared in rolls:
+            thrown.append(self._throw(roll, prepared, self._source(roll, dice)))
+            if dice.typed and prepared.setup.automatic == IMMUNE and not thrown[-1].throws:
+                immune.append(roll.full_name)
+                if has_their_faces:
+                    throw_dice(prepared.setup, self._source(roll, dice))
+        if (
+            immune
+            and dice.typed
+            and dice.typed.remaining
+            and (any(each.throws for each in thrown) or self._has_shared_dice())
+        ):
+            question = f"Immune, and needing no dice: {listing(immune, most=6)}. Does “rolled” have faces for them?"
+            self.ctx.ask(_IMMUNE_FACES, question, {"yes": "Yes, skip those", "no": "No"})
+        return thrown
+
+    def _has_shared_dice(self) -> bool:
+        is_attack = self.target is not None and not isinstance(self.target.amount, int)
+        durations = (each.duration and each.duration.dice for each in self.kind.conditions())
+        return is_attack or any(durations) or any(part.dice.cost for part in self.kind.damage_parts())
 
     def _throw(self, roll: Roll, prepared: Prepared, source: Source) -> Thrown:
         automatic, secrecy = prepared.setup.automatic, self.roll_set.secrecy

@@ -173,7 +173,7 @@ class _Passage:
         self._read_effects()
 
     def settle_unanswered(self, *, roll: bool) -> None:
-        if self.repeats.settle_unanswered(self.repeating, self._present, roll=roll):
+        if self.repeats.settle_unanswered(self.repeating, self._by_bearer, roll=roll):
             self._read_effects()
 
     def step(self, seconds: int, *, ticks: bool, with_cards: bool) -> None:

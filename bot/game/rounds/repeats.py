@@ -1,5 +1,8 @@
 """Saves that come round again."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from msgspec import Struct, json
 from msgspec.structs import replace
 
@@ -53,7 +56,9 @@ class Repeats:
         self._unposted: list[RollSet] = []
         self.problems: dict[str, None] = {}
 
-    def settle_unanswered(self, repeating: list[_Bearing], present: list[AppliedEffect], *, roll: bool) -> bool:
+    def settle_unanswered(
+        self, repeating: list[_Bearing], present: Mapping[Any, list[AppliedEffect]], *, roll: bool
+    ) -> bool:
         """Excuse those whose condition isn't among the `repeating`, and perhaps roll the rest. False if none waited."""
         ctx = self._ctx
         visible: dict[object, _Bearing] = {
@@ -62,10 +67,10 @@ class Repeats:
         unanswered = [each for each in pending.open_repeats(ctx) if each.ruleset in ctx.world.rulesets]
         for roll_set in unanswered:
             revision, group, rolled = publishing.Revision(ctx, roll_set), [], list[Roll]()
-            # If a ruling has taken a condition back, an earlier one of its name may be left, with another save.
-            asking = visible.keys() & {(e.bearer, e.effect.key) for e in present if _could_ask_for(roll_set, e)}
             for each in [each for each in roll_set.rolls if each.waiting]:
-                if found := [visible[each.bearer, key] for key in each.repeats if (each.bearer, key) in asking]:
+                # If a ruling has taken a condition back, an earlier one of its name may be left, with another save.
+                asking = {e.effect.key for e in present.get(each.bearer, ()) if _could_ask_for(roll_set, e)}
+                if found := list(filter(None, (visible.get((each.bearer, k)) for k in each.repeats if k in asking))):
                     group.append(_Due(found[0][0], [applied for _, applied in found]))
                 else:
                     answers.excuse([each])

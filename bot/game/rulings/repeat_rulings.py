@@ -39,8 +39,8 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
     for (cause, key), save in (pair for pair in before.items() if pair[0] not in now):
         roll = rolls[cause]
         earlier = [each for each in aftermath.effects_on(roll) if each.effect.key == key and each.order < roll.order]
-        if not earlier and (target := first.amended_target_of(roll)) is not None:
-            moot[cause, key] = replace(save, target=target)
+        if not earlier and (amended := _as_amended(save, first, roll)) != save:
+            moot[cause, key] = amended
         elif same := _same_save_among(earlier, save, first):
             current[cause, key] = same
     saves = moot | current
@@ -55,6 +55,14 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
     for roll in ruled if later else ():
         aftermath.note_totals_again(roll)
     return about_overturned(overturned)
+
+
+def _as_amended(save: Repeat, first: RollSet, roll: Roll) -> Repeat:
+    """For a condition that no longer lands, so that its repeats' cards agree with the first."""
+    target = first.amended_target_of(roll)
+    bonus = first.amended.get("bonus") if roll.amended_bonus is None else roll.amended_bonus
+    options = save.options | ({} if bonus is None else {"bonus": bonus})
+    return replace(save, target=save.target if target is None else target, options=options)
 
 
 def _same_save_among(earlier: list[AppliedEffect], save: Repeat, first: RollSet) -> Repeat | None:

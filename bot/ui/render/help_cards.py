@@ -71,6 +71,7 @@ def _for_a_gm(reader: Reader) -> list[str]:
         f"Monsters: {monsters}",
         f"A lasting condition: {_example(reader, 'save', lasting)}",
         "Tick it, and ask for the next saves: `/time round`",
+        "Afterwards: `/time end-encounter`, then **/hp heal** and **/effect remove**.",
         f"Unseen: {_example(reader, 'save', f'{save} who:{name} secrecy:secret')}",
         "Hidden results come to your DMs and to `/gm inbox`. **Ruling…** on your copy puts a mistake right.",
         f"Also `/pending`, `/hp list`, `/table settings`, `/{reader.ruleset.name} rules` and **/character import**.",

@@ -94,7 +94,7 @@ def target_line(target: Throw, limit: int) -> str:
 
 def damage_rolled(throws: Sequence[Throw]) -> str:
     """`2d6 (3, 4) = 7 fire + 2 cold`, as plain text."""
-    has_sums = any(not each.faces and each.dice and not each.dice.isdecimal() for each in throws[1:])
+    has_sums = any(each.dice and not each.dice.isdecimal() for each in throws[1:])  # `7 + d6 6 = 6` would mislead.
     return (", and " if has_sums else " + ").join(
         f"{amount(replace(each, name='', total=max(0, each.total)))} {each.name}".strip() for each in throws
     )
@@ -128,11 +128,11 @@ def condition_text(conditions: Sequence[Condition], round_seconds: int) -> str:
     lasts = duration_text(first.seconds, round_seconds) if first.seconds is not None else ""
     rolled = ", ".join(throw.shown for throw in first.duration_dice)
     lasts = "until the encounter ends" if first.until_encounter_ends else f"{lasts} ({rolled})" if rolled else lasts
-    parts = [first.name, lasts, _what_it_does(first)]
     if len(conditions) > 1:
         names = [f"{each.name} ({does})" if (does := _what_it_does(each)) else each.name for each in conditions]
-        parts = [listing(names), lasts]
-    return ", ".join(filter(None, (*parts, "save ends" * first.save_ends)))
+        shared = ", ".join(filter(None, (lasts, "save ends" * first.save_ends)))
+        return listing(names) + f"; {'both' if len(names) == 2 else 'all'}: {shared}" * bool(shared)
+    return ", ".join(filter(None, (first.name, lasts, _what_it_does(first), "save ends" * first.save_ends)))
 
 
 def _what_it_does(condition: Condition) -> str:

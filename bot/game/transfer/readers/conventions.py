@@ -79,9 +79,9 @@ def settled(record: Record, labels: Labels) -> Record:
 
 def _says_npc(key: str, text: str) -> bool | None:
     """For a column such as `NPC` with yes or no, or `Type` with PC or NPC. None for any other."""
-    if key.removeprefix("is ").rstrip("?") == "npc":
-        return (SWITCHES | {"x": True}).get(fold(text))
-    return _SIDES.get(fold(text)) if key in ("type", "kind", "side", "role", "pc/npc") else None
+    if key.removeprefix("is ").rstrip("?") == "npc" and whole_number(text) in (None, 0, 1):
+        return SWITCHES.get(fold(text), fold(text) not in (*BLANKS, "pc", "✗", "☐"))  # Any other mark is a tick.
+    return _SIDES.get(fold(text).partition(" (")[0]) if key in ("type", "kind", "side", "role", "pc/npc") else None
 
 
 def with_current_hp_marked(labels: list[str]) -> list[str]:

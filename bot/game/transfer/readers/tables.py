@@ -31,6 +31,7 @@ _COUNTS = ("count", "qty", "quantity", "how many", "number appearing", "no appea
 _ALSO_NAMES = {"will", "dex", "al"}
 _MODIFIERS = ("mod", "mods", "modifier")
 _UNNAMED_TAB = re.compile(r"[^\W\d]+ ?\d+|sheet|.*character sheet.*", re.IGNORECASE)
+_TABS_OF_NPCS = frozenset({"npcs", "monsters", "enemies", "foes", "bestiary"})
 
 
 def in_text(text: str, labels: Labels) -> list[Record]:
@@ -66,6 +67,7 @@ def in_workbook(tabs: dict[str, Grid], labels: Labels) -> list[Record]:
         for record in on_tab:
             if not record.name and not record.place and not _UNNAMED_TAB.fullmatch(title):
                 record.name = title
+            record.is_monster |= label_key(title) in _TABS_OF_NPCS
             if len(tabs) > 1:
                 record.place = f"{record.place} of {title}" if record.place else f"Tab {title}"
             records.append(record)
