@@ -26,7 +26,6 @@ _SECRECY = forms.choice(
     "secrecy", "The table's usual if left out", [name for name in get_args(SecrecyName) if name != "secret"]
 )
 _DEADLINE = forms.text_box("deadline", f"A new one, from now: 24h, or {managing.NO_DEADLINE}")
-_MOST_CHOICES = 25
 
 
 class Calls(Cog):
@@ -65,7 +64,7 @@ class Calls(Cog):
     @on_press("manage")
     async def manage(self, ctx: InteractionContext, code: str) -> None:
         actions, savers = await ctx.read(managing.choices, code)
-        ids = {pick.name: pick.character.id for pick in savers[:_MOST_CHOICES]}
+        ids = {pick.name: pick.character.id for pick in savers[: forms.MOST_CHOICES]}
         fields = [
             forms.choice("action", "With nobody chosen, it is for all who are waiting", actions, required=True),
             *([forms.choice("savers", "Tick any number", list(ids), many=True)] if ids else []),

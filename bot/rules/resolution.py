@@ -11,11 +11,13 @@ from msgspec.structs import replace
 from bot.dice import Expression, Rolled
 from bot.rules.check import IMMUNE, Draw, Grade, Purpose, Term, Throw
 from bot.rules.damage import DamageRules, Share, Taken, take_all
+from bot.rules.effects import Effect
 from bot.rules.matching import Tags, wards_off
 from bot.rules.odds import stored_chance, success_chance
 from bot.rules.roll_type import RollType
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Setup, Verdict
+from bot.rules.sheets.layout import CONDITION_IMMUNITIES
 from bot.text import listing
 
 Source = Callable[[Term, Purpose], Throw]
@@ -51,6 +53,8 @@ class Prepared(Struct, frozen=True):
     def warded_off(self) -> list[str]:
         """The conditions that can't land on this roller."""
         wards = [effect for effect in self.roller.effects if effect.immune]
+        if isinstance(listed := self.roller.stats.get(CONDITION_IMMUNITIES.name), str):
+            wards.append(Effect("", immune=True, against=listed))
         names = self.roll_type.condition_names() if wards else ()
         return [name for name in names if any(wards_off(effect, name) for effect in wards)]
 

@@ -54,6 +54,10 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Sentences for whoever asked, about options that are allowed but make no difference here."""
         return []
 
+    def doubt(self, rollers: Sequence[Roller]) -> "Doubt | None":
+        """What to ask the GM before these roll, if an option that was left out would change a result."""
+        return None
+
     def family(self) -> str:
         """Where one roll type serves several sets of rules, which of them. Alternatives must agree on it."""
         return ""
@@ -83,6 +87,10 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def label(self) -> str | None:
         """What is resisted."""
         return None
+
+    def danger(self) -> str | None:
+        """The label or, with none, a name that effects can match and that no card shows."""
+        return self.label()
 
     def needs_dice(self) -> bool:
         """False if nobody rolls, whoever they are."""
@@ -182,7 +190,7 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         other_kinds = keywords(self.kinds) - own
         return Tags(
             words | riders,
-            self.label() or "",
+            self.danger() or "",
             scopes,
             self.is_save,
             other_kinds,
@@ -255,6 +263,11 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
             raise UserError(f"Leave out {quoted(given)}: {because}.")
 
 
+class Doubt(Struct, frozen=True):
+    question: str
+    answers: dict[str, Stats]  # Each button's label, and the options that it gives.
+
+
 R = TypeVar("R")
 
 
@@ -272,9 +285,13 @@ class Save(RollType, frozen=True, kw_only=True):
     against: Against = None
     damage: Damage = None
     inflicts: Condition = None
+    preset: str | None = None  # The name of the GM's preset that it came from.
 
     def label(self) -> str | None:
         return self.against
+
+    def danger(self) -> str | None:
+        return self.against or self.preset
 
     def damage_text(self) -> str | None:
         return self.damage

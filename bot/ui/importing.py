@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from pathlib import PurePath
+from typing import Any
 
 import discord
+from msgspec.structs import replace
 
+from bot.errors import UserError
 from bot.game.characters import sheets, transfer
 from bot.game.roster.naming import MAX_NAME
 from bot.game.transfer.reading import CODE_PAGES, Reading, read_file
-from bot.game.transfer.records import MAX_FILE
+from bot.game.transfer.records import MAX_FILE, Incoming
+from bot.options import Field
 from bot.rules.ruleset import Ruleset
 from bot.text import clip, listing, plural
 from bot.ui.interactions import forms, paging, prompts
@@ -24,6 +28,7 @@ from bot.ui.render.message import Button, pages, say
 
 _REASONS_SHOWN_FIRST = 5
 _CODE_PAGES_WITH_BUTTONS = 2
+_NPCS, _LEAVE_OUT = "NPCs", "leave out"
 
 
 async def begin(ctx: InteractionContext, file: discord.Attachment, chosen: Ruleset | None, npcs: bool | None) -> None:
@@ -43,7 +48,7 @@ class _Import:
 
     async def show(self, ctx: InteractionContext, code_page: str = next(iter(CODE_PAGES))) -> None:
         self.once.check()
-        preferred, is_gm = await ctx.read(lambda table: (table.ruleset, table.is_gm))
+        preferred = await ctx.read(lambda table: table.ruleset)
         rulesets = list(ctx.bot.world.rulesets.values())
         async with ctx.bot.limiter.slow_job(ctx.interaction.user.id):
             reading = await asyncio.to_thread(
@@ -57,8 +62,12 @@ class _Import:
             )
         if not reading.needs_preview:
             return await self._store(ctx, reading)
+        await self._preview(ctx, reading, code_page)
+
+    async def _preview(self, ctx: InteractionContext, reading: Reading, code_page: str) -> None:
+        self.once.check()
         forecast = await ctx.read(transfer.foresee, reading.characters, self.npcs)
-        lines = chain(_about_code_page(reading, code_page), _preview(reading, forecast, self.npcs, is_gm))
+        lines = chain(_about_code_page(reading, code_page), _forecast_lines(reading, forecast, self.npcs))
         preview = await asyncio.to_thread(pages, f"{plural(len(forecast.accepted), 'character')} to import", lines)
 
         async def loaded(_: InteractionContext) -> list[discord.Embed]:
@@ -66,8 +75,40 @@ class _Import:
 
         store = partial(self.once.run, handler=partial(self._store, reading=reading, foreseen=forecast))
         rows = [[ctx.later("Import", store, discord.ButtonStyle.primary)]]
+        if _can_be_listed(forecast) and (fields := self._choices(forecast)):
+            chosen = partial(self._choose, reading=reading, forecast=forecast, code_page=code_page)
+            npcs = [each.name for each, exists in forecast.accepted if each.is_monster and not exists]
+            ask = partial(prompts.ask, title="Import", fields=fields, submitted=chosen, filled={_NPCS: npcs})
+            rows[0].append(ctx.later("Choose…", ask))
         rows += [self._other_code_pages(ctx, code_page)] if reading.code_pages else []
         await paging.show(ctx, loaded, list, lambda _: rows, in_place=True)
+
+    def _choices(self, forecast: transfer.Forecast) -> list[Field]:
+        names = [each.name for each, _ in forecast.accepted]
+        new = [each.name for each, exists in forecast.accepted if not exists]
+        npcs = forms.choice(_NPCS, "Their sheets and hit points are yours alone", new, many=True)
+        left_out = forms.choice(_LEAVE_OUT, "These aren't imported", names, many=True)
+        return [npcs] * bool(new and forecast.by_gm and self.npcs is None) + [left_out] * (len(names) > 1)
+
+    async def _choose(
+        self,
+        ctx: InteractionContext,
+        answers: dict[str, Any],
+        reading: Reading,
+        forecast: transfer.Forecast,
+        code_page: str,
+    ) -> None:
+        npcs, left_out = answers.get(_NPCS, ()), answers.get(_LEAVE_OUT, ())
+        asked = {name for field in self._choices(forecast) if field.name == _NPCS for name in field.choices}
+
+        def as_chosen(each: Incoming) -> Incoming:
+            is_npc = each.name in npcs
+            return replace(each, is_monster=is_npc, npc_count=each.npc_count if is_npc else None, may_be_a_foe=False)
+
+        kept = [as_chosen(e) if e.name in asked else e for e in reading.characters if e.name not in left_out]
+        if len(left_out) == len(forecast.accepted):
+            raise UserError("That leaves nobody to import.")
+        await self._preview(ctx, replace(reading, characters=kept), code_page)
 
     async def _store(
         self, ctx: InteractionContext, reading: Reading, foreseen: transfer.Forecast | None = None
@@ -103,15 +144,20 @@ def _about_code_page(reading: Reading, code_page: str) -> Iterator[str]:
             yield f"Check: {escape(listing(doubtful, most=10), 600)}."
 
 
-def _preview(reading: Reading, forecast: transfer.Forecast, npcs: bool | None, is_gm: bool) -> Iterator[str]:
+def _can_be_listed(forecast: transfer.Forecast) -> bool:
+    return len({each.name for each, _ in forecast.accepted}) == len(forecast.accepted) <= forms.MOST_CHOICES
+
+
+def _forecast_lines(reading: Reading, forecast: transfer.Forecast, npcs: bool | None) -> Iterator[str]:
     reasons = [f"• {escape(reason, 400)}" for reason in (*forecast.refused, *reading.left_out)]
     yield from reasons[:_REASONS_SHOWN_FIRST]
     new = (each for each, is_update in forecast.accepted if not is_update)
-    if is_gm and npcs is None and not all(transfer.becomes_npc(each, npcs, by_gm=True) for each in new):
-        yield "Those not marked NPC are players' characters. If they are foes, import with `npcs:True`."
+    if forecast.by_gm and npcs is None and not all(transfer.becomes_npc(each, npcs, by_gm=True) for each in new):
+        how = "press **Choose…**" if _can_be_listed(forecast) else "import with `npcs:True`"
+        yield f"Those not marked NPC are players' characters, whose hit points the table sees. For foes, {how}."
     for each, is_update in forecast.accepted:
         count = f" ×{each.npc_count}" if (each.npc_count or 1) > 1 else ""
-        kind = f" (NPC{count})" if transfer.becomes_npc(each, npcs, by_gm=is_gm) else ""
+        kind = f" (NPC{count})" if transfer.becomes_npc(each, npcs, by_gm=forecast.by_gm) else ""
         stats = "; ".join(f"{ruleset.name}: {sheets.stats_text(sheet.stats)}" for ruleset, sheet in each.sheets.items())
         yield f"**{escape(each.name)}**{kind}{' (update)' if is_update else ''} {escape(stats, 700)}"
     yield from reasons[_REASONS_SHOWN_FIRST:]

@@ -194,3 +194,30 @@ async def test_a_graded_preset_can_be_made_a_save_for_half(game):
     await game.gm.ok("preset add", name="Cloud")
     await game.gm.ok("save", what="Cloud", on_success="half", rolled="45")
     assert "Takes **10**" in game.card
+
+
+async def test_effects_count_against_a_presets_name_which_stays_off_the_card(game):
+    await game.gm.ok("effect add", who="Tor", name="Brave", bonus="3", against="fear")
+    await game.gm.ok("preset add", name="Aura of fear", what="DEX", target=13)
+    await game.gm.ok("save", what="Aura of fear", who="Tor", rolled="10")
+    assert (await game.bob.last_roll())["total"] == 13
+    assert "Aura" not in game.card.text + str(await game.bob.export())
+
+
+async def test_a_percentile_bonus_is_earned_against_a_preset(game):
+    await game.gm.ok("table settings", ruleset="percentile")
+    await game.gm.ok("preset add", name="Hold", target=60)
+    await game.gm.ok("save", what="Hold", who="Tor", rolled="8")
+    await game.gm.ok("save", what="Hold", who="Tor", rolled="70")
+    assert (await game.bob.last_roll())["target"] == 70
+    assert "Hold" not in await game.bob.ok("effect list")
+
+
+@pytest.mark.parametrize(("answer", "total"), [("No, leave that out", 8), ("Yes, keep it", 13)])
+async def test_a_savers_own_cover_is_kept_only_if_the_gm_says_so(game, answer, total):
+    await game.gm.ok("skill sheet", who="Tor", stats="dexterity 0")
+    await game.gm.ok("skill save", who="Tor", kind="movement", difficulty=12, cover=50, prepared=True)
+    await game.gm.press(await game.gm.ok("preset add", name="Darts"), answer)
+    game.dice.load(4, 4)
+    await game.gm.ok("preset use", name="Darts", who="Tor")
+    assert (await game.gm.last_roll())["total"] == total

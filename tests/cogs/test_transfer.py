@@ -241,7 +241,7 @@ async def test_a_file_may_name_its_own_type_of_damage_as_a_sheet_does(game):
 async def test_a_lone_character_among_a_gms_monsters_stays_out_of_the_party(game):
     foes = b"Name,Qty,DEX,HP\nSkeleton,4,14,13\nVampire,,18,144"
     preview = await game.gm.ok("character import", file=("foes.csv", foes), ruleset="d20")
-    assert "If they are foes" in preview
+    assert "**Vampire** (NPC)" in preview
     await game.gm.press(preview, "Import")
     assert "Vampire" not in await game.ann.do("hp list")
 
@@ -282,3 +282,28 @@ async def test_a_row_that_could_be_an_npc_or_a_players_character_goes_to_neither
     await game.gm.press(await game.gm.ok("character import", file=page, ruleset="d20", npcs=True), "Import")
     assert "99" not in await game.ann.ok("d20 sheet")
     assert game.ann.dms == []
+
+
+async def test_where_a_file_marks_the_party_the_rest_are_npcs(game):
+    rows = b"Name,Type,DEX,HP\nKai,PC,14,13\nLu,PC,12,9\nVampire,Undead,18,144"
+    await game.gm.press(await game.gm.ok("character import", file=("all.csv", rows), ruleset="d20"), "Import")
+    listed = await game.ann.do("hp list")
+    assert ("Vampire" in listed, "Vampire" in await game.gm.ok("npc list")) == (False, True)
+
+
+async def test_a_gm_chooses_the_npcs_and_whom_to_leave_out(game):
+    rows = b"Name,DEX,HP\nKai,14,13\nLu,12,9\nVampire,18,144\nSpare,10,10"
+    preview = await game.gm.ok("character import", file=("all.csv", rows), ruleset="d20")
+    form = await game.gm.press(preview, "Choose…")
+    assert (await form.submit(leave_out=["Kai", "Lu", "Vampire", "Spare"])).refused
+    chosen = await (await game.gm.press(preview, "Choose…")).submit(NPCs=["Vampire"], leave_out=["Spare"])
+    assert "**Vampire** (NPC)" in chosen
+    await game.gm.press(chosen, "Import")
+    assert sorted(name for (name,) in game.sql("SELECT name FROM characters")) == [
+        "Kai",
+        "Lu",
+        "Mira",
+        "Tor",
+        "Vampire",
+    ]
+    assert "Vampire" not in await game.ann.do("hp list")

@@ -27,10 +27,12 @@ async def test_types_go_by_their_other_names_and_not_by_a_misleading_label(fight
         assert (await roll(fight, what="DEX", target=15, **options))["damage"] == taken
 
 
-async def test_degrees_of_one_condition_replace_each_other(fight):
+async def test_the_worse_degree_of_a_condition_stands_and_its_penalty_follows(fight):
+    await roll(fight, what="WIS", target=15, inflicts="Frightened 1, -1")
+    await roll(fight, what="WIS", target=15, inflicts="Frightened 3, until the end of her next turn")
     await roll(fight, what="WIS", target=15, inflicts="Frightened 2, -2")
-    await roll(fight, what="WIS", target=15, inflicts="Frightened 1, -1, until the end of her next turn")
-    assert (await roll(fight, what="WIS", target=15, rolled="10"))["total"] == 9
+    assert "Already Frightened 3, which is worse." in fight.card
+    assert (await roll(fight, what="WIS", target=15, rolled="10"))["total"] == 7
     await fight.gm.ok("time round")
     assert (await roll(fight, what="WIS", target=15, rolled="10"))["total"] == 10
 
@@ -289,3 +291,26 @@ async def test_a_waiting_repeat_does_not_take_up_a_later_saves_hidden_target(fig
     await fight.bob.press(repeat, "Roll")
     assert "DC 15" in repeat
     assert "277" not in repeat
+
+
+async def test_a_sheets_condition_immunities_keep_off_the_condition_and_no_more(fight):
+    await fight.bob.ok("sheet", stats="condition immunities poisoned, charmed")
+    row = await roll(fight, who="Tor", what="CON", target=15, damage="6 poison", inflicts="Poisoned and Prone")
+    assert (row["damage"], row["hit_points"]) == (6, 24)
+    listed = await fight.bob.ok("effect list")
+    assert ("Prone" in listed, "Poisoned" in listed) == (True, False)
+
+
+async def test_persistent_damage_needs_no_name(fight):
+    await roll(fight, who="Tor", what="DEX", target=15, inflicts="4 persistent fire damage")
+    assert "26/30" in await fight.gm.ok("time round")
+    await fight.gm.ok("effect remove", who="Tor", name="Persistent fire")
+
+
+async def test_old_school_saves_know_magic_and_tell_stone_from_paralysis(fight):
+    await fight.ann.ok("sheet", stats="Death 12, Wands 13, Paralysis 14, Breath 15, Spells 16")
+    await fight.gm.ok("effect add", who="Mira", name="Dwarf", bonus="4", against="magic")
+    await fight.gm.ok("effect add", who="Mira", name="Elf", immune=True, against="paralysis")
+    assert [(await roll(fight, what=kind))["total"] for kind in ("Wands", "Spells", "Breath")] == [6, 6, 2]
+    assert (await roll(fight, what="petrification"))["outcome"] == "Failure"
+    assert "Immune" in await fight.gm.ok("save", who="Mira", what="Paralysis")

@@ -346,3 +346,10 @@ async def test_an_amended_target_is_the_whole_save_even_beside_an_amended_bonus(
     await game.gm.ok("gm ruling", save=card.id, action="amend", target=60, bonus="10+1d4")
     roll = await game.gm.last_roll()
     assert (roll["target"], roll["success"]) == (60, False)
+
+
+@pytest.mark.parametrize(("answer", "targets"), [("Yes, so no +20", [40, 40]), ("No, it targets each", [60, 40])])
+async def test_the_gm_is_asked_whether_a_save_for_several_is_an_area_effect(game, answer, targets):
+    await game.ann.ok("percentile resist")
+    await game.gm.press(await game.gm.ok("percentile save", who="Mira, Tor", chance=40), answer)
+    assert [row["target"] for row in await game.gm.export()] == targets

@@ -110,3 +110,10 @@ async def test_gear_for_no_rating_in_particular_helps_every_one(game):
     await game.ann.ok("pool sheet", stats="Reflex 13")
     await game.ann.ok("pool gear", name="Charm", bonus="2", rating="none")
     assert "+ Charm 2 =" in await game.ann.ok("pool save", rating="Reflex", difficulty=20)
+
+
+async def test_a_rating_with_and_without_the_word_save_is_one_entry(game):
+    await game.ann.ok("pool sheet", stats="Reflex 3")
+    await game.ann.ok("pool sheet", stats="Reflex Save 14")
+    await game.gm.ok("pool save", rating="Reflex", difficulty=20, who="Mira", rolled="6")
+    assert (await game.ann.last_roll())["total"] == 20

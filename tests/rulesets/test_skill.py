@@ -624,3 +624,18 @@ async def test_again_does_not_calm_a_scene_that_has_been_escalated(game):
     game.dice.load(7, 8)
     await game.ann.press(again, "Roll")
     assert "Aversion" in again
+
+
+async def test_a_kinds_skill_means_that_kind(game):
+    await game.ann.ok("skill sheet", stats="dexterity 3, dodge 4")
+    await game.gm.ok("skill save", kind="dodge", difficulty=15, who="Mira", rolled="4 4")
+    assert (await game.ann.last_roll())["total"] == 15
+
+
+async def test_a_scene_spelt_with_an_article_is_not_taken_for_a_new_one(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Ghoul", difficulty=10, who="Mira", rolled="8 8")
+    await game.gm.ok("skill horror", scene="Lich", difficulty=10, who="Mira", secrecy="secret")
+    assert "Did you mean Ghoul?" in await game.gm.refused("skill horror", scene="the ghoul", difficulty=10, who="Mira")
+    await game.gm.ok("skill horror", scene="The ghoul king", difficulty=10, who="Mira")
+    await game.ann.ok("skill horror", scene="The lich", difficulty=10)

@@ -117,7 +117,8 @@ class Machine:
 
     async def answered(self, person, answer):
         """One twin may be asked a question that the other isn't."""
-        while asked := [each for each in ("Separate save", "Roll it all", "All of them") if each in answer.buttons]:
+        usual = ("Separate save", "Roll it all", "All of them", "Go on", "No, it targets each")
+        while asked := [each for each in usual if each in answer.buttons]:
             answer = await self.press(person, answer, asked[0])
         return answer
 
@@ -325,7 +326,9 @@ class Machine:
         name, secrecy = f"Trap {len(self.cards)}.{self.number}", self.shared.choice(["hidden-dc", "blind"])
         tried = trial(self.hidden) if secrecy == "blind" else self.sure_trial(self.hidden)
         card = await self.start(tried, "party", secrecy)
-        await self.ok(self.gm, "preset add", name=name, save=card.code)
+        kept = await self.ok(self.gm, "preset add", name=name, save=card.code)
+        if "Yes, keep it" in kept.buttons:
+            await self.press(self.gm, kept, "Yes, keep it")
         command, options = self.shared.choice([("preset use", {"name": name}), ("call", {"what": f"{name} (preset)"})])
         await self.as_gm(command, **options)
         await self.answer(self.keep(secrecy, tried, True))

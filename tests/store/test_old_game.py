@@ -98,7 +98,8 @@ async def test_effects_keep_their_secrets_their_owners_and_their_saves(game):
     assert not (await ann.press(asked, asked.buttons[0])).refused
     assert "2d4" not in await ann.ok("effect list")
     for due in (False, False, True):
-        await gm.ok("time round")
+        if "Go on" in (answer := await gm.ok("time round")).buttons:  # The old game left a call waiting.
+            await gm.press(answer, "Go on")
         assert any("Save to recover" in seen and "Roll" in seen.buttons for seen in game.public()) == due
 
 

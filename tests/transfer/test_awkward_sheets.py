@@ -154,8 +154,9 @@ def test_a_bestiary_under_the_key_monster():
     imp = {"name": "Imp", "hp": {"average": 10}, "dex": 17, "save": {"dex": "+5"}, "conditionImmune": ["poisoned"]}
     imp["resist"] = ["cold", {"resist": ["piercing", "slashing"], "note": "in darkness", "cond": True}]
     reading = read(json.dumps({"_meta": {}, "monster": [imp], "legendaryGroup": [{"name": "Lair"}]}))
-    assert stats(reading) == {"Imp": {"hp": 10, "Dexterity": 17, "Dexterity save": 5, "resistant": "cold"}}
-    assert all(words in " ".join(reading.left_out) for words in ("piercing, slashing, in darkness", "poisoned"))
+    defences = {"resistant": "cold", "condition immunities": "Poisoned"}
+    assert stats(reading) == {"Imp": {"hp": 10, "Dexterity": 17, "Dexterity save": 5} | defences}
+    assert "piercing, slashing, in darkness" in " ".join(reading.left_out)
 
 
 @pytest.mark.parametrize(

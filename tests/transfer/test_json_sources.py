@@ -24,10 +24,10 @@ def test_a_foundry_monster():
     reading = read(
         json.dumps(actor("npc", attributes={"hp": {"value": 3, "max": 45}}, details={"cr": 9}, traits=traits))
     )
-    wanted = {"proficiency": 4, "proficient": "Dexterity, Intelligence", "hp": 45}
+    wanted = {"proficiency": 4, "proficient": "Dexterity, Intelligence", "hp": 45, "condition immunities": "Poisoned"}
     assert stats(reading) == {"Vex": SCORES | wanted | {"resistant": "cold, acid", "immune": "fire"}}
     assert reading.characters[0].is_monster
-    assert ["poisoned" in reading.left_out[0], "piercing, slashing from" in reading.left_out[1]] == [True, True]
+    assert "piercing, slashing from" in reading.left_out[0]
 
 
 @pytest.mark.parametrize("die", [{"hitDice": "d8"}, {"hd": {"denomination": "d8"}}])
@@ -83,7 +83,8 @@ MONSTER = {
 @pytest.mark.parametrize("data", [MONSTER, [MONSTER], {"count": 1, "results": [MONSTER]}])
 def test_the_srd_api(data):
     reading = read(json.dumps(data))
-    assert stats(reading) == {"Vex": SCORES | {"hp": 30, "Dexterity save": 5, "resistant": "cold"}}
+    defences = {"resistant": "cold", "condition immunities": "Poisoned"}
+    assert stats(reading) == {"Vex": SCORES | {"hp": 30, "Dexterity save": 5} | defences}
     assert reading.characters[0].is_monster
 
 

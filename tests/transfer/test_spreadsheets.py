@@ -99,7 +99,7 @@ def test_saves_on_a_page_are_not_taken_for_scores():
 def test_a_tab_for_each_character():
     reading = read(workbook(Tor=[["STR", 16], ["HP", 9]], Sheet2=PAGES["beside"], Loot=[["Item", "gp"], ["Rope", 1]]))
     assert stats(reading) == {"Tor": {"Strength": 16, "hp": 9}, "Mira": PARTY["Mira"]}
-    assert "Tab Loot: It has no stats that I know." in reading.left_out
+    assert "Tab Loot: It has no characters that I can read." in reading.left_out
 
 
 @pytest.mark.parametrize("line_break", ["\n", " "])
@@ -255,3 +255,24 @@ def test_a_cell_that_shows_a_sign_is_read_with_it(number_format):
 def test_a_tabs_title_can_say_that_it_holds_npcs():
     data = workbook(Party=[["Name", "DEX", "HP"], ["Aria", 14, 20]], NPCs=[["Name", "DEX", "HP"], ["Spy", 12, 9]])
     assert [each.is_monster for each in read(data, preferred=D20).characters] == [False, True]
+
+
+def test_a_characters_rows_on_several_tabs_are_put_together():
+    reading = read(
+        workbook(
+            Stats=[["Name", "STR", "DEX", "HP"], ["Mira", 8, 16, 21], ["Tor", 17, 10, 34]],
+            Saves=[["Name", "STR", "DEX"], ["Mira", "-1", "+5"]],
+            Spells=[["Name", "Level", "Damage"], ["Fireball", 3, "8d6"], ["Sleep", 1, ""]],
+        )
+    )
+    assert stats(reading) == {
+        "Mira": {"Strength": 8, "Dexterity": 16, "hp": 21, "Strength save": -1, "Dexterity save": 5},
+        "Tor": {"Strength": 17, "Dexterity": 10, "hp": 34},
+    }
+
+
+@pytest.mark.parametrize("title", ["Session 3 villains", "Bosses", "NPC", "Encounter 2"])
+def test_a_tabs_title_says_whose_side_it_holds(title):
+    header = ["Name", "STR", "DEX"]
+    reading = read(workbook(**{"The party": [header, ["Mira", 8, 16]], title: [header, ["Lich", 11, 16]]}))
+    assert {each.name: each.is_monster for each in reading.characters} == {"Mira": False, "Lich": True}

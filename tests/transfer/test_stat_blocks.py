@@ -11,6 +11,7 @@ WIGHT = scores(18, 12, 21, 7, 10, 9) | {
     "resistant": "cold, necrotic",
     "immune": "poison",
     "vulnerable": "fire",
+    "condition immunities": "Exhaustion, Poisoned",
 }
 MARKDOWN = """\
 ___
@@ -51,7 +52,7 @@ Damage Resistances cold,
 necrotic, bludgeoning, piercing, and slashing from
 nonmagical attacks
 Damage Immunities poison
-Condition Immunities poisoned
+Condition Immunities exhaustion, poisoned
 Challenge 5 (1,800 XP)
 """
 REVISED = """\
@@ -115,6 +116,7 @@ NEWT = {
     "immune": "fire",
     "vulnerable": "cold 5",
     "resistant": "poison 2",
+    "condition immunities": "Paralyzed",
 }
 CRAWLER = {"Death": 12, "Wands": 13, "Paralysis": 14, "Breath": 15, "Spells": 16, "hp": 9}
 OLD_SCHOOL = [
@@ -147,7 +149,6 @@ def test_a_stat_block_pasted_with_or_without_its_line_breaks(text, name, wanted,
 def test_what_is_left_out_comes_with_its_reason():
     said = " ".join(read(MARKDOWN).left_out)
     assert "“bludgeoning, piercing, slashing from nonmagical attacks” counts only sometimes" in said
-    assert "Condition immunities (exhaustion, poisoned)" in said
     assert "no place for Stealth, passive Perception, Armor Class" in said
     said = " ".join(read(PATHFINDER).left_out)
     assert all(words in said for words in ("modifiers and not scores", "cold iron 3", "physical 4 (except"))
@@ -165,7 +166,7 @@ def test_what_is_left_out_comes_with_its_reason():
     ],
 )
 def test_only_defences_that_always_count_are_kept(text, kept):
-    assert read_stats(f"**Damage Immunities** {text}", D20, []).changes == {"immune": kept}
+    assert read_stats(f"**Damage Immunities** {text}", D20, []).changes["immune"] == kept
 
 
 def test_many_blocks_in_one_file():

@@ -109,14 +109,16 @@ def roll_the_rest(ctx: TableContext, code: str) -> Replies:
     return outbox.with_remark(revision.commit(rolled), absent, to_fill_in, *others[:5])
 
 
-def roll_all_waiting(ctx: TableContext, roll_set: RollSet, dice: DiceSource) -> tuple[list[Roll], list[UserError]]:
+def roll_all_waiting(
+    ctx: TableContext, roll_set: RollSet, dice: DiceSource, among: Sequence[Roll] = ()
+) -> tuple[list[Roll], list[UserError]]:
     """Gives those that were rolled, and why the others can't be.
 
     Characters that have been deleted since the call was made, or whose players have left the party, are excused.
     """
     resolver, ready, refusals = Resolver(ctx, roll_set), [], []
     playing = {character.owner_id for character in characters.party(ctx.db, ctx.table.id)}
-    for roll in [roll for roll in roll_set.rolls if roll.waiting]:
+    for roll in [roll for roll in among or roll_set.rolls if roll.waiting]:
         character = character_of(ctx, roll)
         if not character or (roll.in_party and not roll_set.is_repeat and character.owner_id not in playing):
             excuse([roll])

@@ -22,9 +22,10 @@ from bot.rules.ruleset import SAVE
 from bot.rules.sheets.layout import Stats
 from bot.store import characters, presets, roll_sets
 from bot.store.records import Preset, RollSet, Secrecy
-from bot.text import fold
+from bot.text import fold, listing
 
 MAX_PRESETS = 200
+_NAME = "preset"
 
 
 class PresetView(Struct, frozen=True):
@@ -38,12 +39,11 @@ def keep(ctx: TableContext, name: str, reference: str | None) -> PresetView:
     earlier = _chosen(ctx, reference) if reference else next(started_by(ctx), None)
     if earlier is None:
         raise UserError("Give “what” and “target”, or make a save first and then keep it with /preset add.")
-    # A ruling on a hidden save isn't the player's to know, so only a GM's preset takes the amendments.
     preset = Preset(
         name,
         earlier.ruleset,
         earlier.roll_type,
-        earlier.options | earlier.amended if ctx.is_gm else earlier.options,
+        _options_to_keep(ctx, earlier),
         earlier.alternatives,
         None if earlier.spell else earlier.secrecy,
         earlier.is_call,
@@ -96,7 +96,7 @@ def use(ctx: TableContext, name: str, whose: str | None, secrecy: Secrecy | None
     if preset.is_call and ctx.is_gm and not request.named:  # Rolled in secret, it is still for the party.
         request = replace(request, named=who.THE_PARTY)
     request = replace(request, options=request.options | ({"bonus": bonus} if bonus else {}))
-    return starting.start(ctx, with_type_of_name(request, preset))
+    return starting.start(ctx, with_name(request, preset))
 
 
 def request_for(
@@ -139,13 +139,27 @@ def started_by(ctx: TableContext) -> Iterator[RollSet]:
     return (each for each in found if not each.is_repeat and (ctx.is_gm or not each.by_gm))
 
 
-def with_type_of_name(request: Request, preset: Preset) -> Request:
-    """A GM's preset keeps its name private, but Fireball still makes its damage fire, if nothing else gives a type."""
+def with_name(request: Request, preset: Preset) -> Request:
+    """A preset's name stays off the card. Yet with no label, effects against it count, and Fireball deals fire."""
     kind = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)[0]
-    if not (isinstance(kind, Save) and kind.damage) or kind.label() or kind.usual_damage_type():
+    if not isinstance(kind, Save) or kind.label():
         return request
-    damage = with_usual_type(kind.damage, [type_named_by(preset.name) or ""])
-    return replace(request, options=request.options | {"damage": damage})
+    options = request.options | {_NAME: preset.name}
+    if kind.damage and not kind.usual_damage_type():
+        options["damage"] = with_usual_type(kind.damage, [type_named_by(preset.name) or ""])
+    return replace(request, options=options)
+
+
+def _options_to_keep(ctx: TableContext, earlier: RollSet) -> Stats:
+    """A ruling on a hidden save isn't the player's to know, so only a GM's preset takes the amendments."""
+    options = {n: v for n, v in (earlier.options | (earlier.amended if ctx.is_gm else {})).items() if n != _NAME}
+    personal = ctx.world.ruleset(earlier.ruleset).roll_types[earlier.roll_type].personal
+    own = {name: value for name, value in options.items() if name in personal and value}
+    if not (own and ctx.is_gm) or earlier.is_call:
+        return options
+    question = f"That save had {listing([name.replace('_', ' ') for name in own])}. Should whoever saves next?"
+    keeps = ctx.ask("personal", question, {"no": "No, leave that out", "yes": "Yes, keep it"}) == "yes"
+    return options if keeps else {name: value for name, value in options.items() if name not in own}
 
 
 def _add(ctx: TableContext, preset: Preset) -> PresetView:

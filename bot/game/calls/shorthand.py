@@ -118,7 +118,7 @@ def _request(ctx: TableContext, short: Short) -> Request:
         same["damage"] = with_usual_type(short.damage, [part.type for part in kept[0].damage_parts()])
     options = request.options | _accepted(request, options | same)
     request = replace(request, options=options, rolled=short.rolled, deadline=short.deadline or request.deadline)
-    return presets.with_type_of_name(_without_outdated(request, same), preset) if preset else request
+    return presets.with_name(_without_outdated(request, same), preset) if preset else request
 
 
 def _without_outdated(request: Request, given: Stats) -> Request:

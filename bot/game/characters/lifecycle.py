@@ -267,4 +267,5 @@ def refuse_duplicate(
     for other in others:
         if other.id != character.id:
             way_out = "Have that one renamed first" if restoring else "Choose another name, or have that one renamed"
+            way_out += " or deleted" * (other.owner_id == ctx.user_id and not restoring)
             raise UserError(f"There is already a character called {other.name}. {way_out}.")

@@ -60,6 +60,7 @@ def foresee(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> F
     for each in incoming:
         try:
             if not (existing := _existing(ctx, each, npcs)):
+                each = _as_new(each)
                 new = Character(0, each.name, *_owner_and_count(ctx, each, npcs))
                 lifecycle.refuse_duplicate(ctx, new, has_namesake=each.has_namesake)
             shown = replace(each, is_monster=True) if existing and existing.is_npc else each
@@ -78,6 +79,7 @@ def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None, forese
     _check_allowed(ctx, incoming, npcs)
     done, overwritten, new_players = Imported(), list[str](), []
     tally, updates = lifecycle.Tally(), {each.name for each, exists in (foreseen or Forecast()).accepted if exists}
+    incoming = [each if each.name in updates else _as_new(each) for each in incoming]
     for each in incoming:
         try:
             if each.name in updates and not _existing(ctx, each, npcs):
@@ -101,6 +103,11 @@ def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None, forese
     for character in (seated := new_players if is_party else new_players[: int(is_own)]):
         lifecycle.seat(ctx, character, also=True)
     return replace(done, to_give=[each.name for each in seated if ctx.is_gm])
+
+
+def _as_new(incoming: Incoming) -> Incoming:
+    """In doubt it is an NPC, since a foe that joined the party would show its hit points."""
+    return replace(incoming, is_monster=True) if incoming.may_be_a_foe else incoming
 
 
 def _check_allowed(ctx: TableContext, incoming: list[Incoming], npcs: bool | None) -> None:

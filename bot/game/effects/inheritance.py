@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import as_it_was, identity, is_known_to_all, is_named, standing, table_knows
+from bot.game.effects.standing import as_it_was, identity, inherited, is_known_to_all, is_named, standing, table_knows
 from bot.rules.effects import Effect
 from bot.store.records import AppliedEffect, Roll
 
@@ -23,7 +23,8 @@ def correct_later_landings(
 
 def _inherit(ctx: TableContext, landing: AppliedEffect, was: AppliedEffect | None, now: AppliedEffect | None) -> None:
     """It takes whatever differs between the version that it used to replace and the one that it now does."""
-    parts = {name: _part(now, name) for name in landing.effect.left_out if _part(was, name) != _part(now, name)}
+    before, after = (inherited(source.effect if source else Effect(""), landing.effect) for source in (was, now))
+    parts = {name: part for name, part in after.items() if part != before[name]}
     if "repeat" in parts:
         landing.due_at = (landing.due_at or landing.began + ctx.round_seconds()) if parts["repeat"] else None
         landing.origin = now.origin if now else landing.origin  # The target is as secret as its own save.
@@ -37,10 +38,6 @@ def _ends_what_allows_no_save(ending: AppliedEffect, present: list[AppliedEffect
     earlier = [each for each in named if each.order <= abs(ending.order)]
     latest = max(earlier, key=lambda each: (is_known_to_all(each, ending.known_to), each.order), default=None)
     return latest is not None and latest.effect.repeat is None
-
-
-def _part(source: AppliedEffect | None, name: str) -> object:
-    return getattr(source.effect if source else Effect(""), name)
 
 
 def _replaced_by(landing: AppliedEffect, applied: list[AppliedEffect]) -> AppliedEffect | None:

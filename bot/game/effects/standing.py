@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
+from typing import Any
 
 from msgspec.structs import replace
 
 from bot.game.secrecy.knowledge import KnownTo, is_hidden, is_known
 from bot.rules.effects import Effect
-from bot.rules.notation.inflicts import without_degree
+from bot.rules.notation.inflicts import degree_of, without_degree
 from bot.store.records import AppliedEffect, HpEntry
+from bot.text import whole_number
 
 Identity = tuple[int, int, str | None, str]
 Known = tuple[Identity, KnownTo]
@@ -188,7 +190,16 @@ def with_gaps_noted(given: Effect) -> Effect:
 
 def renewed(old: Effect, new: Effect) -> Effect:
     """A new effect in place of one of its name."""
-    return replace(new, key=old.key, **{name: getattr(old, name) for name in new.left_out})
+    return replace(new, key=old.key, **inherited(old, new))
+
+
+def inherited(old: Effect, new: Effect) -> dict[str, Any]:
+    """The parts that the new one leaves out. A penalty that went by the old one's degree follows the new degree."""
+    kept = {name: getattr(old, name) for name in new.left_out}
+    was, now, penalty = degree_of(old.name), degree_of(new.name), whole_number(kept.get("bonus") or "")
+    if was and now and was != now and penalty and penalty % was == 0:
+        kept["bonus"] = f"{penalty // was * now:+}"
+    return kept
 
 
 def changes_saves(effect: Effect) -> bool:

@@ -17,7 +17,20 @@ T = TypeVar("T")
 FORGOTTEN = "Someone"
 
 # By the name of a field or an option. Any other text is read by the rules, and must stay as it is.
-_TYPED = {"against", "inflicts", "item", "label", "name", "note", "reminder", "scene", "spell", "targets", "title"}
+_TYPED = {
+    "against",
+    "inflicts",
+    "item",
+    "label",
+    "name",
+    "note",
+    "preset",
+    "reminder",
+    "scene",
+    "spell",
+    "targets",
+    "title",
+}
 _QUOTING = {"conditions", "details", "extras", "headline", "notes", "part", "subject", "topic"}
 _IN_NOTICES = {"bearer", "caster", "effect", "remark", "text", "uncounted", "working"}
 _WORDS = _TYPED | _QUOTING | _IN_NOTICES

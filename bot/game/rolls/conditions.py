@@ -21,6 +21,7 @@ from bot.game.secrecy.knowledge import is_known
 from bot.rules.effects import Effect, Repeat
 from bot.rules.notation.damage import parse_damage
 from bot.rules.notation.damage_types import type_named_by
+from bot.rules.notation.inflicts import degree_of
 from bot.rules.resolution import Prepared, Result
 from bot.rules.roll_type import RollType
 from bot.store.records import AppliedEffect, Condition, Roll, RollSet
@@ -45,6 +46,10 @@ def inflict(
                 notes.append(f"Already {old.effect.name}.")
                 continue
             old = None
+        is_milder = old and 0 < degree_of(condition.name) < degree_of(old.effect.name)
+        if old and is_milder and is_known_to_all(old, policy.who_saw(roll_set, roll)):
+            notes.append(f"Already {old.effect.name}, which is worse.")
+            continue
         fresh = new_key(condition.name, None if roll_set.by_gm else roll_set.cause(roll))
         own = (each.key for each in roll.earned if is_named(each) and each.name == condition.name)
         effect = with_gaps_noted(_effect(condition, old.effect.key if old else next(own, fresh), repeat))

@@ -56,6 +56,8 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
         roll.asked_at = roll.order if roll.repeats else 0
     for kind in kinds if request.slots is None else ():
         kind.check_rollers(rollers.roller(roll, table_knows) for roll in rolls)
+    if ctx.is_gm and request.slots is None and not for_odds and (settled := _settled(ctx, kinds[0], rollers, rolls)):
+        return draft(ctx, replace(request, options=request.options | settled))
     remarks = [recalled.remark, picked.left_out]
     remarks += [f"Each player chooses “{name}”, under Roll with…. On a call you can only bar it." for name in left]
     remarks += [] if request.repeat_of or request.slots else kinds[0].remarks()
@@ -191,6 +193,15 @@ def _rolls(ctx: TableContext, request: Request) -> tuple[Picked, list[Roll]]:
     party = characters.party(ctx.db, ctx.table.id) if picked.named or request.slots else ()
     rolls = [roll_for(slot, party) for slot in request.slots or map(Slot, picked.picks)]
     return picked, rolls or [Roll("", ctx.invoker.name, owner_id=ctx.user_id)]
+
+
+def _settled(ctx: TableContext, kind: RollType, rollers: Rollers, rolls: list[Roll]) -> Stats:
+    """The options that the GM chooses, if the ruleset is in doubt. A question shows, so it rests on what is public."""
+    if type(kind).doubt is RollType.doubt:
+        return {}
+    if not (doubt := kind.doubt([rollers.roller(roll, table_knows) for roll in rolls])):
+        return {}
+    return doubt.answers[ctx.ask("doubt", doubt.question, {label: label for label in doubt.answers})]
 
 
 def _secrecy(ctx: TableContext, request: Request, picked: Picked, inherited: Secrecy, remarks: list[str]) -> Secrecy:

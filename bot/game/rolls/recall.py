@@ -1,11 +1,13 @@
 """What a table remembers about a topic, such as a scene, from its earlier rolls."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice, zip_longest
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.secrecy import policy
 from bot.rules.roll_type import Memory, RollType
@@ -13,7 +15,7 @@ from bot.rules.ruleset import Ruleset
 from bot.rules.sheets.layout import Stats
 from bot.store import roll_sets
 from bot.store.records import Exposure, RollSet, Secrecy, Turn
-from bot.text import listing
+from bot.text import fold, listing
 
 _LOOKED_AT = 50
 _MOST_TURNS = 8
@@ -35,6 +37,7 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
     found = [each for each in _on_topic(ctx, ruleset, topic) if not all(roll.is_void for roll in each.rolls)]
     earlier = next((each for each in found if each.by_gm), found[0] if found else None)
     if earlier is None:
+        _refuse_respelling(ctx, topic)
         return Recalled(kind.recall(None, ctx.is_gm))
     setter = next((each for each in found if each.by_gm == earlier.by_gm and _sets_the_target(each)), earlier)
     amended = _amended_target(setter)
@@ -74,6 +77,18 @@ def latest_topic(ctx: TableContext, ruleset: Ruleset, unless: str) -> str | None
         if any(not each.current_options.get(unless) for each in islice(_on_topic(ctx, ruleset, topic), 1)):
             return topic
     return None
+
+
+def _refuse_respelling(ctx: TableContext, topic: str) -> None:
+    """Taken for a new topic, `the ghoul` would lose all that was earned against `Ghoul`."""
+    bare = _bare(topic)
+    for other in roll_sets.topics(ctx.db, ctx.table.id, policy.searchable(ctx, Exposure.LABEL), bare):
+        if _bare(other) == bare and fold(other) != fold(topic):
+            raise UserError(f"Did you mean {other}? If this is another, give it a name of its own.")
+
+
+def _bare(topic: str) -> str:
+    return re.sub(r"^(?:the|an?) ", "", fold(topic)).rstrip(".!")
 
 
 def _secrecy_of_the_target(newest_first: list[RollSet]) -> Secrecy:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game import loose_dice, outbox
-from bot.game.calls import pending
+from bot.game.calls import lapsing, pending
 from bot.game.characters import hit_points
 from bot.game.context import TableContext
 from bot.game.effects import changes, healing, listing
@@ -36,6 +36,7 @@ def next_round(ctx: TableContext, expected: str | None = None) -> Replies:
     state = ctx.table.state
     if expected not in (None, _moment(ctx)):
         raise UserError("That round is over already. Press Next round on the latest card, or use /time round.")
+    lapsing.offer_to_roll_first(ctx, ctx.round_seconds())
     passage = _Passage(ctx)
     passage.settle_unanswered(roll=True)
     state.round += 1
@@ -69,6 +70,7 @@ def pass_time(ctx: TableContext, text: str) -> Replies:
 
 def end_encounter(ctx: TableContext) -> Replies:
     ctx.require_gm("end an encounter")
+    lapsing.offer_to_roll_first(ctx, 0, ends_encounter=True)
     passage, state = _Passage(ctx), ctx.table.state
     tables.record_encounter_end(ctx.db, ctx.table)
     state.encounter, state.round = state.encounter + 1, 0
@@ -127,7 +129,7 @@ def _pass(ctx: TableContext, seconds: int, title: str, *, in_rounds: bool, worki
 
 
 def _confirm(ctx: TableContext, seconds: int | None) -> None:
-    """Say what will tick, before it is rolled for everyone."""
+    """Say what will tick, before it is rolled for everyone, and what a call would miss."""
     present, bearers, clock = listing.at_table(ctx), Bearers(ctx), ctx.table.state.clock
     acting = bearers.acting(present, lambda effect: effect.ongoing or effect.repeat)
     end = math.inf if seconds is None else clock + seconds
@@ -136,6 +138,7 @@ def _confirm(ctx: TableContext, seconds: int | None) -> None:
     if soon:
         what = in_words([f"{pick.name}'s {each.effect.name}" for pick, each in soon], most=10)
         ctx.ask("ticks", f"That will roll the damage and the saves of {what}, for everyone.", {"yes": "Roll it all"})
+    lapsing.offer_to_roll_first(ctx, end - clock)
 
 
 def _ends_a_round(ctx: TableContext, seconds: int) -> bool:

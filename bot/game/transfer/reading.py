@@ -12,7 +12,7 @@ from bot.game.spreadsheet import check_cells
 from bot.game.transfer import fitting
 from bot.game.transfer.character_files import OwnFile, is_own_json
 from bot.game.transfer.mapping import Mapped, Mapper, is_numeric, odd_modifiers
-from bot.game.transfer.readers import conventions, json_sources, stat_blocks, tables, workbooks
+from bot.game.transfer.readers import conventions, json_sources, stat_blocks, tables, tabs, workbooks
 from bot.game.transfer.readers.labels import COLUMNS_OF_A_SCORE, NAMES, Labels, shown
 from bot.game.transfer.records import (
     MAX_FILE,
@@ -89,7 +89,7 @@ def read_file(
         raise UserError(f"That file is too large: the limit is {MAX_FILE // 1_000_000} MB.")
     labels, own, is_unicode = Labels.of(rulesets), OwnFile(rulesets, chosen), True
     if data.startswith(b"PK\x03\x04"):
-        records = tables.in_workbook(workbooks.grids(data), labels)
+        records = tabs.records(workbooks.grids(data), labels)
     else:
         text, is_unicode = _decoded(data, code_page)
         records = _records(text, labels, own)
@@ -238,11 +238,13 @@ def _characters(
     ruleset, why = (chosen, "") if chosen else fitting.choose(records, rulesets, preferred)
     mapper, left_out, imported = Mapper(ruleset.sheet), [why] if why else [], []
     found: dict[str, Incoming] = {}
+    marks_the_party = any(record.is_marked_pc for record in records)
     for record, count in zip(records, counts, strict=True):
         mapped, reasons = mapper.map(record.pairs), []
         try:
             incoming = _incoming(record, count, mapped, ruleset)
             incoming.plain_saves = mapper.map(record.plain_saves).stats
+            incoming.may_be_a_foe = marks_the_party and not record.is_marked_pc
             if found.setdefault(fold(incoming.name), incoming) is not incoming:
                 raise UserError("That name is in the file already.")
             reasons = _reasons(record, mapped)
@@ -250,6 +252,9 @@ def _characters(
         except UserError as error:
             reasons = [str(error)]
         left_out += [f"{record.title}: {reason}" if record.title else reason for reason in reasons]
+    others = [each for each in found.values() if not each.is_monster]
+    if len(others) == 1 < len(found) and not marks_the_party:  # Most likely the monsters' leader.
+        others[0].may_be_a_foe = True
     return list(found.values()), left_out + _no_place(ruleset, imported) + _unread(records, records)
 
 

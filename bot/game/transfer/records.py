@@ -24,6 +24,7 @@ class Record(Struct):
     pairs: list[Pair]
     place: str = ""  # Where to find it in the file, such as `Row 4`.
     is_monster: bool = False
+    is_marked_pc: bool = False  # The file says that it is a player's.
     flaw: str = ""  # Why none of it can be trusted.
     left_out: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # Text that is neither a name nor a label with its value.
@@ -43,6 +44,7 @@ class Incoming(Struct):
     complete: bool = False  # Each sheet is whole, with its gear. Otherwise it holds only entries to merge.
     has_namesake: bool = False  # The file has both a character and an NPC of this name.
     plain_saves: Stats = field(default_factory=dict)
+    may_be_a_foe: bool = False  # The file marks others as the players', or has little but monsters.
 
 
 def is_own_table(records: list[Record]) -> bool:

@@ -30,6 +30,7 @@ _VALUED = re.compile(rf"({'|'.join(_WITH_DEGREES.split())}) \d+")
 _TO_SAVES = re.compile(r" (?:to|on) (?:all )?(?:saves|saving throws)$", re.I)
 _SAVE_ENDS = re.compile(r"(?:a )?saves?[ -]ends?(?: both| all)?|until (?:they |a )?save[sd]?")
 _EACH_ROUND = re.compile(r"\b(?:ongoing|persistent)\b|(?:\b(?:each|per|every) |/ ?)round$", re.I)
+_PERSISTENT = re.compile(r"[\dd+ ]+ persistent ([a-z]{3,20})(?<!damage)(?: damage)?", re.I)  # Pathfinder's has no name.
 # Where something other than the name may begin, when its comma was left out.
 _DETAIL_START = re.compile(r"(?<= )(?:[-+(\d]|d\d|(?:for|until|till|saves?|ongoing|persistent|with)\b)", re.I)
 # What a name can't hold, since it would be shown and never count. `Frightened 2` holds none of it.
@@ -67,6 +68,8 @@ def parse_inflicts(text: str) -> Inflicts:
         names, rest = [*names, name], rest[joint.end() :]
     line = tidy(plain(rest))
     head = _COMMA.split(line)[0]
+    if not names and (persistent := _PERSISTENT.fullmatch(head)):
+        return _with_details(Inflicts(f"Persistent {fold(persistent[1])}"), line)
     last = _with_details(_named(head, rest), line[len(head) :])
     return _joined([*names, last.name], last) if names else last
 
@@ -74,6 +77,11 @@ def parse_inflicts(text: str) -> Inflicts:
 @lru_cache(maxsize=2048)
 def without_degree(name: str) -> str:
     return valued[1] if (valued := _VALUED.fullmatch(fold(name))) else fold(name)
+
+
+def degree_of(name: str) -> int:
+    """The 2 of `Frightened 2`, or 0 for a name with no degree."""
+    return int(fold(name).rpartition(" ")[2]) if _VALUED.fullmatch(fold(name)) else 0
 
 
 def damage_of_each(names: Sequence[str], ongoing: str | None) -> list[str | None]:

@@ -14,7 +14,7 @@ from bot.rules.sheets.stat import SWITCHES, Defence, ListStat, Maximum
 from bot.rules.sheets.stat import Stat as Stat
 from bot.rules.sheets.stat import Value as Value
 from bot.rules.sheets.stat import entry_key as entry_key
-from bot.text import clip, closest, fold, normal, squashed, tidy, whole_number
+from bot.text import clip, closest, fold, normal, squashed, tidy, whole_number, without_save
 
 Stats = dict[str, Value]
 Changes = dict[str, Value | None]
@@ -41,6 +41,18 @@ ON_EVERY_SHEET = (
     _defence(IMMUNE, "immunity", "immunities", takes_amounts=False),
     _defence(VULNERABLE, "vulnerability", "vulnerabilities", others=("weakness", "weaknesses", "weak")),
 )
+_CONDITIONS = (
+    "Blinded Charmed Clumsy Confused Controlled Dazzled Deafened Doomed Drained Enfeebled Exhaustion Fascinated "
+    "Fatigued Fleeing Frightened Grabbed Grappled Immobilized Incapacitated Invisible Paralyzed Petrified Poisoned "
+    "Prone Restrained Sickened Slowed Stunned Stupefied Unconscious"
+)
+CONDITION_IMMUNITIES = ListStat(
+    "condition immunities",
+    aliases=("condition immunity", "condition immune"),
+    choices=tuple(_CONDITIONS.split()),
+    group="conditions",
+)
+"""On a sheet that has this entry, it keeps fifth edition's and Pathfinder's conditions from landing."""
 
 
 class Gear(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -102,6 +114,8 @@ class Layout:
         own = {entry_key(other): other for other in existing}
         name = name if insisted or entry_key(name) in own else self.without_padding(name)
         same, stat = own.get(entry_key(name)), self.known(name)
+        if not (same or insisted):  # `Reflex save` is `Reflex`.
+            same = next((own[key] for key in own if without_save(key) == without_save(entry_key(name))), None)
         is_list_alias = isinstance(stat, ListStat) and entry_key(name) != stat.name
         if stat and not (self.others and is_list_alias and (same or is_number)):
             return stat
@@ -141,7 +155,8 @@ class Layout:
 
     def write(self, stats: Mapping[str, Value]) -> str:
         """One entry to a line, with a blank for each stat that is worth filling in."""
-        in_use = {stat.group for stat in self.stats if stat.name in stats and stat not in ON_EVERY_SHEET}
+        of_any_game = (*ON_EVERY_SHEET, CONDITION_IMMUNITIES)
+        in_use = {stat.group for stat in self.stats if stat.name in stats and stat not in of_any_game}
         shown = {"", *(in_use or [stat.group for stat in self.stats[:1]])}
         names = (stat.name for stat in self.stats if stat.group in shown or stat.name in stats)
         entries = {name: self.defaults.get(name, "") for name in names} | dict(stats)

@@ -10,7 +10,7 @@ from bot.text import clip, fold, guess_or_choices, listing, normal, whole_number
 
 Value = int | bool | str
 LONGEST_LIST = 400
-CONDITION_ADVICE = "For an immunity to one, use /effect add with “immune” and “against”."
+_CONDITION_ADVICE = "A d20 sheet has “condition immunities”, and /effect add has “immune” and “against”."
 SWITCHES = dict.fromkeys(("yes", "y", "true", "on", "1"), True) | dict.fromkeys(
     ("no", "n", "none", "false", "off", "0"), False
 )
@@ -120,7 +120,7 @@ class Defence(ListStat):
 
     def read(self, text: str) -> str:
         if re.search(r'(?<!")\bpoisoned\b', fold(text)):
-            raise UserError(f"Poisoned is a condition. {CONDITION_ADVICE} For the damage, write: {self.name} poison")
+            raise UserError(f"Poisoned is a condition. {_CONDITION_ADVICE} For the damage, write: {self.name} poison")
         types = read_type_list(text) if len(text) <= LONGEST_LIST else ()
         written = type_list_text(types)
         if not 0 < len(written) <= LONGEST_LIST:

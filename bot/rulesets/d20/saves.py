@@ -13,7 +13,7 @@ from bot.options import Option
 from bot.rules.abilities import ABILITIES, modifier
 from bot.rules.check import Check, Grade, Term
 from bot.rules.damage import Share
-from bot.rules.matching import entries
+from bot.rules.matching import Tags, entries
 from bot.rules.named_saves import damage_type_of
 from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
 from bot.rules.roller import Roller
@@ -74,9 +74,16 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
     def keywords(self) -> list[str | None]:
         kind = self._kind()
         if kind in OLD_SCHOOL_SAVES:  # Poison uses the Death save, but not every Death save is against poison.
-            return [kind, *re.split(r"/| or ", _AROUND_A_KIND.sub("", entry_key(self.kind or "")))]
+            typed = re.split(r"/| or ", _AROUND_A_KIND.sub("", entry_key(self.kind or "")))
+            return [kind, *typed, "magic" if kind in ("Wands", "Spells") else None]
         stat = SHEET.known(kind) if kind else None
         return [kind, *(stat.aliases if stat else ())]
+
+    def tags(self) -> Tags:
+        """Petrification uses the Paralysis save, but an immunity to paralysis is no help against it."""
+        tags = super().tags()
+        is_stone = self._kind() == "Paralysis" and not tags.words.isdisjoint(("petrification", "polymorph"))
+        return replace(tags, riders=tags.riders | {"paralysis"}) if is_stone else tags
 
     def sits_out(self, roller: Roller, hit_points: Callable[[], int | None]) -> bool:
         return self._kind() == DYING and bool(hit_points() or dying.fate_of(roller) != DYING)

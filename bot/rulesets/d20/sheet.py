@@ -1,7 +1,7 @@
 """One sheet for three families of game: fifth edition, Pathfinder 2e and old school."""
 
 from bot.rules.abilities import ABILITIES
-from bot.rules.sheets.layout import SheetLayout
+from bot.rules.sheets.layout import CONDITION_IMMUNITIES, SheetLayout
 from bot.rules.sheets.stat import ListStat, Stat
 
 PROFICIENCY = "proficiency"
@@ -58,6 +58,7 @@ SHEET = SheetLayout(
             )
             for name, aliases in _OLD_SCHOOL_ALIASES.items()
         ),
+        CONDITION_IMMUNITIES,
     ),
     example="DEX 16, CON 14, proficiency 2, proficient DEX CON, hp 24",
 )

@@ -35,6 +35,7 @@ _STATS = {
     "Luck": ("lk",),
     "PER": ("perception",),
 }
+_USED_FOR = dict.fromkeys(("poison", "disease", "polymorph", "petrification"), "normal") | {"fear": "mental"}
 
 
 def _what(text: str) -> Stats:
@@ -44,7 +45,8 @@ def _what(text: str) -> Stats:
     by_stat = {spelling: kind for stat, kind in single.items() for spelling in (fold(stat), *_STATS[stat])}
     if kind := name if name in KINDS else by_stat.get(name):
         return {"kind": kind}
-    raise UserError(f"“{text}” isn't a kind of save.{guess_or_choices(text, KINDS)}")
+    hint = f" For that, use {_USED_FOR[name]}." if name in _USED_FOR else guess_or_choices(text, KINDS)
+    raise UserError(f"“{text}” isn't a kind of save.{hint}")
 
 
 def _save_numbers(roller: Roller) -> list[Section]:

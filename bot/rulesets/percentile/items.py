@@ -130,11 +130,12 @@ class ItemSave(RollType, frozen=True, kw_only=True):
             notes.append("It survives, but is probably spoiled by the acid.")
         if self.material in LIQUIDS and not self.container:
             notes.append("This covers the liquid. Its container saves by itself.")
+        headline = "item destroyed" if material == gear.traits["material"] else "breaks, and spills"
         if verdict.grade.success or self.material:
-            return Consequences(tuple(notes), headline="" if verdict.grade.success else "item destroyed")
+            return Consequences(tuple(notes), headline="" if verdict.grade.success else headline)
         key = fold(gear.name)
         lost = Effect(f"{gear.name} destroyed", f"lost {key}", note=f"Lost to {self.label()}.", disables=key)
-        return Consequences(tuple(notes), effects=(lost,), headline="item destroyed")
+        return Consequences(tuple(notes), effects=(lost,), headline=headline)
 
     def _loose_item(self) -> Gear:
         traits: Stats = {"material": self.material or "", "container": self.container or ""}

@@ -1,5 +1,6 @@
 """Percentile saves: roll a d100 at or under the save number."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Annotated, Literal
 
@@ -9,12 +10,12 @@ from bot.options import Option
 from bot.rules.check import FAILURE, SUCCESS, Check, Grade, Term
 from bot.rules.effects import Effect
 from bot.rules.matching import Tags
-from bot.rules.roll_type import ON_SUCCESS, Save
+from bot.rules.roll_type import ON_SUCCESS, Doubt, Save
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rulesets.percentile.levels import Level, read_levels
 from bot.rulesets.percentile.tables import AUTOMATIC_FAILURE, base_save, critical_limit, grievous_limit
-from bot.text import fold
+from bot.text import fold, listing
 
 Kind = Literal["normal", "magic", "mental", "luck", "disbelieve"]
 KINDS = {"normal": ("CON",), "magic": ("MA",), "mental": ("WP",), "luck": ("Luck",), "disbelieve": ("MA", "PER")}
@@ -88,7 +89,7 @@ def sheet_terms(roller: Roller, kind: str) -> tuple[Term, ...]:
 class PercentileSave(Save, frozen=True, kw_only=True):
     kind: Annotated[Kind | None, Option("Which save on the sheet")] = None
     chance: Annotated[int | None, Option("A save number to use in place of the sheet's", (0, 999))] = None
-    area: Annotated[bool, Option("An area effect, which active resisting doesn't help against")] = False
+    area: Annotated[bool | None, Option("An area effect, which active resisting doesn't help against")] = None
     levels: Annotated[
         str | None, Option("Graded: the effect on a Minus, Plus and Critical: 50%, slowed, 10%", longest=200)
     ] = None
@@ -113,6 +114,14 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         if self.area and self.kind in ("luck", "disbelieve"):
             return [f"Actively resisting never helps {self.kind.title()}, so “area” made no difference."]
         return []
+
+    def doubt(self, rollers: Sequence[Roller]) -> Doubt | None:
+        """The chapter's +20 is for effects with one target, so a save for several may well be an area's."""
+        resisting = [each.name for each in rollers if any(effect.scope == _SINGLE_TARGET for effect in each.effects)]
+        if len(rollers) < 2 or not resisting or self.area is not None or self.kind in ("luck", "disbelieve"):
+            return None
+        question = f"Actively resisting: {listing(list(dict.fromkeys(resisting)), most=6)}. Is this an area effect?"
+        return Doubt(question, {"Yes, so no +20": {"area": True}, "No, it targets each": {"area": False}})
 
     def subject(self) -> str:
         return "Disbelieve" if self.kind == "disbelieve" else f"{self.kind or ''} save".strip().capitalize()
@@ -165,18 +174,19 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         bonus, scope = _EARNED[grade], self._spell_scope()
         if not scope:
             return Consequences((f"Earns +{bonus} against the same spell. Give “against” to have it tracked.",))
-        note = f"+{bonus} against {self.against} until the encounter ends."
+        spell = self.against or "that spell"
+        note = f"+{bonus} against {spell} until the encounter ends."
         earned = (Effect(_EARNED_NAMES[grade], scope, bonus, note, str(bonus), scope=scope, after_encounter=0),)
         higher = next((effect for effect in roller.effects if effect.key == scope and effect.strength > bonus), None)
         if higher is None:
             return Consequences((note,), effects=earned, headline=f"earns +{bonus}")
-        stands = (f"The earlier +{higher.strength} against {self.against} stands; they don't add up.",)
+        stands = (f"The earlier +{higher.strength} against {spell} stands; they don't add up.",)
         if roller.is_hidden(higher):
             return Consequences((note,), stands, earned, f"earns +{bonus}")
         return Consequences(stands, effects=earned)
 
     def _spell_scope(self) -> str | None:
-        return f"spell {fold(self.against).rstrip('!.').removesuffix(' spell')}" if self.against else None
+        return f"spell {fold(spell).rstrip('!.').removesuffix(' spell')}" if (spell := self.danger()) else None
 
     def _mode(self) -> str:
         halves = self.damage and self.kind != "disbelieve"

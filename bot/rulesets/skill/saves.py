@@ -162,9 +162,6 @@ class SkillSave(Save, frozen=True, kw_only=True):
             raise UserError(f"“{self.kind}” is neither a kind of save nor on the sheet of anyone who saves.{hint}")
 
     def remarks(self) -> list[str]:
-        for kind, (attribute, skill) in KINDS.items():
-            if self._entries() == (skill,):
-                return [f"That adds {skill} alone. For {attribute} + {skill}, use {kind}."]
         if len(named := self._entries() or ()) == 1 and _USED_FOR.get(named[0]) in KINDS:
             return [f"That adds the sheet's {named[0]} alone. For a save against it, use {_USED_FOR[named[0]]}."]
         if self.element and not self.damage:
@@ -286,4 +283,5 @@ def _entries_in(kind: str) -> tuple[str, ...]:
     names = tuple(map(entry_name, spelt_out))
     if not all(names) or not len(set(names)) == len(names) <= _MOST_ENTRIES:
         raise UserError(f"“kind” adds up to {_MOST_ENTRIES} different attributes and skills: strength + swim.")
-    return names
+    # The chapter's “dodge save” adds dexterity too.
+    return next((pair for pair in KINDS.values() if names == pair[1:]), names)

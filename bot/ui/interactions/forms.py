@@ -12,7 +12,7 @@ Value = str | int | bool | list[str]
 Filled = Mapping[str, str | list[str] | bool]
 """What a form's boxes hold, before it is checked."""
 
-MOST_INPUTS = 5
+MOST_INPUTS, MOST_CHOICES = 5, 25
 _OPEN_FOR = 60 * 60
 
 

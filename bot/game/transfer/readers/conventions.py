@@ -8,7 +8,6 @@ from bot.game.transfer.readers.fields import Scanner
 from bot.game.transfer.readers.labels import (
     ABILITIES,
     ANY_ABILITY,
-    CONDITION_IMMUNITIES,
     MODIFIER_SAVES,
     MONSTER_MARKS,
     OLD_SCHOOL_SAVES,
@@ -18,9 +17,9 @@ from bot.game.transfer.readers.labels import (
 )
 from bot.game.transfer.records import Pair, Record
 from bot.rules.abilities import modifier
-from bot.rules.sheets.layout import BLANKS, HP, HP_NAMES, ON_EVERY_SHEET, Stats
+from bot.rules.sheets.layout import BLANKS, CONDITION_IMMUNITIES, HP, HP_NAMES, IMMUNE, ON_EVERY_SHEET, Stats
 from bot.rules.sheets.splitting import slashed
-from bot.rules.sheets.stat import CONDITION_ADVICE, SWITCHES
+from bot.rules.sheets.stat import SWITCHES
 from bot.text import clip, fold, normal, whole_number
 
 FIVE_SAVES = re.compile(
@@ -37,10 +36,15 @@ _CASTING = re.compile(
 )
 _SAVE_AGAINST = re.compile(r"\bSaves? (?:vs\.?|versus|against) ")
 _MOST_HIT_POINTS = frozenset(name for stat in ON_EVERY_SHEET for name in stat.aliases if "max" in name)
+_IMMUNITIES = frozenset(name for stat in ON_EVERY_SHEET if stat.name == IMMUNE for name in (IMMUNE, *stat.aliases))
+_A_CONDITION = re.compile(
+    rf"(?:^|(?<=[,;])) ?(?:and )?({'|'.join(CONDITION_IMMUNITIES.choices)})\.? ?(?:,|$|(?=;))", re.IGNORECASE
+)
 _HIGHEST_MODIFIER = 7
 _HIT_DICE = frozenset({"hd", "hit dice"})
 _OF_A_PLAYER = frozenset({"class", "player", "level", "race", "proficiency bonus", "proficiency"})
-_SIDES = dict.fromkeys(("npc", "monster", "enemy", "foe"), True) | dict.fromkeys(("pc", "player", "party"), False)
+_NPCS = re.compile(r"\b(?:npc|monster|enem(?:y|ie)|foe|villain|boss(?:e)?|minion|hostile|encounter|bestiary)s?\b")
+_PLAYERS = re.compile(r"\b(?:pcs?|(?<!non.)players?|party|heroes)\b")
 
 
 def settled(record: Record, labels: Labels) -> Record:
@@ -54,15 +58,18 @@ def settled(record: Record, labels: Labels) -> Record:
         if (side := _says_npc(key, text)) is not None:
             is_npc = side
             continue
-        if key in (*SAVES, CONDITION_IMMUNITIES) and fold(normal(text)) in BLANKS:
+        if key in (*SAVES, CONDITION_IMMUNITIES.name) and fold(normal(text)) in BLANKS:
             continue
         if key in SAVES:
             inside = Scanner(spelt_out(markup.plain_text(f"Saves {text}")), labels).fields()
             pairs += [(field.label, field.value) for field in inside if field.value] or [(label, text)]
-        elif key == CONDITION_IMMUNITIES:
-            record.left_out.append(
-                f"Condition immunities ({clip(text, 120)}) aren't types of damage. {CONDITION_ADVICE}"
-            )
+        elif key in _IMMUNITIES:
+            conditions, others = _conditions_apart(text)
+            pairs += [(label, others)] * bool(others) + [(CONDITION_IMMUNITIES.name, conditions)] * bool(conditions)
+        elif key == CONDITION_IMMUNITIES.name:
+            conditions, others = _conditions_apart(text)
+            pairs += [(label, conditions)] * bool(conditions)
+            record.left_out += [f"An immunity to “{clip(others, 120)}” needs /effect add."] * bool(others)
         elif key != "creature":
             pairs.append((OLD_SCHOOL_SAVES.get(key, label) if has_five_letters else label, text))
     abilities = [pair for pair in pairs if label_key(pair[0]) in ANY_ABILITY]
@@ -74,14 +81,27 @@ def settled(record: Record, labels: Labels) -> Record:
     has_hit_dice |= not _HIT_DICE.isdisjoint(keys) and _OF_A_PLAYER.isdisjoint(keys)
     looks_it = record.is_monster or has_hit_dice or not MONSTER_MARKS.isdisjoint(keys)
     record.is_monster = looks_it if is_npc is None else is_npc
+    record.is_marked_pc = is_npc is False
     return record
+
+
+def _conditions_apart(text: str) -> tuple[str, str]:
+    """The conditions in a list of immunities, and the rest of it."""
+    text = re.sub(r"(?i)\bparalysed\b", "paralyzed", normal(text))
+    return ", ".join(_A_CONDITION.findall(text)), _A_CONDITION.sub("", text).strip(" ,;")
 
 
 def _says_npc(key: str, text: str) -> bool | None:
     """For a column such as `NPC` with yes or no, or `Type` with PC or NPC. None for any other."""
     if key.removeprefix("is ").rstrip("?") == "npc" and whole_number(text) in (None, 0, 1):
         return SWITCHES.get(fold(text), fold(text) not in (*BLANKS, "pc", "✗", "☐"))  # Any other mark is a tick.
-    return _SIDES.get(fold(text).partition(" (")[0]) if key in ("type", "kind", "side", "role", "pc/npc") else None
+    return names_npcs(text) if key in ("type", "kind", "side", "role", "pc/npc") else None
+
+
+def names_npcs(text: str) -> bool | None:
+    """For words such as `Session 3 villains` or `The party`. None if they say neither, or both."""
+    npcs, players = (bool(each.search(fold(text))) for each in (_NPCS, _PLAYERS))
+    return None if npcs == players else npcs
 
 
 def with_current_hp_marked(labels: list[str]) -> list[str]:

@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from bot.game.transfer.readers.labels import ABILITIES, CONDITION_IMMUNITIES
+from bot.game.transfer.readers.labels import ABILITIES
 from bot.game.transfer.records import Pair, Record
 from bot.rules.abilities import modifier
 from bot.rules.notation.damage_types import PHYSICAL, covers
-from bot.rules.sheets.layout import HP, IMMUNE, RESISTANT, VULNERABLE
+from bot.rules.sheets.layout import CONDITION_IMMUNITIES, HP, IMMUNE, RESISTANT, VULNERABLE
 from bot.text import clip, whole_number
 
 Formula = str | int | None
@@ -177,7 +177,7 @@ def _defences(traits: _Traits) -> list[Pair]:
         always = ", ".join(name for name in trait.value if name not in limited)
         sometimes = f"{', '.join(limited)} from ordinary weapons" if limited else ""
         pairs.append((label, "; ".join(filter(None, (always, sometimes, trait.custom)))[:500]))
-    return [*pairs, (CONDITION_IMMUNITIES, ", ".join(traits.ci.value))]
+    return [*pairs, (CONDITION_IMMUNITIES.name, ", ".join(traits.ci.value))]
 
 
 def _effects_left_out(actor: _Actor) -> list[str]:

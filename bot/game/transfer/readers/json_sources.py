@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from bot.errors import UserError
 from bot.game.transfer.readers import foundry
-from bot.game.transfer.readers.labels import ABILITIES, CONDITION_IMMUNITIES, NAMES, label_key
+from bot.game.transfer.readers.labels import ABILITIES, NAMES, label_key
 from bot.game.transfer.records import Pair, Record
 from bot.rules.abilities import modifier
-from bot.rules.sheets.layout import HP, RESISTANT
+from bot.rules.sheets.layout import CONDITION_IMMUNITIES, HP, RESISTANT
 from bot.text import clip
 
 _MOST_CONTAINERS = 150_000
@@ -21,7 +21,7 @@ _PREAMBLE = re.compile(
 )  # Comment lines, or a code block's fence.
 _START = re.compile(_PREAMBLE.pattern + r"""(?:\{\s*+["}]|\[\s*+(?:[{\]]|\[\s*+[\[{"\d]))""")
 _GROUPS_OF_STATS = ("abilities", "ability scores", "stats", "attributes", "ratings", "save", "saves", "saving throws")
-_OTHER_LABELS = {"resist": RESISTANT, "condition immune": CONDITION_IMMUNITIES}
+_OTHER_LABELS = {"resist": RESISTANT, "condition immune": CONDITION_IMMUNITIES.name}
 _PATHBUILDER_SAVES = {"Fortitude": "con", "Reflex": "dex", "Will": "wis"}
 _RESILIENT_RUNES = {"resilient": 1, "greaterresilient": 2, "majorresilient": 3}
 

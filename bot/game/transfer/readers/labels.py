@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 from bot.rules.ruleset import Ruleset
-from bot.rules.sheets.layout import ON_EVERY_SHEET, entry_key
+from bot.rules.sheets.layout import CONDITION_IMMUNITIES, ON_EVERY_SHEET, entry_key
 from bot.rules.sheets.stat import Defence, ListStat
 from bot.text import clip, normal, tidy
 
@@ -21,7 +21,6 @@ ANY_ABILITY = frozenset((*ABILITIES, *(ability[:3] for ability in ABILITIES)))
 MODIFIER_SAVES = frozenset(_keys("fortitude, fort, reflex, ref, will"))
 OLD_SCHOOL_SAVES = {"d": "Death", "w": "Wands", "p": "Paralysis", "b": "Breath", "s": "Spells"}
 SAVES = frozenset(_keys("saving throws, saving throw, saves, save, sv"))
-CONDITION_IMMUNITIES = "condition immunities"
 DEFENCES = frozenset(
     name for stat in ON_EVERY_SHEET if isinstance(stat, Defence) for name in (stat.name, *stat.aliases)
 )
@@ -54,7 +53,7 @@ PARTS_OF_A_STAT = COLUMNS_OF_A_SCORE.union(
 _INCIDENTAL = BLOCK_MARKS | frozenset(_keys("level, lvl, proficiency, proficiency bonus, id, age, gold, gp, page"))
 _PUBLISHED = frozenset(
     (*ANY_ABILITY, *MODIFIER_SAVES, *map(str.lower, OLD_SCHOOL_SAVES.values()), *SAVES, *DEFENCES, *BLOCK_MARKS)
-) | {CONDITION_IMMUNITIES, "level", "proficiency bonus", "perception"}
+) | {CONDITION_IMMUNITIES.name, "level", "proficiency bonus", "perception"}
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ class Labels:
         stats = [item for ruleset in rulesets for item in ruleset.sheet.by_key.items()]
         lists = {key for key, stat in stats if isinstance(stat, ListStat) or not stat.is_number}
         keys = {key for key, _ in stats} | set(map(entry_key, existing))
-        return cls(frozenset(keys), frozenset(lists | DEFENCES | {CONDITION_IMMUNITIES}))
+        return cls(frozenset(keys), frozenset(lists | DEFENCES | {CONDITION_IMMUNITIES.name}))
 
     @cached_property
     def all(self) -> frozenset[str]:

@@ -30,8 +30,6 @@ _SUMS = ("total", "totals", "sum", "average", "avg", "mean")
 _COUNTS = ("count", "qty", "quantity", "how many", "number appearing", "no appearing")
 _ALSO_NAMES = {"will", "dex", "al"}
 _MODIFIERS = ("mod", "mods", "modifier")
-_UNNAMED_TAB = re.compile(r"[^\W\d]+ ?\d+|sheet|.*character sheet.*", re.IGNORECASE)
-_TABS_OF_NPCS = frozenset({"npcs", "monsters", "enemies", "foes", "bestiary"})
 
 
 def in_text(text: str, labels: Labels) -> list[Record]:
@@ -47,31 +45,14 @@ def in_text(text: str, labels: Labels) -> list[Record]:
 def is_a_table(text: str, labels: Labels) -> bool:
     """Whether the text has characters in rows or columns, or one whose values are in the cells beside its labels."""
     records = in_text(text, labels)
-    if _count(records, labels) > 1 and _NUMBER_IN_NEXT_CELL.search(text):
+    if known_values(records, labels) > 1 and _NUMBER_IN_NEXT_CELL.search(text):
         return True
     return any(each.place and each.name and any(starts_with_number(v) for _, v in each.pairs) for each in records)
 
 
-def in_workbook(tabs: dict[str, Grid], labels: Labels) -> list[Record]:
-    found = {}
-    for title, grid in tabs.items():
-        text = "\n".join("|".join(filter(None, row)) for row in islice(grid.values(), 10 * _ROWS_SEARCHED))
-        found[title] = _best(grid, text, labels)
-    # Beside tabs that hold known stats, the others are likely to be loot or spells.
-    wanted = [title for title, records in found.items() if _count(records, labels) > 1] or list(found)
-    records = []
-    for title, on_tab in found.items():
-        if title not in wanted:
-            records.append(Record("", [], f"Tab {title}", flaw="It has no stats that I know."))
-            continue
-        for record in on_tab:
-            if not record.name and not record.place and not _UNNAMED_TAB.fullmatch(title):
-                record.name = title
-            record.is_monster |= label_key(title) in _TABS_OF_NPCS
-            if len(tabs) > 1:
-                record.place = f"{record.place} of {title}" if record.place else f"Tab {title}"
-            records.append(record)
-    return records
+def in_grid(grid: Grid, labels: Labels) -> list[Record]:
+    text = "\n".join("|".join(filter(None, row)) for row in islice(grid.values(), 10 * _ROWS_SEARCHED))
+    return _best(grid, text, labels)
 
 
 def _with_rows_restored(text: str, labels: Labels) -> str:
@@ -114,20 +95,20 @@ def _best(grid: Grid, text: str, labels: Labels) -> list[Record]:
     # Read the wrong way, a party with a Will in it has a label too.
     if any(_known(way, labels) - _ALSO_NAMES for way in ways):
         ways = [way if _known(way, labels) - _ALSO_NAMES else [] for way in ways]
-    is_sure = any(_count(way, labels) >= _SURELY_A_TABLE for way in ways)
+    is_sure = any(known_values(way, labels) >= _SURELY_A_TABLE for way in ways)
     if not is_sure:
         ways.append([conventions.without_plain_saves(each) for each in pages.records(grid, labels)])
     ways = [[conventions.settled(record, labels) for record in way] for way in ways]
     if not is_sure and (len(text) <= stat_blocks.LONGEST_TEXT or not by_rows):
         ways.append(stat_blocks.records(text, labels))
-    return max(ways, key=lambda way: (_count(way, labels), bool(way)))
+    return max(ways, key=lambda way: (known_values(way, labels), bool(way)))
 
 
 def _known(records: list[Record], labels: Labels) -> frozenset[str]:
     return labels.all.intersection(label_key(label) for each in records[:_ROWS_SEARCHED] for label, _ in each.pairs)
 
 
-def _count(records: list[Record], labels: Labels) -> int:
+def known_values(records: list[Record], labels: Labels) -> int:
     """The known labels that have values, of each character that has a name or is the only one."""
     named = (record for record in records if record.name or len(records) == 1)
     return sum(labels.count(dict(record.pairs + record.plain_saves).items()) for record in named)
