@@ -115,5 +115,5 @@ async def test_gear_for_no_rating_in_particular_helps_every_one(game):
 async def test_a_rating_with_and_without_the_word_save_is_one_entry(game):
     await game.ann.ok("pool sheet", stats="Reflex 3")
     await game.ann.ok("pool sheet", stats="Reflex Save 14")
-    await game.gm.ok("pool save", rating="Reflex", difficulty=20, who="Mira", rolled="6")
+    await game.gm.ok("pool save", rating="Reflex", difficulty=20, who="Mira", rolled="5 1")
     assert (await game.ann.last_roll())["total"] == 20
