@@ -275,3 +275,18 @@ def test_a_second_table_may_have_its_names_in_another_column():
 def test_a_column_can_say_who_is_an_npc(heading, no, yes):
     text = f"Name,{heading},DEX\nAria,{no},14\nOgre,{yes},8\n"
     assert [each.is_monster for each in read(text, chosen=D20).characters] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("heading", "no", "yes"), [("save", "0", "1"), ("save", "", "x"), ("Save", "FALSE", "TRUE"), ("prof", "", "1")]
+)
+def test_ticks_under_saves_are_proficiencies(heading, no, yes):
+    text = f"Name,STR,DEX,CON,Proficiency,STR {heading},DEX {heading},CON {heading}\nAria,10,16,14,2,{no},{yes},{yes}"
+    scores = {"Strength": 10, "Dexterity": 16, "Constitution": 14, "proficiency": 2}
+    assert stats(read(text, chosen=D20), D20) == {"Aria": scores | {"proficient": "Dexterity, Constitution"}}
+
+
+def test_ones_and_zeros_that_the_scores_allow_are_saves():
+    sheet = stats(read("Name,STR,DEX,CON,STR save,DEX save,CON save\nRat,10,12,10,0,1,1", chosen=D20), D20)["Rat"]
+    assert sheet["Constitution save"] == 1
+    assert "proficient" not in sheet

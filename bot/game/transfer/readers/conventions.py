@@ -40,6 +40,8 @@ _IMMUNITIES = frozenset(name for stat in ON_EVERY_SHEET if stat.name == IMMUNE f
 _A_CONDITION = re.compile(
     rf"(?:^|(?<=[,;])) ?(?:and )?({'|'.join(CONDITION_IMMUNITIES.choices)})\.? ?(?:,|$|(?=;))", re.IGNORECASE
 )
+_TICK_COLUMN = re.compile(rf"({'|'.join(ANY_ABILITY)}) (?:save|(?:save )?prof(?:icient|iciency)?\??)")
+_TICKS = SWITCHES | dict.fromkeys("1x✓✔☑●", True) | dict.fromkeys((*BLANKS, *"0✗☐○"), False)
 _HIGHEST_MODIFIER = 7
 _HIT_DICE = frozenset({"hd", "hit dice"})
 _OF_A_PLAYER = frozenset({"class", "player", "level", "race", "proficiency bonus", "proficiency"})
@@ -76,13 +78,40 @@ def settled(record: Record, labels: Labels) -> Record:
     if abilities and len(MODIFIER_SAVES.intersection(keys)) > 2 and all(map(_is_modifier, abilities)):
         pairs = [pair for pair in pairs if label_key(pair[0]) not in ANY_ABILITY]
         record.left_out.append("The abilities are modifiers and not scores, and the saves include them.")
-    record.pairs = pairs
+    record.pairs = _ticks_as_proficiencies(pairs)
     has_hit_dice = any(label_key(label) in (HP, "hit points") and re.search(r"\(\d+d\d", text) for label, text in pairs)
     has_hit_dice |= not _HIT_DICE.isdisjoint(keys) and _OF_A_PLAYER.isdisjoint(keys)
     looks_it = record.is_monster or has_hit_dice or not MONSTER_MARKS.isdisjoint(keys)
     record.is_monster = looks_it if is_npc is None else is_npc
     record.is_marked_pc = is_npc is False
     return record
+
+
+def _ticks_as_proficiencies(pairs: list[Pair]) -> list[Pair]:
+    """A column such as `DEX save` may hold a tick for proficiency, and not the save's number."""
+    columns = {pair: found[1][:3] for pair in pairs if (found := _TICK_COLUMN.fullmatch(label_key(pair[0])))}
+    if not columns or not all(fold(text) in _TICKS for _, text in columns):
+        return pairs
+    scores = _scores(pairs)
+    numbers = [(int(text), scores.get(ability)) for (_, text), ability in columns.items() if fold(text) in ("0", "1")]
+    # Ones and zeros are real saves, unless one is a number that its score can't give.
+    is_impossible = any(
+        score and (number < modifier(score) or number == 0 != modifier(score)) for number, score in numbers
+    )
+    are_saves = all(label_key(label).endswith(" save") for label, _ in columns)
+    if numbers and are_saves and not (is_impossible and len(numbers) > 2):
+        return pairs
+    ticked = ", ".join(ability for (_, text), ability in columns.items() if _TICKS[fold(text)])
+    return [pair for pair in pairs if pair not in columns] + [("proficient", ticked)] * bool(ticked)
+
+
+def _scores(pairs: list[Pair]) -> dict[str, int]:
+    """By each ability's first three letters."""
+    return {key[:3]: number for key, number in _numbers(pairs).items() if key in ANY_ABILITY and number is not None}
+
+
+def _numbers(pairs: list[Pair]) -> dict[str, int | None]:
+    return {label_key(label): whole_number(text.partition("(")[0]) for label, text in reversed(pairs)}
 
 
 def _conditions_apart(text: str) -> tuple[str, str]:
@@ -118,8 +147,7 @@ def _is_modifier(pair: Pair) -> bool:
 
 def without_plain_saves(record: Record) -> Record:
     """A table of abilities repeats each modifier as a save, and those would outlast a change of score."""
-    numbers = {label_key(label): whole_number(text.partition("(")[0]) for label, text in reversed(record.pairs)}
-    scores = {key[:3]: number for key, number in numbers.items() if key in ANY_ABILITY and number is not None}
+    numbers, scores = _numbers(record.pairs), _scores(record.pairs)
     plain = {
         key
         for key, number in numbers.items()

@@ -96,9 +96,10 @@ def _best(grid: Grid, text: str, labels: Labels) -> list[Record]:
     if any(_known(way, labels) - _ALSO_NAMES for way in ways):
         ways = [way if _known(way, labels) - _ALSO_NAMES else [] for way in ways]
     is_sure = any(known_values(way, labels) >= _SURELY_A_TABLE for way in ways)
-    if not is_sure:
-        ways.append([conventions.without_plain_saves(each) for each in pages.records(grid, labels)])
     ways = [[conventions.settled(record, labels) for record in way] for way in ways]
+    if not is_sure:
+        found = (conventions.settled(record, labels) for record in pages.records(grid, labels))
+        ways.append([conventions.without_plain_saves(record) for record in found])
     if not is_sure and (len(text) <= stat_blocks.LONGEST_TEXT or not by_rows):
         ways.append(stat_blocks.records(text, labels))
     return max(ways, key=lambda way: (known_values(way, labels), bool(way)))
