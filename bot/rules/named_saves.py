@@ -43,5 +43,5 @@ def entry_for(name: str, roller: Roller) -> str:
     if len(listing) == 1:
         return listing[0]
     if len(wanted) > 1 and wanted <= keywords(numbers):
-        raise UserError(f"Name one entry here. To use each saver's better one, give “{name}” as “what” in /call.")
+        raise UserError(f"Name one entry or, for each saver's better one, write {' or '.join(entries(name))}.")
     return without_save(name)

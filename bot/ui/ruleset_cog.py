@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 from discord import app_commands
 
 from bot.game import suggestions
-from bot.game.calls import deadlines, starting
+from bot.game.calls import deadlines, shorthand
 from bot.game.characters import sheets
 from bot.game.context import TableContext
 from bot.game.rolls.request import Request
@@ -103,7 +103,7 @@ class RulesetCog(Cog):
             is_call=call,
             deadline=deadlines.read(deadline),
         )
-        await ctx.act(starting.start, starting.with_alternatives(request))
+        await ctx.act(shorthand.start_in_full, request)
 
     @slash("See or set a character's stats")
     async def sheet(self, ctx: InteractionContext, stats: StatsText = None, who: Whose = None) -> None:
@@ -120,7 +120,8 @@ class RulesetCog(Cog):
         await paging.show(ctx, house, lambda values: pages(title, section_blocks(reference(values))))
 
     async def _odds(self, ctx: InteractionContext, who: str | None = None, **options: Any) -> None:
-        await flows.odds(ctx, lambda table: starting.with_alternatives(Request(self.ruleset, SAVE, options, who=who)))
+        request = Request(self.ruleset, SAVE, options, who=who)
+        await flows.odds(ctx, partial(shorthand.with_alternatives, request=request))
 
     async def _gear(self, ctx: InteractionContext, who: Whose = None, remove: bool = False, **options: Any) -> None:
         assert self.ruleset.gear is not None

@@ -62,7 +62,7 @@ async def test_gear_counts_however_its_rating_is_spelt(game):
 async def test_ratings_as_people_write_them(game):
     card = await game.ann.ok("pool save", rating="reflex save", difficulty=10)
     assert all(part in card for part in ("· Reflex save\n", "Reflex 13", "Alacrity Charm"))
-    assert "“what”" in await game.ann.refused("pool save", rating="Reflex or Grit", difficulty=10)
+    assert "Reflex or Grit" in await game.ann.refused("pool save", rating="Reflex/Grit", difficulty=10)
     assert (await game.ann.refused("pool save", rating="Reflx", difficulty=10)).buttons == []
     await game.ann.refused("pool save", rating="hit points", difficulty=10)
     await game.ann.refused("pool gear", name="Belt", bonus="5", rating="hp")
@@ -117,3 +117,11 @@ async def test_a_rating_with_and_without_the_word_save_is_one_entry(game):
     await game.ann.ok("pool sheet", stats="Reflex Save 14")
     await game.gm.ok("pool save", rating="Reflex", difficulty=20, who="Mira", rolled="5 1")
     assert (await game.ann.last_roll())["total"] == 20
+
+
+async def test_a_call_for_either_rating_uses_the_better_one(game):
+    await game.bob.ok("pool sheet", stats="Reflex 2, Grit 6")
+    await game.gm.ok("pool call", rating="Reflex or Grit", difficulty=10, who="Tor")
+    game.dice.load(4)
+    await game.bob.press(game.card, "Roll")
+    assert "d20 4 + Grit 6 = 10" in game.card

@@ -68,6 +68,21 @@ def for_odds(ctx: TableContext, short: Short) -> Request:
     return request
 
 
+def start_in_full(ctx: TableContext, request: Request) -> Replies:
+    """For a ruleset's own commands."""
+    return starting.start(ctx, with_alternatives(ctx, request))
+
+
+def with_alternatives(ctx: TableContext, request: Request) -> Request:
+    """Lets a ruleset's own option hold `STR or DEX` too, where the whole of that isn't one name."""
+    for option, value in request.options.items():
+        is_a_choice = option in request.ruleset.shorthand.options and " or " in str(value).lower()
+        if is_a_choice and (pieces := _pieces(ctx, request.ruleset, str(value))) != [value]:
+            rest = {name: each for name, each in request.options.items() if name != option}
+            return replace(request, options=rest, alternatives=tuple({option: piece} for piece in pieces))
+    return request
+
+
 def meaning(ruleset: Ruleset, what: str) -> Stats:
     """The ruleset's own options that one `what` stands for."""
     shorthand = ruleset.shorthand

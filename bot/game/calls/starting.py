@@ -2,8 +2,6 @@
 
 import re
 
-from msgspec.structs import replace
-
 from bot.errors import UserError
 from bot.game import outbox
 from bot.game.calls import gm_answers, spells
@@ -36,16 +34,3 @@ def alternatives_in(text: str) -> list[str]:
     if len(pieces) > MAX_ALTERNATIVES:
         raise UserError(f"That is too many to choose from: the limit is {MAX_ALTERNATIVES}.")
     return pieces
-
-
-def with_alternatives(request: Request) -> Request:
-    """Lets a ruleset's own option hold `STR or DEX` too, where the whole of that isn't a name that it knows."""
-    shorthand = request.ruleset.shorthand
-    for option, value in request.options.items():
-        is_a_choice = isinstance(value, str) and " or " in value.lower() and not request.ruleset.sheet.known(value)
-        if is_a_choice and shorthand.kinds and option in shorthand.options:
-            rest = {name: each for name, each in request.options.items() if name != option}
-            return replace(
-                request, options=rest, alternatives=tuple({option: piece} for piece in alternatives_in(str(value)))
-            )
-    return request
