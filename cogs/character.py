@@ -90,12 +90,7 @@ class Characters(Cog):
         self, ctx: InteractionContext, new_name: NewName, name: Annotated[str | None, _EXISTING] = None
     ) -> None:
         old, new = await ctx.write(_rename, name, new_name)
-        shown = (
-            " If players' lists of effects show it, they now give the new name. Past saves keep the old."
-            if new.is_npc
-            else ""
-        )
-        await ctx.reply(say(f"{old.name} is now {new.name}.{shown}"))
+        await ctx.reply(say(f"{old.name} is now {new.name}.{' Past saves keep the old name.' * new.is_npc}"))
 
     @slash("Put a character aside; it can be restored")
     async def delete(self, ctx: InteractionContext, name: Annotated[str, _EXISTING]) -> None:
@@ -142,16 +137,15 @@ class Characters(Cog):
 
     @on_press("join")
     async def join(self, ctx: InteractionContext, _: str) -> None:
-        ruleset = await ctx.read(lambda table: table.ruleset)
+        ruleset, active = await ctx.read(lambda table: (table.ruleset, names.active(table)))
         hint = f"Type or paste: {ruleset.sheet.example}" if ruleset else "Type or paste them"
 
         async def submitted(later: InteractionContext, answers: dict[str, Any]) -> None:
             played, character = await later.write(sheets.join, answers["name"], answers.get("stats"))
             await flows.show_sheet(later, played, character.id, after_edit=True)
 
-        await prompts.ask(
-            ctx, "Join the party", [_NAME, forms.text_box("stats", hint, longest=4_000, multiline=True)], submitted
-        )
+        fields = [_NAME, forms.text_box("stats", hint, longest=4_000, multiline=True)]
+        await prompts.ask(ctx, "Join the party", fields, submitted, {"name": active.name} if active else None)
 
     @on_press("edit")
     async def edit(self, ctx: InteractionContext, argument: str) -> None:

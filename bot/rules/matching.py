@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.rules.effects import Effect
-from bot.rules.notation.damage_types import ALL, PHYSICAL, covers, known_type
+from bot.rules.notation.damage_types import ALL, PHYSICAL, covers, known_type, without_false_types
 from bot.text import fold, normal, squashed, without_save
 
 _SEPARATOR = re.compile(r"[,;/&]| or | and ", re.IGNORECASE)
@@ -27,6 +27,7 @@ _FORMS = (
     "disease diseased",
     "sleep asleep",
     "stun stunned",
+    "exhaustion exhausted",
     "blindness blind blinded",
     "rod rods",
     "staff staves",
@@ -147,8 +148,8 @@ def _matches(entry: str, tags: Tags) -> bool:
         return fold(entry) == fold(tags.label)
     if squashed(key) in map(squashed, tags.words):
         return True
-    wanted = _words(entry)
-    return bool(wanted) and f" {wanted} " in f" {_words(tags.label)} "
+    wanted, label = _words(entry), without_false_types(tags.label) if known_type(key) else tags.label
+    return bool(wanted) and f" {wanted} " in f" {_words(label)} "
 
 
 @lru_cache(maxsize=2048)

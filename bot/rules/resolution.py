@@ -135,6 +135,8 @@ def judge(
         part = None if share.usual == 1 else share.usual.as_integer_ratio()
     chance = None if setup.automatic or grade.success is None else success_chance(setup, odds_budget)
     warded = prepared.warded_off() if not grade.success else []
+    # Why is a detail, since players may not read an NPC's sheet.
+    spared, why = ([f"Not {listing(warded, 'or')}."], [f"Immune to {listing(warded)}."]) if warded else ([], [])
     dice = [throw for throw in throws if throw.purpose is not Purpose.MODIFIER]
     prelude, opening = check.explain(dice, thrown.reading) if throws else ("", "")
     result = Result(
@@ -150,8 +152,8 @@ def judge(
         taken,
         part,
         follows.headline,
-        (*follows.about_the_dice, *follows.notes, *([f"Immune to {listing(warded)}."] if warded else ())),
-        (*follows.details, *setup.details),
+        (*follows.about_the_dice, *follows.notes, *spared),
+        (*why, *follows.details, *setup.details),
         setup.extras if throws else (),
     )
     return result, follows

@@ -206,7 +206,7 @@ async def test_a_character_is_given_with_their_sheet_and_their_place_in_a_call(g
     await game.gm.ok("npc add", name="Wolves", count=3)
     assert "is a group" in await game.gm.refused("character give", name="Wolves", player=game.ann)
     await game.gm.ok("npc add", name="Squire")
-    await game.gm.ok("character give", name="Squire", player=game.ann)
+    await game.gm.press(await game.gm.ok("character give", name="Squire", player=game.ann), "Give")
     assert "Squire · pool sheet" in await game.ann.ok("pool sheet")
 
 

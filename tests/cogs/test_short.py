@@ -102,3 +102,35 @@ async def test_a_preset_that_is_mistyped_or_gone_is_not_taken_for_a_rating(game)
     assert "Did you mean the preset Poisoned wine" in await game.gm.refused("call", what="Posioned wine")
     assert "no preset" in await game.gm.refused("call", what="Ambush (preset)", target=10)
     assert "Poisoned" not in await game.ann.refused("save", what="Posioned wine")
+
+
+async def test_a_kept_call_that_was_open_by_default_follows_the_table(game):
+    await game.gm.ok("table settings", ruleset="d20")
+    await game.gm.ok("call", target=15, damage="4")
+    await game.gm.ok("preset add", name="Trap")
+    assert "Damage" not in await game.gm.ok("save", what="Trap", damage="none")
+    await game.gm.ok("table settings", secrecy="blind")
+    await game.gm.ok("call", what="Trap")
+    assert "blind" in game.card
+    assert "DC" not in game.card
+
+
+async def test_a_kept_spell_goes_by_its_presets_name(game):
+    await game.gm.ok("table settings", ruleset="d20")
+    await game.ann.ok("call", what="DEX", target=14, who="tor")
+    await game.ann.ok("preset add", name="Grease")
+    card = await game.ann.ok("call", what="Grease")
+    assert "Mira casts Grease" in card
+    form = await game.gm.press(card, "Resolve")
+    assert [each["label"] for each in form.inputs["targets"]["options"]] == ["Tor", "Mira"]
+
+
+async def test_the_table_sees_who_joins_and_a_stray_tap_keeps_the_game(empty):
+    picker = await empty.admin.ok("gm add", user=empty.gm)
+    invitation = await empty.gm.press(picker, "D20")
+    await (await empty.ann.press(invitation, "Join")).submit(name="Mira")
+    await (await empty.ann.press(invitation, "Join")).submit(stats="DEX 14")
+    assert sum("Mira joins the party" in each for each in empty.public()) == 1
+    assert "Change to codex" in (await empty.gm.press(picker, "Codex")).buttons
+    assert "d20 sheet" in await empty.ann.ok("sheet")
+    assert "party" in await empty.gm.refused("hp heal", amount="full")

@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from bot.game.calls import answers
 
 
@@ -314,3 +316,54 @@ async def test_old_school_saves_know_magic_and_tell_stone_from_paralysis(fight):
     assert [(await roll(fight, what=kind))["total"] for kind in ("Wands", "Spells", "Breath")] == [6, 6, 2]
     assert (await roll(fight, what="petrification"))["outcome"] == "Failure"
     assert "Immune" in await fight.gm.ok("save", who="Mira", what="Paralysis")
+
+
+async def test_players_see_that_a_condition_missed_an_npc_but_not_why(fight):
+    await fight.gm.ok("npc add", name="Wight", stats="WIS 10, condition immunities Charmed")
+    copy = await fight.gm.ok("save", who="Wight", what="WIS", target=15, inflicts="Charmed", rolled="2")
+    assert any("Immune to Charmed" in each for each in (copy, *fight.gm.followups, *fight.gm.dms))
+    assert "Not Charmed" in fight.card
+    assert "Immune" not in fight.card.text + (await fight.ann.ok("history list")).text
+
+
+@pytest.mark.parametrize("inflicts", ["Exhausted 2", "knocked prone", "has the Prone condition, 1 minute"])
+async def test_a_condition_immunity_knows_the_stat_blocks_words(fight, inflicts):
+    await fight.bob.ok("sheet", stats="condition immunities Exhaustion, Prone")
+    assert not (await roll(fight, who="Tor", what="CON", target=15, inflicts=inflicts))["conditions"]
+
+
+async def test_persistent_damage_may_have_its_amount_last(fight):
+    await roll(fight, who="Tor", what="DEX", target=15, inflicts="persistent fire 5, 2 rounds")
+    assert "25/30" in await fight.gm.ok("time round")
+    await fight.gm.refused("save", who="Tor", what="DEX", target=15, inflicts="Prone and persistent fire 5")
+
+
+async def test_a_condition_with_no_degree_leaves_a_worse_one_alone(fight):
+    for inflicts in ("Exhaustion 3, -6 status", "Exhausted"):
+        await roll(fight, who="Tor", what="CON", target=15, inflicts=inflicts)
+    assert (await fight.bob.ok("effect list")).text.endswith("**\n• Exhaustion 3 · −6")
+    assert "/effect remove" in await fight.gm.refused("effect add", who="Tor", name="Exhaustion 0")
+
+
+async def test_a_ward_against_fire_is_no_help_against_what_only_has_fire_in_its_name(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Ward", immune=True, against="fire")
+    for label, passes in (("Faerie Fire", False), ("Fire Giant's boulder", False), ("Wall of Fire", True)):
+        assert (await roll(fight, who="Tor", what="DEX", target=15, against=label))["success"] is passes
+
+
+async def test_a_gm_is_asked_before_players_learn_more_of_an_npc(fight):
+    await fight.gm.ok("npc add", name="Butler", stats="WIS 10, hp 5")
+    await roll(fight, who="Butler", what="WIS", target=15, inflicts="Frightened")
+    question = await fight.gm.do("character rename", name="Butler", new_name="Vampire")
+    assert "Vampire" not in await fight.ann.ok("effect list")
+    await fight.gm.press(question, "Rename")
+    assert "Vampire" in await fight.ann.ok("effect list")
+    question = await fight.gm.do("character give", name="Vampire", player=fight.bob)
+    assert "5/5" not in await fight.ann.ok("hp list")
+    await fight.gm.press(question, "Give")
+    assert "5/5" in await fight.ann.ok("hp list")
+
+
+async def test_gms_hear_when_a_player_deletes_one_of_the_party(fight):
+    await fight.bob.ok("character delete", name="Tor")
+    assert "bob deleted Tor" in fight.gm.dms[-1]

@@ -569,7 +569,8 @@ async def test_one_saver_can_be_revealed_by_name(fight):
 async def test_a_gm_who_gives_away_a_wounded_npc_is_told_what_its_player_does_not_know(fight):
     await fight.gm.ok("npc add", name="Wolf", stats="hp 20")
     await fight.gm.ok("hp damage", who="Wolf", amount="15")
-    assert "20 hit points, and it has 5" in await fight.gm.ok("character give", name="Wolf", player=fight.bob.member)
+    question = await fight.gm.ok("character give", name="Wolf", player=fight.bob.member)
+    assert "20 hit points, and it has 5" in await fight.gm.press(question, "Give")
 
 
 async def test_refusals_name_the_way_forward(fight):

@@ -353,3 +353,10 @@ async def test_the_gm_is_asked_whether_a_save_for_several_is_an_area_effect(game
     await game.ann.ok("percentile resist")
     await game.gm.press(await game.gm.ok("percentile save", who="Mira, Tor", chance=40), answer)
     assert [row["target"] for row in await game.gm.export()] == targets
+
+
+async def test_words_in_levels_are_not_taken_for_a_share_of_the_damage(game):
+    save = {"chance": 30, "damage": "40", "rolled": "20"}
+    await game.gm.refused("percentile save", levels="no effect on movement; dazed; fine", **save)
+    assert "**20**" in await game.gm.ok("percentile save", levels="-10% to hit; slowed 1/2 round", **save)
+    await game.gm.refused("percentile save", levels="-10% to damage", **save)

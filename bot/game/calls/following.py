@@ -184,6 +184,8 @@ def _targets(ctx: TableContext, words: str | None) -> dict[str, Named]:
         if 1 < len(picks) <= room:
             targets |= {pick.name: Named("character", npc.id, (pick.member, pick.member)) for pick in picks}
             room -= len(picks)
-    return targets | {
+    targets |= {
         each.name if each.name not in targets else f"{each.name} (PC)": Named("character", each.id) for each in party
     }
+    mentioned = {each.id for each in (*npcs, *party) if fold(each.name) in said}
+    return dict(sorted(targets.items(), key=lambda item: item[1].character_id not in mentioned))

@@ -39,13 +39,14 @@ def keep(ctx: TableContext, name: str, reference: str | None) -> PresetView:
     earlier = _chosen(ctx, reference) if reference else next(started_by(ctx), None)
     if earlier is None:
         raise UserError("Give “what” and “target”, or make a save first and then keep it with /preset add.")
+    is_nameless_spell = earlier.spell and not ctx.is_gm and "against" not in earlier.options
     preset = Preset(
         name,
         earlier.ruleset,
         earlier.roll_type,
-        _options_to_keep(ctx, earlier),
+        _options_to_keep(ctx, earlier) | ({"against": name} if is_nameless_spell else {}),
         earlier.alternatives,
-        None if earlier.spell else earlier.secrecy,
+        None if earlier.spell else policy.to_keep(ctx, earlier.secrecy),
         earlier.is_call,
         earlier.who,
         earlier.spell.targets if earlier.spell and not ctx.is_gm else None,
@@ -185,7 +186,10 @@ def _view(ctx: TableContext, preset: Preset) -> PresetView:
     }
     verb = "call" if preset.is_call and preset.roll_type == SAVE else preset.roll_type
     command = " ".join(dict.fromkeys((preset.ruleset, verb)))  # A plain roll's ruleset is called roll too.
-    return PresetView(preset.name, command, preset.options | {name: value for name, value in extra.items() if value})
+    ruleset = ctx.world.rulesets.get(preset.ruleset)
+    unused = (_NAME, ruleset.shorthand.target if ruleset and preset.amended_target is not None else "")
+    options = {name.replace("_", " "): value for name, value in preset.options.items() if name not in unused}
+    return PresetView(preset.name, command, options | {name: value for name, value in extra.items() if value})
 
 
 def _shows_an_unseen_npc(ctx: TableContext, preset: Preset) -> bool:

@@ -128,7 +128,10 @@ def _request(ctx: TableContext, short: Short) -> Request:
     same = {name: value for name in _SAME if (value := getattr(short, name)) is not None}
     if fold(short.on_success or "") in _NEGATES:
         same["on_success"] = "negates"
-    if short.damage and preset:
+    if preset and fold(short.damage or "") == "none":
+        del same["damage"]
+        request = replace(request, options={name: value for name, value in request.options.items() if name != "damage"})
+    elif short.damage and preset:
         kept = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)
         same["damage"] = with_usual_type(short.damage, [part.type for part in kept[0].damage_parts()])
     options = request.options | _accepted(request, options | same)
@@ -167,7 +170,7 @@ def _in_short_words(ruleset: Ruleset) -> Iterator[None]:
         yield
     except MissingOptionError as error:
         if needs := sorted({words[name] for name in error.options if name in words}, reverse=True):
-            raise UserError(f"This needs {listing(needs, 'or')}. Add it and try again.") from None
+            raise UserError(f"This needs {listing(needs, 'or')}, as in: {shorthand.example}") from None
         raise
     except UserError as error:
         for name, word in words.items():

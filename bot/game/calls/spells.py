@@ -135,6 +135,7 @@ def _terms(ctx: TableContext, request: Request, target: Term | None) -> tuple[st
         "damage",
         "inflicts",
         "bonus",
+        "preset",
         *shorthand.options,
         *((shorthand.target, target.name) if target else ()),
     }

@@ -9,7 +9,7 @@ from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import standing
+from bot.game.effects.standing import known_by, standing
 from bot.game.notices import Text
 from bot.game.roster import names, who
 from bot.game.roster.ledger import Ledger
@@ -137,6 +137,9 @@ def rename(ctx: TableContext, name: str | None, new_name: str) -> tuple[Characte
     old = names.find(ctx, name, in_full=True)
     new = replace(old, name=checked_name(new_name))
     refuse_duplicate(ctx, new)
+    if old.is_npc and known_by(effects.on_character(ctx.db, ctx.table.id, old.id), ctx.table.state.clock, None):
+        question = f"{old.name} has a condition that players can see, so they will see the new name."
+        ctx.ask("rename", question, {"yes": "Rename"})
     characters.save(ctx.db, ctx.table, new)
     tell_owner(ctx, old, f"renamed {old.name} to {new.name}")
     return old, new
@@ -154,6 +157,8 @@ def give(ctx: TableContext, name: str, player_id: int) -> Character:
     characters.leave_every_table(ctx.db, new.id)
     if old.is_npc:
         refuse_duplicate(ctx, new)
+        question = f"{old.name} will stop being an NPC. Its player will see its sheet, and the table its hit points."
+        ctx.ask("give", question, {"yes": "Give"})
     _admit(ctx, new)
     seat(ctx, new, also=True)
     tell_owner(ctx, old, f"gave {old.name} to another player")
@@ -167,6 +172,8 @@ def delete(ctx: TableContext, name: str, *, npc: bool = False) -> Character:
     most = _limit(character) * _DELETED_KEPT_FACTOR
     if characters.count_like(ctx.db, ctx.table, character, deleted=True) >= most:
         raise UserError(f"The limit is {most:,} deleted characters. Rename this one and use it again instead.")
+    if not ctx.is_gm and character in characters.party(ctx.db, ctx.table.id):  # No round reaches the deleted.
+        outbox.tell_gms(ctx, Text(f"{ctx.invoker.name} deleted {character.name}, who was in the party."))
     characters.delete(ctx.db, character.id)
     tell_owner(ctx, character, f"deleted {character.name}. /character restore brings them back")
     return character

@@ -7,9 +7,11 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from bot.errors import UserError
+from bot.game import outbox
 from bot.game.characters import lifecycle
 from bot.game.context import TableContext
 from bot.game.effects import by_hand, healing, listing
+from bot.game.notices import Text
 from bot.game.roster import names, who
 from bot.game.tables import settings
 from bot.game.transfer.reading import Pasted, read_stats
@@ -80,10 +82,13 @@ def join(ctx: TableContext, name: str, text: str | None) -> tuple[Ruleset, Chara
     if not found and (active := names.active(ctx)):
         question = f"A new character takes {active.name}'s place in the party. To fix a name, use /character rename."
         ctx.ask("replace", question, {"yes": "Make a new one"})
+    party = characters.party(ctx.db, ctx.table.id)
     character = found[0] if found else lifecycle.create(ctx, name)
     lifecycle.seat(ctx, character)
     if text:
         set_stats(ctx, ruleset, character, text)
+    if character not in party:
+        outbox.owe(ctx, outbox.channel(ctx.invoker.channel_id), Text(f"{character.name} joins the party."))
     return ruleset, character
 
 

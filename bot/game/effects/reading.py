@@ -14,7 +14,7 @@ from bot.rules.effects import Defence, Effect
 from bot.rules.matching import entries, keyword, keywords, names_only_a_condition, split_amount
 from bot.rules.notation.damage import damage_text, parse_damage
 from bot.rules.notation.damage_types import PLAIN_TYPES, TYPES, known_type, type_named_by
-from bot.rules.notation.inflicts import read_ongoing
+from bot.rules.notation.inflicts import read_ongoing, refuse_degree_of_nothing
 from bot.rules.roll_type import check_bonus
 from bot.rules.ruleset import SAVE
 from bot.store import characters, roll_sets
@@ -125,6 +125,7 @@ def _checked_name(wanted: Wanted) -> str:
     name = normal(wanted.name)
     if len(name) > 2 and name[0] == name[-1] == '"':
         return wanted.name[1:-1].strip()
+    refuse_degree_of_nothing(name)
     insist = f'If it is only a name, put it in quotes: "{wanted.name}".'
     if (found := _NOTATION.search(name)) and not (wanted.bonus or wanted.ongoing):
         raise UserError(f"A name does nothing by itself. Give {found[1]} as “bonus”, or as “ongoing” damage. {insist}")

@@ -46,7 +46,7 @@ def inflict(
                 notes.append(f"Already {old.effect.name}.")
                 continue
             old = None
-        is_milder = old and 0 < degree_of(condition.name) < degree_of(old.effect.name)
+        is_milder = old and max(1, degree_of(condition.name)) < degree_of(old.effect.name)
         if old and is_milder and is_known_to_all(old, policy.who_saw(roll_set, roll)):
             notes.append(f"Already {old.effect.name}, which is worse.")
             continue

@@ -120,7 +120,7 @@ def guess(ctx: TableContext, key: str, *, anyones: bool = False) -> Character:
         raise UserError(f"That is for the whole group, whose members share a sheet. Name {group.name}.")
     if place is None:
         names = [character.name for character in matching(ctx, "", anyones=anyones, most=200)]
-        advice = " See /character list." + " Only a GM can name an NPC." * (not ctx.is_gm)
+        advice = " See /character list" + (" and /npc list." if ctx.is_gm else ". Only a GM can name an NPC.")
         raise UserError(f"I can't find “{clip(key, 60)}”.{did_you_mean(key, names) or advice}")
     return exact(ctx, fold(candidates[place].name)) or candidates[place]
 

@@ -57,6 +57,8 @@ def pick(ctx: TableContext, who: str | None, *, anyones: bool = False, fallen: b
 
 def pick_some(ctx: TableContext, who: str | None, *, anyones: bool = False, fallen: bool = False) -> Picked:
     picked = pick(ctx, who, anyones=anyones, fallen=fallen)
+    if not picked.picks and ctx.is_gm and not names.active(ctx):
+        raise UserError("Say who this is for: give “who” a name, or party.")
     return picked if picked.picks else Picked([Pick(names.find(ctx, None))])
 
 

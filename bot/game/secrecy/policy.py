@@ -278,6 +278,11 @@ def for_following(earlier: RollSet, *, singles_out: bool = False, uses_numbers: 
     return earlier.secrecy
 
 
+def to_keep(ctx: TableContext, secrecy: Secrecy) -> Secrecy | None:
+    """A preset that was open only by default follows the table, in case that becomes more secret."""
+    return None if secrecy is ctx.table.state.secrecy is Secrecy.OPEN else secrecy
+
+
 def for_preset(ctx: TableContext, kept: Secrecy | None, *, is_call: bool) -> Secrecy | None:
     """A save from backstage is secret unless the GM says otherwise there and then."""
     return None if ctx.backstage and not is_call else kept

@@ -89,6 +89,8 @@ def ruleset_in_play(ctx: TableContext) -> Ruleset:
 def open_for_players(ctx: TableContext, name: str) -> Replies:
     """Choose the table's ruleset, and invite players to join."""
     ctx.require_authority("choose the table's ruleset")
+    if (played := ctx.table.state.ruleset) not in (None, name):
+        ctx.ask("ruleset", f"This table plays {played}. Its sheets will be kept.", {"yes": f"Change to {name}"})
     ctx.table.state.ruleset = ctx.world.ruleset(name).name
     tables.save(ctx.db, ctx.table)
     return outbox.announce(ctx, Invitation(ctx.table.id, ctx.table.state.ruleset))
@@ -141,7 +143,10 @@ def remove(ctx: TableContext) -> Replies:
             other.state.home_id, other.state.lent_home = other.state.home_id or lent[0], None
             tables.save(ctx.db, other)
     unsafe = " Saves made in its GMs' channel are no longer secret." if table.gm_channel_id else ""
-    notice = Text(f"{table.name} is no longer a table.{unsafe} /table create in the same place brings it back, whole.")
+    notice = Text(
+        f"{table.name} is no longer a table, so saves there follow another's settings, its secrecy too.{unsafe} "
+        "/table create in the same place brings it back, whole."
+    )
     _tell_gms(ctx, notice.text)
     return outbox.announce(ctx, notice, also_in=[table.state.home_id])
 

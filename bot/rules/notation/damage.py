@@ -137,8 +137,10 @@ def _as_tag(word: Token, previous: Token) -> Token:
     try:
         return replace(word, kind="tag", text=f"[{read_type(word.text)}]")
     except UserError as error:
-        if fold(word.text) in ("half", "halved", "halves"):
+        if fold(word.text).startswith(("half", "halve")):
             raise word.refusal("For half on a success, leave that to “on_success”. To halve it all: 8d6/2.") from None
+        if fold(word.text).startswith(("persistent", "ongoing")):
+            raise word.refusal("Damage each round goes in “inflicts”, as in: 2d6 persistent fire.") from None
         joins = fold(word.text) in JOINERS
         raise word.refusal("Use + to add: 2d6 + 3." if joins else hint_for(word, previous, str(error))) from None
 

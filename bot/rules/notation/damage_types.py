@@ -79,10 +79,13 @@ def read_type(text: str, *, allow_new: bool = False) -> str:
 @lru_cache(maxsize=1024)
 def type_named_by(label: str) -> str | None:
     """The one type that a label such as `Cone of Cold` plainly names."""
-    # A Fire Giant's boulder isn't fire, though a Fire Drake's breath is.
-    own = _MISLEADING.sub("", _OWNER.sub("", fold(label)))
-    named = {_BY_LABEL_WORD.get(word) for word in re.findall(r"\w+", own)} - {None}
+    named = {_BY_LABEL_WORD.get(word) for word in re.findall(r"\w+", without_false_types(label))} - {None}
     return named.pop() if len(named) == 1 else None
+
+
+def without_false_types(label: str) -> str:
+    """Faerie Fire isn't fire, and nor is a Fire Giant's boulder, though a Fire Drake's breath is."""
+    return _MISLEADING.sub("", _OWNER.sub("", fold(label)))
 
 
 def type_of_condition(name: str) -> str | None:

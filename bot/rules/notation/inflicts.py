@@ -26,18 +26,25 @@ _COMMA = re.compile(r"[,;](?![^()\[\]]*[)\]])")  # Outside brackets.
 _AND = re.compile(r"(?: and | & |(?<=[^\W\d]{2}) ?/ ?)(?=[^\d\s])", re.I)  # Not the stroke of `5/round`.
 # Frightened 2 and Frightened 1 are degrees of one condition. In other names, a number tells effects apart.
 _WITH_DEGREES = "clumsy doomed drained dying enfeebled exhaustion frightened sickened slowed stunned stupefied wounded"
-_VALUED = re.compile(rf"({'|'.join(_WITH_DEGREES.split())}) \d+")
-_TO_SAVES = re.compile(r" (?:to|on) (?:all )?(?:saves|saving throws)$", re.I)
+_VALUED = re.compile(rf"({'|'.join(_WITH_DEGREES.split())}|exhausted)(?: (\d+))?")
+_TO_SAVES = re.compile(r"(?: status| circumstance)?(?: penalty)?(?: (?:to|on) (?:all )?sav(?:es|ing throws))?$", re.I)
+_TO_SOMETHING = re.compile(r" (?:to|on|against) [a-z]", re.I)
 _SAVE_ENDS = re.compile(r"(?:a )?saves?[ -]ends?(?: both| all)?|until (?:they |a )?save[sd]?")
 _EACH_ROUND = re.compile(r"\b(?:ongoing|persistent)\b|(?:\b(?:each|per|every) |/ ?)round$", re.I)
 _PERSISTENT = re.compile(r"[\dd+ ]+ persistent ([a-z]{3,20})(?<!damage)(?: damage)?", re.I)  # Pathfinder's has no name.
+_AMOUNT_LAST = re.compile(r"^(persistent [a-z]+(?: damage)?) (\d[\dd+ ]*?)(?= ?[,;(]|$)", re.I)
+_VERBS = re.compile(  # As stat blocks put it: `is knocked prone`, `has the Poisoned condition`.
+    r"(?:^|(?<= and ))(?:(?:is|be|becomes?|falls?|knocked|has the|gains the) )+"
+    r"([a-z]+ed|prone|unconscious|asleep)(?: condition)?\b",
+    re.I,
+)
 # Where something other than the name may begin, when its comma was left out.
 _DETAIL_START = re.compile(r"(?<= )(?:[-+(\d]|d\d|(?:for|until|till|saves?|ongoing|persistent|with)\b)", re.I)
 # What a name can't hold, since it would be shown and never count. `Frightened 2` holds none of it.
 _DETAIL = re.compile(
     rf"""[-+(]\ ?\d                                             # A bonus, or an amount in brackets.
     | \d(?!\d|(?:st|nd|rd|th)\b)[\ ./]?[\w%\[]                  # A number with more after it.
-    | \b(?:for|dc|ongoing|persistent)\ ?\d
+    | \b(?:for|dc|(?:ongoing|persistent)(?:\ [a-z]+)*)\ ?\d
     | \b(?:until|till|ends|saves?\ (?:to\ )?end|encounter|(?:this|the)\ (?:fight|combat|battle))\b
     | \b(?:{"|".join(UNIT_NAMES)})\b
     | \b(?:an?|one|next|each|per|every)\ (?:{"|".join(unit[:-1] for unit in UNIT_NAMES)})\b""",
@@ -63,7 +70,7 @@ class Inflicts(Struct, frozen=True):
 @lru_cache(maxsize=512)
 def parse_inflicts(text: str) -> Inflicts:
     """One or more names, and then any of a duration, a signed bonus, damage each round and `save ends`."""
-    names, rest = list[str](), tidy(text)
+    names, rest = list[str](), _AMOUNT_LAST.sub(r"\2 \1", _VERBS.sub(lambda found: found[1].title(), tidy(text)))
     while (joint := _AND.search(rest)) and (name := _only_a_name(rest[: joint.start()])):
         names, rest = [*names, name], rest[joint.end() :]
     line = tidy(plain(rest))
@@ -76,12 +83,17 @@ def parse_inflicts(text: str) -> Inflicts:
 
 @lru_cache(maxsize=2048)
 def without_degree(name: str) -> str:
-    return valued[1] if (valued := _VALUED.fullmatch(fold(name))) else fold(name)
+    return valued[1].replace("exhausted", "exhaustion") if (valued := _VALUED.fullmatch(fold(name))) else fold(name)
 
 
 def degree_of(name: str) -> int:
     """The 2 of `Frightened 2`, or 0 for a name with no degree."""
-    return int(fold(name).rpartition(" ")[2]) if _VALUED.fullmatch(fold(name)) else 0
+    return int(valued[2] or 0) if (valued := _VALUED.fullmatch(fold(name))) else 0
+
+
+def refuse_degree_of_nothing(name: str) -> None:
+    if _VALUED.fullmatch(fold(name)) and name[-1].isdecimal() and not degree_of(name):
+        raise UserError(f"{name} is no condition at all. To end one, use /effect remove.")
 
 
 def damage_of_each(names: Sequence[str], ongoing: str | None) -> list[str | None]:
@@ -128,6 +140,7 @@ def _name(name: str, typed: str) -> str:
     kinds = {token.kind for token in scan(name)}
     if not kinds & {"word", "other"} or kinds & {"dice", "edge"} or _DETAIL.search(fold(name)):
         raise UserError(f"“{name}” isn't just a name. {_EXAMPLE}" if name else _EXAMPLE)
+    refuse_degree_of_nothing(name)
     typed = tidy(typed)
     beginnings = (typed[:length] for length in range(LONGEST_NAME, 0, -1))
     return next((beginning for beginning in beginnings if normal(beginning) == name), name)
@@ -167,6 +180,8 @@ def _with_detail(condition: Inflicts, piece: str) -> Inflicts:
 
 def _bonus(earlier: str | None, piece: str) -> str:
     """`-2` and `disadvantage` may be apart, and make one bonus."""
+    if _TO_SOMETHING.search(piece):
+        raise UserError(f"A condition's bonus counts in every save. For “{clip(piece, 40)}”, use /effect add.")
     dice = parse_bonus(piece).dice
     if dice and dice.text[0] not in "+-":
         raise _unclear(dice.text)

@@ -33,6 +33,10 @@ _OF_SOMETHING_ELSE = re.compile(
     r"[\d./ ]+%? (?:of )?(?:speed|slow|move|duration|time|range|distance|strength|stat|skill|act)"
 )
 _AFTER_A_SHARE = ("damage", "dmg", "effect", "of", "and", "plus", "but", "then", "taken")
+_LATE_SHARE = re.compile(
+    rf"(?:%|{_FRACTION})(?! (?:to|on|rounds?|turns?|minutes?|hours?|speed|movement)\b(?! (?:the )?(?:damage|dmg)))"
+    rf"|^[-+.\d]+$|\b(?:half|{'|'.join(_PARTS)})s? (?:of |damage|dmg)"
+)
 _SEPARATORS = ("[;|]", ",", r"(?<=[\d%]) ?/ ?| / ", r"(?<=[\d%]) (?=\d)")
 
 
@@ -64,13 +68,14 @@ def _level(text: str) -> Level:
     if _TAKEN_OFF.match(fold(text)):
         raise UserError(f"“levels” takes the share that gets through, and “{text}” is the share that doesn't.")
     if worded := _SHARE_IN_WORDS.match(fold(text).replace("-", " ")):
-        return Level(Fraction(_IN_WORDS[worded[1]]), text)
+        is_limited = re.match(r" (?:on|for|to|against|until) ", fold(text)[worded.end() :])
+        return Level(Fraction(_IN_WORDS[worded[1]]), text, bool(is_limited))
     if _OF_SOMETHING_ELSE.match(fold(text)):
         return Level(None, text)
     figure = _SHARE.match(text)
     if not figure:
-        if re.search(rf"%|{_FRACTION}|^[-+.\d]+$|\b(half|{'|'.join(_PARTS)})s? (of |damage|dmg)", text, re.IGNORECASE):
-            raise UserError("In “levels”, a share comes first, from 0% to 100%, as in: 50% and slowed.")
+        if _LATE_SHARE.search(fold(text)):
+            raise UserError(f"In “{text}”, put the share first, from 0% to 100%, as in: 50% and slowed.")
         return Level(None, text)
     share = Fraction(figure[1]) if "/" in figure[1] else Fraction(figure[1]) / 100
     if share > 1 or ("." in figure[1] and "%" not in figure[0]):

@@ -106,7 +106,7 @@ class PercentileSave(Save, frozen=True, kw_only=True):
             raise UserError("Disbelieve has no levels of success, so it can't be graded. Use half or negates.")
         for level in self._levels().values():
             if self.damage and level.is_unclear:
-                raise UserError(f"Is “{level.words}” a share of the damage? If so, write it as in: 50% and slowed.")
+                raise UserError(f"Is “{level.words}” a share of the damage? Put any share first: 50% and slowed.")
             if self.damage and level.share is None and level.speaks_of_damage:
                 raise UserError(f"In “levels”, give “{level.words}” as a share of the damage, such as 25% or 1/4.")
 

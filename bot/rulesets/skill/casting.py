@@ -83,6 +83,7 @@ class Cast(RollType, frozen=True, kw_only=True):
             () if margin >= 0 else (f"It still goes off{', weakened' if self.boost else ''}.",),
             (
                 f"The save is at difficulty {self.save_difficulty(margin)} ({parts}).",
+                *["With no “boost”, the margin changes nothing."] * bool(margin and not self.boost),
                 *[f"It inflicts {self.inflicts}."] * bool(self.inflicts),
             ),
             share=Fraction(self.damage_tenths(margin), 10),

@@ -26,9 +26,9 @@ def help_card(reader: Reader | None, world: World) -> Card:
     if reader.is_gm:
         invite = Button("Invite players", "ruleset", reader.table_id, reader.ruleset.name)
         buttons = [invite] if reader.is_the_tables else ruleset_buttons(reader.table_id, tuple(world.rulesets))
-        return Card(embeds=[embed("Saving Grace, for GMs", "\n".join(_for_a_gm(reader)))], rows=in_rows(buttons, 3))
+        return Card(embeds=[embed("Saving Grace, for GMs", "\n\n".join(_for_a_gm(reader)))], rows=in_rows(buttons, 3))
     start = [] if reader.has_savers else [join_button(reader.table_id) if reader.is_the_tables else MAKE_A_CHARACTER]
-    return Card(embeds=[embed("Saving Grace, for players", "\n".join(_for_a_player(reader)))], rows=[start])
+    return Card(embeds=[embed("Saving Grace, for players", "\n\n".join(_for_a_player(reader)))], rows=[start])
 
 
 def _for_a_player(reader: Reader) -> list[str]:
@@ -74,7 +74,8 @@ def _for_a_gm(reader: Reader) -> list[str]:
         "Afterwards: `/time end-encounter`, then **/hp heal** and **/effect remove**.",
         f"Unseen: {_example(reader, 'save', f'{save} who:{name} secrecy:secret')}",
         "Hidden results come to your DMs and to `/gm inbox`. **Ruling…** on your copy puts a mistake right.",
-        f"Also `/pending`, `/hp list`, `/table settings`, `/{reader.ruleset.name} rules` and **/character import**.",
+        f"Also `/pending`, `/hp list`, `/table settings`, `/{reader.ruleset.name} rules`, **/preset add** and "
+        "**/character import**.",
     ]
 
 
