@@ -1,5 +1,7 @@
 """Errors that are meant for people. Their messages are plain text and say what to do next."""
 
+from collections.abc import Callable
+
 
 class UserError(Exception):
     """A request that can't be met. Nothing was rolled or changed."""
@@ -31,6 +33,7 @@ class ChoiceError(UserError):
     def __init__(self, key: str, question: str, choices: dict[str, str]) -> None:
         super().__init__(question)
         self.key, self.choices = key, choices  # The labels, by their answers.
+        self.keep: Callable[..., None] | None = None  # A unit of work that stores the answer, whatever comes next.
 
 
 class MissingStatsError(UserError):

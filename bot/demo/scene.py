@@ -44,6 +44,7 @@ Johnny /mixed sheet stats:poison 13, spells 16
 Johnny /pool sheet stats:Reflex 13
 Johnny /pool gear name:Alacrity Charm bonus:1d4 rating:Reflex
 GM /npc add name:Goblin count:6 stats:STR 8, DEX 14, CON 10, INT 10, WIS 8, CHA 8, hp 15
+GM /npc add name:Orc count:3 stats:STR 16, DEX 12, CON 16, INT 7, WIS 11, CHA 10, hp 15
 GM /skill sheet who:Goblin stats:dexterity 2, dodge 1, constitution 0, mind -1
 """
 
@@ -85,5 +86,6 @@ It is round 6. **Viewing as** picks who you are. Press **Roll** as Snablet or Jo
 Type `/`, paste a whole command, or tap one of these and send it:
 `/help`
 `/hp list`
+`/save what:DEX target:13 who:Orc damage:3d6 fire`
 `/save what:WIS target:13 who:Simeon secrecy:secret`
 Secret results go to the GM's **DMs**."""

@@ -119,9 +119,12 @@ def names_only_a_condition(entry: str) -> bool:
 
 
 def _is_met_by(effect: Effect, entry: str, tags: Tags) -> bool:
-    """An immunity to one condition is no reason to escape a save's other harm."""
+    """An immunity to one condition, or one of several types of damage, is no reason to escape a save's other harm."""
     if not effect.immune:
         return _matches(entry, tags)
+    covered = [any(covers(key, each) for key in keywords(entries(effect.against or ""))) for each in tags.damage_types]
+    if known_type(keyword(entry)) and keyword(entry) not in ("magic", "mental") and len(set(covered)) > 1:
+        return False
     if not names_only_a_condition(entry) or fold(entry).strip('"[] ') in tags.damage_types:
         return _matches(entry, replace(tags, words=tags.words - tags.riders))
     if tags.damage_types or tags.conditions:

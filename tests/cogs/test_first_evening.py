@@ -47,7 +47,7 @@ async def test_a_party_of_four_answers_a_call_after_two_commands_by_the_gm_and_n
     players = ann, bob, cy, di = empty.ann, empty.bob, empty.join("cy"), empty.join("di")
     await (await ann.press(invitation, "Join")).submit(name="Mira", stats="DEX 16, hp 20")
     preview = await (await bob.press(invitation, "Join")).submit(name="Tor", stats=BLOCK)
-    await bob.press(preview, "Import")
+    await bob.press(preview, "Join")
     refusal = await (await cy.press(invitation, "Join")).submit(name="Kit", stats="DEX +4")
     await (await cy.press(refusal, "Correct it")).submit(stats="DEX 18")
     await (await di.press(invitation, "Join")).submit(name="Odo")
@@ -92,7 +92,7 @@ async def test_a_stat_block_is_read_wherever_it_is_given(game):
     form = await game.bob.press(await game.bob.ok("sheet", stats="DEX 3, vulnerable fire"), "Edit")
     preview = await form.submit(stats=form.inputs["stats"]["value"].replace("vulnerable: fire", BLOCK))
     assert "vulnerable removed" in preview
-    await game.bob.press(preview, "Import")
+    await game.bob.press(preview, "Join")
     for who in ("Coven", "Marsh Hag", "Mira", "Tor"):
         assert await d20_stats(gm, who) == HAG
 

@@ -55,7 +55,7 @@ async def test_a_preset_that_could_not_be_used_is_not_kept(game):
     await game.gm.refused("preset add", name="Breath")
     await game.ann.refused("preset add", name="Breath", **BREATH, secrecy="blind")
     await game.gm.ok("preset add", name="Fire breath", **BREATH)
-    await game.gm.refused("preset add", name="fire BREATH", what="STR", target=9)
+    assert "Replace it" in (await game.gm.ok("preset add", name="fire BREATH", what="STR", target=9)).buttons
     for part in ("ire", "Fire"):
         assert "Fire breath" in await game.gm.refused("preset remove", name=part)
     await game.gm.refused("preset use", name="Fire breath", bonus="lots")

@@ -134,3 +134,23 @@ async def test_the_table_sees_who_joins_and_a_stray_tap_keeps_the_game(empty):
     assert "Change to codex" in (await empty.gm.press(picker, "Codex")).buttons
     assert "d20 sheet" in await empty.ann.ok("sheet")
     assert "party" in await empty.gm.refused("hp heal", amount="full")
+
+
+async def test_the_ruleset_that_is_picked_stays_though_the_command_is_refused(empty):
+    await empty.admin.ok("gm add", user=empty.gm)
+    assert (await empty.gm.press(await empty.gm.do("call", what="DEX", target=15), "D20")).refused
+    assert "Ruleset: **d20**" in await empty.gm.ok("table settings")
+
+
+async def test_a_preset_is_changed_by_adding_it_again(game):
+    await game.gm.ok("table settings", ruleset="d20")
+    await game.ann.ok("preset add", name="Fireball", what="DEX", target=14, damage="8d6")
+    await game.ann.press(await game.ann.do("preset add", name="Fireball", target=15), "Replace it")
+    card = await game.ann.ok("call", what="Fireball")
+    assert all(part in card for part in ("casts Fireball", "Dexterity", "DC 15", "8d6"))
+
+
+async def test_a_castings_preset_takes_no_target(game):
+    await game.gm.ok("skill cast", spell_level=3, bonus="2")
+    await game.gm.ok("preset add", name="Bolt")
+    await game.gm.refused("save", what="Bolt", target=15)

@@ -367,3 +367,19 @@ async def test_a_gm_is_asked_before_players_learn_more_of_an_npc(fight):
 async def test_gms_hear_when_a_player_deletes_one_of_the_party(fight):
     await fight.bob.ok("character delete", name="Tor")
     assert "bob deleted Tor" in fight.gm.dms[-1]
+
+
+async def test_a_greater_maximum_leaves_the_dying_at_zero_with_their_count(fight):
+    await fight.gm.ok("hp damage", who="Tor", amount="30")
+    await fight.gm.ok("save", who="Tor", what="Dying", rolled="1")
+    await fight.gm.ok("hp damage", who="Tor", amount="10")
+    await fight.bob.ok("sheet", stats="hp 36")
+    assert "0/36" in await fight.bob.ok("hp list", who="Tor")
+    assert "3 failures. Dead" in await fight.gm.ok("save", who="Tor", what="Dying", rolled="2")
+    assert "Only a GM" in await fight.bob.refused("hp heal", amount="1")
+
+
+async def test_an_immunity_to_one_type_leaves_the_save_against_another(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Periapt", immune=True, against="poison")
+    row = await roll(fight, who="Tor", what="CON", target=15, damage="7 piercing + 10 poison")
+    assert (row["success"], row["damage"]) == (False, 7)

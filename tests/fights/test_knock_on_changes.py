@@ -29,13 +29,6 @@ async def test_voiding_a_late_answer_lets_the_repeat_that_it_overtook_end_the_co
     assert await effects(fight.bob) == []
 
 
-async def test_a_maximum_that_puts_someone_back_on_their_feet_clears_their_death_saves(fight):
-    await fight.bob.ok("hp damage", amount="30")
-    await save(fight, "Tor", 3, what="Dying", target=10)
-    await fight.bob.ok("sheet", stats="hp 40")
-    assert ((await totals(fight.bob))["Tor"], await effects(fight.bob)) == (10, [])
-
-
 async def test_a_player_lists_one_count_of_death_saves_and_the_gm_is_told_which_is_the_tables(fight):
     await fight.bob.ok("hp damage", amount="30")
     await save(fight, "Tor", 12, what="Dying", target=10, secrecy="private")

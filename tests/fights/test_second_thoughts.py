@@ -174,9 +174,9 @@ async def test_a_waiting_save_doesnt_end_a_condition_that_has_landed_again_with_
     assert "DC 20" in fight.card
 
 
-async def test_a_preset_named_like_a_save_that_takes_no_target_can_be_given_one(fight):
+async def test_a_preset_named_like_a_kind_of_save_asks_which_is_meant(fight):
     await fight.gm.ok("preset add", name="Breath Weapon", what="DEX", target=15, damage="10 fire")
-    await fight.gm.ok("save", what="Breath Weapon", who="Tor", target=5)
+    await fight.gm.press(await fight.gm.ok("save", what="Breath Weapon", who="Tor", target=5), "The preset")
     assert (await fight.gm.last_roll())["target"] == 5
 
 

@@ -112,6 +112,7 @@ async def test_the_opening_fight_comes_to_the_numbers_worked_by_hand(demo, monke
             assert [(name, int(left), bool(down)) for name, left, down in totals] == [
                 *((name, left, False) for name, left in zip(names, party, strict=True)),
                 *((f"Goblin {number}", left, not left) for number, left in enumerate(goblins, start=1)),
+                *((f"Orc {number}", 15, False) for number in (1, 2, 3)),
             ]
             assert set(re.findall(r"Goblin \d|" + "|".join(names), await listed("effect list"))) == afflicted
         await stage.play("GM /fairness rotate\nGM /roll dice:d20\nGM /fairness rotate")

@@ -360,3 +360,5 @@ async def test_words_in_levels_are_not_taken_for_a_share_of_the_damage(game):
     await game.gm.refused("percentile save", levels="no effect on movement; dazed; fine", **save)
     assert "**20**" in await game.gm.ok("percentile save", levels="-10% to hit; slowed 1/2 round", **save)
     await game.gm.refused("percentile save", levels="-10% to damage", **save)
+    assert "**40**" in await game.gm.ok("percentile save", levels="normal; half; none", **save)
+    assert "**0**" in await game.gm.ok("percentile save", levels="no harm", **save)

@@ -145,7 +145,7 @@ def with_name(request: Request, preset: Preset) -> Request:
     kind = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)[0]
     if not isinstance(kind, Save) or kind.label():
         return request
-    options = request.options | {_NAME: preset.name}
+    options: Stats = {_NAME: preset.name, **request.options}  # A copy of a preset goes on counting as the first.
     if kind.damage and not kind.usual_damage_type():
         options["damage"] = with_usual_type(kind.damage, [type_named_by(preset.name) or ""])
     return replace(request, options=options)
@@ -153,7 +153,7 @@ def with_name(request: Request, preset: Preset) -> Request:
 
 def _options_to_keep(ctx: TableContext, earlier: RollSet) -> Stats:
     """A ruling on a hidden save isn't the player's to know, so only a GM's preset takes the amendments."""
-    options = {n: v for n, v in (earlier.options | (earlier.amended if ctx.is_gm else {})).items() if n != _NAME}
+    options = earlier.options | (earlier.amended if ctx.is_gm else {})
     personal = ctx.world.ruleset(earlier.ruleset).roll_types[earlier.roll_type].personal
     own = {name: value for name, value in options.items() if name in personal and value}
     if not (own and ctx.is_gm) or earlier.is_call:
@@ -165,9 +165,10 @@ def _options_to_keep(ctx: TableContext, earlier: RollSet) -> Stats:
 
 def _add(ctx: TableContext, preset: Preset) -> PresetView:
     shelf = presets.of(ctx.db, ctx.table, _owner(ctx))
-    if any(fold(each.name) == fold(preset.name) for each in shelf):
-        raise UserError(f"There is already a preset called {preset.name}. Choose another name, or remove that one.")
-    if len(shelf) >= MAX_PRESETS:
+    if old := next((each for each in shelf if fold(each.name) == fold(preset.name)), None):
+        ctx.ask("replace", f"There is already a preset called {old.name}.", {"yes": "Replace it"})
+        presets.delete(ctx.db, ctx.table, _owner(ctx), old.name)
+    elif len(shelf) >= MAX_PRESETS:
         raise UserError(f"The limit is {MAX_PRESETS} presets. Remove one first.")
     presets.save(ctx.db, ctx.table, _owner(ctx), preset)
     return _view(ctx, preset)
@@ -177,6 +178,7 @@ def _view(ctx: TableContext, preset: Preset) -> PresetView:
     source = characters.get(ctx.db, ctx.table, preset.source_id or 0)
     extra = {
         "the better of": " or ".join(str(value) for each in preset.alternatives for value in each.values()),
+        "counts as": preset.options.get(_NAME) != preset.name and preset.options.get(_NAME),
         "source": source and (ctx.is_gm or not source.is_npc) and source.name,
         "who": preset.targets or who_text.describe(ctx, preset.who),
         "secrecy": preset.secrecy and not policy.always_shows_a_die(preset.secrecy) and preset.secrecy.value,

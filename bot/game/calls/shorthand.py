@@ -54,7 +54,9 @@ def start(ctx: TableContext, short: Short) -> Replies:
 
 
 def make_preset(ctx: TableContext, name: str, short: Short) -> presets.PresetView:
-    request = _request(ctx, replace(short, is_call=True))
+    """Without `what`, it changes the preset that has that name, if there is one."""
+    is_a_change = not short.what and any(fold(each.name) == fold(name) for each in presets.every(ctx))
+    request = _request(ctx, replace(short, is_call=True, what=name + PRESET_MARK if is_a_change else short.what))
     with _in_short_words(request.ruleset):
         return presets.make(ctx, name, request)
 
@@ -114,6 +116,8 @@ def _request(ctx: TableContext, short: Short) -> Request:
         # A target that the preset works out some other way is overridden just as a ruling would.
         if short.target is not None and (option := _option_for_target(request)):
             request, options = replace(request, amended_target=None), {option: short.target}
+        elif short.target is not None and spells.is_casting(request.ruleset, request.roll_type):
+            raise UserError("A casting's level sets its own target and its save's. Leave out “target”.")
         elif short.target is not None:
             request = replace(request, amended_target=short.target)
     else:
@@ -128,10 +132,10 @@ def _request(ctx: TableContext, short: Short) -> Request:
     same = {name: value for name in _SAME if (value := getattr(short, name)) is not None}
     if fold(short.on_success or "") in _NEGATES:
         same["on_success"] = "negates"
-    if preset and fold(short.damage or "") == "none":
-        del same["damage"]
-        request = replace(request, options={name: value for name, value in request.options.items() if name != "damage"})
-    elif short.damage and preset:
+    if dropped := [name for name in ("damage", "against", "bonus") if fold(str(same.get(name, ""))) == "none"]:
+        same = {name: value for name, value in same.items() if name not in dropped}
+        request = replace(request, options={n: value for n, value in request.options.items() if n not in dropped})
+    if short.damage and "damage" in same and preset:
         kept = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)
         same["damage"] = with_usual_type(short.damage, [part.type for part in kept[0].damage_parts()])
     options = request.options | _accepted(request, options | same)
@@ -179,7 +183,6 @@ def _in_short_words(ruleset: Ruleset) -> Iterator[None]:
 
 
 def _preset(ctx: TableContext, short: Short) -> Preset | None:
-    """A preset that shares its name with a kind of save gives way when a target is given."""
     key = names.key_of(ctx, short.what or "")
     kept = {fold(each.name): each for each in presets.every(ctx)} if key else {}
     if key not in kept and key.endswith(PRESET_MARK):
@@ -188,8 +191,10 @@ def _preset(ctx: TableContext, short: Short) -> Preset | None:
             raise UserError(f"You have no preset called “{name}”. See /preset list.")
         return kept[name]
     if key in kept:
-        return None if short.target is not None and _is_a_kind(ctx, key) and _takes_a_target(ctx, key) else kept[key]
-    meant = misspelling_of(key, kept) if short.target is None and not key.endswith(KIND_MARK) else None
+        question, choices = f"Which {kept[key].name}?", {"preset": "The preset", "kind": "The kind of save"}
+        return None if _is_a_kind(ctx, key) and ctx.ask("preset", question, choices) == "kind" else kept[key]
+    longer = next((name for name in kept if name.startswith(key)), None)
+    meant = misspelling_of(key, kept) or longer if short.target is None and not key.endswith(KIND_MARK) else None
     if meant and not _is_a_kind(ctx, key):
         raise UserError(f"Did you mean the preset {kept[meant].name}?")
     return None
@@ -200,13 +205,6 @@ def _is_a_kind(ctx: TableContext, key: str) -> bool:
     kinds = (*ruleset.shorthand.kinds, *own_entries(ctx, ruleset)) if ruleset else ()
     is_a_stat = ruleset is not None and ruleset.sheet.known(key) is not None
     return is_a_stat or any(fold(kind.partition(" (")[0]) == key for kind in kinds)
-
-
-def _takes_a_target(ctx: TableContext, key: str) -> bool:
-    ruleset = settings.ruleset_in_play(ctx)
-    with suppress(UserError):
-        return _option_for_target(Request(ruleset, SAVE, meaning(ruleset, key))) is not None
-    return False
 
 
 def _option_for_target(request: Request) -> str | None:

@@ -48,6 +48,9 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     down = f"Left out, down: {_listed(passed_over)}. Name them, or use /npc revive." if passed_over else ""
     may_raise = kind != "damage" and len(picked.picks) > 1
     dead = _the_dead(ctx, picks, hidden=hidden or picked.secret) if may_raise else []
+    needs_leave = kind != "damage" and not (ctx.is_gm or may_raise) and ctx.table.has_any_gm
+    if needs_leave and healing.is_dead(ctx, EffectsByBearer(ctx)[picks[0].bearer], (ctx.user_id,)):
+        ctx.require_gm("bring back the dead")
     spared = f"Left out, dead: {_listed(dead)}. To bring someone back, name them alone." if dead else ""
     if not (picks := [each for each in picks if each not in dead]):
         raise UserError(f"{spared} {down}".strip())

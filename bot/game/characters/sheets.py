@@ -52,11 +52,12 @@ def show(ctx: TableContext, ruleset: Ruleset, character_id: int) -> SheetView:
     return SheetView(character, sheet, destroyed, list(ruleset.derive(roller)))
 
 
-def set_stats(ctx: TableContext, ruleset: Ruleset, character: Character, text: str) -> Stats:
+def set_stats(ctx: TableContext, ruleset: Ruleset, character: Character, text: str, button: str = "Import") -> Stats:
     """Gives the old values of the entries that it has replaced."""
     old = sheet_of(ctx, ruleset, character).stats
     pasted = read_stats(text, ruleset, old, character.name)
-    _preview(ctx, pasted, pasted.changes, character, {name: old[name] for name in old if name not in pasted.changes})
+    kept = {name: old[name] for name in old if name not in pasted.changes}
+    _preview(ctx, pasted, pasted.changes, character, kept, button)
     _change(ctx, ruleset, character, pasted.changes)
     return {name: value for name, value in old.items() if pasted.changes.get(name, value) != value}
 
@@ -86,7 +87,7 @@ def join(ctx: TableContext, name: str, text: str | None) -> tuple[Ruleset, Chara
     character = found[0] if found else lifecycle.create(ctx, name)
     lifecycle.seat(ctx, character)
     if text:
-        set_stats(ctx, ruleset, character, text)
+        set_stats(ctx, ruleset, character, text, "Join")
     if character not in party:
         outbox.owe(ctx, outbox.channel(ctx.invoker.channel_id), Text(f"{character.name} joins the party."))
     return ruleset, character
@@ -165,14 +166,16 @@ def stats_text(stats: Changes | Stats) -> str:
     return ", ".join(f"{name} {'removed' if value is None else value_text(value)}" for name, value in stats.items())
 
 
-def _preview(ctx: TableContext, pasted: Pasted, changes: Changes, character: Character, kept: Stats) -> None:
+def _preview(
+    ctx: TableContext, pasted: Pasted, changes: Changes, character: Character, kept: Stats, button: str = "Import"
+) -> None:
     """Unless the text was a plain list, nothing is stored until the user has seen how it was read."""
     if pasted.needs_preview:
         source = f" of {pasted.name}" if pasted.name and fold(pasted.name) != fold(character.name) else ""
         read = f"For {character.name}, I read these stats{source}: {clip(stats_text(changes), 800)}."
         reasons = [clip(reason, 300) for reason in pasted.left_out]
         reasons += [f"These stay from before: {clip(stats_text(kept), 300)}."] if kept else []
-        ctx.ask("preview", "\n".join([read, *reasons, "Nothing is stored until you press Import."]), {"yes": "Import"})
+        ctx.ask("preview", "\n".join([read, *reasons, f"Nothing is stored until you press {button}."]), {"yes": button})
 
 
 def _difference(old: Sheet, new: Sheet) -> str:

@@ -52,7 +52,7 @@ def follow_maximum(ctx: TableContext, character: Character, by: int) -> None:
         ledger, present = Ledger(there, character), EffectsByBearer(there)
         for member in range(1, character.count + 1):
             if by > 0:
-                _keep_the_dead_at_zero(there, ledger, present[character.id, member], by)
+                _keep_the_dying_at_zero(there, ledger, present[character.id, member], by)
             follow_ledger(there, ledger, member, present[character.id, member])
 
 
@@ -72,12 +72,13 @@ def _readers(ledger: Ledger) -> list[KnownTo]:
     return [TABLE, *([(owner_id,)] if owner_id else []), GMS_ONLY]
 
 
-def _keep_the_dead_at_zero(ctx: TableContext, ledger: Ledger, present: list[AppliedEffect], gain: int) -> None:
-    """A greater maximum would undo their fall, and with it the saves that killed them."""
-    for reader in [each for each in _readers(ledger) if is_dead(ctx, present, each)][:1]:
-        first = next(each for each in _known(ctx, present, reader) if each.effect.ends_on_healing)
-        if first.at_zero:
-            ledger.add(HpEntry(first.member, "damage", gain, reader), first.order, at=first.began)
+def _keep_the_dying_at_zero(ctx: TableContext, ledger: Ledger, present: list[AppliedEffect], gain: int) -> None:
+    """A greater maximum would undo their fall, and with it the saves that they have made since."""
+    for reader in _readers(ledger):
+        if first := next((each for each in _known(ctx, present, reader) if each.effect.ends_on_healing), None):
+            if first.at_zero:
+                ledger.add(HpEntry(first.member, "damage", gain, reader), first.order, at=first.began)
+            return
 
 
 def reveal(ledger: Ledger, revealed: Iterable[AppliedEffect], user_id: int) -> None:

@@ -93,10 +93,11 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
             types.append(f"{damage_type} damage" + (f" (by {amount})" if amount is not None else ""))
         if is_own_kind or (keyword(name) in kinds and not damage_type):
             saves.append(f"{without_save(name)} saves")
-        elif not damage_type or effect.bonus or effect.immune:
+        is_only_a_kind = not damage_type and (is_own_kind or keyword(name) in kinds)
+        if not is_only_a_kind and (not damage_type or effect.bonus or effect.immune):
             labels.append(f"“{name}”")
     named = [f"saves that name {listing(labels, 'or')}"] if labels else []
-    whole = " Such a save is passed whole, with all of its damage." * effect.immune
+    whole = " Such a save is passed whole, unless it deals other damage too." * effect.immune
     counts = f"It counts against {listing(found)}.{whole}" if (found := [*types, *saves, *named]) else ""
     wards = f"It keeps {listing(states)} from landing. A save that does other harm is still rolled." if states else ""
     return f"{counts} {wards}".strip()

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.errors import UserError
+from bot.errors import ChoiceError, UserError
 from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.notices import Invitation, TableChanged, TableSummary, Text
@@ -77,23 +77,26 @@ def ruleset_in_play(ctx: TableContext) -> Ruleset:
     rulesets = ctx.world.rulesets
     if ruleset := ctx.ruleset or (next(iter(rulesets.values())) if len(rulesets) == 1 else None):
         return ruleset
-    keeps = ctx.has_authority and ctx.writing
-    scope = "It becomes this table's own." if keeps else "A GM can choose for good, in /table settings."
-    ruleset = rulesets[ctx.ask("ruleset", f"Which ruleset? {scope}", {name: name.capitalize() for name in rulesets})]
-    if keeps:
-        ctx.table.state.ruleset = ruleset.name
-        tables.save(ctx.db, ctx.table)
-    return ruleset
+    choices = {name: name.capitalize() for name in rulesets}
+    if not (ctx.has_authority and ctx.writing):
+        return rulesets[ctx.ask("ruleset", "Which ruleset? A GM can choose for good, in /table settings.", choices)]
+    question = ChoiceError("ruleset", "Which ruleset? It becomes this table's own.", choices)
+    question.keep = _choose
+    raise question
+
+
+def _choose(ctx: TableContext, name: str) -> None:
+    ctx.require_authority("choose the table's ruleset")
+    ctx.table.state.ruleset = ctx.world.ruleset(name).name
+    tables.save(ctx.db, ctx.table)
 
 
 def open_for_players(ctx: TableContext, name: str) -> Replies:
     """Choose the table's ruleset, and invite players to join."""
-    ctx.require_authority("choose the table's ruleset")
-    if (played := ctx.table.state.ruleset) not in (None, name):
+    if ctx.has_authority and (played := ctx.table.state.ruleset) not in (None, name):
         ctx.ask("ruleset", f"This table plays {played}. Its sheets will be kept.", {"yes": f"Change to {name}"})
-    ctx.table.state.ruleset = ctx.world.ruleset(name).name
-    tables.save(ctx.db, ctx.table)
-    return outbox.announce(ctx, Invitation(ctx.table.id, ctx.table.state.ruleset))
+    _choose(ctx, name)
+    return outbox.announce(ctx, Invitation(ctx.table.id, name))
 
 
 def create(ctx: TableContext, place: Area, name: str | None) -> Replies:

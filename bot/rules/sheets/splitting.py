@@ -55,6 +55,7 @@ _SAVE_AFTER_A_SCORE = re.compile(r"(?i)\b([^\W\d]{3,12}):? (\d\d?)(?:,? | ?\()sa
 _KEPT_ELSEWHERE = {
     re.compile(r"\bevasion\b", re.IGNORECASE): EVASION_ADVICE,
     re.compile(r"\b(?:temp\w*|current) h(?:p|it points)\b", re.IGNORECASE): "A sheet holds only the maximum: see /hp.",
+    re.compile(r"\b(?:magic|mental|luck|normal) saves?\b", re.IGNORECASE): "Saves are worked out from the stats.",
 }
 
 

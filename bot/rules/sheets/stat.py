@@ -67,7 +67,7 @@ class Stat:
         if self.is_score and key.startswith(("+", "-")):
             raise UserError(
                 f"“{clip(key, 40)}” looks like a modifier. {self.name} takes the score itself, "
-                f"from {self.low} to {self.high}, with no sign."
+                f"from {self.low} to {self.high}, with no sign. On a d20 sheet, a save itself is as in: DEX save +2."
             )
         if self.no_percent and self.low > 0 and key.startswith("+"):
             raise UserError(f"“{clip(key, 40)}” looks like a modifier, and {self.name} takes the number needed.")

@@ -13,7 +13,7 @@ from bot.text import fold, normal
 _MOST = 3
 _PARTS = {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10, "twentieth": 20}
 _IN_WORDS = {
-    "full": "1",
+    **dict.fromkeys(("full", "normal", "all"), "1"),
     **dict.fromkeys(("half", "halved", "halves"), "1/2"),
     **{
         f"{count}{part}{'s' * (times > 1)}": f"{times}/{size}"
@@ -22,8 +22,11 @@ _IN_WORDS = {
     },
     **dict.fromkeys(("none", "no", "nothing", "negates", "negated", "unharmed", "unaffected"), "0"),
     **dict.fromkeys(("zero", "nil", "immune", "resisted", "fully resisted", "ignored", "avoided"), "0"),
+    **dict.fromkeys(("harmless", "unhurt", "unscathed", "safe", "fine"), "0"),
 }
-_SHARE_IN_WORDS = re.compile(rf"(?:takes? )?(?:a |one )?({'|'.join(_IN_WORDS)})(?:$| (?:damage|dmg|effect)\b| and\b)")
+_SHARE_IN_WORDS = re.compile(
+    rf"(?:takes? )?(?:a |one )?({'|'.join(_IN_WORDS)})(?:$| (?:damage|dmg|effect|harm|injury)\b| and\b)"
+)
 _FRACTION = r"(?<![\d/])[1-3] ?/ ?(?:[2-5]|8|10)(?![\d%/])"
 _SHARE = re.compile(rf"({_FRACTION}|\d+(?:\.\d+)?(?= ?%|$)) ?%?")
 _TAKEN_OFF = re.compile(

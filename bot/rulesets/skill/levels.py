@@ -46,7 +46,12 @@ SHEET = SheetLayout(
         *(Stat(name, -99, 99, aliases=(name[:3],)) for name in ATTRIBUTES),
         *(Stat(skill, -99, 99, default=0) for _, skill in KINDS.values()),
         Stat(HERO_POINTS, 0, 999, default=0, is_count=True, aliases=("hero point", "heropoints")),
-        Stat(ARMOURED, default=True, aliases=("armored", "armour", "armor"), opposites=("unarmoured", "unarmored")),
+        Stat(
+            ARMOURED,
+            default=True,
+            aliases=("armored", "armour", "armor"),
+            opposites=("unarmoured", "unarmored", "no armour", "no armor"),
+        ),
     ),
     others=Stat("skill or school", -99, 99),
     example="dexterity 3, dodge 4, elemental 2, hp 24",

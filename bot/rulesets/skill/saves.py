@@ -230,7 +230,7 @@ class SkillSave(Save, frozen=True, kw_only=True):
             details.append("No save, so no leap from the edge.")
         if self.response_spell:
             details.append("A response spell halves the damage.")
-        if self.prepared:
+        if self.prepared and self.cover:
             details.append("Ducking takes a spot roll, and 5 seconds of action or initiative.")
         headline = notes[0].split(":")[0].split(",")[0].rstrip(".").lower() if notes else ""
         return Consequences(tuple(notes), tuple(details), headline=headline)

@@ -122,7 +122,13 @@ Again = Callable[[InteractionContext, Answers], Awaitable[None]]
 def _choices(ctx: InteractionContext, error: ChoiceError, again: Again) -> Card:
     def answered(answer: str) -> Handler:
         answers = replace(ctx.answers, choices={**ctx.answers.choices, error.key: answer})
-        return lambda later: again(later, answers)
+
+        async def pressed(later: InteractionContext) -> None:
+            if error.keep:
+                await later.write(error.keep, answer)
+            await again(later, answers)
+
+        return pressed
 
     labels = list(error.choices.values())
     numbered = labels if len(set(labels)) == len(labels) else [f"{n}) {each}" for n, each in enumerate(labels, start=1)]

@@ -99,7 +99,7 @@ def _single(seen: View, roll: RollView, ruleset: Ruleset) -> discord.Embed:
     lines, result = roll_text.full_text(seen, roll), roll.result
     if ruleset.hidden_die and roll.visibility is Visibility.DIE:
         lines.append(f"{ruleset.hidden_die.title}: only the GM knows the outcome.")
-    if seen.conditions and not (result and result.conditions):
+    if seen.conditions and not (result and (result.conditions or result.failed)):
         lines += _inflicts(seen, "Would have inflicted", filter(_IS_TYPED, seen.conditions))
     if (seen.first_target or seen.carried_target is not None) and not roll.earlier:
         lines += amendments(seen)
@@ -149,7 +149,7 @@ def _lines(seen: View) -> list[str]:
 
 def _tally(seen: View) -> str:
     counts = Counter(map(_tally_word, seen.rolls))
-    order = ("saved", "failed", "rolled", "no result", "waiting")
+    order = ("saved", "failed", "rolled", "no save", "no result", "waiting")
     return f"**{' · '.join(f'{counts[word]} {word}' for word in order if counts[word])}**"
 
 
@@ -158,6 +158,8 @@ def _tally_word(roll: RollView) -> str:
         return "waiting"
     if roll.result and not roll.result.grade:
         return "rolled"
+    if roll.result and roll.result.grade and roll.result.grade.success is None and roll.result.conditions:
+        return "no save"
     success = roll.result and roll.result.grade and roll.result.grade.success
     return "no result" if success is None else "saved" if success else "failed"
 

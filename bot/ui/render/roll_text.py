@@ -79,9 +79,9 @@ def brief(result: Result) -> str:
     return "🎲" * bool(dice) + "/".join(map(number, dice)) + total
 
 
-def amount(throw: Throw) -> str:
+def amount(throw: Throw, *, exact: bool = False) -> str:
     """`DC 14`, or `attack d20 12 + 9 = 21`."""
-    total = number(throw.total)
+    total = str(round(float(throw.exact), 2)) if exact and throw.exact > throw.total > 0 else number(throw.total)
     if not throw.shown or throw.shown == f"{throw.dice} {total}":
         return f"{throw.name} {throw.shown or total}".strip()
     return f"{throw.name} {throw.shown} = {total}".strip()
@@ -96,7 +96,7 @@ def damage_rolled(throws: Sequence[Throw]) -> str:
     """`2d6 (3, 4) = 7 fire + 2 cold`, as plain text."""
     has_sums = any(each.dice and not each.dice.isdecimal() for each in throws[1:])  # `7 + d6 6 = 6` would mislead.
     return (", and " if has_sums else " + ").join(
-        f"{amount(replace(each, name='', total=max(0, each.total)))} {each.name}".strip() for each in throws
+        f"{amount(replace(each, name='', total=max(0, each.total)), exact=True)} {each.name}".strip() for each in throws
     )
 
 
