@@ -92,7 +92,7 @@ async def test_a_stat_block_is_read_wherever_it_is_given(game):
     form = await game.bob.press(await game.bob.ok("sheet", stats="DEX 3, vulnerable fire"), "Edit")
     preview = await form.submit(stats=form.inputs["stats"]["value"].replace("vulnerable: fire", BLOCK))
     assert "vulnerable removed" in preview
-    await game.bob.press(preview, "Join")
+    await game.bob.press(preview, "Import")
     for who in ("Coven", "Marsh Hag", "Mira", "Tor"):
         assert await d20_stats(gm, who) == HAG
 
