@@ -18,6 +18,7 @@ _STATE = re.compile(
     rf"{_DAMAGING_STATE.pattern}|[a-z]{{2,}}[a-df-z]ed|.* condition"  # Frightened, but not Speed.
     r"|asleep|prone|unconscious|exhaustion|invisible|clumsy|fleeing|off[- ]guard"
 )
+_ALSO_KINDS = ("magic", "mental")  # Types of damage that more often mean a kind of save.
 # People name these by their cause or by their result.
 _FORMS = (
     "paralysis paralyze paralyse paralyzed paralysed paralyzation",
@@ -102,7 +103,7 @@ def defends(effect: Effect, tags: Tags, damage_type: str) -> list[int | None]:
             return fold(entry).strip('" ') == damage_type  # A table may have a type of its own with such a name.
         if key == PHYSICAL and (without_save(entry) != entry or effect.defence == "evasion"):
             return _matches(entry, tags)
-        is_no_type = known_type(key) in (None, "magic", "mental")
+        is_no_type = known_type(key) in (None, *_ALSO_KINDS)
         return covers(key, damage_type) or (is_no_type and _is_met_by(effect, entry, tags))
 
     return [amount for entry, amount in map(split_amount, entries(effect.against)) if is_covered(entry)]
@@ -122,8 +123,7 @@ def _is_met_by(effect: Effect, entry: str, tags: Tags) -> bool:
     """An immunity to one condition, or one of several types of damage, is no reason to escape a save's other harm."""
     if not effect.immune:
         return _matches(entry, tags)
-    covered = [any(covers(key, each) for key in keywords(entries(effect.against or ""))) for each in tags.damage_types]
-    if known_type(keyword(entry)) and keyword(entry) not in ("magic", "mental") and len(set(covered)) > 1:
+    if known_type(keyword(entry)) not in (None, *_ALSO_KINDS) and _deals_other_damage(effect, tags):
         return False
     if not names_only_a_condition(entry) or fold(entry).strip('"[] ') in tags.damage_types:
         return _matches(entry, replace(tags, words=tags.words - tags.riders))
@@ -134,6 +134,11 @@ def _is_met_by(effect: Effect, entry: str, tags: Tags) -> bool:
     # A save against petrification may be made as one against paralysis.
     named = tags.words.intersection(_CONDITIONS.values())
     return _matches(entry, tags) and named <= keywords(entries(effect.against or ""))
+
+
+def _deals_other_damage(effect: Effect, tags: Tags) -> bool:
+    listed = keywords(entries(effect.against or ""))
+    return any(tags.damage_types) and not all(any(covers(key, each) for key in listed) for each in tags.damage_types)
 
 
 @lru_cache(maxsize=1024)

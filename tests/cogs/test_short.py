@@ -154,3 +154,13 @@ async def test_a_castings_preset_takes_no_target(game):
     await game.gm.ok("skill cast", spell_level=3, bonus="2")
     await game.gm.ok("preset add", name="Bolt")
     await game.gm.refused("save", what="Bolt", target=15)
+
+
+async def test_a_preset_made_from_another_goes_by_its_own_name(game):
+    await game.gm.ok("table settings", ruleset="d20")
+    for person in (game.ann, game.gm):
+        await person.ok("preset add", name="Fireball", what="DEX", target=14, damage="8")
+        await person.ok("preset add", name="Lightning Bolt", what="Fireball")
+        await person.ok("call", what="Lightning Bolt")
+        assert "8 lightning" in game.card
+        assert "Fireball" not in game.card

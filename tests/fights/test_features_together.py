@@ -383,3 +383,46 @@ async def test_an_immunity_to_one_type_leaves_the_save_against_another(fight):
     await fight.gm.ok("effect add", who="Tor", name="Periapt", immune=True, against="poison")
     row = await roll(fight, who="Tor", what="CON", target=15, damage="7 piercing + 10 poison")
     assert (row["success"], row["damage"]) == (False, 7)
+    row = await roll(fight, who="Tor", what="CON", target=15, damage="5 piercing", against="Poison dart")
+    assert (row["success"], row["damage"]) == (False, 5)
+
+
+async def test_lesser_persistent_damage_leaves_the_greater(fight):
+    for inflicts in ("4 persistent fire", "1 persistent fire"):
+        await roll(fight, who="Tor", what="CON", target=15, inflicts=inflicts)
+    assert "26/30" in await fight.gm.ok("time round")
+
+
+async def test_a_card_says_when_it_cuts_a_condition_short(fight):
+    for inflicts in ("Poisoned, 1 hour", "Poisoned, 1 round"):
+        await roll(fight, who="Tor", what="CON", target=15, inflicts=inflicts)
+    assert "cuts short the Poisoned" in fight.card
+
+
+async def test_a_bare_condition_leaves_a_hidden_poison_at_work(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Poisoned", ongoing="3 poison", hidden=True)
+    await roll(fight, who="Tor", what="CON", target=15, inflicts="Poisoned, 1 round")
+    for _ in range(2):
+        await fight.gm.ok("time round")
+    assert "24/30" in await fight.gm.ok("hp list", who="Tor")
+    assert "Poisoned" not in await fight.bob.ok("effect list")
+
+
+async def test_another_games_save_meets_the_defences_of_the_tables_sheet(fight):
+    await fight.gm.ok("npc add", name="Wight", stats="hp 40, resistant poison")
+    copy = await fight.gm.ok("mixed save", need=21, who="Wight", damage="10 poison")
+    assert "35/40" in copy
+    await fight.gm.ok("sheet", who="Wight", stats="resistant fire")
+    await fight.gm.ok("gm ruling", save=copy.id, action="amend", damage="20")
+    assert "30/40" in await fight.gm.ok("hp list", who="Wight")
+
+
+async def test_the_dead_are_left_out_of_calls_and_rounds(fight):
+    await roll(fight, who="Tor", what="CON", target=15, damage="30", inflicts="Poisoned, 2 poison, save ends")
+    for _ in range(2):
+        await fight.gm.ok("save", who="Tor", what="Dying", rolled="1")
+    posted = len(fight.public())
+    await fight.gm.ok("time round")
+    await fight.gm.ok("call", what="DEX", target=10)
+    assert "Mira" in fight.card
+    assert not any("Tor" in each for each in fight.public()[posted:])

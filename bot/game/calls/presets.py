@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.calls import starting
+from bot.game.characters.sheets import stats_text
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
 from bot.game.rolls import drafts, publishing
@@ -22,7 +23,7 @@ from bot.rules.ruleset import SAVE
 from bot.rules.sheets.layout import Stats
 from bot.store import characters, presets, roll_sets
 from bot.store.records import Preset, RollSet, Secrecy
-from bot.text import fold, listing
+from bot.text import clip, fold, listing
 
 MAX_PRESETS = 200
 _NAME = "preset"
@@ -151,6 +152,12 @@ def with_name(request: Request, preset: Preset) -> Request:
     return replace(request, options=options)
 
 
+def without_name(preset: Preset) -> Preset:
+    """As the model for another, which goes by a name of its own."""
+    own = [name for name, value in preset.options.items() if name == _NAME or (name, value) == ("against", preset.name)]
+    return replace(preset, options={name: value for name, value in preset.options.items() if name not in own})
+
+
 def _options_to_keep(ctx: TableContext, earlier: RollSet) -> Stats:
     """A ruling on a hidden save isn't the player's to know, so only a GM's preset takes the amendments."""
     options = earlier.options | (earlier.amended if ctx.is_gm else {})
@@ -166,7 +173,8 @@ def _options_to_keep(ctx: TableContext, earlier: RollSet) -> Stats:
 def _add(ctx: TableContext, preset: Preset) -> PresetView:
     shelf = presets.of(ctx.db, ctx.table, _owner(ctx))
     if old := next((each for each in shelf if fold(each.name) == fold(preset.name)), None):
-        ctx.ask("replace", f"There is already a preset called {old.name}.", {"yes": "Replace it"})
+        was, now = (clip(stats_text(_view(ctx, each).options), 800) for each in (old, preset))
+        ctx.ask("replace", f"{old.name} is: {was}.\nIt would become: {now}.", {"yes": "Replace it"})
         presets.delete(ctx.db, ctx.table, _owner(ctx), old.name)
     elif len(shelf) >= MAX_PRESETS:
         raise UserError(f"The limit is {MAX_PRESETS} presets. Remove one first.")

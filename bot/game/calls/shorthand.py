@@ -56,7 +56,9 @@ def start(ctx: TableContext, short: Short) -> Replies:
 def make_preset(ctx: TableContext, name: str, short: Short) -> presets.PresetView:
     """Without `what`, it changes the preset that has that name, if there is one."""
     is_a_change = not short.what and any(fold(each.name) == fold(name) for each in presets.every(ctx))
-    request = _request(ctx, replace(short, is_call=True, what=name + PRESET_MARK if is_a_change else short.what))
+    short = replace(short, is_call=True, what=name + PRESET_MARK if is_a_change else short.what)
+    model = _preset(ctx, short)
+    request = _request_from(ctx, short, model and presets.without_name(model))
     with _in_short_words(request.ruleset):
         return presets.make(ctx, name, request)
 
@@ -110,7 +112,13 @@ def own_entries(ctx: TableContext, ruleset: Ruleset) -> list[str]:
 
 
 def _request(ctx: TableContext, short: Short) -> Request:
-    if preset := _preset(ctx, short):
+    preset = _preset(ctx, short)
+    request = _request_from(ctx, short, preset)
+    return presets.with_name(request, preset) if preset else request
+
+
+def _request_from(ctx: TableContext, short: Short, preset: Preset | None) -> Request:
+    if preset:
         request = _from_preset(ctx, preset, short)
         options: Stats = {}
         # A target that the preset works out some other way is overridden just as a ruling would.
@@ -140,7 +148,7 @@ def _request(ctx: TableContext, short: Short) -> Request:
         same["damage"] = with_usual_type(short.damage, [part.type for part in kept[0].damage_parts()])
     options = request.options | _accepted(request, options | same)
     request = replace(request, options=options, rolled=short.rolled, deadline=short.deadline or request.deadline)
-    return presets.with_name(_without_outdated(request, same), preset) if preset else request
+    return _without_outdated(request, same) if preset else request
 
 
 def _without_outdated(request: Request, given: Stats) -> Request:
@@ -162,7 +170,8 @@ def _from_preset(ctx: TableContext, preset: Preset, short: Short) -> Request:
     if short.is_call and spells.is_casting(ctx.world.ruleset(preset.ruleset), preset.roll_type):
         request = presets.request_for(ctx, preset, None, short.secrecy, is_call=False)
         return replace(request, label=short.who and clip(short.who, spells.LONGEST_LABEL))
-    return presets.request_for(ctx, preset, short.who, short.secrecy, is_call=short.is_call)
+    is_call = short.is_call and (ctx.is_gm or preset.roll_type == SAVE)
+    return presets.request_for(ctx, preset, short.who, short.secrecy, is_call=is_call)
 
 
 @contextmanager

@@ -16,6 +16,8 @@ from bot.rules.sheets.layout import HP, IMMUNE, RESISTANT, VULNERABLE, Sheet, St
 from bot.store import characters
 from bot.store.records import AppliedEffect, Character
 
+DEFENCES = (RESISTANT, IMMUNE, VULNERABLE)
+
 
 class Defender:
     """A character's defences. With no save to name a ruleset, they come from the sheet that matters most."""
@@ -28,13 +30,17 @@ class Defender:
         }
 
         def weight(name: str) -> tuple[bool, ...]:
-            defended = not sheets[name].keys().isdisjoint((RESISTANT, IMMUNE, VULNERABLE))
+            defended = not sheets[name].keys().isdisjoint(DEFENCES)
             defended |= any(self._rules_of(name).vulnerabilities(sheets[name]))
             return name == ctx.table.state.ruleset, defended, HP in sheets[name]
 
         chosen = max(sheets, key=weight, default=ctx.table.state.ruleset or "")
         self._stats: Stats = sheets.get(chosen, {})
         self._rules = self._rules_of(chosen)
+
+    @property
+    def listed(self) -> Stats:
+        return {name: self._stats[name] for name in DEFENCES if name in self._stats}
 
     def tick(
         self, pick: Pick, version: AppliedEffect, present: Sequence[AppliedEffect], clock: int

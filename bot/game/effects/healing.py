@@ -62,6 +62,14 @@ def is_dead(ctx: TableContext, present: list[AppliedEffect], reader: KnownTo) ->
     return any(each.is_dead(effects) for each in ctx.world.rulesets.values() if each.is_dead)
 
 
+def known_dead(ctx: TableContext, present: list[AppliedEffect]) -> set[tuple[int, int]]:
+    """Of the bearers of these effects, those whom the table has seen die."""
+    own: dict[tuple[int, int], list[AppliedEffect]] = {e.bearer: [] for e in present if e.effect.ends_on_healing}
+    for each in present:
+        own.get(each.bearer, []).append(each)
+    return {bearer for bearer, effects in own.items() if is_dead(ctx, effects, TABLE)}
+
+
 def _known(ctx: TableContext, present: list[AppliedEffect], reader: KnownTo) -> list[AppliedEffect]:
     return standing(present, ctx.table.state.clock, lambda each: not reader or is_known(each.known_to, reader[0]))
 

@@ -97,7 +97,8 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
         if not is_only_a_kind and (not damage_type or effect.bonus or effect.immune):
             labels.append(f"“{name}”")
     named = [f"saves that name {listing(labels, 'or')}"] if labels else []
-    whole = " Such a save is passed whole, unless it deals other damage too." * effect.immune
+    but = "unless it deals another type of damage" if types and not saves else "with all of its damage"
+    whole = f" Such a save is passed whole, {but}." * effect.immune
     counts = f"It counts against {listing(found)}.{whole}" if (found := [*types, *saves, *named]) else ""
     wards = f"It keeps {listing(states)} from landing. A save that does other harm is still rolled." if states else ""
     return f"{counts} {wards}".strip()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from bot.dice.expression import bounds
 from bot.game.effects.inheritance import has_newer_save
 from bot.game.effects.standing import (
     as_known,
@@ -21,7 +22,7 @@ from bot.game.secrecy.knowledge import is_known
 from bot.rules.effects import Effect, Repeat
 from bot.rules.notation.damage import parse_damage
 from bot.rules.notation.damage_types import type_named_by
-from bot.rules.notation.inflicts import degree_of
+from bot.rules.notation.inflicts import degree_of, is_persistent
 from bot.rules.resolution import Prepared, Result
 from bot.rules.roll_type import RollType
 from bot.store.records import AppliedEffect, Condition, Roll, RollSet
@@ -46,11 +47,15 @@ def inflict(
                 notes.append(f"Already {old.effect.name}.")
                 continue
             old = None
-        is_milder = old and max(1, degree_of(condition.name)) < degree_of(old.effect.name)
-        if old and is_milder and is_known_to_all(old, policy.who_saw(roll_set, roll)):
+        all_know = old is not None and is_known_to_all(old, policy.who_saw(roll_set, roll))
+        if old and all_know and _is_milder(condition, old.effect):
             notes.append(f"Already {old.effect.name}, which is worse.")
             continue
-        fresh = new_key(condition.name, None if roll_set.by_gm else roll_set.cause(roll))
+        if old and all_know and _cuts_short(condition, old.effect, roll.clock):
+            notes.append(f"This cuts short the {old.effect.name} from before.")
+        stays_apart = old is not None and _would_erase(condition, old)
+        old = None if stays_apart else old
+        fresh = new_key(condition.name, None if roll_set.by_gm and not stays_apart else roll_set.cause(roll))
         own = (each.key for each in roll.earned if is_named(each) and each.name == condition.name)
         effect = with_gaps_noted(_effect(condition, old.effect.key if old else next(own, fresh), repeat))
         # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
@@ -101,6 +106,24 @@ def replaced_since(roll: Roll, conditions: list[AppliedEffect], present: list[Ap
     earlier = (each for each in present if each.order < roll.asked_at and each.effect.key not in roll.repeats)
     sharing = (each for each in earlier if is_named(each.effect) and (each.effect.repeat, each.known_to) in saves)
     return list({each.effect.key: each for each in sorted(sharing, key=lambda each: each.order)}.values())
+
+
+def _is_milder(new: Condition, old: Effect) -> bool:
+    def amount(ongoing: str | None) -> float:
+        return float(sum(sum(bounds(part.dice.root)) for part in parse_damage(ongoing))) if ongoing else 0
+
+    is_less = is_persistent(new.name) and amount(new.ongoing) < amount(old.ongoing)
+    return is_less or max(1, degree_of(new.name)) < degree_of(old.name)
+
+
+def _cuts_short(new: Condition, old: Effect, clock: int) -> bool:
+    return new.seconds is not None and (old.ends_at is None or clock + new.seconds < old.ends_at)
+
+
+def _would_erase(new: Condition, old: AppliedEffect) -> bool:
+    """Whether a bare condition would take the place of a hidden one that a GM gave some force by hand."""
+    has_force = bool(old.effect.ongoing or old.effect.bonus)
+    return has_force and not (old.cause or table_knows(old) or new.ongoing or new.bonus)
 
 
 def _effect(condition: Condition, key: str, repeat: Repeat | None) -> Effect:

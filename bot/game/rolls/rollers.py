@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects.changes import next_order
+from bot.game.effects.defences import DEFENCES, Defender
 from bot.game.effects.standing import (
     identity,
     is_known_to_all,
@@ -38,6 +39,7 @@ class Rollers:
         self.house = ruleset.house.defaults | house
         self._copies: dict[int, Sheet] = {0: Sheet()}
         self._current: dict[int, tuple[int, bool | None]] = {}
+        self._borrowed: dict[int, Stats] = {}
         self._effects: dict[int, list[AppliedEffect]] = {}
 
     def load(self, roll: Roll, kinds: Sequence[RollType]) -> None:
@@ -49,7 +51,10 @@ class Rollers:
             return
         roll.sheet_id = self.sheet_id(character_id)
         roll.sheet_changed = bool(self._current[character_id][1])
-        if supplied := roll.supplied | ctx.invoker.answers.stats.get(character_id, {}):
+        borrowed = self._borrowed_defences(character_id, roll.sheet_id) if kinds[0].damage_text() else {}
+        given = {name: value for name, value in roll.supplied.items() if name not in DEFENCES}
+        roll.supplied = {}
+        if supplied := borrowed | given | ctx.invoker.answers.stats.get(character_id, {}):
             on_sheet = self._copies[roll.sheet_id].stats
             roll.supplied = {name: value for name, value in supplied.items() if name not in on_sheet}
         if character_id not in self._effects:
@@ -63,6 +68,16 @@ class Rollers:
             # A public tally still counts what a hidden save has replaced, even where only the GM knows of either.
             roll.effects = tuple(relevant) if kinds[0].tells_of_effects() else without_superseded(relevant, state.clock)
             ctx.budget.spend(steps=5 * len(roll.effects) * len(kinds))
+
+    def _borrowed_defences(self, character_id: int, copy_id: int) -> Stats:
+        """A table may use another game's save now and then, and its creatures are as tough in that."""
+        ctx = self._ctx
+        if ctx.table.state.ruleset == self._ruleset.name or not self._copies[copy_id].stats.keys().isdisjoint(DEFENCES):
+            return {}
+        if character_id not in self._borrowed:
+            character = characters.get(ctx.db, ctx.table, character_id)
+            self._borrowed[character_id] = Defender(ctx, character).listed if character else {}
+        return self._borrowed[character_id]
 
     def catch_up(self, roll: Roll, present: list[AppliedEffect]) -> None:
         """Take in rulings on the earlier rolls that a running tally counts."""

@@ -137,7 +137,7 @@ def _confirm(ctx: TableContext, seconds: int | None) -> None:
     soon = [(pick, e) for pick, e in acting if (e.effect.ongoing and ticks) or (e.due_at or math.inf) <= end]
     if soon:
         what = in_words([f"{pick.name}'s {each.effect.name}" for pick, each in soon], most=10)
-        ctx.ask("ticks", f"That will roll the damage and the saves of {what}, for everyone.", {"yes": "Roll it all"})
+        ctx.ask("ticks", f"That will roll any damage and saves of {what}, for everyone.", {"yes": "Roll it all"})
     lapsing.offer_to_roll_first(ctx, end - clock)
 
 

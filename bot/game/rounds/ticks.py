@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bot.game.characters import hit_points
 from bot.game.context import TableContext
+from bot.game.effects import healing
 from bot.game.effects.defences import Defender
 from bot.game.effects.standing import (
     Known,
@@ -46,7 +47,8 @@ class Bearers:
     ) -> list[tuple[Pick, AppliedEffect]]:
         """The effects that do something, on those who are standing. Each acts once, whatever its versions."""
         keys, found = {identity(each) for each in present if does(each.effect)}, []
-        for versions in by_identity(each for each in present if identity(each) in keys):
+        dead = healing.known_dead(self._ctx, present)
+        for versions in by_identity(each for each in present if identity(each) in keys and each.bearer not in dead):
             if self.is_standing(versions[0]) and (pick := self.pick(versions[0])):
                 version = most_widely_known(versions, self._ctx.table.state.clock, pick.character.owner_id, does)
                 found += [(pick, version)] if version else []

@@ -91,6 +91,11 @@ def degree_of(name: str) -> int:
     return int(valued[2] or 0) if (valued := _VALUED.fullmatch(fold(name))) else 0
 
 
+def is_persistent(name: str) -> bool:
+    """Whether it is Pathfinder's damage each round, of which only the greater of two counts."""
+    return fold(name).startswith("persistent ")
+
+
 def refuse_degree_of_nothing(name: str) -> None:
     if _VALUED.fullmatch(fold(name)) and name[-1].isdecimal() and not degree_of(name):
         raise UserError(f"{name} is no condition at all. To end one, use /effect remove.")

@@ -86,7 +86,8 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
         return replace(tags, riders=tags.riders | {"paralysis"}) if is_stone else tags
 
     def sits_out(self, roller: Roller, hit_points: Callable[[], int | None]) -> bool:
-        return self._kind() == DYING and bool(hit_points() or dying.fate_of(roller) != DYING)
+        fate = dying.fate_of(roller)
+        return fate == dying.DEAD or (self._kind() == DYING and bool(hit_points() or fate != DYING))
 
     def comes_too_late(self, roller: Roller) -> bool:
         return self._kind() == DYING and dying.fate_of(roller) == dying.DEAD

@@ -158,9 +158,10 @@ def _tally_word(roll: RollView) -> str:
         return "waiting"
     if roll.result and not roll.result.grade:
         return "rolled"
-    if roll.result and roll.result.grade and roll.result.grade.success is None and roll.result.conditions:
+    grade = roll.result and roll.result.grade
+    if grade and grade.success is None and grade.name.lower() == "no save":
         return "no save"
-    success = roll.result and roll.result.grade and roll.result.grade.success
+    success = grade and grade.success
     return "no result" if success is None else "saved" if success else "failed"
 
 

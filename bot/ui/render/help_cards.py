@@ -42,6 +42,8 @@ def _for_a_player(reader: Reader) -> list[str]:
         else f"Your stats, with your own numbers: {_example(reader, 'sheet', stats)}",
         f"Your chances: {_example(reader, 'odds', save)}",
     ]
+    ruleset = reader.ruleset
+    castings = "".join(f"**/{ruleset.name} {each.after}** " for each in ruleset.follow_ups if not each.for_failures)
     if reader.may_start_saves:
         spell = f"{save} damage:8d6 against:Fireball who:the goblins"
         lines += [
@@ -52,11 +54,13 @@ def _for_a_player(reader: Reader) -> list[str]:
         *lines,
         "A blessing: `/effect add name:Bless bonus:1d4 duration:1 minute`",
         _ANY_DICE,
-        "Also `/pending`, `/hp list` and `/history list`.",
+        f"Also `/pending`, `/hp list`, `/history list`, {castings}and **/preset add**, which keeps a spell.",
     ]
 
 
 def _for_a_gm(reader: Reader) -> list[str]:
+    if not (reader.is_the_tables or reader.has_savers):
+        return ["Pick your table's game below. Players can then join, and **/help** will show its commands."]
     name, save, stats = reader.new_monster, reader.usual_save, f"stats:{reader.ruleset.sheet.example}"
     monsters = f"`/npc add name:{name} count:6 {stats}`"
     if not reader.is_the_tables:
