@@ -141,8 +141,10 @@ class Characters(Cog):
         hint = f"Type or paste: {ruleset.sheet.example}" if ruleset else "Type or paste them"
 
         async def submitted(later: InteractionContext, answers: dict[str, Any]) -> None:
-            played, character = await later.write(sheets.join, answers["name"], answers.get("stats"))
+            played, character, left_out = await later.write(sheets.join, answers["name"], answers.get("stats"))
             await flows.show_sheet(later, played, character.id, after_edit=True)
+            if left_out:
+                await later.reply(say(left_out))
 
         fields = [_NAME, forms.text_box("stats", hint, longest=4_000, multiline=True)]
         await prompts.ask(ctx, "Join the party", fields, submitted, {"name": active.name} if active else None)

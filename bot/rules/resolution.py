@@ -120,6 +120,7 @@ def judge(
     *,
     odds_budget: int,
     ruled_a_success: bool = False,
+    is_npc: bool = False,
 ) -> tuple[Result, Consequences]:
     """Grade the dice and work out what follows. `attack` and `damage` were thrown once, for everyone."""
     setup, check, throws = prepared.setup, prepared.setup.check, thrown.throws
@@ -135,8 +136,9 @@ def judge(
         part = None if share.usual == 1 else share.usual.as_integer_ratio()
     chance = None if setup.automatic or grade.success is None else success_chance(setup, odds_budget)
     warded = prepared.warded_off() if not grade.success else []
-    # Why is a detail, since players may not read an NPC's sheet.
-    spared, why = ([f"Not {listing(warded, 'or')}."], [f"Immune to {listing(warded)}."]) if warded else ([], [])
+    spared, why = [f"Immune to {listing(warded)}."] * bool(warded), []
+    if warded and is_npc:  # Players read the notes, but not the details, which may tell of its sheet.
+        spared, why = [f"Not {listing(warded, 'or')}."], spared
     dice = [throw for throw in throws if throw.purpose is not Purpose.MODIFIER]
     prelude, opening = check.explain(dice, thrown.reading) if throws else ("", "")
     result = Result(

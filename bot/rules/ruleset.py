@@ -88,6 +88,8 @@ class Ruleset:
     as_listed: Callable[[Effect, Sequence[Effect]], Effect] | None = None
     # Whether all of those leave that bearer dead.
     is_dead: Callable[[Sequence[Effect]], bool] | None = None
+    # Its own effects that a GM may give with /effect add, by their folded names.
+    states: Mapping[str, Effect] = field(default_factory=dict)
     follow_ups: Sequence[FollowUp] = ()
     # If set, only a GM starts a roll, the channel sees just the main die, and a button gives this text.
     hidden_die: Section | None = None

@@ -1,5 +1,6 @@
 """Codex: d20 + an ability modifier, against 8 + level + the source's modifier."""
 
+import re
 from functools import lru_cache
 from typing import Annotated, Literal
 
@@ -14,7 +15,7 @@ from bot.rules.check import Check, Grade, Term
 from bot.rules.matching import names_of, wards_off
 from bot.rules.notation.damage_types import known_type
 from bot.rules.notation.durations import parse_duration
-from bot.rules.notation.inflicts import Inflicts
+from bot.rules.notation.inflicts import Inflicts, parse_inflicts
 from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave, quoted
 from bot.rules.roller import Roller
 from bot.rules.ruleset import SAVE, Ruleset, Section, Shorthand
@@ -70,6 +71,7 @@ _MECHANIC_NAMES = {
     fold(spelling): name for name, each in MECHANICS.items() for spelling in (name, _LISTED[name], *each.other_names)
 }
 _BY_ELEMENT = {fold(each.element): name for name, each in MECHANICS.items() if each.element}
+_ONLY_DETAILS = re.compile(r"(?i)[-+−\d](?!.*persistent)|d\d|(?:save ends|for|until)\b")  # As in `2 rounds`.
 _ENCOUNTER = parse_duration("encounter")
 
 
@@ -139,9 +141,11 @@ class CodexSave(SimpleSave, frozen=True, kw_only=True):
 
     def inflicted(self) -> Inflicts | None:
         """A condition has its mechanic's name if it is this save's own, or is called by its element."""
+        own = self._mechanic()
+        if own and _ONLY_DETAILS.match(self.inflicts or ""):
+            return parse_inflicts(f"{own}, {self.inflicts}")
         if not (typed := super().inflicted()):
             return None
-        own = self._mechanic()
         named = (
             own if own and _mechanic_named(each) == own else _BY_ELEMENT.get(fold(each), each) for each in typed.names
         )

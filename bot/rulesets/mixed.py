@@ -121,13 +121,14 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
         return [self.kind, *entries(self.kind or ""), *spellings]
 
     def tags_for(self, roller: Roller) -> Tags:
-        """Where poison is saved against as Death, an effect against Death counts in it."""
+        """Where poison is saved against as Death, a bonus against Death counts in it, though an immunity doesn't."""
         tags = self.tags()
         if not self.kind or self.given("need", "chance") or roller.character_id is None:
             return tags
         name, wanted = _entry_meant(self.kind, roller), _saves_in(self.kind)
         short = (each for each in _short_names(wanted) if _saves_in(each) <= _saves_in(name))
-        return replace(tags, words=tags.words | keywords([name, *short]))
+        column = keywords([name, *short]) - tags.words
+        return replace(tags, words=tags.words | column, riders=tags.riders | column)
 
     def target(self, source: Roller | None) -> Term | None:
         need = self.need if self.chance is None else 101 - self.chance

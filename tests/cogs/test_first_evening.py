@@ -46,8 +46,8 @@ async def test_a_party_of_four_answers_a_call_after_two_commands_by_the_gm_and_n
     invitation = await set_up(empty)
     players = ann, bob, cy, di = empty.ann, empty.bob, empty.join("cy"), empty.join("di")
     await (await ann.press(invitation, "Join")).submit(name="Mira", stats="DEX 16, hp 20")
-    preview = await (await bob.press(invitation, "Join")).submit(name="Tor", stats=BLOCK)
-    await bob.press(preview, "Join")
+    await (await bob.press(invitation, "Join")).submit(name="Tor", stats=BLOCK)
+    assert "has no place for" in bob.followups[0]
     refusal = await (await cy.press(invitation, "Join")).submit(name="Kit", stats="DEX +4")
     await (await cy.press(refusal, "Correct it")).submit(stats="DEX 18")
     await (await di.press(invitation, "Join")).submit(name="Odo")

@@ -70,7 +70,7 @@ async def test_a_preset_that_could_not_be_used_is_not_kept(game):
 async def test_a_players_preset_casts_their_spell(game):
     await game.ann.ok("call", **BREATH, against="Fireball", who="them")
     await game.ann.ok("preset add", name="Boom")
-    assert "At them" in await game.ann.ok("preset use", name="Boom")
+    assert "At them" not in await game.ann.ok("preset use", name="Boom")
     spell = await game.ann.ok("call", what="Boom", target=15, who="Tor")
     assert all(part in spell for part in ("Mira casts Fireball", "DC 15", "4 cold", "Scorched", "At Tor"))
     await game.ann.refused("preset use", name="Boom", secrecy="secret")

@@ -119,7 +119,7 @@ async def test_a_kept_spell_goes_by_its_presets_name(game):
     await game.gm.ok("table settings", ruleset="d20")
     await game.ann.ok("call", what="DEX", target=14, who="tor")
     await game.ann.ok("preset add", name="Grease")
-    card = await game.ann.ok("call", what="Grease")
+    card = await game.ann.ok("call", what="Grease", who="tor")
     assert "Mira casts Grease" in card
     form = await game.gm.press(card, "Resolve")
     assert [each["label"] for each in form.inputs["targets"]["options"]] == ["Tor", "Mira"]

@@ -144,7 +144,7 @@ async def test_a_gm_is_told_of_a_hidden_immunity_to_a_condition(fight):
     await fight.gm.ok("effect add", who="Tor", name="Ward", immune=True, against="fear", hidden=True)
     await save(fight, "Tor", 2, damage="8 psychic", inflicts="Frightened")
     copy = fight.gm.dms[-1]
-    assert "With it: Not Frightened" in copy
+    assert "Immune to Frightened" in copy
     assert "Immune" not in fight.card
     await fight.gm.press(copy, "Reveal and amend")
     assert "Frightened" not in await fight.bob.ok("effect list")

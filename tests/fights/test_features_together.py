@@ -323,7 +323,7 @@ async def test_players_see_that_a_condition_missed_an_npc_but_not_why(fight):
     copy = await fight.gm.ok("save", who="Wight", what="WIS", target=15, inflicts="Charmed", rolled="2")
     assert any("Immune to Charmed" in each for each in (copy, *fight.gm.followups, *fight.gm.dms))
     assert "Not Charmed" in fight.card
-    assert "Immune" not in fight.card.text + (await fight.ann.ok("history list")).text
+    assert "mmun" not in fight.card.text + (await fight.ann.ok("history list")).text
 
 
 @pytest.mark.parametrize("inflicts", ["Exhausted 2", "knocked prone", "has the Prone condition, 1 minute"])
@@ -426,3 +426,76 @@ async def test_the_dead_are_left_out_of_calls_and_rounds(fight):
     await fight.gm.ok("call", what="DEX", target=10)
     assert "Mira" in fight.card
     assert not any("Tor" in each for each in fight.public()[posted:])
+
+
+async def test_a_gm_marks_a_failure_stability_and_death_by_hand(fight):
+    await fight.gm.ok("hp damage", who="Tor", amount="30")
+    await fight.gm.ok("save", who="Tor", what="Dying", rolled="5")
+    await fight.bob.refused("effect add", name="Stable")
+    await fight.gm.ok("npc add", name="Wight")
+    assert "/npc down" in await fight.gm.refused("effect add", who="Wight", name="Dead")
+    await fight.gm.ok("effect add", who="Tor", name="stable")
+    assert "Stable" in fight.card
+    assert "none of them needs" in await fight.gm.do("call", what="Dying")
+    await fight.gm.ok("effect add", who="Tor", name="Failed death save")
+    assert "0 successes, 1 failure" in fight.card
+    assert "0 successes, 2 failures" in await fight.gm.ok("save", who="Tor", what="Dying", rolled="5")
+    await fight.gm.ok("effect add", who="Tor", name="Dead")
+    await fight.gm.ok("hp heal", who="party", amount="full")
+    assert "0/30" in await fight.gm.ok("hp list", who="Tor")
+    await fight.gm.ok("hp heal", who="Tor", amount="1")
+    assert "Tor" not in await fight.gm.ok("effect list")
+
+
+async def test_a_death_save_by_someone_on_their_feet_gets_a_warning(fight):
+    card = await fight.gm.ok("save", who="Tor", what="Dying", rolled="5")
+    assert any("Tor isn't at 0" in each for each in (card, *fight.gm.followups))
+
+
+@pytest.mark.parametrize("against", ["being frightened", "saving throws against poison", "charm or being Frightened"])
+async def test_an_effect_counts_against_what_the_books_words_name(fight, against):
+    await fight.gm.ok("effect add", who="Tor", name="Brave", bonus="20", against=against)
+    assert (await roll(fight, who="Tor", what="CON", target=15, damage="4 poison", inflicts="Frightened"))["success"]
+
+
+async def test_words_that_would_be_misread_are_refused(fight):
+    await fight.gm.refused("effect add", who="Tor", name="Cunning", bonus="adv", against="Int, Wis saves against magic")
+    for inflicts in ("Exhaustion +1", "Paralyzed and concentration"):
+        await fight.gm.refused("save", who="Tor", what="CON", target=15, inflicts=inflicts)
+
+
+async def test_a_mechanic_needs_no_name_in_inflicts_and_seconds_count_as_rounds(fight):
+    await fight.gm.ok("codex save", who="Tor", mechanic="Wet", inflicts="6 rounds")
+    assert "Round 5" in await fight.gm.ok("time pass", duration="30 seconds")
+    assert "Wet · 1 round left" in await fight.gm.ok("effect list")
+
+
+async def test_again_does_not_show_who_was_voided_in_a_blind_call(fight):
+    copy = await fight.gm.ok("call", what="DEX", target=12, secrecy="blind")
+    await fight.gm.press(copy, "Roll the rest")
+    await fight.gm.ok("gm ruling", save=f"{copy.id}-1", action="void")
+    await fight.gm.press(fight.gm.dms[-1], "Again")
+    assert "2 waiting" in fight.card
+
+
+async def test_gms_hear_when_a_player_heals_someone_who_is_secretly_dead(fight):
+    await fight.gm.ok("hp damage", who="Tor", amount="30", hidden=True)
+    await fight.gm.ok("effect add", who="Tor", name="Dead", hidden=True)
+    assert "30/30" in await fight.bob.ok("hp heal", amount="1")
+    assert "bob has raised Tor" in fight.gm.dms[-1]
+
+
+@pytest.mark.parametrize("ruleset", ["d20", "mixed"])
+async def test_an_immunity_to_death_is_no_help_against_poison(fight, ruleset):
+    await fight.bob.ok(f"{ruleset} sheet", stats="Death 12, Wands 13, Paralysis 14, Breath 15, Spells 16")
+    await fight.gm.ok("effect add", who="Tor", name="Death Ward", immune=True, against="death")
+    assert "100.0% to" not in await fight.gm.ok(f"{ruleset} odds", who="Tor", kind="poison")
+    assert "100.0% to" in await fight.gm.ok(f"{ruleset} odds", who="Tor", kind="death")
+    assert "55.0% to" in await fight.gm.ok("d20 odds", who="Tor", kind="Dying")
+
+
+async def test_an_items_save_is_not_the_last_for_those_who_failed(fight):
+    await fight.bob.ok("skill sheet", stats="mind 2")
+    await roll(fight, who="Tor", what="DEX", target=15)
+    await fight.gm.ok("skill save", who="Tor", item="Scroll", difficulty=10, rolled="8 8")
+    assert (await roll(fight, who="failed", what="CON", target=15))["character"] == "Tor"

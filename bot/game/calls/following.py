@@ -157,8 +157,12 @@ def _slots(ctx: TableContext, earlier: RollSet, *, failures_only: bool) -> tuple
     The remark names the last three, whom the GM may not expect to be missing.
     """
     party, slots, gone = characters.party(ctx.db, ctx.table.id), {}, []
+    # If the table couldn't see a roll voided, a new card without that saver would tell them.
+    would_tell = policy.is_posted(earlier.secrecy) and not policy.table_sees_outcome(earlier.secrecy)
     for roll in earlier.rolls:
-        if roll.is_void or (failures_only and not (roll.result and roll.result.failed)):
+        if (roll.is_void and not (would_tell and roll.result)) or (
+            failures_only and not (roll.result and roll.result.failed)
+        ):
             continue
         character = answers.character_of(ctx, roll)
         if not character or roll.member > character.count or (roll.in_party and character not in party):

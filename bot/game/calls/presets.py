@@ -50,7 +50,7 @@ def keep(ctx: TableContext, name: str, reference: str | None) -> PresetView:
         None if earlier.spell else policy.to_keep(ctx, earlier.secrecy),
         earlier.is_call,
         earlier.who,
-        earlier.spell.targets if earlier.spell and not ctx.is_gm else None,
+        None,  # The next fight has other targets.
         earlier.source_id,
         Resolver(ctx, earlier).lasting_amendment() if ctx.is_gm or earlier.spell else None,
         earlier.deadline_seconds if earlier.is_call else None,

@@ -167,6 +167,8 @@ def _without_outdated(request: Request, given: Stats) -> Request:
 
 def _from_preset(ctx: TableContext, preset: Preset, short: Short) -> Request:
     """To call a casting is to cast it, and `who` is then the words for its targets."""
+    if fold(short.who or "") == "none":
+        preset, short = replace(preset, who=(), targets=None), replace(short, who=None)
     if short.is_call and spells.is_casting(ctx.world.ruleset(preset.ruleset), preset.roll_type):
         request = presets.request_for(ctx, preset, None, short.secrecy, is_call=False)
         return replace(request, label=short.who and clip(short.who, spells.LONGEST_LABEL))

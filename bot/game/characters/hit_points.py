@@ -58,6 +58,7 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     throws = _throws(ctx, kind, _UNIT.sub("", normal(amount).strip()), hidden=not seen)
     were_down = [each for each in picks if ledgers[each.character].is_down(each.member)]
     work = _Change(ctx, kind, ledgers, throws)
+    secretly_dead = [] if ctx.is_gm else _dead_for_the_gm(ctx, picks)
     for pick in picks:
         work.apply(pick, TABLE if pick in seen else GMS_ONLY)
     public, for_gm = work.notice(seen, None), work.notice_for_gm(picks)
@@ -70,6 +71,9 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
         replies = outbox.announce_apart(ctx, own, public if seen else None)
     if for_gm.uncounted and not ctx.is_gm:
         outbox.tell_gms(ctx, for_gm)
+    if back := [each for each in secretly_dead if each not in _dead_for_the_gm(ctx, picks)]:
+        way_back = "To undo that, use /effect add with the name Dead and hidden:True."
+        outbox.tell_gms(ctx, Text(f"{ctx.invoker.name} has raised {_listed(back)}, who was dead. {way_back}"))
     raised = [each for each in were_down if not ledgers[each.character].is_down(each.member)]
     if news := None if hidden or picked.secret else _news(_seen_by_table(ctx, raised), "back up"):
         outbox.owe(ctx, outbox.channel(ctx.public_channel()), news)
@@ -228,7 +232,7 @@ def _the_dead(ctx: TableContext, picks: list[Pick], *, hidden: bool) -> list[Pic
     """Those to leave out of a healing. If the table would learn of a death by that, the GM chooses."""
     present = EffectsByBearer(ctx)
     players = [each for each in picks if not each.character.is_npc]
-    dead = [each for each in players if healing.is_dead(ctx, present[each.bearer], GMS_ONLY)]
+    dead = _dead_for_the_gm(ctx, players)
     if hidden:
         return dead
     known = [each for each in players if healing.is_dead(ctx, present[each.bearer], TABLE)]
@@ -237,6 +241,11 @@ def _the_dead(ctx: TableContext, picks: list[Pick], *, hidden: bool) -> list[Pic
     question = f"Dead, unknown to the table: {_listed(unknown)}. Players will see whom this leaves out."
     answer = ctx.ask("dead", question, {"yes": "Leave them dead", "no": "Bring them back"})
     return known + unknown if answer == "yes" else known
+
+
+def _dead_for_the_gm(ctx: TableContext, picks: list[Pick]) -> list[Pick]:
+    present = EffectsByBearer(ctx)
+    return [each for each in picks if healing.is_dead(ctx, present[each.bearer], GMS_ONLY)]
 
 
 def _at_zero_but_standing(ledger: Ledger, pick: Pick) -> bool:

@@ -52,12 +52,12 @@ def show(ctx: TableContext, ruleset: Ruleset, character_id: int) -> SheetView:
     return SheetView(character, sheet, destroyed, list(ruleset.derive(roller)))
 
 
-def set_stats(ctx: TableContext, ruleset: Ruleset, character: Character, text: str, button: str = "Import") -> Stats:
+def set_stats(ctx: TableContext, ruleset: Ruleset, character: Character, text: str) -> Stats:
     """Gives the old values of the entries that it has replaced."""
     old = sheet_of(ctx, ruleset, character).stats
     pasted = read_stats(text, ruleset, old, character.name)
     kept = {name: old[name] for name in old if name not in pasted.changes}
-    _preview(ctx, pasted, pasted.changes, character, kept, button)
+    _preview(ctx, pasted, pasted.changes, character, kept)
     _change(ctx, ruleset, character, pasted.changes)
     return {name: value for name, value in old.items() if pasted.changes.get(name, value) != value}
 
@@ -72,8 +72,11 @@ def shortened_lists(ctx: TableContext, ruleset: Ruleset, character: Character, r
     return f"That replaces {stats_text(lost)}. To keep both, list them together." if lost else ""
 
 
-def join(ctx: TableContext, name: str, text: str | None) -> tuple[Ruleset, Character]:
-    """Make a character, or bring back one of the user's own, with their stats in the table's ruleset."""
+def join(ctx: TableContext, name: str, text: str | None) -> tuple[Ruleset, Character, str]:
+    """Make a character, or bring back one of the user's own, with their stats in the table's ruleset.
+
+    An empty sheet has nothing to lose, so it is filled with no preview. Whatever wasn't read is given last.
+    """
     ruleset, found = settings.ruleset_in_play(ctx), characters.named(ctx.db, ctx.table, fold(name), npcs=False)
     if found and found[0].owner_id != ctx.user_id:
         raise UserError(
@@ -86,11 +89,16 @@ def join(ctx: TableContext, name: str, text: str | None) -> tuple[Ruleset, Chara
     party = characters.party(ctx.db, ctx.table.id)
     character = found[0] if found else lifecycle.create(ctx, name)
     lifecycle.seat(ctx, character)
-    if text:
-        set_stats(ctx, ruleset, character, text, "Join")
+    left_out = []
+    if text and sheet_of(ctx, ruleset, character).stats:
+        set_stats(ctx, ruleset, character, text)
+    elif text:
+        pasted = read_stats(text, ruleset, (), character.name)
+        left_out = [clip(reason, 300) for reason in pasted.left_out]
+        _change(ctx, ruleset, character, pasted.changes)
     if character not in party:
         outbox.owe(ctx, outbox.channel(ctx.invoker.channel_id), Text(f"{character.name} joins the party."))
-    return ruleset, character
+    return ruleset, character, "\n".join(left_out)
 
 
 def edit(ctx: TableContext, ruleset: Ruleset, character_id: int, opened: Stats, text: str) -> None:
@@ -166,16 +174,14 @@ def stats_text(stats: Changes | Stats) -> str:
     return ", ".join(f"{name} {'removed' if value is None else value_text(value)}" for name, value in stats.items())
 
 
-def _preview(
-    ctx: TableContext, pasted: Pasted, changes: Changes, character: Character, kept: Stats, button: str = "Import"
-) -> None:
+def _preview(ctx: TableContext, pasted: Pasted, changes: Changes, character: Character, kept: Stats) -> None:
     """Unless the text was a plain list, nothing is stored until the user has seen how it was read."""
     if pasted.needs_preview:
         source = f" of {pasted.name}" if pasted.name and fold(pasted.name) != fold(character.name) else ""
         read = f"For {character.name}, I read these stats{source}: {clip(stats_text(changes), 800)}."
         reasons = [clip(reason, 300) for reason in pasted.left_out]
         reasons += [f"These stay from before: {clip(stats_text(kept), 300)}."] if kept else []
-        ctx.ask("preview", "\n".join([read, *reasons, f"Nothing is stored until you press {button}."]), {"yes": button})
+        ctx.ask("preview", "\n".join([read, *reasons, "Nothing is stored until you press Import."]), {"yes": "Import"})
 
 
 def _difference(old: Sheet, new: Sheet) -> str:

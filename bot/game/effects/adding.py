@@ -6,7 +6,7 @@ from bot.dice import parse_bonus
 from bot.errors import UserError
 from bot.game import loose_dice, outbox
 from bot.game.context import TableContext
-from bot.game.effects import changes
+from bot.game.effects import changes, healing, listing
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.reading import Wanted, effect_of, what_it_counts_against
 from bot.game.effects.reports import report
@@ -24,6 +24,7 @@ from bot.game.effects.standing import (
 )
 from bot.game.outbox import Replies
 from bot.game.roster import who
+from bot.game.roster.ledger import Ledgers
 from bot.game.roster.who import Pick, Picked
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, asker_knows
 from bot.rules.effects import Effect
@@ -40,6 +41,8 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     """Adding an effect again renews it. A player may put a visible one on anybody at the table."""
     if wanted.hidden or wanted.reminder:
         ctx.require_gm("add a hidden effect or a reminder")
+    if ctx.ruleset and fold(wanted.name) in ctx.ruleset.states:
+        return _add_state(ctx, whose, ctx.ruleset, wanted)
     picked = who.pick_some(ctx, whose, anyones=True)
     stays_hidden = _only_renews_hidden(ctx, wanted, picked.picks)
     wanted = replace(wanted, hidden=True) if stays_hidden else wanted
@@ -80,6 +83,23 @@ def declare(ctx: TableContext, whose: str | None, ruleset: Ruleset, effect: Effe
     return report(
         ctx, title, _put_on(ctx, picked, effect, ruleset=ruleset), discreet=picked.names_npcs or picked.secret
     )
+
+
+def _add_state(ctx: TableContext, whose: str | None, ruleset: Ruleset, wanted: Wanted) -> Replies:
+    """Such as Stable, which the ruleset counts along with the marks of its own saves."""
+    ctx.require_gm(f"give someone “{wanted.name}”")
+    if wanted != Wanted(wanted.name, hidden=wanted.hidden):
+        raise UserError(f"“{wanted.name}” has rules of its own, and takes only “who” and “hidden”.")
+    picked = who.pick_some(ctx, whose)
+    effect = replace(ruleset.states[fold(wanted.name)], key=f"by hand {ctx.invoker.interaction_id}")
+    if ruleset.is_dead and ruleset.is_dead([effect]) and any(pick.character.is_npc for pick in picked.picks):
+        raise UserError("For an NPC, use /npc down.")
+    added = _put_on(ctx, picked, effect, hidden=bool(wanted.hidden), ruleset=ruleset)
+    present, ledgers = EffectsByBearer(ctx), Ledgers(ctx)
+    for pick in picked.picks:
+        healing.follow_ledger(ctx, ledgers[pick.character], pick.member, present[pick.bearer])
+    marks = (e for pick in picked.picks for e in listing.known(ctx, present[pick.bearer]))  # Worded as a whole count.
+    return report(ctx, "Effect added", (e for e in marks if e.id in {each.id for each in added}))
 
 
 def _only_renews_hidden(ctx: TableContext, wanted: Wanted, picks: list[Pick]) -> bool:

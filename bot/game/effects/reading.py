@@ -26,6 +26,11 @@ _DURATION = re.compile(r"\b\d+ ?(?:rounds?|minutes?|mins?|hours?|turns?|days?)\b
 _DEFENCE = re.compile(r"\b(?:resist|immun|vulnerab)", re.IGNORECASE)
 _SAVE_ENDS = re.compile(r"\bsave ends\b", re.IGNORECASE)
 _EXCEPTION = re.compile(r"^(?:not|non)[ -]|^(?:all|any|every)\w*\b.* (?:but|except|other than) |\bexcept\b")
+_LEAD_IN = re.compile(  # As in `saving throws against being frightened`.
+    r"(?:^|(?<=, )|(?<= or )|(?<= and ))(?:(?:(?:all )?sav(?:es?|ing throws?) )?(?:against|vs\.?|versus) )?(?:being )?",
+    re.IGNORECASE,
+)
+_TWO_AT_ONCE = re.compile(r"\w (?:saves?|saving throws?) (?:against|vs\.?|versus) ", re.IGNORECASE)
 _QUOTE = '"'
 _EVERYTHING = ("all", "all saves", "any", "everything", "saves", "every save", "all damage", "damage", "saving throws")
 
@@ -112,15 +117,18 @@ def _read_against(ctx: TableContext, wanted: Wanted, labels: list[str]) -> str |
         return wanted.against
     if _EXCEPTION.search(fold(wanted.against)):
         raise UserError("“against” takes no exceptions. List what it does count against, with commas between.")
-    is_flat = any(split_amount(entry)[1] is not None for entry in entries(wanted.against))
+    against = _LEAD_IN.sub("", wanted.against)
+    if _TWO_AT_ONCE.search(against):
+        raise UserError("An effect can't ask for a kind of save and a danger at once. Give “against” just one of them.")
+    is_flat = any(split_amount(entry)[1] is not None for entry in entries(against))
     if is_flat and (wanted.bonus or wanted.defence not in ("resistant", "vulnerable")):
         raise UserError("A number after a type is a flat “defence”, resistant or vulnerable. Give a “bonus” apart.")
-    words = keyword(wanted.against).split()
+    words = keyword(against).split()
     scores = (stat for ruleset in ctx.world.rulesets.values() for stat in ruleset.sheet.stats if stat.is_score)
     abilities = keywords(name for stat in scores for name in (stat.name, *stat.aliases))
     if len(words) > 1 and (abilities.issuperset(words) or PLAIN_TYPES.issuperset(words)):
-        return ", ".join(word for word in normal(wanted.against).split() if fold(word) in words)
-    return wanted.against
+        return ", ".join(word for word in normal(against).split() if fold(word) in words)
+    return against
 
 
 def _checked_name(wanted: Wanted) -> str:

@@ -160,4 +160,6 @@ def _kept(inflicted: Effect, merged: Effect, subject: str) -> list[str]:
     """Says what a condition has kept of the one that it replaces."""
     parts = {"bonus": "its bonus", "ongoing": "its damage", "repeat": "its save to end it"}
     kept = [words for part, words in parts.items() if getattr(merged, part) and not getattr(inflicted, part)]
+    if merged.bonus and not inflicted.bonus and degree_of(merged.name):  # It may have followed the degree.
+        kept[0] = f"its bonus (now {merged.bonus})"
     return [f"{subject} keeps {listing(kept)} from before."] if kept else []

@@ -16,7 +16,7 @@ from bot.game.rolls.rollers import Rollers, carrying_on_the_owners, continued_ef
 from bot.game.roster import names, who, who_text
 from bot.game.roster.who import Picked
 from bot.game.secrecy import policy
-from bot.game.secrecy.knowledge import asker_knows
+from bot.game.secrecy.knowledge import TABLE, asker_knows
 from bot.options import fields_of
 from bot.rules.matching import entries
 from bot.rules.notation.damage import check_amounts
@@ -64,6 +64,8 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
     if (request.is_call or (len(rolls) > 1 and not for_odds)) and not request.repeat_of:
         needed = _those_who_need_to(rollers, rolls, kinds[0])
         rolls = _without_the_rest(ctx, rolls, needed, remarks) if len(rolls) > 1 or request.who is None else rolls
+    elif not (for_odds or request.repeat_of) and _is_on_their_feet(rollers, rolls[0], kinds[0]):
+        remarks.append(f"{rolls[0].full_name} isn't at 0, as far as the table knows. If that was a slip, void it.")
     carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])
     inherited = policy.stricter(policy.stricter(request.inherited, recalled.secrecy), carried)
     if for_odds and not policy.hides_nothing(inherited):
@@ -109,7 +111,7 @@ def new_set(
         ctx.now,
         by_gm=ctx.is_gm,
         is_call=is_call,
-        is_save=kind.is_save,
+        is_save=kind.is_save and kind.harms_roller(),
         is_repeat=request.repeat_of is not None,
         deals_damage=kind.deals_damage,
         damage_tells_margin=kind.damage_tells_margin(),
@@ -219,6 +221,11 @@ def _those_who_need_to(rollers: Rollers, rolls: list[Roll], kind: RollType) -> l
     for roll in rolls:
         roll.is_asked_for_a_reason = not rollers.sits_out(roll, kind)
     return [roll for roll in rolls if roll.is_asked_for_a_reason]
+
+
+def _is_on_their_feet(rollers: Rollers, roll: Roll, kind: RollType) -> bool:
+    """For a save that only the fallen need."""
+    return kind.tells_of_effects() and bool(rollers.hit_points(roll, TABLE))
 
 
 def _without_the_rest(ctx: TableContext, rolls: list[Roll], needed: list[Roll], remarks: list[str]) -> list[Roll]:

@@ -257,6 +257,7 @@ class Resolver:
         damage = self.roll_set.damage if roll.amended_damage is None else roll.amended_damage
         verdict = partial(
             judge,
+            is_npc=roll.npc,
             attack=self.roll_set.target,
             damage=damage,
             odds_budget=self._odds_budget,

@@ -21,7 +21,7 @@ from bot.game.outbox import Replies, Reply
 from bot.game.roster.who import Pick
 from bot.game.rounds.repeats import Repeats
 from bot.game.rounds.ticks import Bearers, Ticks
-from bot.rules.notation.durations import duration_text, parse_duration
+from bot.rules.notation.durations import MINUTE, duration_text, parse_duration
 from bot.store import tables
 from bot.store.records import AppliedEffect, Destination, Kind
 from bot.text import listing as in_words
@@ -65,6 +65,7 @@ def pass_time(ctx: TableContext, text: str) -> Replies:
     seconds, working = loose_dice.seconds_of(ctx, duration)
     title = f"Time passes: {duration_text(seconds, ctx.round_seconds())}"
     in_rounds = not duration.fixed_seconds and set(duration.units) <= {"round"}
+    in_rounds |= seconds < MINUTE and not seconds % ctx.round_seconds()  # The title gives those as rounds.
     return _pass(ctx, seconds, title, in_rounds=in_rounds, working=working)
 
 

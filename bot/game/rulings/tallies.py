@@ -22,8 +22,8 @@ def carry_over(ctx: TableContext, revision: Revision, roll_set: RollSet, ruled: 
     for_gm, for_table = list[str](), list[str]()
     for roll in ruled[:_MOST_TOLD]:
         later = _since(roll, Aftermath(ctx, roll_set).effects_on(roll))
-        for cause in list(dict.fromkeys(each.cause for each in later))[:_MOST_RECOUNTED]:
-            _judge_again(ctx, cause or "")
+        for cause in list(dict.fromkeys(each.cause for each in later if each.cause))[:_MOST_RECOUNTED]:
+            _judge_again(ctx, cause)
         present = Aftermath(ctx, roll_set).effects_on(roll)
         marks = [each for each in listing.known(ctx, present) if each.effect.ends_on_healing]
         if policy.table_sees_outcome(roll_set.secrecy) and any(map(table_knows, later)):
@@ -38,8 +38,8 @@ def carry_over(ctx: TableContext, revision: Revision, roll_set: RollSet, ruled: 
 def _since(roll: Roll, present: list[AppliedEffect]) -> list[AppliedEffect]:
     """The marks that later rolls have left, and the endings with which they have cleared any, oldest first."""
     keys = {each.effect.key for each in present if each.effect.ends_on_healing}
-    later = (each for each in present if each.effect.key in keys and each.order > roll.order and each.root)
-    return sorted(later, key=lambda each: each.order)
+    later = (each for each in present if each.effect.key in keys and each.order > roll.order)
+    return sorted((each for each in later if each.root or each.effect.ends_on_healing), key=lambda each: each.order)
 
 
 def _judge_again(ctx: TableContext, cause: str) -> None:

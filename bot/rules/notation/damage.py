@@ -50,6 +50,8 @@ class _Term(Struct, frozen=True):
 @lru_cache(maxsize=1024)
 def parse_damage(text: str) -> tuple[DamagePart, ...]:
     """The parts in the order typed. A type covers the terms back to the previous type."""
+    if re.search(r"(?i)[,;(] ?(?:or )?half\b", text):
+        raise UserError("Give only the damage. Half on a success is the usual thing, and “on_success” changes that.")
     tokens = spell_out_edge(_without_averages(_as_notation(scan(text, _LONGEST))))
     build(tokens, _LONGEST)  # The grammar and the limits apply to the whole.
     parts = tuple(

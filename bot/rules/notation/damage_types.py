@@ -40,7 +40,7 @@ _CONDITIONS = {
 _OTHERS = "force mental spirit void vitality bleed precision holy unholy magic earth water air"
 _RENAMED = {"bleeding": "bleed", "magical": "magic", "positive": "vitality", "negative": "void"}
 # Well-known things that deal none of the type in their names.
-_MISLEADING = re.compile(r"\b(?:sacred flame|faerie fire|cold iron)\b")
+_MISLEADING = re.compile(r"\b(?:sacred flame|faerie fire|cold iron|(?:fire|frost) giants?|ice devils?)\b")
 TYPES = (*_ELEMENTS, *_WEAPON_TYPES, PHYSICAL, *_OTHERS.split())
 PLAIN_TYPES = frozenset({*_ELEMENTS, *_WEAPON_TYPES, "force"})  # Two of these never make a phrase, as holy water does.
 _BY_ELEMENT_WORD = {word: name for name, words in _ELEMENTS.items() for word in (name, *words.split())}

@@ -27,6 +27,7 @@ _AND = re.compile(r"(?: and | & |(?<=[^\W\d]{2}) ?/ ?)(?=[^\d\s])", re.I)  # Not
 # Frightened 2 and Frightened 1 are degrees of one condition. In other names, a number tells effects apart.
 _WITH_DEGREES = "clumsy doomed drained dying enfeebled exhaustion frightened sickened slowed stunned stupefied wounded"
 _VALUED = re.compile(rf"({'|'.join(_WITH_DEGREES.split())}|exhausted)(?: (\d+))?")
+_DEGREE_IN_BRACKETS = re.compile(rf"\b({'|'.join(_WITH_DEGREES.split())}) ?\((\d)\)", re.I)
 _TO_SAVES = re.compile(r"(?: status| circumstance)?(?: penalty)?(?: (?:to|on) (?:all )?sav(?:es|ing throws))?$", re.I)
 _TO_SOMETHING = re.compile(r" (?:to|on|against) [a-z]", re.I)
 _SAVE_ENDS = re.compile(r"(?:a )?saves?[ -]ends?(?: both| all)?|until (?:they |a )?save[sd]?")
@@ -70,7 +71,10 @@ class Inflicts(Struct, frozen=True):
 @lru_cache(maxsize=512)
 def parse_inflicts(text: str) -> Inflicts:
     """One or more names, and then any of a duration, a signed bonus, damage each round and `save ends`."""
-    names, rest = list[str](), _AMOUNT_LAST.sub(r"\2 \1", _VERBS.sub(lambda found: found[1].title(), tidy(text)))
+    if re.search(r"(?i)(?:[,(] ?| and )concentration\b", text):
+        raise UserError("Concentration isn't tracked. Leave it out, and use /effect remove when it breaks.")
+    names, rest = list[str](), _VERBS.sub(lambda found: found[1].title(), tidy(text))
+    rest = _DEGREE_IN_BRACKETS.sub(r"\1 \2", _AMOUNT_LAST.sub(r"\2 \1", rest))
     while (joint := _AND.search(rest)) and (name := _only_a_name(rest[: joint.start()])):
         names, rest = [*names, name], rest[joint.end() :]
     line = tidy(plain(rest))
@@ -131,6 +135,8 @@ def _joined(names: list[str], details: Inflicts) -> Inflicts:
 
 def _named(head: str, typed: str) -> Inflicts:
     """What comes before the first comma: the name, and perhaps a detail, as in `Poisoned for 1 minute`."""
+    if (step := re.fullmatch(r"(\w+) ?\+ ?\d+", head)) and _VALUED.fullmatch(fold(step[1])):
+        raise UserError(f"Give the new degree, as in {step[1]} 2. A bonus goes after a comma.")
     for detail in _DETAIL_START.finditer(head):
         with suppress(UserError):
             name = _name(head[: detail.start()].rstrip(" :.-").removesuffix(" and"), typed)

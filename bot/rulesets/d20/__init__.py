@@ -72,6 +72,7 @@ D20 = Ruleset(
     derive=_saves,
     as_listed=dying.as_listed,
     is_dead=dying.is_dead,
+    states=dying.STATES,
     reference=_reference,
     example="kind:DEX bonus:5 dc:15",
     shorthand=Shorthand(("kind",), "dc", "what:DEX target:15", KINDS),

@@ -31,14 +31,25 @@ class Tally(State, frozen=True, tag="death save"):
     def plus(self, mark: "Tally") -> "Tally":
         if self.fate != DYING:
             return mark if self.fate == STABLE and mark.restarts else self
-        return Tally(self.successes + mark.successes, min(_DECIDING, self.failures + mark.failures))
+        return Tally(min(_DECIDING, self.successes + mark.successes), min(_DECIDING, self.failures + mark.failures))
+
+
+def _marked(mark: Tally) -> Effect:
+    return Effect(DYING, state=mark.stored(), ends_on_healing=True)
+
+
+STATES = {
+    "stable": _marked(Tally(successes=_DECIDING)),
+    "dead": _marked(Tally(failures=_DECIDING, restarts=True)),
+    "failed death save": _marked(Tally(failures=1, restarts=True)),
+}
 
 
 def count(verdict: Verdict, roller: Roller) -> Consequences:
     before = _tally(roller.effects)
     mark = Tally(successes=1) if verdict.grade.success else Tally(failures=1 + (verdict.reading == LOWEST))
     mark = replace(mark, restarts=before.fate == STABLE)
-    marked = (Effect(DYING, state=mark.stored(), ends_on_healing=True),)
+    marked = (_marked(mark),)
     if before.fate == DEAD:  # It is still marked, since a ruling on an earlier save may make it count.
         note = "Dead already, so this doesn't count. Healing clears that, as does /effect remove."
         return Consequences((note,), effects=marked, headline=DEAD)

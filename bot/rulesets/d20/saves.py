@@ -80,10 +80,15 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
         return [kind, *(stat.aliases if stat else ())]
 
     def tags(self) -> Tags:
-        """Petrification uses the Paralysis save, but an immunity to paralysis is no help against it."""
-        tags = super().tags()
-        is_stone = self._kind() == "Paralysis" and not tags.words.isdisjoint(("petrification", "polymorph"))
-        return replace(tags, riders=tags.riders | {"paralysis"}) if is_stone else tags
+        """An immunity to death is no help against poison, which only shares its save, nor against dying."""
+        tags, kind = super().tags(), self._kind()
+        is_stone = kind == "Paralysis" and not tags.words.isdisjoint(("petrification", "polymorph"))
+        is_not_death = kind == DYING or (kind == "Death" and "death" not in entry_key(self.kind or ""))
+        return (
+            replace(tags, riders=tags.riders | {"paralysis" if is_stone else "death"})
+            if is_stone or is_not_death
+            else tags
+        )
 
     def sits_out(self, roller: Roller, hit_points: Callable[[], int | None]) -> bool:
         fate = dying.fate_of(roller)
@@ -157,7 +162,7 @@ def _kind_named(text: str) -> str:
     elif guess := closest(name, _KIND_NAMES, cutoff=0.7):
         hint = f"Did you mean {_KIND_NAMES[guess]}?"
     else:
-        hint = f"Choose {listing(KINDS, 'or')}."
+        hint = f"A spell's name goes in “against”. Choose {listing(KINDS, 'or')}."
     raise UserError(f"“{text}” isn't a save that I know. {hint}")
 
 

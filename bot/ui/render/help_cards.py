@@ -43,18 +43,18 @@ def _for_a_player(reader: Reader) -> list[str]:
         f"Your chances: {_example(reader, 'odds', save)}",
     ]
     ruleset = reader.ruleset
-    castings = "".join(f"**/{ruleset.name} {each.after}** " for each in ruleset.follow_ups if not each.for_failures)
+    castings = "".join(f" or **/{ruleset.name} {each.after}**" for each in ruleset.follow_ups if not each.for_failures)
     if reader.may_start_saves:
         spell = f"{save} damage:8d6 against:Fireball who:the goblins"
         lines += [
             f"Save unprompted: {_example(reader, 'save', save)}",
-            f"Cast at something: {_example(reader, 'call', spell)}",
+            f"Cast at something: {_example(reader, 'call', spell)}{castings}. **/preset add** keeps a spell.",
         ]
     return [
         *lines,
         "A blessing: `/effect add name:Bless bonus:1d4 duration:1 minute`",
         _ANY_DICE,
-        f"Also `/pending`, `/hp list`, `/history list`, {castings}and **/preset add**, which keeps a spell.",
+        "Also `/pending`, `/hp list` and `/history list`.",
     ]
 
 
