@@ -91,6 +91,7 @@ class GmChanged(_Notice, frozen=True, tag="gm changed"):
     added: bool
     kept_role: int | None = None  # A role through which someone who was removed is still a GM.
     offers: tuple[str, ...] = ()  # The rulesets to choose from, if the table has none.
+    author_id: int | None = None  # For the GMs' own copies: someone who made the change without being one.
 
 
 class TableChanged(_Notice, frozen=True, tag="table changed"):

@@ -212,6 +212,14 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Whether its notes would give away the effects that it counted, as a running tally does."""
         return False
 
+    def state_called(self, condition: str) -> Effect | None:
+        """The ruleset's own effect that lands in place of a bare condition of this name."""
+        return None
+
+    def meanings_of(self, target: int) -> dict[str, int]:
+        """If an amended target could mean more than one thing, each of them by its label."""
+        return {}
+
     def continues(self, roller: Roller) -> Effect | None:
         """The effect that this roll carries on from. The roll is as secret as the save that earned it."""
         return None

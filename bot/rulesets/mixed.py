@@ -134,6 +134,10 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
         need = self.need if self.chance is None else 101 - self.chance
         return None if need is None else Term("", need)
 
+    def meanings_of(self, target: int) -> dict[str, int]:
+        is_in_doubt = self.chance is not None and 0 <= target <= 100
+        return {f"A {target}% chance": 101 - target, f"{target} needed": target} if is_in_doubt else {}
+
     def prepare(self, roller: Roller) -> Setup:
         sides = 100 if self.die == "d100" or self.chance is not None else 20
         chart = Chart(DICE[sides], sides, (self.chart or roller.house["chart"]) == "sealed")

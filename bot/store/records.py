@@ -4,6 +4,7 @@ The order of an `array_like` struct's fields is part of the file format, and so 
 fields go last, with a default.
 """
 
+from collections.abc import Container
 from enum import IntEnum, StrEnum
 from operator import attrgetter
 from typing import Literal
@@ -289,12 +290,17 @@ class Condition(Struct, frozen=True, array_like=True):
     typed: bool = True  # False for one that the ruleset adds.
     others: tuple[str, ...] = ()  # Conditions that share its duration and its save.
 
-    def apart(self) -> list["Condition"]:
-        """One for each name. The bonus counts once, with the first."""
-        names = (self.name, *self.others)
+    @property
+    def has_details(self) -> bool:
+        return bool(self.seconds or self.until_encounter_ends or self.bonus or self.ongoing or self.save_ends)
+
+    def apart(self, without: Container[str] = ()) -> list["Condition"]:
+        """One for each name. The bonus counts once, with the first. Damage that is no name's own still lands."""
+        names = sorted((self.name, *self.others), key=lambda name: name in without)
         return [
             replace(self, name=name, bonus=self.bonus if name == self.name else None, ongoing=damage, others=())
             for name, damage in zip(names, damage_of_each(names, self.ongoing), strict=True)
+            if name not in without
         ]
 
 

@@ -499,3 +499,62 @@ async def test_an_items_save_is_not_the_last_for_those_who_failed(fight):
     await roll(fight, who="Tor", what="DEX", target=15)
     await fight.gm.ok("skill save", who="Tor", item="Scroll", difficulty=10, rolled="8 8")
     assert (await roll(fight, who="failed", what="CON", target=15))["character"] == "Tor"
+
+
+async def test_a_number_in_a_defences_name_is_its_amount(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Resist cold 5", defence="resistant")
+    assert "15/30" in await fight.gm.ok("hp damage", who="Tor", amount="20 cold")
+    await fight.gm.refused("effect add", who="Tor", name="Skin", defence="resistant", against="nonmagical slashing")
+
+
+async def test_a_save_that_inflicts_death_kills_until_it_is_voided(fight):
+    card = await fight.gm.ok("save", who="Tor", what="CON", target=15, inflicts="Dead", rolled="2")
+    assert "Now Dead" in card
+    await fight.gm.ok("call", what="DEX", target=10)
+    assert "Tor" not in fight.card
+    await fight.gm.ok("gm ruling", save=card.id, action="void")
+    assert "Dead" not in await fight.gm.ok("effect list")
+
+
+async def test_healing_raises_an_npc_that_was_marked_as_down_at_zero(fight):
+    await fight.gm.ok("npc add", name="Wight", stats="hp 7")
+    await fight.gm.press(await fight.gm.ok("hp damage", who="Wight", amount="7"), "Mark as down")
+    healed = await fight.gm.ok("hp heal", who="Wight", amount="3")
+    assert "3/7" in healed
+    assert "down" not in healed
+
+
+async def test_damage_each_round_goes_with_the_condition_that_lands(fight):
+    await fight.bob.ok("sheet", stats="condition immunities Prone, Poisoned")
+    await roll(fight, who="Tor", what="DEX", target=15, inflicts="Prone and Poisoned and Blinded, 3 acid + 5 poison")
+    assert "27/30" in await fight.gm.ok("time round")
+
+
+async def test_amending_a_chance_asks_what_the_number_is(fight):
+    copy = await fight.gm.ok("mixed save", chance=30, chart="sealed", who="Tor", rolled="50 1")
+    question = await fight.gm.ok("gm ruling", save=copy.id, action="amend", target=40)
+    assert "reads 51 vs 61" in await fight.gm.press(question, "A 40% chance")
+
+
+async def test_a_players_kept_casting_goes_by_its_presets_name(fight):
+    await fight.ann.ok("skill sheet", stats="intelligence 9")
+    await fight.ann.ok("skill cast", spell_level=1, damage="20")
+    await fight.ann.ok("preset add", name="Fireball")
+    card = await fight.ann.ok("preset use", name="Fireball")
+    assert all(part in card for part in ("Casting Fireball", "fire damage"))
+
+
+async def test_forgetting_a_namesake_leaves_the_gms_notes_on_a_secret_npc(fight):
+    await fight.gm.ok("npc add", name="Lich")
+    await fight.gm.ok("preset add", name="Lich gaze", what="WIS", target=20)
+    await fight.gm.ok("effect add", who="Mira", name="Lich curse", hidden=True, reminder="The Lich sees her")
+    await fight.bob.ok("character create", name="Lich")
+    await fight.bob.ok("effect add", who="Mira", name="Lich luck")
+    await fight.bob.press(await fight.bob.ok("privacy forget"), "Forget me")
+    listed = (await fight.gm.ok("effect list")).text + (await fight.gm.ok("preset list")).text
+    assert all(part in listed for part in ("Lich curse", "The Lich sees her", "Lich gaze", "Someone luck"))
+
+
+async def test_a_gm_is_told_which_manager_removed_them(fight):
+    await fight.admin.ok("gm remove", user=fight.gm)
+    assert f"<@{fight.admin.id}> did that" in fight.gm.dms[-1]

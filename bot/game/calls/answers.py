@@ -190,7 +190,7 @@ def _own_rolls(ctx: TableContext, roll_set: RollSet, character_id: int | None = 
     if own:
         raise UserError(f"The GM has excused {own[0].name}." if roll_set.is_open else "The GM has closed this call.")
     if not ctx.is_gm and not names.active(ctx):
-        raise UserError("You have no character at this table. Press Join in /help, and then Roll again.")
+        raise UserError("You have no character at this table. Press Join in /help, and ask the GM to add you.")
     hint = "Press Roll the rest to roll for those who are." if ctx.is_gm else "Ask the GM if they should be."
     raise UserError(f"None of your characters is asked in this call. {hint}")
 

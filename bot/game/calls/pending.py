@@ -33,11 +33,18 @@ def listed(ctx: TableContext) -> Pending:
         castings = [each for each in recent if spells.is_unresolved_casting(ctx, each)]
         found = merge(open_calls(ctx), castings, key=lambda each: -each.id)
     else:
-        found = (each for each in open_calls(ctx) if any(r.waiting and answers.is_own(ctx, r) for r in each.rolls))
+        found = (each for each in open_calls(ctx) if _is_theirs(ctx, each))
     newest = list(islice(found, _MOST_LISTED + 1))
     views = ((each, view(each, policy.asker(ctx))) for each in reversed(newest[:_MOST_LISTED]))
     has_older = len(newest) > _MOST_LISTED or sum(len(each.rolls) for each in newest) > _ROLLS_SEARCHED
     return Pending([(seen, dispatch.link_to(ctx, each.id)) for each, seen in views if seen], has_older)
+
+
+def _is_theirs(ctx: TableContext, call: RollSet) -> bool:
+    """Whether it waits for the asker, or is their own spell."""
+    return (
+        call.author_id == ctx.user_id if call.spell else any(r.waiting and answers.is_own(ctx, r) for r in call.rolls)
+    )
 
 
 def open_calls(ctx: TableContext) -> Iterator[RollSet]:

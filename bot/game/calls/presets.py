@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.errors import UserError
-from bot.game.calls import starting
+from bot.game.calls import spells, starting
 from bot.game.characters.sheets import stats_text
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
@@ -15,6 +15,7 @@ from bot.game.rolls.request import Request, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.roster import names, who, who_text
 from bot.game.secrecy import policy
+from bot.options import Lookup, fields_of
 from bot.rules.notation.damage import with_usual_type
 from bot.rules.notation.damage_types import type_named_by
 from bot.rules.notation.durations import Duration
@@ -40,12 +41,17 @@ def keep(ctx: TableContext, name: str, reference: str | None) -> PresetView:
     earlier = _chosen(ctx, reference) if reference else next(started_by(ctx), None)
     if earlier is None:
         raise UserError("Give “what” and “target”, or make a save first and then keep it with /preset add.")
-    is_nameless_spell = earlier.spell and not ctx.is_gm and "against" not in earlier.options
+    ruleset = ctx.world.ruleset(earlier.ruleset)
+    is_a_spell = not ctx.is_gm and (earlier.spell or spells.is_casting(ruleset, earlier.roll_type))
+    labels = (
+        each.name for each in fields_of(ruleset.roll_types[earlier.roll_type]) if each.option.lookup is Lookup.LABELS
+    )
+    named: Stats = dict.fromkeys(labels, name) if is_a_spell else {}
     preset = Preset(
         name,
         earlier.ruleset,
         earlier.roll_type,
-        _options_to_keep(ctx, earlier) | ({"against": name} if is_nameless_spell else {}),
+        named | _options_to_keep(ctx, earlier),
         earlier.alternatives,
         None if earlier.spell else policy.to_keep(ctx, earlier.secrecy),
         earlier.is_call,
@@ -144,12 +150,17 @@ def started_by(ctx: TableContext) -> Iterator[RollSet]:
 def with_name(request: Request, preset: Preset) -> Request:
     """A preset's name stays off the card. Yet with no label, effects against it count, and Fireball deals fire."""
     kind = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)[0]
-    if not isinstance(kind, Save) or kind.label():
+    named: Stats = {_NAME: preset.name} if isinstance(kind, Save) and not kind.label() else {}
+    # A copy of a preset goes on counting as the first.
+    return with_type_of(replace(request, options=named | request.options), preset.name)
+
+
+def with_type_of(request: Request, name: str) -> Request:
+    """Gives damage that has no type the one that a preset's name plainly names."""
+    kind = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)[0]
+    if not (damage := kind.damage_text()) or kind.usual_damage_type():
         return request
-    options: Stats = {_NAME: preset.name, **request.options}  # A copy of a preset goes on counting as the first.
-    if kind.damage and not kind.usual_damage_type():
-        options["damage"] = with_usual_type(kind.damage, [type_named_by(preset.name) or ""])
-    return replace(request, options=options)
+    return replace(request, options=request.options | {"damage": with_usual_type(damage, [type_named_by(name) or ""])})
 
 
 def without_name(preset: Preset) -> Preset:

@@ -16,6 +16,7 @@ from bot.game.roster import names
 from bot.game.tables import settings
 from bot.options import fields_of
 from bot.rules.notation.damage import with_usual_type
+from bot.rules.notation.damage_types import type_named_by
 from bot.rules.roll_type import RollType
 from bot.rules.ruleset import SAVE, Ruleset
 from bot.rules.sheets.layout import Stats
@@ -59,6 +60,8 @@ def make_preset(ctx: TableContext, name: str, short: Short) -> presets.PresetVie
     short = replace(short, is_call=True, what=name + PRESET_MARK if is_a_change else short.what)
     model = _preset(ctx, short)
     request = _request_from(ctx, short, model and presets.without_name(model))
+    if model and not type_named_by(name):
+        request = presets.with_type_of(request, model.name)
     with _in_short_words(request.ruleset):
         return presets.make(ctx, name, request)
 

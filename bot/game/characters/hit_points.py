@@ -121,6 +121,8 @@ class _Change:
     def _restore(self, pick: Pick, ledger: Ledger, known_to: KnownTo, order: int) -> None:
         maximum = ledger.maximum or 0
         amount = max(0, self._throws[0].total) if self._throws else maximum
+        if amount and (totals := ledger.totals(pick.member)) and not totals.true:  # Damage felled it, if anything did.
+            ledger.stand_up(pick.member)
         if self._kind == "heal":
             ledger.add(HpEntry(pick.member, "heal", amount, known_to), order)
         elif amount > maximum and not self._throws[0].faces:  # To refuse dice would be to have them rolled again.

@@ -105,7 +105,7 @@ def _confirm_cut(ctx: TableContext, npc: Character, count: int) -> None:
 def resize(ctx: TableContext, npc: Character, count: int) -> Character:
     """Members who are cut leave no effects or wounds for later ones to inherit."""
     resized = replace(npc, count=count)
-    refuse_duplicate(ctx, resized)
+    refuse_duplicate(ctx, resized, has_namesake=True)
     changes.discard(ctx, (e for e in effects.on_character(ctx.db, ctx.table.id, npc.id) if e.member > count))
     ledger = Ledger(ctx, npc)
     for member in range(count + 1, npc.count + 1):

@@ -64,6 +64,8 @@ def effect_of(ctx: TableContext, wanted: Wanted, picks: list[Pick]) -> Effect:
     defence = wanted.defence
     if defence in ("resistant", "vulnerable") and not wanted.against:  # Fire Shield doesn't guard against everything.
         against = type_named_by(name)
+        if against and (flat := re.search(r"\b\d{1,4}\b", name)) and not _DURATION.search(name):
+            against += f" {flat[0]}"  # As in Resist fire 5.
     ongoing = wanted.ongoing and ongoing_damage(wanted.ongoing, name)
     return Effect(
         name, bonus=wanted.bonus, immune=bool(wanted.immune), defence=defence, against=against, ongoing=ongoing
@@ -117,6 +119,8 @@ def _read_against(ctx: TableContext, wanted: Wanted, labels: list[str]) -> str |
         return wanted.against
     if _EXCEPTION.search(fold(wanted.against)):
         raise UserError("“against” takes no exceptions. List what it does count against, with commas between.")
+    if re.search(r"\bnon-? ?magic", fold(wanted.against)):
+        raise UserError("I can't tell magical damage from other damage. Name only the types.")
     against = _LEAD_IN.sub("", wanted.against)
     if _TWO_AT_ONCE.search(against):
         raise UserError("An effect can't ask for a kind of save and a danger at once. Give “against” just one of them.")

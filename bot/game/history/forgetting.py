@@ -39,6 +39,7 @@ class Trace(Struct, frozen=True):
     sheet_copy_ids: list[int]
     table_ids: frozenset[int]  # Where they played. At other tables, the same words mean something else.
     kept: frozenset[str]  # Others' names that hold one of theirs.
+    secret_npcs: frozenset[str]  # The same for NPCs that players haven't met, which stay where only GMs read them.
 
 
 class _Scrubbers:
@@ -49,10 +50,13 @@ class _Scrubbers:
             Scrubber(trace.user_id, trace.names, mark, trace.kept),
             Scrubber(trace.user_id, ()),
         )
+        self._for_gms = Scrubber(trace.user_id, trace.names, mark, trace.kept, trace.secret_npcs)
 
-    def at(self, table_id: int | None) -> Scrubber:
+    def at(self, table_id: int | None, *, only_for_gms: bool = False) -> Scrubber:
         """None is for what belongs to no one table."""
-        return self._of_names if table_id is None or table_id in self._table_ids else self._of_id
+        if table_id is not None and table_id not in self._table_ids:
+            return self._of_id
+        return self._for_gms if only_for_gms else self._of_names
 
 
 def forget_at_once(db: Db, user_id: int, guild_id: int | None, now: int, rulesets: Iterable[Ruleset]) -> None:
@@ -78,12 +82,22 @@ def traces(db: Db, user_id: int, guild_id: int | None, rulesets: Iterable[Rulese
             used |= {roll.name for roll in roll_set.rolls if roll.owner_id == user_id or roll.character_id in own}
             table_ids.add(roll_set.table_id)
         theirs = {*own.values(), *used}
-        kept = _others_names(db, user_id, server, theirs)
+        kept, secret = _others_names(db, user_id, server, theirs)
         names = _personal(theirs, kept | stats)
         roll_set_ids |= retention.roll_sets_that_say(db, server, spellings(names))
         copy_ids = retention.sheet_copies_that_say(db, server, spellings(names))
         found.append(
-            Trace(user_id, server, frozenset(own), names, sorted(roll_set_ids), copy_ids, frozenset(table_ids), kept)
+            Trace(
+                user_id,
+                server,
+                frozenset(own),
+                names,
+                sorted(roll_set_ids),
+                copy_ids,
+                frozenset(table_ids),
+                kept,
+                secret,
+            )
         )
     return found
 
@@ -92,7 +106,8 @@ def anonymise(db: Db, trace: Trace, roll_set_ids: Sequence[int], now: int) -> se
     """The dice and outcomes stay, so that the table's history is whole. Gives the recipients of cards to correct."""
     recipients, scrubbers = set(), _Scrubbers(trace)
     for roll_set in filter(None, (roll_sets.get(db, roll_set_id) for roll_set_id in roll_set_ids)):
-        nameless = scrubbers.at(roll_set.table_id)(_without_rollers(db, roll_set, trace))
+        scrub = scrubbers.at(roll_set.table_id, only_for_gms=not policy.is_posted(roll_set.secrecy))
+        nameless = scrub(_without_rollers(db, roll_set, trace))
         roll_sets.update(db, nameless, policy.findable(nameless))
         for kind in (Kind.PLAYER, Kind.GM):
             outbox.forget_card(db, roll_set.id, Destination(kind, trace.user_id))
@@ -111,7 +126,7 @@ def erase(db: Db, user_id: int, guild_id: int | None, found: Sequence[Trace], no
         _scrub_presets(db, trace.guild_id, scrubbers)
         retention.rewrite_sheet_copies(db, trace.sheet_copy_ids, scrubbers.at(None))
         for table_id in retention.tables_of(db, trace.guild_id):
-            _scrub_table(db, table_id, user_id, scrubbers.at(table_id))
+            _scrub_table(db, table_id, user_id, scrubbers)
     ran = retention.appointments_of(db, user_id, guild_id)
     retention.erase_user(db, user_id, guild_id, now)
     others = [(table, gm_id) for table_id in ran if (table := tables.get(db, table_id)) for gm_id in table.known_gms]
@@ -121,19 +136,19 @@ def erase(db: Db, user_id: int, guild_id: int | None, found: Sequence[Trace], no
     return {gm_id for _, gm_id in others}
 
 
-def _others_names(db: Db, user_id: int, guild_id: int, names: set[str]) -> frozenset[str]:
-    """The stats, characters and NPCs whose names are, or hold, one of these."""
+def _others_names(db: Db, user_id: int, guild_id: int, names: set[str]) -> tuple[frozenset[str], frozenset[str]]:
+    """The stats, characters and NPCs whose names are, or hold, one of these, with the unmet NPCs apart."""
     keys = set(map(fold, names))
 
     def holds_one(name: str) -> bool:
         return any(key in fold(name) for key in keys)
 
     found = set(filter(holds_one, retention.words_in_use(db, user_id, guild_id)))
-    # Only NPCs that players have met, or a name that stayed would tell of a secret one.
+    secret = set[str]()  # If one of these stayed where players read, that would tell of it.
     for table in filter(None, (tables.get(db, each) for each in retention.tables_of(db, guild_id))):
-        npcs = (npc for npc in characters.npcs_of(db, table) if holds_one(npc.name))
-        found |= {npc.name for npc in npcs if roll_sets.has_been_seen(db, table.id, npc.id)}
-    return frozenset(found)
+        for npc in (npc for npc in characters.npcs_of(db, table) if holds_one(npc.name)):
+            (found if roll_sets.has_been_seen(db, table.id, npc.id) else secret).add(npc.name)
+    return frozenset(found), frozenset(secret)
 
 
 def _personal(names: set[str], others: frozenset[str]) -> frozenset[str]:
@@ -163,7 +178,7 @@ def _scrub_presets(db: Db, guild_id: int, scrubbers: _Scrubbers) -> None:
     taken = retention.preset_keys(db, guild_id)
 
     def scrubbed(preset: Preset, table_id: int | None) -> Preset:
-        changed = scrubbers.at(table_id)(preset)
+        changed = scrubbers.at(table_id, only_for_gms=table_id is not None)(preset)
         if changed.name == preset.name:
             return changed
         numbered = (f"{changed.name} {number}" if number > 1 else changed.name for number in count(1))
@@ -174,9 +189,10 @@ def _scrub_presets(db: Db, guild_id: int, scrubbers: _Scrubbers) -> None:
     presets.rewrite_all(db, guild_id, scrubbed)
 
 
-def _scrub_table(db: Db, table_id: int, user_id: int, scrub: Scrubber) -> None:
+def _scrub_table(db: Db, table_id: int, user_id: int, scrubbers: _Scrubbers) -> None:
+    scrub = scrubbers.at(table_id)
     for applied in effects.at_table(db, table_id):
-        if (scrubbed := scrub(applied)) != applied:
+        if (scrubbed := scrubbers.at(table_id, only_for_gms=not applied.known_to)(applied)) != applied:
             effects.update(db, scrubbed)
     for character_id in hit_points.characters_at(db, table_id):
         for entry in (each for own in hit_points.of(db, table_id, character_id).values() for each in own):

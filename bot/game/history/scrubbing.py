@@ -34,6 +34,7 @@ _TYPED = {
 _QUOTING = {"conditions", "details", "extras", "headline", "notes", "part", "subject", "topic"}
 _IN_NOTICES = {"bearer", "caster", "effect", "remark", "text", "uncounted", "working"}
 _WORDS = _TYPED | _QUOTING | _IN_NOTICES
+_PROSE = {"against", "label", "name", "preset", "reminder"}
 _FOLDED = {"effect_key", "key", "repeats", "scope"}
 _TAG = re.compile(r"\[[^\[\]]+\]")
 _ONE_USER = {"author_id", "owner_id", "player_id"}
@@ -41,11 +42,19 @@ _USERS = {"gm_users", "known_to", "mentions"}
 
 
 class Scrubber:
-    def __init__(self, user_id: int, names: Collection[str], mark: int = 0, kept: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        user_id: int,
+        names: Collection[str],
+        mark: int = 0,
+        kept: Collection[str] = (),
+        spared: Collection[str] = (),
+    ) -> None:
         """`mark` tells this user's names from those of others who have been forgotten.
 
-        `kept` has longer names that hold one of theirs, and that stay whole.
+        `kept` has longer names that hold one of theirs, and that stay whole. Those in `spared` stay in prose.
         """
+        self._spared = set(map(fold, spared))
         self._kept = set(map(fold, kept))
         self._user_id = user_id
         self._stand_ins = {name: f"{mark}.{place}" for place, name in enumerate(sorted(set(map(fold, names))))}
@@ -68,7 +77,10 @@ class Scrubber:
                 )
             case str() if self._pattern and (field in _WORDS or field in _FOLDED):
                 stand_in = fold(FORGOTTEN) if field in _FOLDED else FORGOTTEN
-                return self._pattern.sub(lambda name: self._unless_kept(name[0], stand_in), value)
+                spared = self._spared if field in _PROSE else ()
+                return self._pattern.sub(
+                    lambda name: name[0] if fold(name[0]) in spared else self._unless_kept(name[0], stand_in), value
+                )
             case str() if self._pattern and "[" in value:  # In dice, only a tag is free text.
                 return _TAG.sub(lambda tag: self._scrub(tag[0], "name"), value)
             case int() if field in _ONE_USER and value == self._user_id:

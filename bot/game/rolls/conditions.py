@@ -38,9 +38,13 @@ def inflict(
         return roll_set.by_gm or is_known(applied.known_to, roll_set.author_id)
 
     warded, effects, landed, notes = prepared.warded_off(), list[Effect](), [], []
-    conditions = [each for whole in roll_set.conditions for each in whole.apart() if each.name not in warded]
+    conditions = [each for whole in roll_set.conditions for each in whole.apart(warded)]
     repeat = _repeat(roll_set, roll, prepared.roll_type, [each for each in conditions if each.save_ends])
     for condition in conditions:
+        if (state := prepared.roll_type.state_called(condition.name)) and not condition.has_details:
+            effects.append(state)
+            landed.append(condition.name)
+            continue
         old = nearest_namesake(earlier, roll.clock, condition.name, roll.owner_id, author_knows)
         if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
             if is_known_to_all(old, policy.who_saw(roll_set, roll)):

@@ -126,6 +126,12 @@ class Ledger:
             entry.known_to = made_known(entry.known_to, user_id)
             hit_points.update(self._ctx.db, entry)
 
+    def stand_up(self, member: int) -> None:
+        """Take back a mark of being down."""
+        entries = self.entries(member)
+        hit_points.delete(self._ctx.db, [each for each in entries if each.kind == "down"])
+        entries[:] = [each for each in entries if each.kind != "down"]
+
     def clear(self, member: int) -> None:
         hit_points.delete(self._ctx.db, self._entries.pop(member, ()))
 

@@ -68,6 +68,9 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
         raise UserError(f"That roll has reached the limit of {MAX_RULINGS} rulings. Void it and roll anew.")
     if ruling != "void" and sum(len(roll.earlier) for roll in roll_set.rolls) + len(rolled) > MAX_REPLACED:
         raise UserError(f"Its rolls would pass the limit of {MAX_REPLACED} rulings in all. Void it and roll anew.")
+    if amendment.target is not None and (meanings := Resolver(ctx, roll_set).kind.meanings_of(amendment.target)):
+        meant = ctx.ask("target", "Which do you mean?", {label: label for label in meanings})
+        amendment = replace(amendment, target=meanings[meant])
     revision, dice = Revision(ctx, roll_set), DiceSource(ctx)
     roll_set.drop_spent_deadline(ctx.now)
     saves = repeat_rulings.saves_of(roll_set, rolled)

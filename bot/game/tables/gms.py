@@ -1,5 +1,7 @@
 """Appointing and removing GMs, and the table that a GM's DMs mean."""
 
+from msgspec.structs import replace
+
 from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import Invoker, TableContext
@@ -83,5 +85,5 @@ def labels(db: Db, invoker: Invoker) -> dict[str, int]:
 def _announce(ctx: TableContext, notice: GmChanged) -> Replies:
     """Every sitting GM is told by DM, even one who has just been removed: a manager may have moved the home."""
     for gm_id in ctx.table.known_gms:
-        outbox.tell_player(ctx, gm_id, notice)
+        outbox.tell_player(ctx, gm_id, notice if ctx.is_gm else replace(notice, author_id=ctx.user_id))
     return outbox.announce(ctx, notice, also_in=[ctx.table.state.home_id])

@@ -17,7 +17,7 @@ def enter(db: Db, world: World, invoker: Invoker, *, writing: bool) -> TableCont
     """The context for a unit of work. One that writes also stores what the interaction shows of the table."""
     table = _table_for(db, invoker)
     if invoker.guild_id is None and not (table and runs(invoker, table)):
-        raise UserError("In DMs that is for a table's GM. Use it in your server instead.")
+        raise UserError("In DMs that is only for whoever is a table's GM now. Players use commands in their server.")
     if table is None:  # Every server has a table from the start; it is stored when first written to.
         table = Table(invoker.guild_id or 0, invoker.guild_id or 0, invoker.guild_name or _UNNAMED)
     is_gm = runs(invoker, table)

@@ -39,9 +39,9 @@ def _marked(mark: Tally) -> Effect:
 
 
 STATES = {
-    "stable": _marked(Tally(successes=_DECIDING)),
+    **dict.fromkeys(("stable", "stabilised", "stabilized"), _marked(Tally(successes=_DECIDING))),
     "dead": _marked(Tally(failures=_DECIDING, restarts=True)),
-    "failed death save": _marked(Tally(failures=1, restarts=True)),
+    **dict.fromkeys(("failed death save", "death save failure"), _marked(Tally(failures=1, restarts=True))),
 }
 
 

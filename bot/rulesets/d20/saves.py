@@ -13,6 +13,7 @@ from bot.options import Option
 from bot.rules.abilities import ABILITIES, modifier
 from bot.rules.check import Check, Grade, Term
 from bot.rules.damage import Share
+from bot.rules.effects import Effect
 from bot.rules.matching import Tags, entries
 from bot.rules.named_saves import damage_type_of
 from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
@@ -23,7 +24,7 @@ from bot.rulesets.d20 import dying
 from bot.rulesets.d20.checks import CRITICAL_FAILURE, CRITICAL_SUCCESS, DEATH_SAVE, DEGREES, HIGHEST, LOWEST, PLAIN
 from bot.rulesets.d20.dying import DEATH_SAVE_DC, DYING
 from bot.rulesets.d20.sheet import OLD_SCHOOL_SAVES, PATHFINDER_SAVES, PROFICIENCY, PROFICIENT, SHEET, save_entry
-from bot.text import closest, listing, normal
+from bot.text import closest, fold, listing, normal
 
 KINDS = (*ABILITIES, DYING, *PATHFINDER_SAVES, *OLD_SCHOOL_SAVES)
 _FAMILIES = (
@@ -89,6 +90,9 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
             if is_stone or is_not_death
             else tags
         )
+
+    def state_called(self, condition: str) -> Effect | None:
+        return dying.STATES.get(fold(condition))
 
     def sits_out(self, roller: Roller, hit_points: Callable[[], int | None]) -> bool:
         fate = dying.fate_of(roller)

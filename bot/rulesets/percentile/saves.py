@@ -186,7 +186,11 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         return Consequences(stands, effects=earned)
 
     def _spell_scope(self) -> str | None:
-        return f"spell {fold(spell).rstrip('!.').removesuffix(' spell')}" if (spell := self.danger()) else None
+        return (
+            f"spell {fold(spell).replace('-', ' ').rstrip('!.').removesuffix(' spell')}"
+            if (spell := self.danger())
+            else None
+        )
 
     def _mode(self) -> str:
         halves = self.damage and self.kind != "disbelieve"

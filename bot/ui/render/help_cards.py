@@ -59,7 +59,7 @@ def _for_a_player(reader: Reader) -> list[str]:
 
 
 def _for_a_gm(reader: Reader) -> list[str]:
-    if not (reader.is_the_tables or reader.has_savers):
+    if not (reader.is_the_tables or reader.own_save):
         return ["Pick your table's game below. Players can then join, and **/help** will show its commands."]
     name, save, stats = reader.new_monster, reader.usual_save, f"stats:{reader.ruleset.sheet.example}"
     monsters = f"`/npc add name:{name} count:6 {stats}`"

@@ -45,6 +45,7 @@ def gm_change_card(change: GmChanged, rulesets: dict[str, Ruleset]) -> Card:
     news = f"is still a GM through {mention(change.kept_role, True)}" if change.kept_role else news
     # A client that hasn't met a user shows a mention of them as a number, unless it is allowed to ping.
     text, pinged = f"{mention(change.gm_id, change.is_role)} {news}.", [] if change.is_role else [change.gm_id]
+    text += f" {mention(change.author_id, False)} did that, and could appoint anyone." if change.author_id else ""
     offers = tuple(name for name in change.offers if name in rulesets)
     if not offers:
         return Card(text, mentions=pinged)
@@ -63,7 +64,7 @@ def table_card(title: str, summary: TableSummary, remark: str = "") -> Card:
         f"**{escape(summary.place)}**",
         gm_list(summary),
         f"Ruleset: **{summary.ruleset or 'not chosen'}**",
-        f"The default secrecy: **{summary.secrecy}**",
+        f"The default secrecy of saves: **{summary.secrecy}**",
         *(f"{setting}: **{value}**" for setting, value in summary.house_settings.items()),
         f"Players may type in real dice: **{'yes' if summary.typed_dice else 'no'}**",
         f"Only a GM starts saves: **{'yes' if summary.gm_only else 'no'}**",
