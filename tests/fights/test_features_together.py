@@ -558,3 +558,26 @@ async def test_forgetting_a_namesake_leaves_the_gms_notes_on_a_secret_npc(fight)
 async def test_a_gm_is_told_which_manager_removed_them(fight):
     await fight.admin.ok("gm remove", user=fight.gm)
     assert f"<@{fight.admin.id}> did that" in fight.gm.dms[-1]
+
+
+async def test_an_npc_that_a_save_kills_is_left_out_until_it_is_revived(fight):
+    await roll(fight, who="Goblin 1", what="CON", target=15, inflicts="Dead")
+    await roll(fight, who="Goblin 2", what="CON", target=15, damage="10", inflicts="Burning, 4 fire")
+    assert (
+        "Goblin 1"
+        not in (await fight.gm.ok("save", who="Goblin 1, Goblin 3, Tor", what="DEX", target=9)).stored.embeds[0][
+            "description"
+        ]
+    )
+    await fight.gm.ok("npc revive", who="Goblin")
+    assert "Goblin" not in await fight.gm.ok("effect list")
+
+
+async def test_a_mechanic_merges_with_its_other_name_and_leaves_a_longer_one_alone(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Burning", ongoing="4 fire", duration="3 days")
+    await fight.bob.ok("codex sheet", stats="CON 10")
+    await fight.gm.ok("codex save", who="Tor", mechanic="Burn", dc=30, bonus="0", rolled="2")
+    await fight.gm.ok("time end-encounter")
+    assert "26/30" in await fight.gm.ok("time round")
+    await fight.gm.ok("codex save", who="Tor", mechanic="Burn", dc=30, bonus="0", rolled="2", inflicts="3 fire")
+    assert "23/30" in await fight.gm.ok("time round")

@@ -41,8 +41,11 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     """Adding an effect again renews it. A player may put a visible one on anybody at the table."""
     if wanted.hidden or wanted.reminder:
         ctx.require_gm("add a hidden effect or a reminder")
-    if ctx.ruleset and fold(wanted.name) in ctx.ruleset.states:
+    states = ctx.ruleset.states if ctx.ruleset else {}
+    if ctx.ruleset and fold(wanted.name) in states:
         return _add_state(ctx, whose, ctx.ruleset, wanted)
+    if near := next((each for each in states if " " in each and each in fold(wanted.name)), None):
+        raise UserError(f"For that to count, add exactly “{near}”, once for each.")
     picked = who.pick_some(ctx, whose, anyones=True)
     stays_hidden = _only_renews_hidden(ctx, wanted, picked.picks)
     wanted = replace(wanted, hidden=True) if stays_hidden else wanted

@@ -64,7 +64,9 @@ def is_dead(ctx: TableContext, present: list[AppliedEffect], reader: KnownTo) ->
 
 def known_dead(ctx: TableContext, present: list[AppliedEffect]) -> set[tuple[int, int]]:
     """Of the bearers of these effects, those whom the table has seen die."""
-    own: dict[tuple[int, int], list[AppliedEffect]] = {e.bearer: [] for e in present if e.effect.ends_on_healing}
+    states = {name for ruleset in ctx.world.rulesets.values() for name in ruleset.states}
+    marked = (each for each in present if each.effect.ends_on_healing or each.effect.name.lower() in states)
+    own: dict[tuple[int, int], list[AppliedEffect]] = {each.bearer: [] for each in marked}
     for each in present:
         own.get(each.bearer, []).append(each)
     return {bearer for bearer, effects in own.items() if is_dead(ctx, effects, TABLE)}

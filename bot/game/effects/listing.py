@@ -13,7 +13,7 @@ from bot.game.roster import names, who
 from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import asker_knows, is_hidden
 from bot.rules.matching import entries, keyword
-from bot.rules.notation.inflicts import without_degree
+from bot.rules.notation.inflicts import degree_of, without_degree
 from bot.store import characters, effects
 from bot.store.records import AppliedEffect
 from bot.text import did_you_mean, fold, listing
@@ -97,7 +97,8 @@ def named(ctx: TableContext, applied: list[AppliedEffect], name: str, *, in_full
     candidates = known(ctx, applied)
     every = [each.effect.name for each in candidates]
     key = names.key_of(ctx, name)
-    if key not in map(fold, every) and (found := [e for e in candidates if without_degree(e.effect.name) == key]):
+    bare = key if degree_of(key) else without_degree(key)
+    if key not in map(fold, every) and (found := [e for e in candidates if without_degree(e.effect.name) == bare]):
         return found
     if key not in map(fold, every) and len(parts := set(map(without_degree, entries(name)))) > 1:
         found = [each for each in candidates if without_degree(each.effect.name) in parts]

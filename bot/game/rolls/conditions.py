@@ -22,6 +22,7 @@ from bot.game.secrecy.knowledge import is_known
 from bot.rules.effects import Effect, Repeat
 from bot.rules.notation.damage import parse_damage
 from bot.rules.notation.damage_types import type_named_by
+from bot.rules.notation.durations import HOUR
 from bot.rules.notation.inflicts import degree_of, is_persistent
 from bot.rules.resolution import Prepared, Result
 from bot.rules.roll_type import RollType
@@ -41,7 +42,8 @@ def inflict(
     conditions = [each for whole in roll_set.conditions for each in whole.apart(warded)]
     repeat = _repeat(roll_set, roll, prepared.roll_type, [each for each in conditions if each.save_ends])
     for condition in conditions:
-        if (state := prepared.roll_type.state_called(condition.name)) and not condition.has_details:
+        # The ruleset's own effects on an NPC are hidden, and the table has seen this land.
+        if (state := prepared.roll_type.state_called(condition.name)) and not (condition.has_details or roll.npc):
             effects.append(state)
             landed.append(condition.name)
             continue
@@ -56,6 +58,9 @@ def inflict(
             notes.append(f"Already {old.effect.name}, which is worse.")
             continue
         if old and all_know and _cuts_short(condition, old.effect, roll.clock):
+            if not condition.typed:  # Nobody asked for the ruleset's usual duration.
+                notes.append(f"Already {old.effect.name}, for longer.")
+                continue
             notes.append(f"This cuts short the {old.effect.name} from before.")
         stays_apart = old is not None and _would_erase(condition, old)
         old = None if stays_apart else old
@@ -121,6 +126,8 @@ def _is_milder(new: Condition, old: Effect) -> bool:
 
 
 def _cuts_short(new: Condition, old: Effect, clock: int) -> bool:
+    if new.until_encounter_ends:
+        return old.after_encounter is None and not old.repeat and (old.ends_at or clock + HOUR) >= clock + HOUR
     return new.seconds is not None and (old.ends_at is None or clock + new.seconds < old.ends_at)
 
 

@@ -52,6 +52,8 @@ def parse_damage(text: str) -> tuple[DamagePart, ...]:
     """The parts in the order typed. A type covers the terms back to the previous type."""
     if re.search(r"(?i)[,;(] ?(?:or )?half\b", text):
         raise UserError("Give only the damage. Half on a success is the usual thing, and “on_success” changes that.")
+    if re.search(r"(?i)\b(?:non-? ?)?magical (?!damage)[a-z]", text):
+        raise UserError("Leave out “magical” or “nonmagical”, since no defence here depends on that.")
     tokens = spell_out_edge(_without_averages(_as_notation(scan(text, _LONGEST))))
     build(tokens, _LONGEST)  # The grammar and the limits apply to the whole.
     parts = tuple(

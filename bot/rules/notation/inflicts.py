@@ -27,6 +27,8 @@ _AND = re.compile(r"(?: and | & |(?<=[^\W\d]{2}) ?/ ?)(?=[^\d\s])", re.I)  # Not
 # Frightened 2 and Frightened 1 are degrees of one condition. In other names, a number tells effects apart.
 _WITH_DEGREES = "clumsy doomed drained dying enfeebled exhaustion frightened sickened slowed stunned stupefied wounded"
 _VALUED = re.compile(rf"({'|'.join(_WITH_DEGREES.split())}|exhausted)(?: (\d+))?")
+_SAME = {"exhausted": "exhaustion", "burning": "burn", "frozen": "freeze"}
+_SAME |= dict.fromkeys(("paralyzed", "paralysed"), "paralyze")
 _DEGREE_IN_BRACKETS = re.compile(rf"\b({'|'.join(_WITH_DEGREES.split())}) ?\((\d)\)", re.I)
 _TO_SAVES = re.compile(r"(?: status| circumstance)?(?: penalty)?(?: (?:to|on) (?:all )?sav(?:es|ing throws))?$", re.I)
 _TO_SOMETHING = re.compile(r" (?:to|on|against) [a-z]", re.I)
@@ -87,7 +89,9 @@ def parse_inflicts(text: str) -> Inflicts:
 
 @lru_cache(maxsize=2048)
 def without_degree(name: str) -> str:
-    return valued[1].replace("exhausted", "exhaustion") if (valued := _VALUED.fullmatch(fold(name))) else fold(name)
+    """The name under which conditions merge."""
+    bare = valued[1] if (valued := _VALUED.fullmatch(fold(name))) else fold(name)
+    return _SAME.get(bare, bare)
 
 
 def degree_of(name: str) -> int:

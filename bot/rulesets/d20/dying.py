@@ -8,7 +8,7 @@ from bot.rules.effects import Effect, State
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Verdict
 from bot.rulesets.d20.checks import HIGHEST, LOWEST
-from bot.text import plural
+from bot.text import fold, plural
 
 DYING, STABLE, DEAD = "Dying", "Stable", "Dead"
 DEATH_SAVE_DC = 10
@@ -88,6 +88,8 @@ def as_listed(effect: Effect, beside: Sequence[Effect]) -> Effect:
 
 def _tally(effects: Iterable[Effect]) -> Tally:
     tally = Tally()
-    for mark in filter(None, (effect.state_as(Tally) for effect in effects)):
-        tally = tally.plus(mark)
+    for effect in effects:
+        if fold(effect.name) == fold(DEAD):  # As a plain condition, which is how an NPC has it.
+            return Tally(failures=_DECIDING)
+        tally = tally.plus(mark) if (mark := effect.state_as(Tally)) else tally
     return tally
