@@ -40,3 +40,9 @@ async def answer_next_round(game, face):
     game.dice.load(face)
     await game.bob.press(repeat, "Roll")
     return repeat
+
+
+async def roll(game, **options):
+    """Mira rolls a 2. Gives the roll as it is exported."""
+    await game.gm.ok("save", **{"who": "Mira", "rolled": "2"} | options)
+    return await game.gm.last_roll()

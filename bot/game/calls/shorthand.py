@@ -147,7 +147,9 @@ def _request_from(ctx: TableContext, short: Short, preset: Preset | None) -> Req
         same = {name: value for name, value in same.items() if name not in dropped}
         request = replace(request, options={n: value for n, value in request.options.items() if n not in dropped})
     if short.damage and "damage" in same and preset:
-        kept = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)
+        # A type that came only from the preset's label goes with that label.
+        labelled = request.options | _accepted(request, {"against": same["against"]} if "against" in same else {})
+        kept = roll_types(request.ruleset, request.roll_type, labelled, request.alternatives, has_source=False)
         same["damage"] = with_usual_type(short.damage, [part.type for part in kept[0].damage_parts()])
     options = request.options | _accepted(request, options | same)
     request = replace(request, options=options, rolled=short.rolled, deadline=short.deadline or request.deadline)

@@ -157,8 +157,8 @@ def give(ctx: TableContext, name: str, player_id: int) -> Character:
     characters.leave_every_table(ctx.db, new.id)
     if old.is_npc:
         refuse_duplicate(ctx, new)
-        question = f"{old.name} will stop being an NPC. Its player will see its sheet, and the table its hit points."
-        ctx.ask("give", question, {"yes": "Give"})
+        shown = "Its player will see its sheet, and the table its hit points, apart from changes that were hidden."
+        ctx.ask("give", f"{old.name} will stop being an NPC. {shown}", {"yes": "Give"})
     _admit(ctx, new)
     seat(ctx, new, also=True)
     tell_owner(ctx, old, f"gave {old.name} to another player")

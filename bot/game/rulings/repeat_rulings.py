@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects.inheritance import has_newer_save
-from bot.game.effects.standing import for_any_reader, is_named
+from bot.game.effects.standing import for_any_reader, is_known_to_all, is_named
 from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
@@ -38,7 +38,9 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
     moot, rolls = Saves(), {first.cause(roll): roll for roll in ruled}
     for (cause, key), save in (pair for pair in before.items() if pair[0] not in now):
         roll = rolls[cause]
-        earlier = [each for each in aftermath.effects_on(roll) if each.effect.key == key and each.order < roll.order]
+        versions = (each for each in aftermath.effects_on(roll) if each.effect.key == key and each.order < roll.order)
+        # Those who saw the save also see its repeats change, so a version that they don't know of can't sway that.
+        earlier = [each for each in versions if is_known_to_all(each, policy.who_saw(first, roll))]
         if not earlier and (amended := _as_amended(save, first, roll)) != save:
             moot[cause, key] = amended
         elif same := _same_save_among(earlier, save, first):

@@ -25,6 +25,7 @@ LEVELS = {
 }
 _STARTS, _GRADES = tuple(LEVELS), tuple(LEVELS.values())
 _WORST_MODIFIER = -6
+_SHORTEST_ABBREVIATION = 4
 _ADDABLE = "an attribute, a skill or a school"
 
 ATTRIBUTES = ("strength", "dexterity", "constitution", "intelligence", "mind", "perception")
@@ -127,9 +128,15 @@ def sheet_terms(roller: Roller, *written: str) -> tuple[Term, ...]:
     terms, numbers = [], [name for name, value in roller.stats.items() if not isinstance(value, str)]
     for name in names:
         found = skill_on(roller.stats, name)
-        if not found and (guess := closest(name, (*numbers, *ATTRIBUTES), cutoff=0.85)):
+        if not found and (guess := closest(name, (*numbers, *ATTRIBUTES), cutoff=0.85) or _in_full(name, numbers)):
             raise UserError(
                 f"{roller.name}'s sheet has no {name}. Did you mean {guess}? If not, set it to 0 on the sheet."
             )
         terms.append(Term(found[0], int(found[1])) if found else Term(f"untrained {name}", 0))
     return tuple(terms)
+
+
+def _in_full(name: str, entries: list[str]) -> str | None:
+    """The entry whose first word this is the start of, as `electro` is of `electromagnetic`."""
+    start = re.compile(rf"{re.escape(name)}\w", re.IGNORECASE)
+    return next(filter(start.match, entries), None) if len(name) >= _SHORTEST_ABBREVIATION else None

@@ -133,7 +133,8 @@ class SkillSave(Save, frozen=True, kw_only=True):
 
     def validate(self) -> None:
         self.exactly_one("difficulty", "spell_level")
-        entry_name(self.school or "")
+        if re.search(r"(?i)[,+/]| or ", entry_name(self.school or "")):
+            raise UserError("“school” is one school: the spell's own.")
         if self.item and self._kind() != "mind":
             raise UserError("An item saves on its bearer's mind. Leave out “kind”.")
         if self.item:
@@ -141,7 +142,7 @@ class SkillSave(Save, frozen=True, kw_only=True):
         element = self.usual_damage_type()
         if self.element and self.damage and element not in self._damage_types():
             raise UserError(f"The damage has another type than {element}. Leave out “element”, or the damage's type.")
-        if self._kind() in ("mind", "sensory"):
+        if not self._depends_on_position():
             self.refuse("cover", "edge", because=f"a {self._kind()} save gets no help from where you stand")
         if self.cover is None:
             self.refuse("prepared", because="there is no “cover” to duck behind")
@@ -201,11 +202,11 @@ class SkillSave(Save, frozen=True, kw_only=True):
         school = tuple(term for term in school if term.amount)
         is_mage = any(isinstance(term.amount, int) and term.amount > 0 for term in school)
         terms += tuple(term for term in school if term not in terms)
-        if self.cover and self._kind() not in ("mind", "sensory"):
+        if self.cover and self._depends_on_position():
             name = "cover" if self.prepared else "unprepared cover"
             terms += (Term(name, cover_bonus(self.cover, self.prepared)),)
         automatic = NO_SAVE if self.no_save and not is_mage else None
-        check = self._edge_check(roller) if self.edge and self._kind() not in ("mind", "sensory") else SKILL_CHECK
+        check = self._edge_check(roller) if self.edge and self._depends_on_position() else SKILL_CHECK
         extras = ("response spell",) * self.response_spell
         if self.damage and self._armour_matters():
             extras += ("no armour" if vulnerabilities(roller.stats) else "armour",)
@@ -234,6 +235,11 @@ class SkillSave(Save, frozen=True, kw_only=True):
             details.append("Ducking takes a spot roll, and 5 seconds of action or initiative.")
         headline = notes[0].split(":")[0].split(",")[0].rstrip(".").lower() if notes else ""
         return Consequences(tuple(notes), tuple(details), headline=headline)
+
+    def _depends_on_position(self) -> bool:
+        """Cover and an area's edge are no help to the mind or the senses, whichever skill goes with them."""
+        attributes = set(self._entries()).intersection(ATTRIBUTES)
+        return not (attributes and attributes <= {"mind", "perception"})
 
     def _damage_types(self) -> set[str]:
         return {part.type for part in self.damage_parts()} or {self.usual_damage_type() or ""}

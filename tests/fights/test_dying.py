@@ -1,0 +1,111 @@
+"""Death saves, and what becomes of the dead."""
+
+import pytest
+
+from tests.fights.steps import roll
+
+
+async def test_a_20_on_the_first_death_save_gives_a_hit_point_and_clears_a_hidden_count(fight):
+    await fight.gm.ok("hp damage", who="Mira", amount="40")
+    await roll(fight, what="Dying", secrecy="secret")
+    await roll(fight, what="Dying", rolled="20")
+    assert "1/40" in await fight.gm.ok("hp list", who="Mira")
+    assert "None." in await fight.gm.ok("effect list")
+
+
+async def test_a_call_for_death_saves_passes_over_those_on_their_feet(fight):
+    await fight.gm.ok("hp set", who="Mira", amount="0")
+    await fight.gm.ok("call", what="Dying")
+    assert "Mira" in fight.card
+    assert "Tor" not in fight.card
+
+
+async def test_a_greater_maximum_leaves_the_dying_at_zero_with_their_count(fight):
+    await fight.gm.ok("hp damage", who="Tor", amount="30")
+    await fight.gm.ok("save", who="Tor", what="Dying", rolled="1")
+    await fight.gm.ok("hp damage", who="Tor", amount="10")
+    await fight.bob.ok("sheet", stats="hp 36")
+    assert "0/36" in await fight.bob.ok("hp list", who="Tor")
+    assert "3 failures. Dead" in await fight.gm.ok("save", who="Tor", what="Dying", rolled="2")
+    assert "Only a GM" in await fight.bob.refused("hp heal", amount="1")
+
+
+async def test_the_dead_are_left_out_of_calls_and_rounds(fight):
+    await roll(fight, who="Tor", what="CON", target=15, damage="30", inflicts="Poisoned, 2 poison, save ends")
+    for _ in range(2):
+        await fight.gm.ok("save", who="Tor", what="Dying", rolled="1")
+    posted = len(fight.public())
+    await fight.gm.ok("time round")
+    await fight.gm.ok("call", what="DEX", target=10)
+    assert "Mira" in fight.card
+    assert not any("Tor" in each for each in fight.public()[posted:])
+
+
+async def test_a_gm_marks_a_failure_stability_and_death_by_hand(fight):
+    await fight.gm.ok("hp damage", who="Tor", amount="30")
+    await fight.gm.ok("save", who="Tor", what="Dying", rolled="5")
+    await fight.bob.refused("effect add", name="Stable")
+    await fight.gm.ok("npc add", name="Wight")
+    assert "/npc down" in await fight.gm.refused("effect add", who="Wight", name="Dead")
+    await fight.gm.ok("effect add", who="Tor", name="stable")
+    assert "Stable" in fight.card
+    assert "none of them needs" in await fight.gm.do("call", what="Dying")
+    await fight.gm.ok("effect add", who="Tor", name="Failed death save")
+    assert "0 successes, 1 failure" in fight.card
+    assert "0 successes, 2 failures" in await fight.gm.ok("save", who="Tor", what="Dying", rolled="5")
+    await fight.gm.ok("effect add", who="Tor", name="Dead")
+    await fight.gm.ok("hp heal", who="party", amount="full")
+    assert "0/30" in await fight.gm.ok("hp list", who="Tor")
+    await fight.gm.ok("hp heal", who="Tor", amount="1")
+    assert "Tor" not in await fight.gm.ok("effect list")
+
+
+async def test_a_death_save_by_someone_on_their_feet_gets_a_warning(fight):
+    card = await fight.gm.ok("save", who="Tor", what="Dying", rolled="5")
+    assert any("Tor isn't at 0" in each for each in (card, *fight.gm.followups))
+
+
+async def test_gms_hear_when_a_player_heals_someone_who_is_secretly_dead(fight):
+    await fight.gm.ok("hp damage", who="Tor", amount="30", hidden=True)
+    await fight.gm.ok("effect add", who="Tor", name="Dead", hidden=True)
+    assert "30/30" in await fight.bob.ok("hp heal", amount="1")
+    assert "bob has raised Tor" in fight.gm.dms[-1]
+
+
+@pytest.mark.parametrize("ruleset", ["d20", "mixed"])
+async def test_an_immunity_to_death_is_no_help_against_poison(fight, ruleset):
+    await fight.bob.ok(f"{ruleset} sheet", stats="Death 12, Wands 13, Paralysis 14, Breath 15, Spells 16")
+    await fight.gm.ok("effect add", who="Tor", name="Death Ward", immune=True, against="death")
+    assert "100.0% to" not in await fight.gm.ok(f"{ruleset} odds", who="Tor", kind="poison")
+    assert "100.0% to" in await fight.gm.ok(f"{ruleset} odds", who="Tor", kind="death")
+    assert "55.0% to" in await fight.gm.ok("d20 odds", who="Tor", kind="Dying")
+
+
+async def test_a_save_that_inflicts_death_kills_until_it_is_voided(fight):
+    card = await fight.gm.ok("save", who="Tor", what="CON", target=15, inflicts="Dead", rolled="2")
+    assert "Now Dead" in card
+    await fight.gm.ok("call", what="DEX", target=10)
+    assert "Tor" not in fight.card
+    await fight.gm.ok("gm ruling", save=card.id, action="void")
+    assert "Dead" not in await fight.gm.ok("effect list")
+
+
+async def test_healing_raises_an_npc_that_was_marked_as_down_at_zero(fight):
+    await fight.gm.ok("npc add", name="Wight", stats="hp 7")
+    await fight.gm.press(await fight.gm.ok("hp damage", who="Wight", amount="7"), "Mark as down")
+    healed = await fight.gm.ok("hp heal", who="Wight", amount="3")
+    assert "3/7" in healed
+    assert "down" not in healed
+
+
+async def test_an_npc_that_a_save_kills_is_left_out_until_it_is_revived(fight):
+    await roll(fight, who="Goblin 1", what="CON", target=15, inflicts="Dead")
+    await roll(fight, who="Goblin 2", what="CON", target=15, damage="10", inflicts="Burning, 4 fire")
+    assert (
+        "Goblin 1"
+        not in (await fight.gm.ok("save", who="Goblin 1, Goblin 3, Tor", what="DEX", target=9)).stored.embeds[0][
+            "description"
+        ]
+    )
+    await fight.gm.ok("npc revive", who="Goblin")
+    assert "Goblin" not in await fight.gm.ok("effect list")

@@ -1,0 +1,85 @@
+"""A condition that meets another of its name, or of its kind."""
+
+import pytest
+
+from tests.fights.steps import roll
+
+
+async def test_the_worse_degree_of_a_condition_stands_and_its_penalty_follows(fight):
+    await roll(fight, what="WIS", target=15, inflicts="Frightened 1, -1")
+    await roll(fight, what="WIS", target=15, inflicts="Frightened 3, until the end of her next turn")
+    await roll(fight, what="WIS", target=15, inflicts="Frightened 2, -2")
+    assert "Already Frightened 3, which is worse." in fight.card
+    assert (await roll(fight, what="WIS", target=15, rolled="10"))["total"] == 7
+    await fight.gm.ok("time round")
+    assert (await roll(fight, what="WIS", target=15, rolled="10"))["total"] == 10
+
+
+async def test_persistent_damage_needs_no_name(fight):
+    await roll(fight, who="Tor", what="DEX", target=15, inflicts="4 persistent fire damage")
+    assert "26/30" in await fight.gm.ok("time round")
+    await fight.gm.ok("effect remove", who="Tor", name="Persistent fire")
+
+
+async def test_persistent_damage_may_have_its_amount_last(fight):
+    await roll(fight, who="Tor", what="DEX", target=15, inflicts="persistent fire 5, 2 rounds")
+    assert "25/30" in await fight.gm.ok("time round")
+    await fight.gm.refused("save", who="Tor", what="DEX", target=15, inflicts="Prone and persistent fire 5")
+
+
+async def test_a_condition_with_no_degree_leaves_a_worse_one_alone(fight):
+    for inflicts in ("Exhaustion 3, -6 status", "Exhausted"):
+        await roll(fight, who="Tor", what="CON", target=15, inflicts=inflicts)
+    assert (await fight.bob.ok("effect list")).text.endswith("**\n• Exhaustion 3 · −6")
+    assert "/effect remove" in await fight.gm.refused("effect add", who="Tor", name="Exhaustion 0")
+
+
+async def test_lesser_persistent_damage_leaves_the_greater(fight):
+    for inflicts in ("4 persistent fire", "1 persistent fire"):
+        await roll(fight, who="Tor", what="CON", target=15, inflicts=inflicts)
+    assert "26/30" in await fight.gm.ok("time round")
+
+
+async def test_a_card_says_when_it_cuts_a_condition_short(fight):
+    for inflicts in ("Poisoned, 1 hour", "Poisoned, 1 round"):
+        await roll(fight, who="Tor", what="CON", target=15, inflicts=inflicts)
+    assert "cuts short the Poisoned" in fight.card
+
+
+async def test_a_bare_condition_leaves_a_hidden_poison_at_work(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Poisoned", ongoing="3 poison", hidden=True)
+    await roll(fight, who="Tor", what="CON", target=15, inflicts="Poisoned, 1 round")
+    for _ in range(2):
+        await fight.gm.ok("time round")
+    assert "24/30" in await fight.gm.ok("hp list", who="Tor")
+    assert "Poisoned" not in await fight.bob.ok("effect list")
+
+
+async def test_a_mechanic_needs_no_name_in_inflicts_and_seconds_count_as_rounds(fight):
+    await fight.gm.ok("codex save", who="Tor", mechanic="Wet", inflicts="6 rounds")
+    assert "Round 5" in await fight.gm.ok("time pass", duration="30 seconds")
+    assert "Wet · 1 round left" in await fight.gm.ok("effect list")
+
+
+async def test_a_mechanic_merges_with_its_other_name_and_leaves_a_longer_one_alone(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Burning", ongoing="4 fire", duration="3 days")
+    await fight.bob.ok("codex sheet", stats="CON 10")
+    await fight.gm.ok("codex save", who="Tor", mechanic="Burn", dc=30, bonus="0", rolled="2")
+    await fight.gm.ok("time end-encounter")
+    assert "26/30" in await fight.gm.ok("time round")
+    await fight.gm.ok("codex save", who="Tor", mechanic="Burn", dc=30, bonus="0", rolled="2", inflicts="3 fire")
+    assert "23/30" in await fight.gm.ok("time round")
+
+
+@pytest.mark.parametrize("ruling", [{"target": 10}, {"bonus": "20"}])
+async def test_a_hidden_namesake_does_not_sway_what_a_ruling_does_to_a_repeat(fight, ruling):
+    await fight.gm.ok("save", who="Mira", what="CON", target=15, inflicts="Poisoned", secrecy="secret", rolled="2")
+    first = await fight.gm.ok(
+        "save", who="party", what="CON", target=15, inflicts="Poisoned, save ends", rolled="11 11"
+    )
+    await fight.gm.ok("time round")
+    repeat = fight.card
+    fight.dice.load(11, 11)
+    await fight.gm.press(repeat, "Roll the rest")
+    await fight.gm.ok("gm ruling", save=first.id, action="amend", **ruling)
+    assert repeat.text.count("No longer Poisoned anyway.") == 2
