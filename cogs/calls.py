@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, get_args
 
 from bot.dice import MAX_LENGTH
-from bot.game.calls import answers, following, managing, pending, spells
+from bot.game.calls import answers, deadlines, following, managing, pending, spells
 from bot.game.roster.who_text import PARTY
 from bot.options import Field
 from bot.ui.interactions import forms, paging, prompts
@@ -25,7 +25,7 @@ _WHO = forms.text_box("who", "Names with commas between: Goblin 1-4, party", lon
 _SECRECY = forms.choice(
     "secrecy", "The table's usual if left out", [name for name in get_args(SecrecyName) if name != "secret"]
 )
-_DEADLINE = forms.text_box("deadline", f"A new one, from now: 24h, or {managing.NO_DEADLINE}")
+_DEADLINE = forms.text_box("deadline", f"A new one, from now: 24h, or {deadlines.NO_DEADLINE}")
 
 
 class Calls(Cog):

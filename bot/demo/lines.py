@@ -18,6 +18,9 @@ def parse(line: str, tree: app_commands.CommandTree[Any], named: Collection[Ment
     command, rest = _command(line.strip().removeprefix("/"), tree)
     name = command.qualified_name
     options = {option.display_name: option for option in command.parameters}
+    first = next((key for key, option in options.items() if option.required), None)
+    if first and rest.strip() and not re.match(r"\s*\w+:", rest):  # Discord opens a required option by itself.
+        rest = f" {first}:{rest}"
     typed = _split(name, rest, options)
     if missing := [f"{key}:" for key, option in options.items() if option.required and key not in typed]:
         raise UserError(f"/{name} needs {' and '.join(missing)}. To be offered the options, type its name and Enter.")

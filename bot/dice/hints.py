@@ -96,6 +96,8 @@ def hint_for(token: Token, previous: Token | None = None, otherwise: str = GENER
 
 def _between(left: Token, right: Token) -> str:
     """The hint for two values with no operator between them."""
+    if left.kind == "number" and right.kind == "open" and right.spaced:
+        return "Of a stat block's 28 (8d6), give only the dice. To multiply, use *."
     if right.kind != "dice":
         return "Put +, - or * between two numbers."
     if right.text[0].isdecimal():

@@ -158,12 +158,13 @@ def send_by_dm_instead(db: Db, dispatch: Dispatch, reason: str) -> list[int]:
 
 
 def has_alerts(ctx: TableContext) -> bool:
-    return ctx.is_gm and outbox.has_alerts(ctx.db, ctx.table.id, ctx.user_id)
+    return outbox.has_alerts(ctx.db, ctx.table.id, ctx.user_id)
 
 
 def take_alerts(ctx: TableContext) -> str:
-    """What a GM should hear about messages that failed."""
-    return " ".join(_ADVICE[Problem(problem)] for problem in outbox.take_alerts(ctx.db, ctx.table.id, ctx.user_id))
+    """What a GM should hear about messages that failed. One who has been removed hears only who else did what."""
+    problems = map(Problem, outbox.take_alerts(ctx.db, ctx.table.id, ctx.user_id))
+    return " ".join(_ADVICE[each] for each in problems if ctx.is_gm or each in _NEWS_FOR_GMS.values())
 
 
 def link_to(ctx: TableContext, roll_set_id: int) -> str | None:

@@ -8,7 +8,7 @@ from bot.rules.check import Term
 from bot.rules.effects import Effect
 from bot.rules.matching import Tags, counting
 from bot.rules.sheets.layout import Gear, Stats, entry
-from bot.text import did_you_mean, fold, listing, squashed
+from bot.text import did_you_mean, fold, listing, squashed, without_save
 
 
 class Extra(Struct, frozen=True):
@@ -73,11 +73,11 @@ class Roller(Struct, frozen=True):
         """Bonuses of equipped gear that is for this value of the trait or, with `or_any`, that doesn't say."""
         if not self.gear:
             return ()
-        unsaid = value if or_any else ""
+        unsaid, wanted = value if or_any else "", squashed(without_save(value))
         return tuple(
             term
             for gear in self.intact_gear()
-            if gear.equipped and gear.bonus and squashed(str(gear.traits.get(trait, unsaid))) == squashed(value)
+            if gear.equipped and gear.bonus and squashed(without_save(str(gear.traits.get(trait, unsaid)))) == wanted
             for term in Extra(gear.name, gear.bonus).terms()
         )
 

@@ -21,7 +21,7 @@ from bot.text import fold, signed
 D20 = Check(parse("d20"))
 SHEET = SheetLayout(others=Stat("Rating"), example="Reflex 13, Grit 8, hp 24", padding=re.compile(r"(?i) rating$"))
 _A_RATING = "a Rating. Name one such as Reflex"
-_NOT_ONE_RATING = re.compile(r"[,;]| (?:or|and) | saves?$", re.IGNORECASE)
+_NOT_ONE_RATING = re.compile(r"[,;]| (?:or|and) ", re.IGNORECASE)
 
 
 class PoolSave(SimpleSave, frozen=True, kw_only=True):

@@ -101,7 +101,7 @@ class RulesetCog(Cog):
             secrecy=secrecy_of(secrecy),
             rolled=rolled,
             is_call=call,
-            deadline=deadlines.read(deadline),
+            deadline=deadlines.read(deadline) or None,
         )
         await ctx.act(shorthand.start_in_full, request)
 

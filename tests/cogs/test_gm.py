@@ -242,3 +242,11 @@ async def test_hidden_saves_are_refused_once_the_only_gm_is_found_to_have_left(g
     game.guild.remove_member(game.gm.member)
     await game.ann.ok("codex save", dc=10, secrecy="blind")
     assert "this table has none" in await game.ann.refused("codex save", dc=10, secrecy="blind")
+
+
+async def test_a_removed_gm_with_closed_dms_still_hears_of_it(game):
+    await game.gm.ok("roll", dice="d20", secrecy="secret")
+    game.close_dms(game.gm)
+    await game.admin.ok("gm remove", user=game.gm)
+    await game.gm.ok("roll", dice="d6")
+    assert "appointed or removed a GM" in game.gm.followups[0]

@@ -221,3 +221,10 @@ async def test_a_savers_own_cover_is_kept_only_if_the_gm_says_so(game, answer, t
     game.dice.load(4, 4)
     await game.gm.ok("preset use", name="Darts", who="Tor")
     assert (await game.gm.last_roll())["total"] == total
+
+
+async def test_none_drops_a_presets_deadline(game):
+    assert "1 day 12 hours" in await game.gm.ok("preset add", name="Trap", what="DEX", target=15, deadline="1d12h")
+    for deadline, is_shown in (({}, True), ({"deadline": "none"}, False)):
+        await game.gm.ok("call", what="Trap", **deadline)
+        assert ("<t:" in game.card) is is_shown

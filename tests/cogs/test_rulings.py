@@ -140,7 +140,7 @@ async def test_an_amended_percentile_save_still_takes_bonuses(game):
     await game.ann.press(call, "Roll")
     await game.gm.ok("gm ruling", save=call.id, action="amend", target=60)
     await (await game.bob.press(call, "Roll with…")).submit(bonus="5")
-    assert [row["target"] for row in await game.gm.export()] == [60, 75]
+    assert [row["target"] for row in await game.gm.export()] == [60, 65]
     await game.gm.ok("gm ruling", save=f"{call.id}-1", action="amend", bonus="3")
     assert (await game.gm.export())[0]["target"] == 63
 
@@ -328,3 +328,20 @@ async def test_a_single_save_from_a_preset_says_that_it_keeps_an_amended_target(
     await game.gm.ok("preset add", name="Gas")
     await game.gm.ok("preset use", name="Gas")
     assert "The GM's 70 stands in" in game.card
+
+
+async def test_an_amended_bonus_keeps_the_faces_of_its_dice(game):
+    card = await game.gm.ok("pool save", who="Mira", difficulty=16, bonus="1d4", rolled="11 4")
+    game.dice.load(1)
+    await game.gm.ok("gm ruling", save=card.id, action="amend", bonus="1d4+1")
+    row = await game.ann.last_roll()
+    assert (row["faces"], row["total"]) == ([11, 4], 16)
+
+
+async def test_an_amended_save_number_is_the_same_for_those_who_roll_later(game):
+    call = await game.gm.ok("percentile call", chance=30, bonus="-10")
+    game.dice.load(55, 55)
+    await game.ann.press(call, "Roll")
+    await game.gm.ok("gm ruling", save=call.id, action="amend", target=60)
+    await game.bob.press(call, "Roll")
+    assert [(row["target"], row["success"]) for row in await game.gm.export()] == [(60, True)] * 2

@@ -41,6 +41,15 @@ def condition_step(pick, secrecies):
     )
 
 
+def degree_step(pick, secrecies):
+    name = pick(["Sickened 1", "Sickened 2", "Sickened 3", "2 persistent fire", "5 persistent fire"])
+    inflicts = ", ".join(filter(None, (name, pick([None, None, "1 round", "2 rounds", "encounter"]))))
+    options = {"what": "CON", "target": 100, "inflicts": inflicts, "rolled": "10", "secrecy": pick(secrecies)}
+    save = Save(0, "save", options, pick([SUCCEEDS, FAILS]), pick([SUCCEEDS, FAILS, FAILS, None]))
+    by_hand = [Each("gm", "effect add", {"name": "Sickened 1"}), Each("gm", "effect remove", {"name": "Sickened"})]
+    return pick([*[save] * 8, *[Time("time round", {})] * 3, *by_hand * (secrecies == ["open"])])
+
+
 def horror_step(pick, secrecies):
     """A recovery is as secret as the reaction that it meets at the time, so a story keeps to one secrecy."""
     options = {"difficulty": 100, "rolled": "1 1", "secrecy": secrecies[-1]}
@@ -133,7 +142,7 @@ class Pair:
 
 
 @pytest.mark.parametrize("seed", range(12))
-@pytest.mark.parametrize(("ruleset", "step"), [("d20", condition_step), ("skill", horror_step)])
+@pytest.mark.parametrize(("ruleset", "step"), [("d20", condition_step), ("d20", degree_step), ("skill", horror_step)])
 async def test_a_late_ruling_comes_to_the_same_as_one_made_at_once(game, ruleset, step, seed):
     pair = Pair(game, ruleset)
     ruled_late, at_once = await pair.play(story(seed, step))

@@ -29,9 +29,10 @@ async def test_an_npcs_destroyed_gear_saves_no_more(game):
 
 async def test_what_would_never_count_is_refused(game):
     await game.ann.ok("pool sheet", stats="Reflex 9, Grit 5")
-    for rating in ("Reflex, Grit", "Ref", "Reflex save"):
+    for rating in ("Reflex, Grit", "Ref"):
         await game.ann.refused("pool gear", name="Cloak", bonus="5", rating=rating)
-    await game.ann.ok("pool gear", name="Cloak", bonus="5", rating="Reflex")
+    await game.ann.ok("pool gear", name="Cloak", bonus="5", rating="Reflex Save")
+    assert "Reflex: d20 +9 + Cloak 5" in await game.ann.ok("pool sheet")
     await game.ann.ok("pool gear", name="Cloak", rating="all")
     assert "Grit: d20 +5 + Cloak 5" in await game.ann.ok("pool sheet")
     assert "d20+9" in await game.ann.refused("pool save", rating="Reflex", attack="+9")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fights.steps import roll
+from tests.fights.steps import effects, roll, rule, save, totals
 
 
 async def test_the_worse_degree_of_a_condition_stands_and_its_penalty_follows(fight):
@@ -12,7 +12,7 @@ async def test_the_worse_degree_of_a_condition_stands_and_its_penalty_follows(fi
     assert "Already Frightened 3, which is worse." in fight.card
     assert (await roll(fight, what="WIS", target=15, rolled="10"))["total"] == 7
     await fight.gm.ok("time round")
-    assert (await roll(fight, what="WIS", target=15, rolled="10"))["total"] == 10
+    assert (await roll(fight, what="WIS", target=15, rolled="10"))["total"] == 8
 
 
 async def test_persistent_damage_needs_no_name(fight):
@@ -24,7 +24,6 @@ async def test_persistent_damage_needs_no_name(fight):
 async def test_persistent_damage_may_have_its_amount_last(fight):
     await roll(fight, who="Tor", what="DEX", target=15, inflicts="persistent fire 5, 2 rounds")
     assert "25/30" in await fight.gm.ok("time round")
-    await fight.gm.refused("save", who="Tor", what="DEX", target=15, inflicts="Prone and persistent fire 5")
 
 
 async def test_a_condition_with_no_degree_leaves_a_worse_one_alone(fight):
@@ -83,3 +82,39 @@ async def test_a_hidden_namesake_does_not_sway_what_a_ruling_does_to_a_repeat(fi
     await fight.gm.press(repeat, "Roll the rest")
     await fight.gm.ok("gm ruling", save=first.id, action="amend", **ruling)
     assert repeat.text.count("No longer Poisoned anyway.") == 2
+
+
+async def test_a_milder_condition_stands_once_the_worse_one_is_overruled(fight):
+    worse = await save(fight, "Tor", 2, inflicts="5 persistent fire and Frightened 3")
+    await save(fight, "Tor", 2, inflicts="Frightened 2 and 2 persistent fire, -2")
+    assert "25/30" in await fight.gm.ok("time round")
+    await rule(fight, worse.id, "succeed")
+    assert (await totals(fight.bob))["Tor"] == 28
+    assert sorted(await effects(fight.bob)) == ["Frightened 2 · −2", "Persistent fire · 2 fire each round"]
+
+
+async def test_a_milder_degree_outlasts_a_worse_one(fight):
+    await save(fight, "Tor", 2, inflicts="Frightened 3, -3, 1 round")
+    await save(fight, "Tor", 2, inflicts="Frightened 1")
+    assert (await roll(fight, who="Tor", what="WIS", target=5, rolled="10"))["total"] == 7
+    await fight.gm.ok("time round")
+    assert (await roll(fight, who="Tor", what="WIS", target=5, rolled="10"))["total"] == 9
+
+
+async def test_the_worse_degree_stands_however_many_milder_ones_follow(fight):
+    for inflicts in ("Sickened 3, -3", *["Sickened 1"] * 9):
+        await save(fight, "Tor", 2, inflicts=inflicts)
+    await fight.gm.ok("effect add", who="Tor", name="Sickened")
+    assert await effects(fight.bob) == ["Sickened 3 · −3"]
+    await fight.gm.ok("effect add", who="Tor", name="Sickened 1")
+    await save(fight, "Tor", 2, inflicts="Sickened 1")
+    assert (await roll(fight, who="Tor", what="WIS", target=5, rolled="10"))["total"] == 9
+
+
+async def test_persistent_damage_beside_a_condition_is_apart_from_it(fight):
+    await save(fight, "Tor", 2, inflicts="Sickened 2")
+    await save(fight, "Tor", 2, inflicts="Sickened 1 and 3 persistent acid")
+    await save(fight, "Tor", 2, inflicts="Sickened 1, persistent bleed 4 and 1 persistent fire damage")
+    assert "22/30" in await fight.gm.ok("time round")
+    await fight.gm.ok("effect remove", who="Tor", name="persistent bleed")
+    assert "18/30" in await fight.gm.ok("time round")

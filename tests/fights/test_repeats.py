@@ -1,6 +1,5 @@
 """A repeat save that meets a ruling or a secret."""
 
-
 from tests.fights.steps import roll
 
 

@@ -97,3 +97,21 @@ async def test_a_school_that_is_cut_short_or_a_list_is_refused(game):
 async def test_cover_is_no_help_to_the_mind_or_senses_under_another_name(game, kind):
     await game.ann.ok("skill sheet", stats="mind 2, perception 1, willpower 3")
     assert "where you stand" in await game.ann.refused("skill save", kind=kind, difficulty=12, cover=50)
+
+
+async def test_a_gm_hears_that_a_scenes_difficulty_has_changed_for_everyone(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Lich", difficulty=12, who="Mira", rolled="8 8")
+    await game.gm.ok("skill horror", scene="Lich", difficulty=19, who="Mira", rolled="8 8")
+    assert "was 12" in game.gm.followups[0]
+
+
+async def test_a_horror_saves_amended_bonus_never_reaches_its_recovery(game):
+    await game.bob.ok("skill sheet", stats="mind 0")
+    horror = await game.gm.ok("skill horror", scene="Pit", difficulty=15, who="Tor", rolled="6 6")
+    await game.gm.ok("time round")
+    game.dice.load(8, 8)
+    await game.bob.press(game.card, "Roll")
+    total = (await game.gm.last_roll())["total"]
+    await game.gm.ok("gm ruling", save=horror.id, action="amend", bonus="10")
+    assert (await game.gm.last_roll())["total"] == total == 8 + 8 - 2

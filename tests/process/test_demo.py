@@ -254,7 +254,7 @@ async def test_a_newcomer_can_play_in_a_real_browser_at_a_phones_width(demo):
         await visitor.sees("The top")
 
         # A line runs as whoever is viewing, and what happens elsewhere arrives unasked.
-        await visitor.paste("/roll dice:2d6+3 dragon fire")
+        await visitor.paste("/roll 2d6+3 dragon fire")
         await visitor.sees(f"{PLAYER} used /roll")
         await visitor.paste(f"/probe tell user:@{PLAYER} text:Psst")
         await expect(page.locator("#demo-dms")).to_have_attribute("data-unread", "1")

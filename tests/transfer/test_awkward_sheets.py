@@ -290,3 +290,14 @@ def test_ones_and_zeros_that_the_scores_allow_are_saves():
     sheet = stats(read("Name,STR,DEX,CON,STR save,DEX save,CON save\nRat,10,12,10,0,1,1", chosen=D20), D20)["Rat"]
     assert sheet["Constitution save"] == 1
     assert "proficient" not in sheet
+
+
+@pytest.mark.parametrize("joint", [" & ", " + ", " and ", "/"])
+def test_a_cell_of_saves_may_join_them_in_any_way(joint):
+    reading = read(f"Name,DEX,CHA,Prof,Saving Throws\nElan,14,18,3,DEX{joint}CHA")
+    assert stats(reading)["Elan"]["proficient"] == "Dexterity, Charisma"
+
+
+def test_what_a_cell_of_saves_has_besides_is_quoted():
+    assert "Chr" in " ".join(read('Name,DEX,CHA,Prof,Saving Throws\nElan,14,18,3,"Dex, Chr"').left_out)
+    assert pasted("Saves: Dex +5 & Wis +3").changes == {"Dexterity save": 5, "Wisdom save": 3}

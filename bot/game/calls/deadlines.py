@@ -1,5 +1,6 @@
 """A call's deadline, in real time. When it passes, the rest are rolled."""
 
+import re
 from collections.abc import Callable
 
 from bot.errors import UserError
@@ -12,17 +13,22 @@ from bot.game.rolls.publishing import Revision
 from bot.rules.notation.durations import DAY, MINUTE, parse_duration
 from bot.store import roll_sets, tables
 from bot.store.database import Db
+from bot.text import fold
 
 LONGEST = 60 * DAY
+NO_DEADLINE = "none"
+_DAYS_AND_HOURS = re.compile(r"(?i)^(\d+d)(?=\d+h$)")  # Elsewhere, 1d12h could be dice.
 _HOW = "A deadline is a length of real time, such as 24h or 3 days."
 
 
 def read(text: str | None) -> int | None:
-    """In seconds from now."""
+    """In seconds from now, or 0 for `none`."""
     if text is None:
         return None
+    if fold(text) == NO_DEADLINE:
+        return 0
     try:
-        duration = parse_duration(text)
+        duration = parse_duration(_DAYS_AND_HOURS.sub(r"\1 ", text))
     except UserError:  # Its hint would suggest rounds and dice.
         raise UserError(_HOW) from None
     if duration.dice or duration.until_encounter_ends or duration.seconds(1) != duration.seconds(2):

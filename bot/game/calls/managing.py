@@ -18,10 +18,9 @@ from bot.game.roster import who, who_text
 from bot.game.roster.who import Pick
 from bot.store import characters
 from bot.store.records import Character, Roll, RollSet
-from bot.text import fold, listing
+from bot.text import listing
 
 Action = Literal["roll for", "add", "excuse", "nudge", "set the deadline"]
-NO_DEADLINE = "none"
 _MOST_PINGED = 50
 
 
@@ -91,7 +90,7 @@ def _chosen(ctx: TableContext, ticked: Sequence[int], typed: str | None) -> list
 
 def _set_deadline(ctx: TableContext, roll_set: RollSet, text: str | None) -> None:
     if text:
-        seconds = None if fold(text) == NO_DEADLINE else deadlines.read(text)
+        seconds = deadlines.read(text) or None
         roll_set.deadline, roll_set.deadline_seconds = seconds and ctx.now + seconds, seconds
 
 

@@ -44,7 +44,7 @@ class Short(Struct, frozen=True):
     inflicts: str | None = None
     secrecy: Secrecy | None = None
     rolled: str | None = None
-    deadline: int | None = None
+    deadline: int | None = None  # 0 drops a preset's.
     is_call: bool = False
 
 
@@ -152,7 +152,8 @@ def _request_from(ctx: TableContext, short: Short, preset: Preset | None) -> Req
         kept = roll_types(request.ruleset, request.roll_type, labelled, request.alternatives, has_source=False)
         same["damage"] = with_usual_type(short.damage, [part.type for part in kept[0].damage_parts()])
     options = request.options | _accepted(request, options | same)
-    request = replace(request, options=options, rolled=short.rolled, deadline=short.deadline or request.deadline)
+    deadline = request.deadline if short.deadline is None else short.deadline or None
+    request = replace(request, options=options, rolled=short.rolled, deadline=deadline)
     return _without_outdated(request, same) if preset else request
 
 

@@ -23,7 +23,7 @@ from bot.rules.sheets.layout import HP, Changes, Gear, Sheet, Stats, changed, en
 from bot.rules.sheets.stat import ListStat
 from bot.store import characters
 from bot.store.records import Character
-from bot.text import clip, did_you_mean, fold
+from bot.text import clip, did_you_mean, fold, without_save
 
 _SIGNED = re.compile(r"(?<!\w)[+-]\d[\dd]*")
 
@@ -203,7 +203,7 @@ def _check_traits(ruleset: Ruleset, sheet: Sheet, gear: Gear) -> None:
     """Gear for a mistyped entry would silently never count."""
     for field in fields_of(ruleset.gear) if ruleset.gear else ():
         value = str(gear.traits.get(field.name, "")) if field.option.lookup is Lookup.SHEET_ENTRIES else ""
-        if not value or entry(sheet.stats, value):
+        if not value or entry(sheet.stats, value) or entry(sheet.stats, without_save(value)):
             continue
         longer = (f" Did you mean {name}?" for name in sheet.stats if _overlap(fold(name), fold(value)))
         if hint := did_you_mean(value, sheet.stats, cutoff=0.8) or next(longer, ""):

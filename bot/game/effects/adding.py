@@ -30,6 +30,7 @@ from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, asker_knows
 from bot.rules.effects import Effect
 from bot.rules.matching import entries, keywords
 from bot.rules.notation.durations import parse_duration
+from bot.rules.notation.inflicts import degree_of
 from bot.rules.ruleset import Ruleset
 from bot.store.records import AppliedEffect
 from bot.text import fold
@@ -170,7 +171,8 @@ def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[App
         own_key = new_key(effect.name, None if ctx.is_gm and not hidden else new.order)
         key = hidden.effect.key if hidden and changes_saves(effect) else own_key
         return replace(new, effect=replace(effect, key=key))
-    name = old.effect.name if fold(old.effect.name) == fold(effect.name) else effect.name
+    keeps_its_degree = degree_of(old.effect.name) and not degree_of(effect.name)
+    name = old.effect.name if keeps_its_degree or fold(old.effect.name) == fold(effect.name) else effect.name
     if not effect.against and (bool(effect.bonus), bool(effect.defence)) == (
         bool(old.effect.bonus),
         bool(old.effect.defence),

@@ -6,7 +6,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
-from bot.game.effects.standing import by_identity, has_run_out, identity, is_over, new_key
+from bot.game.effects.standing import by_identity, has_run_out, identity, is_over, new_key, standing
 from bot.game.secrecy.knowledge import GMS_ONLY, KnownTo, asker_knows, is_hidden, made_known
 from bot.rules.effects import Effect, Repeat
 from bot.store import effects, tables
@@ -37,7 +37,10 @@ def land(
     _forget_ended(ctx, new, present)
     peers = [each for each in present if bool(each.cause) == bool(new.cause) and each.known_to == new.known_to]
     versions = sorted((e for e in peers if identity(e) == identity(new)), key=lambda e: (e.effect.strength, e.order))
-    discard(ctx, versions[: 1 - _VERSIONS_KEPT] or (peers[: 1 - MAX_EARNED] if new.cause else ()), present)
+    if surplus := versions[: 1 - _VERSIONS_KEPT]:  # An old one is still in force if all since have been milder.
+        discard(ctx, [each for each in surplus if each not in standing(versions, clock)], present)
+    elif new.cause:
+        discard(ctx, peers[: 1 - MAX_EARNED], present)
     effects.add(ctx.db, ctx.table.id, new)
     present.append(new)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.game.secrecy.knowledge import KnownTo, is_hidden, is_known
 from bot.rules.effects import Effect
-from bot.rules.notation.inflicts import degree_of, without_degree
+from bot.rules.notation.inflicts import degree_of, severity, without_degree
 from bot.store.records import AppliedEffect, HpEntry
 from bot.text import whole_number
 
@@ -52,8 +52,7 @@ def standing(
     latest: dict[Identity, AppliedEffect] = {}
     for each in sorted(filter(knows, applied), key=_AGE):
         rival = latest.get(key := identity(each))
-        is_stronger = rival and rival.effect.name and rival.effect.strength > each.effect.strength
-        if not (rival and is_stronger) or has_run_out(rival.effect, clock):
+        if not (rival and _outranks(rival.effect, each)) or has_run_out(rival.effect, clock):
             latest.pop(key, None)  # The order mustn't depend on versions that are over.
             latest[key] = each
     return [
@@ -61,6 +60,17 @@ def standing(
         for each in latest.values()
         if each.effect.name and (not has_run_out(each.effect, clock) or (with_reminders and each.reminder))
     ]
+
+
+def is_worse(old: Effect, new: Effect) -> bool:
+    """For two versions of one condition: whether the first has a higher degree, or more persistent damage."""
+    return severity(old.name, old.ongoing) > severity(new.name, new.ongoing)
+
+
+def _outranks(old: Effect, new: AppliedEffect) -> bool:
+    """A save can't make a condition milder, though a GM can."""
+    is_inflicted = new.cause and new.effect.name and is_named(new.effect)
+    return bool(old.name and (old.strength > new.effect.strength or (is_inflicted and is_worse(old, new.effect))))
 
 
 def is_over(versions: list[AppliedEffect], clock: int) -> bool:
@@ -82,6 +92,7 @@ def without_superseded(applied: Iterable[AppliedEffect], clock: int) -> tuple[Ap
                 as_known(each),
                 each.effect.tells_margin and each.origin,
                 each.effect.strength,
+                each.cause and each.effect.name and severity(each.effect.name, each.effect.ongoing),
                 has_run_out(each.effect, clock),
             ] = each.id
     kept = set(latest.values())

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bot.dice.expression import bounds
 from bot.game.effects.inheritance import has_newer_save
 from bot.game.effects.standing import (
     as_known,
     is_known_to_all,
     is_named,
+    is_worse,
     most_widely_known,
     nearest_namesake,
     new_key,
@@ -23,7 +23,7 @@ from bot.rules.effects import Effect, Repeat
 from bot.rules.notation.damage import parse_damage
 from bot.rules.notation.damage_types import type_named_by
 from bot.rules.notation.durations import HOUR
-from bot.rules.notation.inflicts import degree_of, is_persistent
+from bot.rules.notation.inflicts import degree_of
 from bot.rules.resolution import Prepared, Result
 from bot.rules.roll_type import RollType
 from bot.store.records import AppliedEffect, Condition, Roll, RollSet
@@ -54,10 +54,8 @@ def inflict(
                 continue
             old = None
         all_know = old is not None and is_known_to_all(old, policy.who_saw(roll_set, roll))
-        if old and all_know and _is_milder(condition, old.effect):
-            notes.append(f"Already {old.effect.name}, which is worse.")
-            continue
-        if old and all_know and _cuts_short(condition, old.effect, roll.clock):
+        is_milder = old is not None and all_know and is_worse(old.effect, _effect(condition, "", None))
+        if old and all_know and not is_milder and _cuts_short(condition, old.effect, roll.clock):
             if not condition.typed:  # Nobody asked for the ruleset's usual duration.
                 notes.append(f"Already {old.effect.name}, for longer.")
                 continue
@@ -69,6 +67,9 @@ def inflict(
         effect = with_gaps_noted(_effect(condition, old.effect.key if old else next(own, fresh), repeat))
         # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
         effects.append(renewed(old.effect, effect) if old and table_knows(old) else effect)
+        if old and is_milder:  # It lands behind the worse one, which may run out first, or be overruled.
+            notes.append(f"Already {old.effect.name}, which is worse.")
+            continue
         notes += _kept(effect, effects[-1], "It" if len(conditions) == 1 else effect.name)
         landed += [condition.name] if condition.typed else []
     return replace(result, conditions=tuple(landed), notes=(*result.notes, *notes)), effects
@@ -115,14 +116,6 @@ def replaced_since(roll: Roll, conditions: list[AppliedEffect], present: list[Ap
     earlier = (each for each in present if each.order < roll.asked_at and each.effect.key not in roll.repeats)
     sharing = (each for each in earlier if is_named(each.effect) and (each.effect.repeat, each.known_to) in saves)
     return list({each.effect.key: each for each in sorted(sharing, key=lambda each: each.order)}.values())
-
-
-def _is_milder(new: Condition, old: Effect) -> bool:
-    def amount(ongoing: str | None) -> float:
-        return float(sum(sum(bounds(part.dice.root)) for part in parse_damage(ongoing))) if ongoing else 0
-
-    is_less = is_persistent(new.name) and amount(new.ongoing) < amount(old.ongoing)
-    return is_less or max(1, degree_of(new.name)) < degree_of(old.name)
 
 
 def _cuts_short(new: Condition, old: Effect, clock: int) -> bool:

@@ -76,7 +76,8 @@ def reusing(throws: Iterable[Throw], fresh: Source) -> Source:
             if _mark(earlier.purpose, earlier.name, earlier.dice) == wanted:
                 return replace(unused.pop(place), name=term.name, purpose=purpose)
         for place, earlier in sorted(enumerate(unused), key=lambda each: each[1].name != term.name):
-            if earlier.purpose is purpose is Purpose.DAMAGE and (reworked := _with_faces_of(earlier, term)):
+            is_its_own = purpose is Purpose.DAMAGE or (purpose is Purpose.MODIFIER and earlier.name == term.name)
+            if earlier.purpose is purpose and is_its_own and (reworked := _with_faces_of(earlier, term)):
                 del unused[place]
                 return reworked
         return fresh(term, purpose)

@@ -48,7 +48,10 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
     given = [name for name in options if name in typed]
     if ctx.is_gm:
         uses_it = any(name not in typed and not isinstance(value, bool) for name, value in options.items())
-        return Recalled(options, secrecy if uses_it else policy.NOTHING_HIDDEN)
+        was = memory.roll_type.options() if earlier.by_gm and amended is None else {}
+        changed = [f"“{name}” was {was[name]}" for name in given if _is_another_number(was.get(name), typed[name])]
+        remark = f"{topic}'s {listing(changed)}. This one now counts for everyone." if changed else ""
+        return Recalled(options, secrecy if uses_it else policy.NOTHING_HIDDEN, remark)
     # Where the GM's numbers are hidden, saying whether the player's differed would let them find those out.
     unused = [name for name in given if typed[name] != options[name] or not policy.hides_nothing(secrecy)]
     quoted = listing([f"“{name}”" for name in unused])
@@ -77,6 +80,10 @@ def latest_topic(ctx: TableContext, ruleset: Ruleset, unless: str) -> str | None
         if any(not each.current_options.get(unless) for each in islice(_on_topic(ctx, ruleset, topic), 1)):
             return topic
     return None
+
+
+def _is_another_number(old: object, new: object) -> bool:
+    return type(old) is int and old != new
 
 
 def _refuse_respelling(ctx: TableContext, topic: str) -> None:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects.inheritance import has_newer_save
-from bot.game.effects.standing import for_any_reader, is_known_to_all, is_named
+from bot.game.effects.standing import NAMED, for_any_reader, is_known_to_all, is_named
 from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
@@ -41,7 +41,7 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
         versions = (each for each in aftermath.effects_on(roll) if each.effect.key == key and each.order < roll.order)
         # Those who saw the save also see its repeats change, so a version that they don't know of can't sway that.
         earlier = [each for each in versions if is_known_to_all(each, policy.who_saw(first, roll))]
-        if not earlier and (amended := _as_amended(save, first, roll)) != save:
+        if not earlier and (amended := _as_amended(save, first, roll, key)) != save:
             moot[cause, key] = amended
         elif same := _same_save_among(earlier, save, first):
             current[cause, key] = same
@@ -59,11 +59,12 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
     return about_overturned(overturned)
 
 
-def _as_amended(save: Repeat, first: RollSet, roll: Roll) -> Repeat:
+def _as_amended(save: Repeat, first: RollSet, roll: Roll, key: str) -> Repeat:
     """For a condition that no longer lands, so that its repeats' cards agree with the first."""
     target = first.amended_target_of(roll)
     bonus = first.amended.get("bonus") if roll.amended_bonus is None else roll.amended_bonus
-    options = save.options | ({} if bonus is None else {"bonus": bonus})
+    # A ruleset's own effect asks for a save of its own, which takes no bonus from the first.
+    options = save.options | ({"bonus": bonus} if bonus is not None and key.startswith(NAMED) else {})
     return replace(save, target=save.target if target is None else target, options=options)
 
 

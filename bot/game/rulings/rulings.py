@@ -1,5 +1,6 @@
 """The GM's prerogative: rulings on a roll or a whole call."""
 
+from contextlib import suppress
 from typing import Literal
 
 from msgspec import Struct
@@ -96,6 +97,8 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
         resolver.replay(roll, dice, ruling, keep)
     for roll in unrolled:
         roll.excused = "void" if ruling == "void" else None
+        if amendment.target is not None:
+            _allow_for_extras_ahead(resolver, roll, amendment.target)
     repeats = "" if roll_set.is_repeat else repeat_rulings.carry_over(ctx, roll_set, rolled, saves)
     replaced = f"That replaces the player's own {own_bonus} too. To keep it, amend again with both."
     return outbox.with_remark(
@@ -182,6 +185,15 @@ def _allow_for_extras(resolver: Resolver, roll: Roll, target: int, throws: tuple
     prepared = resolver.prepare(roll)
     extras = sum(len(extra.terms()) for extra in prepared.roller.extras(prepared.roll_type.tags()))
     roll.amended_target = target - sum(throw.total for throw in throws[::-1][:extras])
+
+
+def _allow_for_extras_ahead(resolver: Resolver, roll: Roll, target: int) -> None:
+    """The same for someone who has yet to roll. Dice, and what they add themselves, will count on top."""
+    with suppress(UserError):  # Their sheet lacks something, and they will be asked for it.
+        prepared = resolver.prepare(roll)
+        terms = (term for extra in prepared.roller.extras(prepared.roll_type.tags()) for term in extra.terms())
+        if prepared.setup.check.roll_under and (flat := sum(t.amount for t in terms if isinstance(t.amount, int))):
+            roll.amended_target = target - flat
 
 
 def _void(resolver: Resolver, roll: Roll, result: Result) -> None:

@@ -34,8 +34,11 @@ _TO_SAVES = re.compile(r"(?: status| circumstance)?(?: penalty)?(?: (?:to|on) (?
 _TO_SOMETHING = re.compile(r" (?:to|on|against) [a-z]", re.I)
 _SAVE_ENDS = re.compile(r"(?:a )?saves?[ -]ends?(?: both| all)?|until (?:they |a )?save[sd]?")
 _EACH_ROUND = re.compile(r"\b(?:ongoing|persistent)\b|(?:\b(?:each|per|every) |/ ?)round$", re.I)
-_PERSISTENT = re.compile(r"[\dd+ ]+ persistent ([a-z]{3,20})(?<!damage)(?: damage)?", re.I)  # Pathfinder's has no name.
-_AMOUNT_LAST = re.compile(r"^(persistent [a-z]+(?: damage)?) (\d[\dd+ ]*?)(?= ?[,;(]|$)", re.I)
+_PERSISTENT = re.compile(  # Pathfinder's has no name: `2d6 persistent fire`, or `persistent fire 5`.
+    r"(?:^|[,;] ?(?:and )?| and | plus )(?:(?P<before>d?\d[\dd+ ]*?) )?persistent (?P<type>[a-z]{3,20})(?<!damage)"
+    r"(?: damage)?(?(before)| (?P<after>d?\d[\dd+ ]*?))(?= ?[,;(]|\.?$| and | plus | for )",
+    re.I,
+)
 _VERBS = re.compile(  # As stat blocks put it: `is knocked prone`, `has the Poisoned condition`.
     r"(?:^|(?<= and ))(?:(?:is|be|becomes?|falls?|knocked|has the|gains the) )+"
     r"([a-z]+ed|prone|unconscious|asleep)(?: condition)?\b",
@@ -76,15 +79,21 @@ def parse_inflicts(text: str) -> Inflicts:
     if re.search(r"(?i)(?:[,(] ?| and )concentration\b", text):
         raise UserError("Concentration isn't tracked. Leave it out, and use /effect remove when it breaks.")
     names, rest = list[str](), _VERBS.sub(lambda found: found[1].title(), tidy(text))
-    rest = _DEGREE_IN_BRACKETS.sub(r"\1 \2", _AMOUNT_LAST.sub(r"\2 \1", rest))
+    rest = _DEGREE_IN_BRACKETS.sub(r"\1 \2", rest)
+    doses = [(fold(each["type"]), each["before"] or each["after"]) for each in _PERSISTENT.finditer(rest)]
+    rest = _PERSISTENT.sub(lambda each: "" if each.start() else f"Persistent {fold(each['type'])}", rest)
     while (joint := _AND.search(rest)) and (name := _only_a_name(rest[: joint.start()])):
         names, rest = [*names, name], rest[joint.end() :]
     line = tidy(plain(rest))
     head = _COMMA.split(line)[0]
-    if not names and (persistent := _PERSISTENT.fullmatch(head)):
-        return _with_details(Inflicts(f"Persistent {fold(persistent[1])}"), line)
     last = _with_details(_named(head, rest), line[len(head) :])
-    return _joined([*names, last.name], last) if names else last
+    names.append(last.name)
+    for kind, _ in doses:  # It is a condition of its own, unless another stands for its type, as Burning does.
+        names += [f"Persistent {kind}"] * (known_type(kind) not in map(type_of_condition, names))
+    if doses:
+        every = (*(f"{amount} {kind}" for kind, amount in doses), *filter(None, [last.ongoing]))
+        last = replace(last, ongoing=read_ongoing(" + ".join(every)))
+    return _joined(names, last) if len(names) > 1 else last
 
 
 @lru_cache(maxsize=2048)
@@ -102,6 +111,14 @@ def degree_of(name: str) -> int:
 def is_persistent(name: str) -> bool:
     """Whether it is Pathfinder's damage each round, of which only the greater of two counts."""
     return fold(name).startswith("persistent ")
+
+
+@lru_cache(maxsize=512)
+def severity(name: str, ongoing: str | None) -> float:
+    """Of two versions of one condition, the worse has the greater."""
+    if is_persistent(name) and ongoing:
+        return float(sum(sum(bounds(part.dice.root)) for part in parse_damage(ongoing)))
+    return max(1, degree_of(name))
 
 
 def refuse_degree_of_nothing(name: str) -> None:
@@ -133,7 +150,8 @@ def _joined(names: list[str], details: Inflicts) -> Inflicts:
     if len(set(map(without_degree, names))) < len(names):
         raise UserError("That names one condition twice.")
     types = {part.type for part in parse_damage(details.ongoing)} if details.ongoing else set()
-    first = next((name for name in names if (kind := type_of_condition(name)) and types & {kind, ""}), names[0])
+    takers = [name for name in names if not is_persistent(name)] or names
+    first = next((name for name in takers if (kind := type_of_condition(name)) and types & {kind, ""}), takers[0])
     return replace(details, name=first, others=tuple(name for name in names if name != first))
 
 

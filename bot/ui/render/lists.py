@@ -97,7 +97,7 @@ def _effect_line(effect: EffectView, in_force: bool) -> str:
     )
     does = (
         effect.note or (f"{gives} against {against}" if gives and against else gives),
-        effect.ongoing and f"{effect.ongoing} each round",
+        effect.ongoing and roll_text.each_round(effect.ongoing),
         "save ends" * effect.save_ends,
     )
     parts = [

@@ -135,9 +135,14 @@ def condition_text(conditions: Sequence[Condition], round_seconds: int) -> str:
     return ", ".join(filter(None, (first.name, lasts, _what_it_does(first), "save ends" * first.save_ends)))
 
 
+def each_round(ongoing: str) -> str:
+    """With no type, nothing else would say that it is damage."""
+    return f"{ongoing}{' damage' * ongoing[-1].isdecimal()} each round"
+
+
 def _what_it_does(condition: Condition) -> str:
     bonus = condition.bonus and f"{signed_bonus(condition.bonus)} to saves"
-    return ", ".join(filter(None, (bonus, condition.ongoing and f"{condition.ongoing} each round")))
+    return ", ".join(filter(None, (bonus, condition.ongoing and each_round(condition.ongoing))))
 
 
 def name(roll: RollView, limit: int) -> str:

@@ -63,8 +63,9 @@ def settled(record: Record, labels: Labels) -> Record:
         if key in (*SAVES, CONDITION_IMMUNITIES.name) and fold(normal(text)) in BLANKS:
             continue
         if key in SAVES:
-            inside = Scanner(spelt_out(markup.plain_text(f"Saves {text}")), labels).fields()
-            pairs += [(field.label, field.value) for field in inside if field.value] or [(label, text)]
+            saves, unread = _saves_in(text, labels)
+            pairs += saves or [(label, text)]
+            record.unread += unread if saves else []
         elif key in _IMMUNITIES:
             conditions, others = _conditions_apart(text)
             pairs += [(label, others)] * bool(others) + [(CONDITION_IMMUNITIES.name, conditions)] * bool(conditions)
@@ -85,6 +86,15 @@ def settled(record: Record, labels: Labels) -> Record:
     record.is_monster = looks_it if is_npc is None else is_npc
     record.is_marked_pc = is_npc is False
     return record
+
+
+def _saves_in(cell: str, labels: Labels) -> tuple[list[Pair], list[str]]:
+    """The saves that one cell lists, and any words in it that are none."""
+    text = spelt_out(markup.plain_text(f"Saves {cell}"))
+    read = [field for field in Scanner(text, labels).fields() if field.value]
+    gaps = zip([len("Saves"), *(field.end for field in read)], [*(field.start for field in read), None], strict=True)
+    unread = (text[start:end].strip(" \n:,;.-&/") for start, end in gaps)
+    return [(field.label, field.value) for field in read], [each for each in unread if each not in ("", "and")]
 
 
 def _ticks_as_proficiencies(pairs: list[Pair]) -> list[Pair]:

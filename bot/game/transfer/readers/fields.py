@@ -43,7 +43,7 @@ _END_OF_LIST = re.compile(
 _MOD = re.compile(r"(?i)\bmod(?:ifier)?[\s|]*$")
 _WORD_AND_SLASH = re.compile(r"[^\W\d] ?/ ?$")
 _AFTER_A_TYPE = re.compile(r"(\w+)(?: \d+)?\)? (?=([A-Z]\w+))")
-_ABILITY_NAMES = re.compile(rf"(?:(?:{'|'.join(ANY_ABILITY)})\b(?![\s:|]*[+-]?\d)(?:,? and |[, /]*))+", re.IGNORECASE)
+_ABILITY_NAMES = re.compile(rf"(?:(?:{'|'.join(ANY_ABILITY)})\b(?![\s:|]*[+-]?\d)(?:,? and |[, /&+]*))+", re.IGNORECASE)
 # Other labels are also ordinary words, or the ends of longer names, as in Iron Will and Magic Resistance.
 _CLEAR_ANYWHERE = (BLOCK_MARKS - {"class"}) | ANY_ABILITY | SAVES - {"save"} | {"fort", "fortitude", "hp"}
 
@@ -75,7 +75,7 @@ class Scanner:
                 continue
             after = self._skip_gap(label.end)
             # The abilities that follow `Saving Throws` give saves, and not scores.
-            in_saves = saves_from >= 0 and not self._text[saves_from : label.start].strip(" \n|:,;-")
+            in_saves = saves_from >= 0 and self._text[saves_from : label.start].strip(" \n|:,;-&/") in ("", "and")
             if label.key in SAVES:
                 found = [self._proficient(label, after)]
             elif label.key in self._lists:
@@ -105,7 +105,7 @@ class Scanner:
             and len(names[0].split()) < len(ABILITIES)
             and not _SINGLE.match(self._text, self._skip_gap(names.end()))
         ):
-            return Field(label.start, names.end(), "proficient", names[0].strip(", /"))
+            return Field(label.start, names.end(), "proficient", names[0].strip(", /&+").replace("+", ","))
         return Field(label.start, label.end, label.text, "")
 
     def _single(self, label: _Label, after: int) -> list[Field]:
