@@ -7,7 +7,7 @@ from bot.text import fold
 
 GENERAL = "That isn't dice notation. Try something like 2d6+3."
 EDGE = "Use adv or dis once, on a single die, as in d20+5 adv, or spell it out: 2d20kh1."
-SCALE = "Use * or /, with brackets around all that they apply to: (2d6+3)*2."
+SCALE = "Use * or /, with brackets around all that they apply to: (2d6+3)*2. To roll again, repeat the command."
 ADD = "Use + or -, and then a number or dice: d20+5."
 _KEEP = "Keep dice with kh or kl, and drop them with dh or dl, straight after the dice: 2d20kl1, 4d6dl1."
 _REROLL = "Use ro1 to reroll once, or rr1 to keep on: 4d6ro1."

@@ -39,6 +39,7 @@ def parse_labelled(text: str) -> tuple[Expression, str]:
             _check_label(labels[-1], notation[-1])
             if end < len(tokens):
                 _check_resumption(labels, tokens[end])
+                _check_hyphen(tokens[end : end + 2])
         notation += tokens[end : end + 1]
         place = end + 1
     expression = build(notation)
@@ -80,7 +81,8 @@ def _check_label(label: Sequence[Token], previous: Token) -> None:
         if token.kind == "number":
             if not word and label[place - 1].text != "#":
                 raise first.refusal(hints.hint_for(first, previous))
-            if word in _MODIFIERS.split():
+            starts_a_term = label[place - 1].text == "," and all(each.spaced for each in label[place + 1 : place + 2])
+            if starts_a_term or word in _MODIFIERS.split():
                 raise token.refusal(hints.ADD + _AS_A_TAG)
         elif hint := _as_notation(key, label[place + 1 : place + 3], leading=not word):
             raise token.refusal(hints.hint_for(token, previous, hint) + _AS_A_TAG * (len(key) > 2))
@@ -124,6 +126,13 @@ def _check_resumption(labels: Sequence[Sequence[Token]], token: Token) -> None:
     after_number = labels[-1][-1].kind == "number" and token.kind == "sign"
     if commented or in_brackets or after_number or texts[-1] in _NEGATIONS.split():
         raise token.refusal("Put all that counts before the label: d20+5 adv stealth." + _AS_A_TAG)
+
+
+def _check_hyphen(after_a_label: Sequence[Token]) -> None:
+    """The end of `goblin-2` may be part of a name, or a penalty."""
+    sign, *rest = after_a_label
+    if sign.typed == "-" and not sign.spaced and any(each.kind == "number" and not each.spaced for each in rest):
+        raise sign.refusal("To subtract, put a space before the -." + _AS_A_TAG)
 
 
 def _label_text(label: Sequence[Token]) -> str:

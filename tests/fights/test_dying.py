@@ -109,3 +109,23 @@ async def test_an_npc_that_a_save_kills_is_left_out_until_it_is_revived(fight):
     )
     await fight.gm.ok("npc revive", who="Goblin")
     assert "Goblin" not in await fight.gm.ok("effect list")
+
+
+async def test_a_ruling_on_a_20_brings_back_the_whole_of_a_long_count(fight):
+    await fight.gm.ok("hp damage", who="Tor", amount="30")
+    for face in (5, 5, 12, 12, 12):
+        await fight.gm.ok("save", who="Tor", what="Dying", rolled=str(face))
+    for _ in range(2):
+        await fight.gm.ok("effect add", who="Tor", name="Failed death save")
+    twenty = await fight.gm.ok("save", who="Tor", what="Dying", rolled="20")
+    await fight.gm.ok("gm ruling", save=twenty.id, action="forfeit")
+    assert "Dead" in await fight.bob.ok("effect list")
+
+
+async def test_the_table_hears_that_healing_has_cleared_a_death_that_a_ruling_gives(fight):
+    await fight.gm.ok("hp damage", who="Tor", amount="30")
+    await fight.gm.ok("save", who="Tor", what="Dying", rolled="1")
+    last = await fight.gm.ok("save", who="Tor", what="Dying", rolled="15")
+    await fight.gm.ok("hp heal", who="Tor", amount="6")
+    await fight.gm.ok("gm ruling", save=last.id, action="amend", bonus="-6")
+    assert "count is now clear" in fight.public()[-1]

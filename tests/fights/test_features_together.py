@@ -73,7 +73,14 @@ async def test_a_call_that_crashes_at_its_deadline_holds_up_no_other(fight, monk
 
 
 async def test_words_that_would_change_a_roll_are_not_a_label(game):
-    for dice in ("1d6/2 round up", "1d6/2 (rounded up)", "2d6 at least 4", "d100 open ended"):
+    for dice in (
+        "1d6/2 round up",
+        "1d6/2 (rounded up)",
+        "2d6 at least 4",
+        "d100 open ended",
+        "2d6 fire, 3 cold",
+        "d20 goblin-2",
+    ):
         await game.ann.refused("roll", dice=dice)
     assert "round two" in await game.ann.ok("roll", dice="d20 round two")
 

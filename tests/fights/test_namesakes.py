@@ -118,3 +118,38 @@ async def test_persistent_damage_beside_a_condition_is_apart_from_it(fight):
     assert "22/30" in await fight.gm.ok("time round")
     await fight.gm.ok("effect remove", who="Tor", name="persistent bleed")
     assert "18/30" in await fight.gm.ok("time round")
+
+
+@pytest.mark.parametrize("secret", ["6 persistent fire", "2 persistent fire, 1 hour"])
+async def test_a_revealed_save_lands_as_if_there_were_no_secret_namesake(fight, secret):
+    await save(fight, "Tor", 2, inflicts=secret, secrecy="secret")
+    blind = await save(fight, "Tor", 2, inflicts="2 persistent fire, 3 rounds", secrecy="blind")
+    await fight.gm.ok("gm reveal", save=blind.id)
+    assert not any("Already" in each or "cuts short" in each for each in fight.public())
+    await fight.gm.ok("time round")
+    assert (await totals(fight.bob))["Tor"] == 28
+
+
+async def test_a_degree_that_is_lowered_in_secret_lets_no_milder_one_act_in_the_open(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Frightened 3")
+    await fight.gm.ok("effect add", who="Tor", name="Frightened 1", hidden=True)
+    await save(fight, "Tor", 2, inflicts="Frightened 2, 2 rounds, save ends")
+    posted = len(fight.public())
+    for _ in range(2):
+        await fight.gm.ok("time round")
+    assert not any("Frightened" in each for each in fight.public()[posted:])
+
+
+async def test_a_secret_dose_adds_nothing_to_the_damage_that_a_ruling_shows(fight):
+    await save(fight, "Tor", 2, inflicts="3 persistent fire, save ends")
+    worse = await save(fight, "Tor", 2, inflicts="5 persistent fire, 1 round")
+    await fight.gm.ok("time round")
+    await save(fight, "Tor", 2, inflicts="2 persistent fire", secrecy="secret")
+    await fight.gm.ok("time round")
+    await rule(fight, worse.id, "succeed")
+    assert (await totals(fight.bob))["Tor"] == 27
+
+
+@pytest.mark.parametrize("name", ["3 persistent fire", "persistent bleed 3", "5 fire", "ongoing 5"])
+async def test_damage_in_an_effects_name_is_refused(fight, name):
+    assert "“ongoing”" in await fight.gm.refused("effect add", who="Tor", name=name)

@@ -115,3 +115,12 @@ async def test_a_horror_saves_amended_bonus_never_reaches_its_recovery(game):
     total = (await game.gm.last_roll())["total"]
     await game.gm.ok("gm ruling", save=horror.id, action="amend", bonus="10")
     assert (await game.gm.last_roll())["total"] == total == 8 + 8 - 2
+
+
+async def test_a_revived_npc_is_free_of_its_horror(game):
+    await mages(game)
+    await game.gm.ok("npc add", name="Orc", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Crypt", difficulty=14, threatening=True, who="Orc", rolled="6 6")
+    await game.gm.ok("npc down", who="Orc")
+    await game.gm.ok("npc revive", who="Orc")
+    assert "Orc" not in await game.gm.ok("effect list")

@@ -351,3 +351,9 @@ async def test_odds_equal_a_count_by_the_book(game):
     assert "51.0% to succeed" in await game.bob.ok("odds", what="Breath", bonus="adv")  # 1 − 0.7².
     assert "55.0% to succeed" in await game.bob.ok("odds", what="Dying")
     assert "5.0% to succeed" in await game.bob.ok("odds", what="Dying", bonus="-30")
+
+
+async def test_a_sheet_says_when_its_scores_have_outgrown_a_listed_save(game):
+    assert "give more" not in await game.ann.ok("d20 sheet", stats="DEX 16, DEX save +5")
+    assert "give more for DEX" in await game.ann.ok("d20 sheet", stats="DEX 20, proficiency 3, proficient DEX")
+    assert "DEX +8" in await game.ann.ok("d20 sheet", stats="DEX save: none")

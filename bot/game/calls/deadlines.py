@@ -17,7 +17,7 @@ from bot.text import fold
 
 LONGEST = 60 * DAY
 NO_DEADLINE = "none"
-_DAYS_AND_HOURS = re.compile(r"(?i)^(\d+d)(?=\d+h$)")  # Elsewhere, 1d12h could be dice.
+_DAYS_AND_HOURS = re.compile(r"^(\d+d)(?=\d+h$)")  # Elsewhere, 1d12h could be dice.
 _HOW = "A deadline is a length of real time, such as 24h or 3 days."
 
 
@@ -28,7 +28,7 @@ def read(text: str | None) -> int | None:
     if fold(text) == NO_DEADLINE:
         return 0
     try:
-        duration = parse_duration(_DAYS_AND_HOURS.sub(r"\1 ", text))
+        duration = parse_duration(_DAYS_AND_HOURS.sub(r"\1 ", fold(text).removeprefix("in ")))
     except UserError:  # Its hint would suggest rounds and dice.
         raise UserError(_HOW) from None
     if duration.dice or duration.until_encounter_ends or duration.seconds(1) != duration.seconds(2):

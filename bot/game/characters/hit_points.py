@@ -13,7 +13,7 @@ from bot.game.context import TableContext
 from bot.game.effects import changes, healing
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.defences import Defender
-from bot.game.effects.standing import for_any_reader, is_named
+from bot.game.effects.standing import for_any_reader
 from bot.game.notices import HitPointsChanged, HpView, Text
 from bot.game.outbox import Replies
 from bot.game.roster import who
@@ -195,7 +195,7 @@ def fell(ctx: TableContext, whose: str | None) -> Replies:
 
 
 def revive(ctx: TableContext, whose: str) -> Replies:
-    """Raise NPCs, with all their hit points and without the conditions that saves left on the fallen."""
+    """Raise NPCs, with all their hit points and without the effects that saves left on the fallen."""
     ctx.require_gm("revive an NPC")
     picks, ledgers = _npcs(who.pick_openly(ctx, whose, fallen=True).picks), Ledgers(ctx)
     raised = [pick for pick in picks if ledgers[pick.character].is_down(pick.member)]
@@ -204,7 +204,7 @@ def revive(ctx: TableContext, whose: str) -> Replies:
         ledger, present = ledgers[pick.character], effects[pick.bearer]
         if pick in raised or healing.is_dead(ctx, present, GMS_ONLY):
             left = {each.id: each for each in for_any_reader(present, ctx.table.state.clock)}
-            for each in (each for each in left.values() if each.cause and is_named(each.effect)):
+            for each in (each for each in left.values() if each.cause):
                 changes.end(ctx, each, each.known_to, present)
         ledger.clear(pick.member)
         ledger.add(HpEntry(pick.member, "revived", 0, GMS_ONLY), changes.next_order(ctx, present))

@@ -119,7 +119,7 @@ def _only_renews_hidden(ctx: TableContext, wanted: Wanted, picks: list[Pick]) ->
         and not namesake(standing(present[pick.bearer], clock, table_knows), wanted.name)
     ]
     if 0 < len(hiding) < len(players):
-        raise UserError(f"{hiding[0]}'s {wanted.name} is hidden, and the others have none that is. Set “hidden”.")
+        raise UserError(f"{hiding[0]}'s effect of that name is hidden, and the others have none that is. Set “hidden”.")
     return bool(hiding)
 
 

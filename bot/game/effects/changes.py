@@ -15,6 +15,7 @@ from bot.store.records import AppliedEffect
 # Earlier versions are kept for rulings to fall back on, but not without end.
 _VERSIONS_KEPT = 6
 _ENDED_KEPT = 6
+_MARKS_KEPT = 12  # A running tally ends all at once, and its last count is within this many marks.
 _KEPT_FOR_RULINGS = 600  # Seconds on the table's clock, once an effect is over.
 MAX_EARNED = 200
 _ORDER = attrgetter("order")
@@ -143,7 +144,9 @@ def _forget_ended(ctx: TableContext, new: AppliedEffect, present: list[AppliedEf
     clock = ctx.table.state.clock
     ended = [each for each in by_identity(present) if each[0].known_to == new.known_to and is_over(each, clock)]
     ended.sort(key=lambda versions: max(each.order for each in versions))
-    discard(ctx, (each for versions in ended[:-_ENDED_KEPT] for each in versions), present)
+    marks = [versions for versions in ended if any(each.effect.ends_on_healing for each in versions)]
+    others = [versions for versions in ended if versions not in marks]
+    discard(ctx, (each for versions in (*marks[:-_MARKS_KEPT], *others[:-_ENDED_KEPT]) for each in versions), present)
 
 
 def interval(ctx: TableContext, repeat: Repeat) -> int:

@@ -74,7 +74,7 @@ def reveal(ctx: TableContext, roll_set: RollSet, roll: Roll, user_id: int, prese
     # What a reader knows of acts, so one that was replaced or removed unknown to them would start again.
     clock = ctx.table.state.clock
     believed = standing(present, clock, lambda each: each in own or is_known(each.known_to, user_id))
-    true = standing(present, clock)
+    true = standing(present, clock, lambda each: each.order >= roll.order or is_known(each.known_to, user_id))
     over = {identity(each) for each in believed if each in own and each not in true}
     changes.make_known(ctx, (each for each in own if identity(each) not in over), user_id)
 

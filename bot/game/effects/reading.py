@@ -1,6 +1,7 @@
 """Reads the options of /effect add, and says what the effect will count against."""
 
 import re
+from itertools import pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -108,6 +109,8 @@ def what_it_counts_against(ctx: TableContext, effect: Effect) -> str:
     whole = f" Such a save is passed whole, {but}." * effect.immune
     counts = f"It counts against {listing(found)}.{whole}" if (found := [*types, *saves, *named]) else ""
     wards = f"It keeps {listing(states)} from landing. A save that does other harm is still rolled." if states else ""
+    if not keywords(entries(effect.against)).isdisjoint(keywords(("spells", "magic"))):
+        counts += " I can't tell that Hold Person is a spell: put your word in the save's “against” too."
     return f"{counts} {wards}".strip()
 
 
@@ -143,6 +146,8 @@ def _checked_name(wanted: Wanted) -> str:
     insist = f'If it is only a name, put it in quotes: "{wanted.name}".'
     if (found := _NOTATION.search(name)) and not (wanted.bonus or wanted.ongoing):
         raise UserError(f"A name does nothing by itself. Give {found[1]} as “bonus”, or as “ongoing” damage. {insist}")
+    if _holds_damage(name) and not (wanted.bonus or wanted.ongoing or wanted.defence or wanted.immune):
+        raise UserError(f"A name does nothing by itself. Give its damage each round as “ongoing”. {insist}")
     if (found := _DURATION.search(name)) and not wanted.duration:
         raise UserError(f"A name does nothing by itself. Give {found[0]} as “duration”. {insist}")
     if _SAVE_ENDS.search(name):
@@ -150,6 +155,13 @@ def _checked_name(wanted: Wanted) -> str:
     if _DEFENCE.search(name) and type_named_by(name) and not (wanted.defence or wanted.immune or wanted.bonus):
         raise UserError(f"A name does nothing by itself. Give a “defence”, or “immune”. {insist}")
     return wanted.name
+
+
+def _holds_damage(name: str) -> bool:
+    """As `5 fire` and `persistent bleed 3` do."""
+    words = re.findall(r"\w+", fold(name))
+    is_lasting = not {"persistent", "ongoing"}.isdisjoint(words) and any(map(str.isdecimal, words))
+    return is_lasting or any(one.isdecimal() and (known_type(two) or two == "damage") for one, two in pairwise(words))
 
 
 def _check_bonus(ctx: TableContext, bonus: str, picks: list[Pick]) -> None:

@@ -8,13 +8,13 @@ from itertools import islice, pairwise
 from bot.game.context import TableContext
 from bot.game.effects.changes import interval
 from bot.game.effects.defences import Defender
-from bot.game.effects.standing import by_identity, dealing, table_knows
+from bot.game.effects.standing import by_identity, dealing, is_known_to_all, table_knows
 from bot.game.roster.ledger import Ledger
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import KnownTo, is_hidden
 from bot.store import characters, roll_sets
-from bot.store.records import AppliedEffect, Dealt, HpEntry, Roll, RollSet
+from bot.store.records import AppliedEffect, Dealt, HpEntry, Roll, RollSet, Secrecy
 
 MOST_ROUNDS = 100  # In which a ruling deals damage that wasn't dealt at the time.
 _MOST_SEARCHED = 30
@@ -107,10 +107,11 @@ class Recount:
         if own := [pair for pair in alike if (pair[0].cause, pair[0].known_to) == (version.root, version.known_to)]:
             return own[0]
         pick = Pick(self._ledger.character, self._roll.member)
+        has_ticked = any(is_known_to_all(entry, version.known_to) for entry, _ in ticks)
         # Dice that the table never saw mustn't come into the open with another version.
         if usable := [tick for entry, tick in alike if table_knows(entry) or not table_knows(version)]:
             full = usable[0].full
-        elif (alike or may_roll) and (ticks or self._is_certain(version, pick, clock)):
+        elif (alike or may_roll) and (has_ticked or self._is_certain(version, pick, clock)):
             then = [each for each in self._present if each.began <= clock]
             _, taken = self._defender.tick(pick, version, then, clock)
             full = sum(part.amount for part in taken)
@@ -124,19 +125,20 @@ class Recount:
         """Not after a save that would have been asked for, and that might have ended it."""
         due, repeat = version.due_at, version.effect.repeat
         while repeat and due is not None and due <= clock:
-            if (version.effect.key, due) not in self._repeats_made:
+            if (version.effect.key, due, policy.for_repeat(version)) not in self._repeats_made:
                 return False
             due += max(1, interval(self._ctx, repeat))
         return not self._ledger.is_down(pick.member, at=clock)
 
     @cached_property
-    def _repeats_made(self) -> set[tuple[str, int]]:
-        """The key and the time of each. A condition that a ruling has put back no longer knows of its own."""
+    def _repeats_made(self) -> set[tuple[str, int, Secrecy]]:
+        """The key, time and secrecy of each. A condition that a ruling has put back no longer knows of its own."""
         ctx, bearer = self._ctx, self._roll.bearer
         latest = roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(character_id=bearer[0]))
-        rolls = [roll for each in islice(latest, _MOST_SEARCHED) for roll in each.rolls]
+        rolls = [(roll, each.secrecy) for each in islice(latest, _MOST_SEARCHED) for roll in each.rolls]
         ctx.budget.spend(steps=len(rolls) // 2)
-        return {(key, each.clock) for each in rolls if each.result and each.bearer == bearer for key in each.repeats}
+        own = ((roll, secrecy) for roll, secrecy in rolls if roll.result and roll.bearer == bearer)
+        return {(key, roll.clock, secrecy) for roll, secrecy in own for key in roll.repeats}
 
 
 def _by_key(applied: list[AppliedEffect]) -> dict[str, list[AppliedEffect]]:

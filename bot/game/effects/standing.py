@@ -50,9 +50,9 @@ def standing(
     So a hidden version disturbs nothing that others see, and a ruling that takes one back restores the one before.
     """
     latest: dict[Identity, AppliedEffect] = {}
-    for each in sorted(filter(knows, applied), key=_AGE):
+    for each in (versions := sorted(filter(knows, applied), key=_AGE)):
         rival = latest.get(key := identity(each))
-        if not (rival and _outranks(rival.effect, each)) or has_run_out(rival.effect, clock):
+        if not (rival and _stays_behind(each, rival, versions, clock)):
             latest.pop(key, None)  # The order mustn't depend on versions that are over.
             latest[key] = each
     return [
@@ -67,10 +67,18 @@ def is_worse(old: Effect, new: Effect) -> bool:
     return severity(old.name, old.ongoing) > severity(new.name, new.ongoing)
 
 
-def _outranks(old: Effect, new: AppliedEffect) -> bool:
-    """A save can't make a condition milder, though a GM can."""
-    is_inflicted = new.cause and new.effect.name and is_named(new.effect)
-    return bool(old.name and (old.strength > new.effect.strength or (is_inflicted and is_worse(old, new.effect))))
+def _stays_behind(new: AppliedEffect, rival: AppliedEffect, every: list[AppliedEffect], clock: int) -> bool:
+    """Whether a version leaves the one before it in force. A save can't make a condition milder, though a GM can."""
+    old, is_inflicted = rival.effect, new.cause and new.effect.name and is_named(new.effect)
+    is_stronger = old.strength > new.effect.strength or (is_inflicted and is_worse(old, new.effect))
+    if is_stronger and old.name and not has_run_out(old, clock):
+        return True
+    if not is_inflicted or is_known_to_all(rival, new.known_to):
+        return False
+    # If it stays behind for those who saw it land, it does for all. Were it to act, they would learn of the rival.
+    earlier = (each for each in every if identity(each) == identity(new) and _AGE(each) < _AGE(new))
+    theirs = standing(earlier, clock, lambda each: is_known_to_all(each, new.known_to))
+    return any(is_worse(each.effect, new.effect) for each in theirs)
 
 
 def is_over(versions: list[AppliedEffect], clock: int) -> bool:
@@ -144,7 +152,7 @@ def table_knows(applied: AppliedEffect | HpEntry) -> bool:
     return not is_hidden(applied.known_to)
 
 
-def is_known_to_all(applied: AppliedEffect, readers: KnownTo) -> bool:
+def is_known_to_all(applied: AppliedEffect | HpEntry, readers: KnownTo) -> bool:
     return all(is_known(applied.known_to, user_id) for user_id in readers)
 
 

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from bot.game.effects.inheritance import has_newer_save
 from bot.game.effects.standing import (
     as_known,
-    is_known_to_all,
     is_named,
     is_worse,
     most_widely_known,
@@ -48,27 +47,28 @@ def inflict(
             landed.append(condition.name)
             continue
         old = nearest_namesake(earlier, roll.clock, condition.name, roll.owner_id, author_knows)
+        # This save may be revealed some day, so what it says and does rests only on what the table knows.
+        seen = old.effect if old and table_knows(old) else None
         if old and old.by_gm and not roll_set.by_gm:  # A player's own save can't weaken what a GM inflicted.
-            if is_known_to_all(old, policy.who_saw(roll_set, roll)):
-                notes.append(f"Already {old.effect.name}.")
+            if seen:
+                notes.append(f"Already {seen.name}.")
                 continue
             old = None
-        all_know = old is not None and is_known_to_all(old, policy.who_saw(roll_set, roll))
-        is_milder = old is not None and all_know and is_worse(old.effect, _effect(condition, "", None))
-        if old and all_know and not is_milder and _cuts_short(condition, old.effect, roll.clock):
+        is_milder = seen is not None and is_worse(seen, _effect(condition, "", None))
+        if seen and not is_milder and _cuts_short(condition, seen, roll.clock):
             if not condition.typed:  # Nobody asked for the ruleset's usual duration.
-                notes.append(f"Already {old.effect.name}, for longer.")
+                notes.append(f"Already {seen.name}, for longer.")
                 continue
-            notes.append(f"This cuts short the {old.effect.name} from before.")
-        stays_apart = old is not None and _would_erase(condition, old)
+            notes.append(f"This cuts short the {seen.name} from before.")
+        stays_apart = old is not None and not seen and _would_erase(condition, old, roll.clock)
         old = None if stays_apart else old
         fresh = new_key(condition.name, None if roll_set.by_gm and not stays_apart else roll_set.cause(roll))
         own = (each.key for each in roll.earned if is_named(each) and each.name == condition.name)
         effect = with_gaps_noted(_effect(condition, old.effect.key if old else next(own, fresh), repeat))
         # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
-        effects.append(renewed(old.effect, effect) if old and table_knows(old) else effect)
-        if old and is_milder:  # It lands behind the worse one, which may run out first, or be overruled.
-            notes.append(f"Already {old.effect.name}, which is worse.")
+        effects.append(renewed(seen, effect) if seen else effect)
+        if seen and is_milder:  # It lands behind the worse one, which may run out first, or be overruled.
+            notes.append(f"Already {seen.name}, which is worse.")
             continue
         notes += _kept(effect, effects[-1], "It" if len(conditions) == 1 else effect.name)
         landed += [condition.name] if condition.typed else []
@@ -124,10 +124,11 @@ def _cuts_short(new: Condition, old: Effect, clock: int) -> bool:
     return new.seconds is not None and (old.ends_at is None or clock + new.seconds < old.ends_at)
 
 
-def _would_erase(new: Condition, old: AppliedEffect) -> bool:
-    """Whether a bare condition would take the place of a hidden one that a GM gave some force by hand."""
-    has_force = bool(old.effect.ongoing or old.effect.bonus)
-    return has_force and not (old.cause or table_knows(old) or new.ongoing or new.bonus)
+def _would_erase(new: Condition, hidden: AppliedEffect, clock: int) -> bool:
+    """Whether a bare condition would replace one that a GM gave some force by hand, or a default a longer one."""
+    if not new.typed and _cuts_short(new, hidden.effect, clock):
+        return True
+    return bool(hidden.effect.ongoing or hidden.effect.bonus) and not (hidden.cause or new.ongoing or new.bonus)
 
 
 def _effect(condition: Condition, key: str, repeat: Repeat | None) -> Effect:

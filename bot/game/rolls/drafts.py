@@ -268,7 +268,7 @@ def _split_into_parts(
         who_text.check_size(len(split))
     if not split:
         raise refusals[0]
-    remarks += [str(refusal) for refusal in refusals[:3]]
+    remarks += list(dict.fromkeys(map(str, refusals)))[:3]
     return split
 
 

@@ -130,11 +130,11 @@ class Revision:
         for destination, after in self._views(self._view_after).items():
             before = self._before[destination]
             if destination.kind in (Kind.CHANNEL, Kind.PLAYER) and before and after:
-                was = {roll.reference: _outcome(roll) for roll in before.rolls}
+                was = {roll.reference: _outcome(before, roll) for roll in before.rolls}
                 news = [
-                    f"{with_part(now_called(self._ctx, r.character_id, r.name), r.part)} now {_outcome(r)}"
+                    f"{with_part(now_called(self._ctx, r.character_id, r.name), r.part)} now {_outcome(after, r)}"
                     for r in after.rolls
-                    if was.get(r.reference, _outcome(r)) != _outcome(r)
+                    if was.get(r.reference, _outcome(after, r)) != _outcome(after, r)
                 ]
                 if news:
                     text = f"⚖️ The GM has ruled: {listing(news, most=4)}{' in the repeat save' * after.is_repeat}."
@@ -181,10 +181,11 @@ def _private_destinations(ctx: TableContext, roll_set: RollSet, rolled: Sequence
     return found
 
 
-def _outcome(roll: RollView) -> str:
+def _outcome(seen: View, roll: RollView) -> str:
     result = roll.result
     if roll.voided_unrolled or not result or not result.grade:
         return "Void" if roll.voided_unrolled else "to roll" if roll.waiting else "out"
     name = str(result.total) if result.grade.success is None and result.total is not None else result.grade.name
-    more = ", ".join(filter(None, (result.headline, "" if result.damage is None else f"{result.damage} damage")))
+    damage = "" if result.damage is None else f"{'deals ' * seen.deals_damage}{result.damage} damage"
+    more = ", ".join(filter(None, (result.headline, damage)))
     return f"{name} ({more})" if more else name

@@ -14,6 +14,7 @@ from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rollers import caught_up
 from bot.game.secrecy import policy
+from bot.game.secrecy.knowledge import is_hidden
 from bot.rules.effects import Repeat
 from bot.store import roll_sets
 from bot.store.records import AppliedEffect, Roll, RollSet
@@ -50,8 +51,10 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
     if later is None:
         return TOO_MANY
     overturned = []
+    seen = {key: save for key, save in saves.items() if not is_hidden(policy.who_saw(first, rolls[key[0]]))}
     for repeat in later:
-        if asked := [(roll, own) for roll in repeat.rolls if (own := _asked_by(repeat, roll, saves))]:
+        reaching = seen if policy.is_posted(repeat.secrecy) else saves  # A hidden save asks for no posted repeat.
+        if asked := [(roll, own) for roll in repeat.rolls if (own := _asked_by(repeat, roll, reaching))]:
             overturned += [repeat.code] if _correct(ctx, repeat, asked, current) else []
     aftermath = Aftermath(ctx, first)  # The repeats have changed what the first one read.
     for roll in ruled if later else ():
@@ -169,7 +172,7 @@ def _asked_by(repeat: RollSet, roll: Roll, saves: Saves) -> Repeat | None:
     for each in versions:
         if save := saves.get((_begun_by(each), each.effect.key)):
             return save
-        if "repeat" in each.effect.left_out:  # It has landed again since, and kept the save that it had.
+        if each.effect.repeat and "repeat" in each.effect.left_out:  # It has landed again since, and kept its save.
             kept = (save for (_, key), save in saves.items() if key == each.effect.key)
             return next((s for s in kept if s.is_asked_by(repeat.ruleset, repeat.roll_type, repeat.options)), None)
     return None

@@ -25,6 +25,7 @@ def carry_over(ctx: TableContext, revision: Revision, roll_set: RollSet, ruled: 
         for cause in list(dict.fromkeys(each.cause for each in later if each.cause))[:_MOST_RECOUNTED]:
             _judge_again(ctx, cause)
         present = Aftermath(ctx, roll_set).effects_on(roll)
+        later += _healed_since(roll_set.cause(roll), present)
         marks = [each for each in listing.known(ctx, present) if each.effect.ends_on_healing]
         if policy.table_sees_outcome(roll_set.secrecy) and any(map(table_knows, later)):
             for_table.append(_tally(ctx, roll, list(filter(table_knows, marks))))
@@ -40,6 +41,11 @@ def _since(roll: Roll, present: list[AppliedEffect]) -> list[AppliedEffect]:
     keys = {each.effect.key for each in present if each.effect.ends_on_healing}
     later = (each for each in present if each.effect.key in keys and each.order > roll.order)
     return sorted((each for each in later if each.root or each.effect.ends_on_healing), key=lambda each: each.order)
+
+
+def _healed_since(cause: str, present: list[AppliedEffect]) -> list[AppliedEffect]:
+    """The endings of a roll's own mark."""
+    return [each for each in present if each.effect.key == cause and not each.effect.name]
 
 
 def _judge_again(ctx: TableContext, cause: str) -> None:
@@ -65,4 +71,6 @@ def _judge_again(ctx: TableContext, cause: str) -> None:
 
 def _tally(ctx: TableContext, roll: Roll, marks: list[AppliedEffect]) -> str:
     now = f"{marks[0].effect.name}: {marks[0].effect.note}" if marks else "clear."
-    return f"With the saves since, {names.now_called(ctx, roll.character_id, roll.full_name)}'s count is now {now}"
+    return (
+        f"With all that has come since, {names.now_called(ctx, roll.character_id, roll.full_name)}'s count is now {now}"
+    )

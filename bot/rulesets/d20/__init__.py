@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from bot.errors import MissingStatsError
 from bot.rules.abilities import ABILITIES
 from bot.rules.damage import DamageRules
@@ -10,19 +12,27 @@ from bot.rules.ruleset import ROUND_SECONDS, SAVE, SIMPLE_HOUSE, Ruleset, Sectio
 from bot.rules.sheets.layout import Layout, Stat, Stats
 from bot.rulesets.d20 import dying
 from bot.rulesets.d20.saves import KINDS, D20Save, ability_terms
-from bot.rulesets.d20.sheet import PROFICIENCY, PROFICIENT, SHEET
-from bot.text import signed
+from bot.rulesets.d20.sheet import PROFICIENCY, PROFICIENT, SHEET, save_entry
+from bot.text import listing, signed
 
 
 def _saves(roller: Roller) -> list[Section]:
-    saves = []
+    saves, outgrown = [], []
     for ability in ABILITIES:
+        name, unlisted = ability[:3].upper(), {k: v for k, v in roller.stats.items() if k != save_entry(ability)}
         with suppress(MissingStatsError):
-            total = sum(term.amount for term in ability_terms(roller, ability) if isinstance(term.amount, int))
-            saves.append(f"{ability[:3].upper()} {signed(total)}")
+            total = _total(roller, ability)
+            saves.append(f"{name} {signed(total)}")
+            outgrown += [name] * (_total(replace(roller, stats=unlisted), ability) > total)
+    if outgrown:
+        saves.append(f"but the scores give more for {listing(outgrown)}: to use those, set {outgrown[0]} save: none")
     if PROFICIENT in roller.stats and PROFICIENCY not in roller.stats:
         saves.append("proficient saves need a bonus, such as proficiency 2")
     return [Section("Saves", ", ".join(saves))] if saves else []
+
+
+def _total(roller: Roller, ability: str) -> int:
+    return sum(term.amount for term in ability_terms(roller, ability) if isinstance(term.amount, int))
 
 
 def _reference(house: Stats) -> list[Section]:

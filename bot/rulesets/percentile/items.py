@@ -93,7 +93,7 @@ class ItemSave(RollType, frozen=True, kw_only=True):
         gear = [self._loose_item()] if self.material else roller.intact_gear()
         if parts := list(_parts_of(gear)):
             return parts
-        advice = "Give “material”, or add gear with /percentile gear."
+        advice = "Add gear with /percentile gear, or give /percentile item a “material”."
         nothing = "has nothing left" if len(gear) < len(roller.gear) else "carries nothing"
         raise UserError(" ".join([f"{roller.name} {nothing} with a material.", *self.left_out(roller), advice]))
 

@@ -186,11 +186,8 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         return Consequences(stands, effects=earned)
 
     def _spell_scope(self) -> str | None:
-        return (
-            f"spell {fold(spell).replace('-', ' ').rstrip('!.').removesuffix(' spell')}"
-            if (spell := self.danger())
-            else None
-        )
+        spell = fold(self.danger() or "").replace("-", " ").rstrip("!.")
+        return f"spell {spell.removeprefix('the ').removesuffix(' spell')}" if spell else None
 
     def _mode(self) -> str:
         halves = self.damage and self.kind != "disbelieve"
