@@ -67,6 +67,7 @@ class Effect(Struct, frozen=True, array_like=True):
     ends_at: int | None = None
     ends_with: int | None = None  # The encounter from whose end `ends_at` was counted, if it was.
     left_out: tuple[str, ...] = ()  # The fields that it takes from an effect of its name that it replaces.
+    spares_before: int = 0  # Hidden namesakes from before this order stay in force, for those who know of them.
 
     def state_as(self, kind: type[S]) -> S | None:
         """The ruleset's own facts, if they are of this kind."""

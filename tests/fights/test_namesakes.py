@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fights.steps import effects, roll, rule, save, totals
+from tests.fights.steps import answer_next_round, effects, roll, rule, save, totals
 
 
 async def test_the_worse_degree_of_a_condition_stands_and_its_penalty_follows(fight):
@@ -153,3 +153,15 @@ async def test_a_secret_dose_adds_nothing_to_the_damage_that_a_ruling_shows(figh
 @pytest.mark.parametrize("name", ["3 persistent fire", "persistent bleed 3", "5 fire", "ongoing 5"])
 async def test_damage_in_an_effects_name_is_refused(fight, name):
     assert "“ongoing”" in await fight.gm.refused("effect add", who="Tor", name=name)
+
+
+async def test_a_save_that_ends_a_bare_condition_leaves_a_hidden_poison_at_work(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Poisoned", ongoing="3 poison", hidden=True)
+    for _ in range(2):
+        await save(fight, "Tor", 2, inflicts="Poisoned, save ends")
+    await answer_next_round(fight, 20)
+    await fight.gm.ok("time round")
+    assert (await effects(fight.bob), (await totals(fight.gm))["Tor"]) == ([], 24)
+    await save(fight, "Tor", 2, inflicts="Poisoned")
+    await fight.gm.ok("effect remove", who="Tor", name="Poisoned")
+    assert await effects(fight.gm) == []

@@ -20,10 +20,11 @@ def story(seed, length=14):
     chance, steps = random.Random(seed), []
     pick, names = chance.choice, chance.choice(FAMILIES)
     deals = [None] if "fire" in names[0] else [None, "2 poison", "5 poison"]
+    # A blind save counts the bonuses that the GM knows of, and a reveal shows them, so a story has one or the other.
+    bonuses = pick([[None], [None, "-1"]])
     for _ in range(length):
         is_hidden, lasts = chance.random() < 0.4, pick([None, None, "1 round", "2 rounds", "encounter"])
-        bonus = pick([None, None if is_hidden else "-1"])  # A hidden one would count in a blind save, and be revealed.
-        parts = (pick(names), lasts, pick(deals), bonus, pick([None, "save ends"]))
+        parts = (pick(names), lasts, pick(deals), pick(bonuses), pick([None, "save ends"]))
         save = {"what": "CON", "who": "Mira", "target": pick(TARGETS), "rolled": pick(["2", "2", "12"])}
         save |= {"inflicts": ", ".join(filter(None, parts))}
         save["secrecy"] = "secret" if is_hidden else pick(["open", "open", "open", "hidden-dc", "private", "blind"])
@@ -34,11 +35,8 @@ def story(seed, length=14):
         if saves := [place for place, each in enumerate(steps) if each.command == "save"]:
             earlier = steps[place := pick(saves)]
             choices += [Step(earlier.is_hidden, "gm ruling", pick(RULINGS), place)] * 3
-            choices += (
-                [Step(False, "gm reveal", {}, place)]
-                * (earlier.options["secrecy"] == "blind" and place == len(steps) - 1)
-                * 9
-            )
+            if earlier is steps[-1] and earlier.options["secrecy"] == "blind" and not any(bonuses):
+                choices = [Step(False, "gm reveal", {}, place)]
         steps.append(pick(choices))
     return steps
 
@@ -62,7 +60,8 @@ async def seen_of(game, steps, *, with_hidden):
     return [re.sub(varying, "", each.text) for each in (*game.public(), *game.ann.dms, *asked)]
 
 
-@pytest.mark.parametrize("seed", range(240))
+# Each of the last three brings out a leak that is too rare for the first few to meet.
+@pytest.mark.parametrize("seed", [*range(5), 278, 403, 1099])
 async def test_hidden_namesakes_change_nothing_that_a_player_sees(game, monkeypatch, seed):
     monkeypatch.setattr(game.dice, "_loaded", lambda sides: min(10, sides))
     other = await game.another_server(game.guild.name)

@@ -168,9 +168,10 @@ def _merged(ctx: TableContext, pick: Pick, new: AppliedEffect, present: list[App
         hidden = nearest_namesake(present, clock, effect.name, owner_id, lambda each: asker_knows(ctx, each.known_to))
         if hidden and hidden.by_gm and not ctx.is_gm:
             raise _only_a_gms(pick, hidden.effect)
-        own_key = new_key(effect.name, None if ctx.is_gm and not hidden else new.order)
-        key = hidden.effect.key if hidden and changes_saves(effect) else own_key
-        return replace(new, effect=replace(effect, key=key))
+        spares_before = new.order if is_visible and not changes_saves(effect) else 0
+        is_shared = ctx.is_gm or not spares_before
+        key = hidden.effect.key if hidden and is_shared else new_key(effect.name, None if ctx.is_gm else new.order)
+        return replace(new, effect=replace(effect, key=key, spares_before=spares_before))
     keeps_its_degree = degree_of(old.effect.name) and not degree_of(effect.name)
     name = old.effect.name if keeps_its_degree or fold(old.effect.name) == fold(effect.name) else effect.name
     if not effect.against and (bool(effect.bonus), bool(effect.defence)) == (

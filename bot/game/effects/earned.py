@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import identity, is_named, standing
+from bot.game.effects.standing import identity, is_named, standing, table_knows
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import KnownTo, is_known
 from bot.rules.effects import Effect
@@ -87,11 +87,14 @@ def _order(roll: Roll, effect: Effect, continued: AppliedEffect | None, present:
     """Where an effect goes among its versions: at its roll's place, unless it is the ending of the one continued."""
     if effect.name or not continued or effect.key != continued.effect.key or not is_named(effect):
         return roll.order
-    later = [each for each in present if identity(each) == identity(continued) and each.order > continued.order]
-    # A hidden version with a save of its own isn't ended by this one. Nor is what has replaced one that shared it.
-    hidden = (e.effect for e in later if e.order < roll.order and e.known_to != continued.known_to)
-    has_its_own = any(each.repeat not in (None, continued.effect.repeat) for each in hidden)
-    return continued.order if has_its_own or effect.key not in roll.repeats else roll.order
+    if effect.key not in roll.repeats:  # It shared the save, and what has replaced it since isn't ended.
+        return continued.order
+    since = [e for e in present if identity(e) == identity(continued) and continued.order < e.order < roll.order]
+    last = max((each.order for each in since if each.known_to == continued.known_to), default=continued.order)
+    # The end of a hidden version spares a later visible one, and any end spares a hidden one with a save of its own.
+    others = (each for each in since if each.order > last)
+    spares = any(table_knows(each) or each.effect.repeat not in (None, continued.effect.repeat) for each in others)
+    return last if spares else roll.order
 
 
 def _origin(roll_set: RollSet, roll: Roll, effect: Effect, present: list[AppliedEffect]) -> Secrecy | None:

@@ -71,7 +71,8 @@ def _stays_behind(new: AppliedEffect, rival: AppliedEffect, every: list[AppliedE
     """Whether a version leaves the one before it in force. A save can't make a condition milder, though a GM can."""
     old, is_inflicted = rival.effect, new.cause and new.effect.name and is_named(new.effect)
     is_stronger = old.strength > new.effect.strength or (is_inflicted and is_worse(old, new.effect))
-    if is_stronger and old.name and not has_run_out(old, clock):
+    is_spared = rival.order < new.effect.spares_before and not table_knows(rival)
+    if (is_stronger or is_spared) and old.name and not has_run_out(old, clock):
         return True
     if not is_inflicted or is_known_to_all(rival, new.known_to):
         return False
@@ -100,6 +101,7 @@ def without_superseded(applied: Iterable[AppliedEffect], clock: int) -> tuple[Ap
                 as_known(each),
                 each.effect.tells_margin and each.origin,
                 each.effect.strength,
+                each.effect.spares_before,
                 each.cause and each.effect.name and severity(each.effect.name, each.effect.ongoing),
                 has_run_out(each.effect, clock),
             ] = each.id
@@ -209,7 +211,8 @@ def with_gaps_noted(given: Effect) -> Effect:
 
 def renewed(old: Effect, new: Effect) -> Effect:
     """A new effect in place of one of its name."""
-    return replace(new, key=old.key, **inherited(old, new))
+    spares_before = 0 if changes_saves(new) else old.spares_before
+    return replace(new, key=old.key, spares_before=spares_before, **inherited(old, new))
 
 
 def inherited(old: Effect, new: Effect) -> dict[str, Any]:

@@ -60,11 +60,11 @@ def inflict(
                 notes.append(f"Already {seen.name}, for longer.")
                 continue
             notes.append(f"This cuts short the {seen.name} from before.")
-        stays_apart = old is not None and not seen and _would_erase(condition, old, roll.clock)
-        old = None if stays_apart else old
-        fresh = new_key(condition.name, None if roll_set.by_gm and not stays_apart else roll_set.cause(roll))
+        fresh = new_key(condition.name, None if roll_set.by_gm else roll_set.cause(roll))
         own = (each.key for each in roll.earned if is_named(each) and each.name == condition.name)
         effect = with_gaps_noted(_effect(condition, old.effect.key if old else next(own, fresh), repeat))
+        if old and not seen and _would_erase(condition, old, roll.clock):
+            effect = replace(effect, spares_before=roll.order)
         # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
         effects.append(renewed(seen, effect) if seen else effect)
         if seen and is_milder:  # It lands behind the worse one, which may run out first, or be overruled.
@@ -104,7 +104,7 @@ def end(
     if {as_known(each) for each in present if each.effect.name}.isdisjoint(map(as_known, conditions)):
         note, headline = f"No longer {listing(names, 'or')} anyway.", ""
     result = replace(result, notes=(note, *notes, *result.notes), headline=headline)
-    return result, [each.ending() for each in at_stake if ends]
+    return result, [replace(each.ending(), spares_before=each.spares_before) for each in at_stake if ends]
 
 
 def replaced_since(roll: Roll, conditions: list[AppliedEffect], present: list[AppliedEffect]) -> list[AppliedEffect]:

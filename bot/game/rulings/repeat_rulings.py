@@ -41,7 +41,7 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll], before: Sav
         roll = rolls[cause]
         versions = (each for each in aftermath.effects_on(roll) if each.effect.key == key and each.order < roll.order)
         # Those who saw the save also see its repeats change, so a version that they don't know of can't sway that.
-        earlier = [each for each in versions if is_known_to_all(each, policy.who_saw(first, roll))]
+        earlier = [each for each in versions if each.effect.name and is_known_to_all(each, policy.who_saw(first, roll))]
         if not earlier and (amended := _as_amended(save, first, roll, key)) != save:
             moot[cause, key] = amended
         elif same := _same_save_among(earlier, save, first):
