@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# Each test loads the cogs anew, which would mean compiling them anew too.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo run test installs docs bench
 
@@ -11,13 +13,13 @@ demo: .venv/demo-installed
 run: .venv/run-installed
 	$(BIN)/saving-grace run $(if $(wildcard config.toml),--config config.toml) $(ARGS)
 
-# Tests spend half their time waiting for simcord to settle, so even two cores keep four processes busy.
+# Tests spend half their time waiting for simcord to settle, so even two cores keep six processes busy.
 test: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --quiet --numprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest --quiet --numprocesses 6 --dist worksteal $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

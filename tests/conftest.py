@@ -16,6 +16,11 @@ settings.load_profile("seeded")
 gc.set_threshold(50_000, 10, 10)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, or the other processes would end up waiting for it."""
+    items.sort(key=lambda item: item.path.name != "test_random_games.py")
+
+
 @pytest.fixture(autouse=True)
 def _steady_surroundings(monkeypatch):
     monkeypatch.delenv("DISCORD_TOKEN", raising=False)
