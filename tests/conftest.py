@@ -21,6 +21,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.name != "test_random_games.py")
 
 
+def pytest_sessionfinish():
+    """Sweeping up after hundreds of bots takes longer than a process is given to exit."""
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def _steady_surroundings(monkeypatch):
     monkeypatch.delenv("DISCORD_TOKEN", raising=False)

@@ -33,6 +33,7 @@ class HpView(Struct, frozen=True, omit_defaults=True):
     maximum: int | None = None
     down: bool = False
     taken: tuple[Taken, ...] = ()
+    dead: bool = False
 
 
 class Tick(Struct, frozen=True):

@@ -54,6 +54,10 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Sentences for whoever asked, about options that are allowed but make no difference here."""
         return []
 
+    def circumstances(self) -> list[str]:
+        """What a call tells its savers before they roll, besides its target, bonus, damage and conditions."""
+        return []
+
     def doubt(self, rollers: Sequence[Roller]) -> "Doubt | None":
         """What to ask the GM before these roll, if an option that was left out would change a result."""
         return None

@@ -172,4 +172,6 @@ def _summary(done: transfer.Imported) -> str:
     lines += [f"And {len(done.refused) - 4} more were left out."] if len(done.refused) > 4 else []
     if party := listing([clip(name, 20) for name in done.to_give], most=4):
         lines.append(f"Now in the party: {party}. /character give hands a character to its player.")
+    if done.some_are_benched:
+        lines.append("Saves are for your active character. /character use picks another.")
     return "\n".join(lines)

@@ -228,3 +228,9 @@ async def test_none_drops_a_presets_deadline(game):
     for deadline, is_shown in (({}, True), ({"deadline": "none"}, False)):
         await game.gm.ok("call", what="Trap", **deadline)
         assert ("<t:" in game.card) is is_shown
+
+
+async def test_a_plain_rolls_preset_takes_no_target(game):
+    await game.ann.ok("roll", dice="d20+5")
+    await game.ann.ok("preset add", name="Hit")
+    assert "no target" in await game.ann.refused("save", what="Hit", target=15)

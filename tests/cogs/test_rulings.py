@@ -345,3 +345,11 @@ async def test_an_amended_save_number_is_the_same_for_those_who_roll_later(game)
     await game.gm.ok("gm ruling", save=call.id, action="amend", target=60)
     await game.bob.press(call, "Roll")
     assert [(row["target"], row["success"]) for row in await game.gm.export()] == [(60, True)] * 2
+
+
+async def test_a_lone_savers_card_says_that_it_was_amended_before_the_roll(game):
+    await game.gm.ok("percentile call", chance=30, who="Mira")
+    call = game.card
+    await game.gm.ok("gm ruling", save=call.id, action="amend", target=40)
+    await game.ann.press(call, "Roll")
+    assert "amended by the GM to 40" in call

@@ -129,3 +129,9 @@ async def test_the_table_hears_that_healing_has_cleared_a_death_that_a_ruling_gi
     await fight.gm.ok("hp heal", who="Tor", amount="6")
     await fight.gm.ok("gm ruling", save=last.id, action="amend", bonus="-6")
     assert "count is now clear" in fight.public()[-1]
+
+
+async def test_the_list_of_hit_points_marks_the_dead_that_its_reader_knows_of(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Dead", hidden=True)
+    assert "30/30 · 💀 dead" in await fight.gm.ok("hp list")
+    assert "dead" not in await fight.bob.ok("hp list")

@@ -165,3 +165,20 @@ async def test_a_save_that_ends_a_bare_condition_leaves_a_hidden_poison_at_work(
     await save(fight, "Tor", 2, inflicts="Poisoned")
     await fight.gm.ok("effect remove", who="Tor", name="Poisoned")
     assert await effects(fight.gm) == []
+
+
+async def test_a_lasting_degree_comes_back_after_a_short_and_worse_one(fight):
+    for inflicts in ("Drained 1, -1", "Drained 2, 1 round"):
+        card = await save(fight, "Tor", 2, inflicts=inflicts)
+    assert "cuts short" not in card
+    await fight.gm.ok("time round")
+    assert await effects(fight.bob) == ["Drained 1 · −1"]
+
+
+async def test_a_mechanics_usual_duration_does_not_cut_short_one_that_a_save_ends(fight):
+    options = {"who": "Tor", "mechanic": "Poisoned", "dc": 30, "rolled": "2"}
+    await fight.bob.ok("codex sheet", stats="CON 10")
+    await fight.gm.ok("codex save", inflicts="Poisoned, save ends", **options)
+    await fight.gm.ok("codex save", **options)
+    await fight.gm.ok("time end-encounter")
+    assert await effects(fight.bob) == ["Poisoned · save ends"]

@@ -124,3 +124,16 @@ async def test_a_revived_npc_is_free_of_its_horror(game):
     await game.gm.ok("npc down", who="Orc")
     await game.gm.ok("npc revive", who="Orc")
     assert "Orc" not in await game.gm.ok("effect list")
+
+
+async def test_a_waiting_call_shows_what_the_gm_has_set(game):
+    await mages(game)
+    await game.gm.ok("skill call", kind="movement", difficulty=13, cover=50, school="elemental", edge=True)
+    assert "School: elemental · Cover 50% · At the edge" in game.card
+
+
+async def test_a_card_says_when_a_milder_reaction_ends_a_stun(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Mummy", difficulty=14, threatening=True, who="Mira", rolled="5 5")
+    await game.gm.ok("skill horror", scene="Mummy", who="Mira", rolled="8 8")
+    assert "takes the place of Stunned" in game.card

@@ -301,3 +301,9 @@ def test_a_cell_of_saves_may_join_them_in_any_way(joint):
 def test_what_a_cell_of_saves_has_besides_is_quoted():
     assert "Chr" in " ".join(read('Name,DEX,CHA,Prof,Saving Throws\nElan,14,18,3,"Dex, Chr"').left_out)
     assert pasted("Saves: Dex +5 & Wis +3").changes == {"Dexterity save": 5, "Wisdom save": 3}
+
+
+@pytest.mark.parametrize("rest", ["", ", AC 15"])
+@pytest.mark.parametrize("entry", ["DEX 16 save +5", "DEX 16 (+3) save +5", "Dex: 16 (save +5)"])
+def test_a_save_may_follow_its_score(entry, rest):
+    assert pasted(f"{entry}, CON 14{rest}").changes == {"Dexterity": 16, "Dexterity save": 5, "Constitution": 14}

@@ -60,6 +60,6 @@ def meet(db: Db, world: World, roll_set_id: int, *, rolling: bool = True) -> set
     revision.store(rolled)
     caller, stuck = publishing.calling_gm(ctx, roll_set), [roll for roll in roll_set.rolls if roll.waiting]
     text = "The deadline has passed" + (f", so I rolled for {answers.names_of(rolled)}." if rolled else ".")
-    text += f" I couldn't roll for {answers.names_of(stuck)}; pressing Roll says why." if stuck else ""
+    text += f" I couldn't roll for {answers.names_of(stuck)}; Roll, or a GM's Roll the rest, says why." if stuck else ""
     revision.notify_table(Text(text, (caller,) if caller else ()))
     return {owed.destination.recipient for owed in ctx.owed}

@@ -17,6 +17,7 @@ from bot.game.tables import settings
 from bot.options import fields_of
 from bot.rules.notation.damage import with_usual_type
 from bot.rules.notation.damage_types import type_named_by
+from bot.rules.plain import PLAIN
 from bot.rules.roll_type import RollType
 from bot.rules.ruleset import SAVE, Ruleset
 from bot.rules.sheets.layout import Stats
@@ -129,6 +130,8 @@ def _request_from(ctx: TableContext, short: Short, preset: Preset | None) -> Req
             request, options = replace(request, amended_target=None), {option: short.target}
         elif short.target is not None and spells.is_casting(request.ruleset, request.roll_type):
             raise UserError("A casting's level sets its own target and its save's. Leave out “target”.")
+        elif short.target is not None and request.ruleset is PLAIN:
+            raise UserError(f"{preset.name} is a plain roll, which has no target. Use /preset use.")
         elif short.target is not None:
             request = replace(request, amended_target=short.target)
     else:

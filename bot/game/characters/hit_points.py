@@ -143,7 +143,12 @@ def listed(ctx: TableContext, whose: str | None) -> list[HpView]:
         raise UserError(f"That is past the limit of {MOST_LISTED:,} in a list. Name some in “who”.")
     ledgers = Ledgers(ctx)
     views = [view(ledgers[pick.character], pick, ctx.user_id, as_gm=ctx.is_gm) for pick in picks]
-    return [each for each in views if each.maximum or each.down]
+    present, reader = EffectsByBearer(ctx), GMS_ONLY if ctx.is_gm else (ctx.user_id,)
+    return [
+        replace(each, dead=not pick.character.is_npc and healing.is_dead(ctx, present[pick.bearer], reader))
+        for pick, each in zip(picks, views, strict=True)
+        if each.maximum or each.down
+    ]
 
 
 def view(ledger: Ledger, pick: Pick, user_id: int | None, *, as_gm: bool, taken: tuple[Taken, ...] = ()) -> HpView:

@@ -26,6 +26,7 @@ class Imported(Struct, frozen=True):
     unchanged: list[str] = []
     refused: list[str] = []
     to_give: list[str] = []  # New characters that a GM holds, and that have joined the party.
+    some_are_benched: bool = False
 
 
 class Forecast(Struct, frozen=True):
@@ -102,7 +103,8 @@ def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None, forese
     is_own = not names.active(ctx) and (not ctx.is_gm or len(incoming) == 1)
     for character in (seated := new_players if is_party else new_players[: int(is_own)]):
         lifecycle.seat(ctx, character, also=True)
-    return replace(done, to_give=[each.name for each in seated if ctx.is_gm])
+    is_benched = not ctx.is_gm and len(seated) < len(new_players)
+    return replace(done, to_give=[each.name for each in seated if ctx.is_gm], some_are_benched=is_benched)
 
 
 def _as_new(incoming: Incoming) -> Incoming:

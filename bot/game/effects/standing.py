@@ -74,6 +74,8 @@ def _stays_behind(new: AppliedEffect, rival: AppliedEffect, every: list[AppliedE
     is_spared = rival.order < new.effect.spares_before and not table_knows(rival)
     if (is_stronger or is_spared) and old.name and not has_run_out(old, clock):
         return True
+    if is_inflicted and old.name and has_run_out(new.effect, clock) and is_worse(new.effect, old):
+        return True  # A milder one that lasts longer comes back.
     if not is_inflicted or is_known_to_all(rival, new.known_to):
         return False
     # If it stays behind for those who saw it land, it does for all. Were it to act, they would learn of the rival.

@@ -54,8 +54,9 @@ def inflict(
                 notes.append(f"Already {seen.name}.")
                 continue
             old = None
-        is_milder = seen is not None and is_worse(seen, _effect(condition, "", None))
-        if seen and not is_milder and _cuts_short(condition, seen, roll.clock):
+        bare = _effect(condition, "", None)
+        is_milder = seen is not None and is_worse(seen, bare)
+        if seen and not (is_milder or is_worse(bare, seen)) and _cuts_short(condition, seen, roll.clock):
             if not condition.typed:  # Nobody asked for the ruleset's usual duration.
                 notes.append(f"Already {seen.name}, for longer.")
                 continue
@@ -120,7 +121,7 @@ def replaced_since(roll: Roll, conditions: list[AppliedEffect], present: list[Ap
 
 def _cuts_short(new: Condition, old: Effect, clock: int) -> bool:
     if new.until_encounter_ends:
-        return old.after_encounter is None and not old.repeat and (old.ends_at or clock + HOUR) >= clock + HOUR
+        return old.after_encounter is None and (old.ends_at or clock + HOUR) >= clock + HOUR
     return new.seconds is not None and (old.ends_at is None or clock + new.seconds < old.ends_at)
 
 

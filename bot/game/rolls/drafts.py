@@ -115,6 +115,7 @@ def new_set(
         is_repeat=request.repeat_of is not None,
         deals_damage=kind.deals_damage,
         damage_tells_margin=kind.damage_tells_margin(),
+        circumstances=tuple(kind.circumstances()) if is_call else (),
         topic=kind.topic(),
         alternatives=request.alternatives,
         amended_target=request.amended_target,

@@ -73,6 +73,7 @@ class View(Struct, frozen=True):
     conditions: tuple[Condition, ...] = ()
     round_seconds: int = 0
     spell: Spell | None = None
+    circumstances: tuple[str, ...] = ()
 
     # For those who see everything of some roll.
     target: Throw | None = None
@@ -139,6 +140,7 @@ def _with_outcome(cut: View, roll_set: RollSet) -> View:
         conditions=roll_set.conditions,
         round_seconds=roll_set.round_seconds,
         spell=roll_set.spell,
+        circumstances=roll_set.circumstances,
     )
 
 

@@ -51,7 +51,9 @@ _NAME_WITH_COMMAS = re.compile(
 _A_WHOLE_ENTRY = r"(?m)(?:^|(?<=[,;])) ?{}(?= ?(?:[,;]|$))"
 _VALUE_FIRST = re.compile(_A_WHOLE_ENTRY.format(r"(?<!\d,)(\d{1,5}) ([^\W\d][^\d\n,;]{1,30}?)"))
 _TYPE_FIRST = re.compile(_A_WHOLE_ENTRY.format(r"([^\W\d]{3,12}) ([^\W\d]{6,16})( \d{1,4})?"))
-_SAVE_AFTER_A_SCORE = re.compile(r"(?i)\b([^\W\d]{3,12}):? (\d\d?)(?:,? | ?\()save:? ([+-]\d\d?)\)?")
+_SAVE_AFTER_A_SCORE = re.compile(
+    r"(?i)\b([^\W\d]{3,12}):? (\d\d?(?: ?\([+-]\d\d?\))?)(?:,? | ?\()save:? ([+-]\d\d?)\)?"
+)
 _KEPT_ELSEWHERE = {
     re.compile(r"\bevasion\b", re.IGNORECASE): EVASION_ADVICE,
     re.compile(r"\b(?:temp\w*|current) h(?:p|it points)\b", re.IGNORECASE): "A sheet holds only the maximum: see /hp.",

@@ -123,6 +123,9 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         question = f"Actively resisting: {listing(list(dict.fromkeys(resisting)), most=6)}. Is this an area effect?"
         return Doubt(question, {"Yes, so no +20": {"area": True}, "No, it targets each": {"area": False}})
 
+    def circumstances(self) -> list[str]:
+        return ["An area effect"] if self.area else []
+
     def subject(self) -> str:
         return "Disbelieve" if self.kind == "disbelieve" else f"{self.kind or ''} save".strip().capitalize()
 

@@ -98,9 +98,11 @@ class Horror(_MindSave, frozen=True, kw_only=True):
             note=f"A hidden penalty on the next save against {self.scene}.",
             scope=scope if self.players_difficulty is None else shared,
         )
+        grips = (each for each in roller.effects if each.key == fright.key("grip") and not roller.is_hidden(each))
+        freed = [f"This takes the place of {each.name}." for each in grips if not fright.reaction.grip]
         return Consequences(
             (f"{fright.reaction.name}: {fright.reaction.text}", BARRED),
-            (next_time,),
+            (next_time, *freed),
             (
                 *reaction_effects(fright),
                 *spent,

@@ -169,6 +169,16 @@ class SkillSave(Save, frozen=True, kw_only=True):
             return [f"There is no “damage”, so “element” only brings in effects against {self.usual_damage_type()}."]
         return []
 
+    def circumstances(self) -> list[str]:
+        facts = (
+            self.school and f"School: {self.school}",
+            self.no_save and "Only its mages get a save",
+            self.cover and f"Cover {self.cover}%{', prepared' * self.prepared}",
+            self.edge and "At the edge",
+            self.response_spell and "Response spell",
+        )
+        return [fact for fact in facts if isinstance(fact, str) and fact]
+
     def subject(self) -> str:
         name = f"{self._kind()} save".strip().capitalize()
         return f"{name} for {self.item}" if self.item else name

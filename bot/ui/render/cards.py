@@ -101,7 +101,7 @@ def _single(seen: View, roll: RollView, ruleset: Ruleset) -> discord.Embed:
         lines.append(f"{ruleset.hidden_die.title}: only the GM knows the outcome.")
     if seen.conditions and not (result and (result.conditions or result.failed)):
         lines += _inflicts(seen, "Would have inflicted", filter(_IS_TYPED, seen.conditions))
-    if (seen.first_target or seen.carried_target is not None) and not roll.earlier:
+    if (seen.first_target or (seen.carried_target, seen.amended_target) != (None, None)) and not roll.earlier:
         lines += amendments(seen)
     chance = f"{percent(result.chance)} chance" if result and result.chance is not None else ""
     title = f"{who} · {what(seen)}" if seen.subject else who
@@ -112,6 +112,7 @@ def _group(seen: View, ruleset: Ruleset) -> list[discord.Embed]:
     facts = [
         roll_text.target_line(seen.target, 120) if seen.target else "",
         f"Bonus {escape(roll_text.signed_bonus(seen.bonus), 60)}" if seen.bonus else "",
+        escape(" · ".join(seen.circumstances), 200) if seen.is_open else "",
         f"Damage {escape(roll_text.damage_rolled(seen.damage), 200)}" if seen.damage else "",
         *_inflicts(seen, "Inflicts", seen.conditions),
         f"{ruleset.hidden_die.title}: only the GM knows the outcomes."

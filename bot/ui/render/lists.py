@@ -73,7 +73,7 @@ def hp_line(seen: HpView) -> str:
     facts = (
         roll_text.damage_taken(seen.taken, noun=False) if seen.taken else "",
         roll_text.hit_points(seen.left, seen.maximum) if seen.left is not None and seen.maximum else "",
-        "💀 down" * seen.down,
+        "💀 down" if seen.down else "💀 dead" * seen.dead,
     )
     # Without a word between them, Goblin 5 and 2 damage would read as one number.
     return f"**{escape(seen.bearer, 60)}** {'takes ' * bool(seen.taken)}{' · '.join(filter(None, facts))}"

@@ -36,6 +36,8 @@ _SINGLE = re.compile(
 )
 _STRAY_NUMBER = re.compile(rf" {_NUMBER}")
 _MODIFIER_AND_SAVE = re.compile(r"[\s|]{1,20}([+-]\d+|0)\b(?:[\s|]{1,20}([+-]\d+|0)\b)?")
+# As in `DEX 16 (+3) save +5`.
+_SCORE_AND_SAVE = re.compile(r"(?i)(\d\d?)(?: ?\(?[+-]\d\d?\)?)?(?:,? | ?\()save:? ([+-]\d\d?)\b\)?")
 _SCORE_AFTER = re.compile(r"[\s|]{1,20}(\d\d?)(?![\w./])")  # Character sheets print the modifier first.
 _END_OF_LIST = re.compile(
     r"(?<![,;])(?<! and)(?<![,;] ) ?\n(?! ?[a-z][^:\n]*$)|\||\. (?![^()\n]*\))|\n ?\n|#", re.MULTILINE
@@ -109,6 +111,9 @@ class Scanner:
         return Field(label.start, label.end, label.text, "")
 
     def _single(self, label: _Label, after: int) -> list[Field]:
+        if label.key in ANY_ABILITY and (both := _SCORE_AND_SAVE.match(self._text, after)):
+            parts = ((label.text, both[1]), (f"{label.text} save", both[2]))
+            return [Field(label.start, both.end(), name, text) for name, text in parts]
         value = _SINGLE.match(self._text, after)
         if not value:
             return [Field(label.start, label.end, label.text, "")]
