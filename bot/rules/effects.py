@@ -34,7 +34,7 @@ class Repeat(Struct, frozen=True, array_like=True):
 
     def is_asked_by(self, ruleset: str, roll_type: str, options: Stats) -> bool:
         """Whether a round's call is this save, whatever a ruling or the end of a condition has changed of it."""
-        changing = dict.fromkeys(("inflicts", "against", "bonus"), "")
+        changing = dict.fromkeys(("inflicts", "came_with", "against", "bonus"), "")
         return (self.ruleset, self.roll_type, self.options | changing) == (ruleset, roll_type, options | changing)
 
 
@@ -67,6 +67,7 @@ class Effect(Struct, frozen=True, array_like=True):
     ends_at: int | None = None
     ends_with: int | None = None  # The encounter from whose end `ends_at` was counted, if it was.
     left_out: tuple[str, ...] = ()  # The fields that it takes from an effect of its name that it replaces.
+    tells_preset: bool = False  # If it counted in a save that a player starts, that would give a preset's name away.
     spares_before: int = 0  # Hidden namesakes from before this order stay in force, for those who know of them.
 
     def state_as(self, kind: type[S]) -> S | None:

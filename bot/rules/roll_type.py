@@ -130,6 +130,10 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         label = self.label()
         return type_named_by(label) if label else None
 
+    def earlier_damage_types(self) -> list[str]:
+        """Types that it doesn't deal, though an effect against them counts in it."""
+        return []
+
     def damage_parts(self) -> tuple[DamagePart, ...]:
         if not (text := self.damage_text()):
             return ()
@@ -186,7 +190,8 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def tags(self) -> Tags:
         parts, conditions = self.damage_parts(), self.conditions()
         own, scopes = keywords([self.subject(), *self.keywords()]), frozenset(filter(None, self.scopes()))
-        words = own | self._type_words([self.usual_damage_type(), *(part.type for part in parts)])
+        types = [self.usual_damage_type(), *self.earlier_damage_types(), *(part.type for part in parts)]
+        words = own | self._type_words(types)
         inflicted = tuple(self.condition_names())
         names = keywords(name for each in inflicted for name in names_of(each))
         each_round = [part.type for each in conditions if each.ongoing for part in parse_damage(each.ongoing)]
@@ -216,8 +221,8 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Whether its notes would give away the effects that it counted, as a running tally does."""
         return False
 
-    def state_called(self, condition: str) -> Effect | None:
-        """The ruleset's own effect that lands in place of a bare condition of this name."""
+    def state_called(self, condition: str, roller: Roller) -> Effect | None:
+        """The ruleset's own effect that lands in place of a bare condition of this name. The card has its note."""
         return None
 
     def meanings_of(self, target: int) -> dict[str, int]:
@@ -298,12 +303,16 @@ class Save(RollType, frozen=True, kw_only=True):
     damage: Damage = None
     inflicts: Condition = None
     preset: str | None = None  # The name of the GM's preset that it came from.
+    came_with: str | None = None  # For a repeat: the first save's types of damage, with commas between.
 
     def label(self) -> str | None:
         return self.against
 
     def danger(self) -> str | None:
         return self.against or self.preset
+
+    def earlier_damage_types(self) -> list[str]:
+        return self.came_with.split(",") if self.came_with else []
 
     def damage_text(self) -> str | None:
         return self.damage

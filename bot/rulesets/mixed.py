@@ -123,7 +123,7 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
     def tags_for(self, roller: Roller) -> Tags:
         """Where poison is saved against as Death, a bonus against Death counts in it, though an immunity doesn't."""
         tags = self.tags()
-        if not self.kind or self.given("need", "chance") or roller.character_id is None:
+        if not self.kind or roller.character_id is None or (self.given("need", "chance") and entries(self.kind)[1:]):
             return tags
         name, wanted = _entry_meant(self.kind, roller), _saves_in(self.kind)
         short = (each for each in _short_names(wanted) if _saves_in(each) <= _saves_in(name))

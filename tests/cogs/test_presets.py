@@ -234,3 +234,16 @@ async def test_a_plain_rolls_preset_takes_no_target(game):
     await game.ann.ok("roll", dice="d20+5")
     await game.ann.ok("preset add", name="Hit")
     assert "no target" in await game.ann.refused("save", what="Hit", target=15)
+
+
+async def test_a_change_to_a_preset_leaves_a_save_a_save_and_a_roll_a_roll(game):
+    for command, options, name in (
+        ("roll", {"dice": "d20+5"}, "Stab"),
+        ("save", {"what": "DEX", "target": 10}, "Duck"),
+    ):
+        await game.ann.ok(command, **options)
+        await game.ann.ok("preset add", name=name)
+        await game.ann.press(await game.ann.ok("preset add", name=name, bonus="2"), "Replace it")
+        game.dice.load(10)
+        await game.ann.ok("preset use", name=name)
+    assert (await column(game, "total", 3))[::2] == [10 + 5 + 2, 10 + 2]

@@ -135,3 +135,21 @@ async def test_the_list_of_hit_points_marks_the_dead_that_its_reader_knows_of(fi
     await fight.gm.ok("effect add", who="Tor", name="Dead", hidden=True)
     assert "30/30 · 💀 dead" in await fight.gm.ok("hp list")
     assert "dead" not in await fight.bob.ok("hp list")
+
+
+async def test_a_ruling_on_a_death_puts_the_rounds_since_right(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Bleed", ongoing="3 bleed")
+    await fight.gm.ok("time round")
+    card = await fight.gm.ok("save", who="Tor", what="CON", target=15, inflicts="Dead", rolled="2")
+    for _ in range(2):
+        await fight.gm.ok("time round")
+    for target, left in ((1, 21), (15, 27), (1, 21)):
+        await fight.gm.ok("gm ruling", save=card.id, action="amend", target=target)
+        assert f"{left}/30" in await fight.bob.ok("hp list", who="Tor")
+
+
+async def test_a_card_that_inflicts_a_failed_death_save_gives_the_count(fight):
+    await fight.gm.ok("hp damage", who="Tor", amount="30")
+    await fight.gm.ok("save", who="Tor", what="Dying", rolled="1")
+    await roll(fight, who="Tor", what="DEX", target=15, inflicts="Failed death save")
+    assert "3 failures. Dead." in fight.card

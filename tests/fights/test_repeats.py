@@ -65,3 +65,11 @@ async def test_a_waiting_repeat_does_not_take_up_a_later_saves_hidden_target(fig
     await fight.bob.press(repeat, "Roll")
     assert "DC 15" in repeat
     assert "277" not in repeat
+
+
+async def test_a_type_of_damage_is_no_name_for_a_spell_that_a_repeat_could_earn_a_bonus_against(game):
+    await game.gm.ok("percentile save", who="Mira", chance=50, damage="4 fire", inflicts="Sick, save ends", rolled="90")
+    await game.gm.ok("time round")
+    game.dice.load(1)
+    await game.ann.press(game.card, "Roll")
+    assert "None." in await game.ann.ok("effect list")

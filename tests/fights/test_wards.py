@@ -122,3 +122,10 @@ async def test_damage_each_round_goes_with_the_condition_that_lands(fight):
     await fight.bob.ok("sheet", stats="condition immunities Prone, Poisoned")
     await roll(fight, who="Tor", what="DEX", target=15, inflicts="Prone and Poisoned and Blinded, 3 acid + 5 poison")
     assert "27/30" in await fight.gm.ok("time round")
+
+
+async def test_a_bonus_against_death_counts_against_poison_whatever_number_is_needed(game):
+    await game.ann.ok("mixed sheet", stats="Death 12, Wands 13, Paralysis 14, Breath 15, Spells 16")
+    await game.gm.ok("effect add", who="Mira", name="Ring", bonus="2", against="Death")
+    await game.gm.ok("mixed save", kind="poison", need=12, who="Mira", rolled="10 1")
+    assert (await game.gm.last_roll())["success"]

@@ -149,3 +149,11 @@ async def test_a_boosted_castings_damage_dice_do_not_give_its_hidden_margin_away
     assert "4d6" not in game.card
     assert not (await game.ann.last_roll()).get("damage_faces")
     assert (await game.gm.last_roll())["damage_faces"]
+
+
+async def test_a_player_cannot_find_a_presets_name_by_the_bonus_that_it_earned(game):
+    await game.gm.ok("table settings", ruleset="percentile")
+    await game.gm.ok("preset add", name="Vampire charm", target=50)
+    await game.gm.ok("save", what="Vampire charm", who="Mira", rolled="1")
+    assert "50.0%" in await game.ann.ok("odds", target=50, against="Vampire charm")
+    assert "75.0%" in await game.gm.ok("odds", target=50, against="Vampire charm", who="Mira")

@@ -65,18 +65,19 @@ def keep(ctx: TableContext, name: str, reference: str | None) -> PresetView:
 
 
 def make(ctx: TableContext, name: str, request: Request) -> PresetView:
-    """A call that isn't made yet or, if it is secret, a save."""
+    """A call or a save that isn't made yet. One that is secret is a save."""
     kinds = roll_types(
         request.ruleset, request.roll_type, request.options, request.alternatives, bool(request.source_id)
     )
     drafts.validate(kinds)
-    is_call = request.secrecy is None or policy.is_posted(request.secrecy)
-    if not ctx.is_gm and request.secrecy and not policy.hides_nothing(request.secrecy):
+    is_call = request.is_call and (request.secrecy is None or policy.is_posted(request.secrecy))
+    if not ctx.is_gm and request.is_call and request.secrecy and not policy.hides_nothing(request.secrecy):
         ctx.require_gm("keep a call with “secrecy”")
     if request.deadline and not is_call:
         raise UserError("A secret save is rolled at once, so it can't have a “deadline”.")
-    is_named_for_a_spell = not ctx.is_gm and isinstance(kinds[0], Save) and not kinds[0].label()
-    named = who.read(ctx, request.who) if request.who and ctx.is_gm else request.named
+    casts = request.is_call and not ctx.is_gm
+    is_named_for_a_spell = casts and isinstance(kinds[0], Save) and not kinds[0].label()
+    named = who.read(ctx, request.who) if request.who and not casts else request.named
     preset = Preset(
         name,
         request.ruleset.name,
@@ -85,8 +86,8 @@ def make(ctx: TableContext, name: str, request: Request) -> PresetView:
         request.alternatives,
         request.secrecy,
         is_call,
-        named or (who.THE_PARTY if ctx.is_gm else ()),
-        None if ctx.is_gm else request.who,
+        named or (who.THE_PARTY if ctx.is_gm and request.is_call else ()),
+        request.who if casts else None,
         request.source_id,
         request.amended_target,
         request.deadline,

@@ -60,6 +60,8 @@ def make_preset(ctx: TableContext, name: str, short: Short) -> presets.PresetVie
     is_a_change = not short.what and any(fold(each.name) == fold(name) for each in presets.every(ctx))
     short = replace(short, is_call=True, what=name + PRESET_MARK if is_a_change else short.what)
     model = _preset(ctx, short)
+    if model and is_a_change and not short.deadline:
+        short = replace(short, is_call=model.is_call)
     request = _request_from(ctx, short, model and presets.without_name(model))
     if model and not type_named_by(name):
         request = presets.with_type_of(request, model.name)

@@ -13,6 +13,7 @@ from bot.game.transfer.readers.conventions import needed_over
 from bot.game.transfer.records import Incoming
 from bot.rules.sheets.layout import Sheet, Stats, changed, entry
 from bot.store import characters
+from bot.store.characters import Seat
 from bot.store.records import Character
 from bot.text import clip, fold, listing
 
@@ -102,7 +103,8 @@ def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None, forese
     # A lone character among a GM's monsters is more likely their leader, whose hit points the party mustn't see.
     is_own = not names.active(ctx) and (not ctx.is_gm or len(incoming) == 1)
     for character in (seated := new_players if is_party else new_players[: int(is_own)]):
-        lifecycle.seat(ctx, character, also=True)
+        # A GM who imports the party isn't playing its first member.
+        characters.bring(ctx.db, ctx.table.id, character.id, Seat.ALSO if is_party else Seat.ACTIVE)
     is_benched = not ctx.is_gm and len(seated) < len(new_players)
     return replace(done, to_give=[each.name for each in seated if ctx.is_gm], some_are_benched=is_benched)
 

@@ -62,11 +62,16 @@ def is_dead(ctx: TableContext, present: list[AppliedEffect], reader: KnownTo) ->
     return any(each.is_dead(effects) for each in ctx.world.rulesets.values() if each.is_dead)
 
 
+def signs_of_death(ctx: TableContext, present: list[AppliedEffect]) -> list[AppliedEffect]:
+    """The versions of those effects that have a say in whether their bearer is dead."""
+    states = {name for ruleset in ctx.world.rulesets.values() for name in ruleset.states}
+    keys = {each.effect.key for each in present if each.effect.ends_on_healing or each.effect.name.lower() in states}
+    return [each for each in present if each.effect.key in keys]
+
+
 def known_dead(ctx: TableContext, present: list[AppliedEffect]) -> set[tuple[int, int]]:
     """Of the bearers of these effects, those whom the table has seen die."""
-    states = {name for ruleset in ctx.world.rulesets.values() for name in ruleset.states}
-    marked = (each for each in present if each.effect.ends_on_healing or each.effect.name.lower() in states)
-    own: dict[tuple[int, int], list[AppliedEffect]] = {each.bearer: [] for each in marked}
+    own: dict[tuple[int, int], list[AppliedEffect]] = {each.bearer: [] for each in signs_of_death(ctx, present)}
     for each in present:
         own.get(each.bearer, []).append(each)
     return {bearer for bearer, effects in own.items() if is_dead(ctx, effects, TABLE)}

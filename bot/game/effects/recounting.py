@@ -6,13 +6,14 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from bot.game.context import TableContext
+from bot.game.effects import healing
 from bot.game.effects.changes import interval
 from bot.game.effects.defences import Defender
 from bot.game.effects.standing import by_identity, dealing, is_known_to_all, table_knows
 from bot.game.roster.ledger import Ledger
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
-from bot.game.secrecy.knowledge import KnownTo, is_hidden
+from bot.game.secrecy.knowledge import TABLE, KnownTo, is_hidden
 from bot.store import characters, roll_sets
 from bot.store.records import AppliedEffect, Dealt, HpEntry, Roll, RollSet, Secrecy
 
@@ -48,15 +49,29 @@ class Recount:
         earned = {each.key for each in roll.earned}
         for key in dict.fromkeys([*after, *before, *(key for key in self._dealt if key not in earned)]):
             was, now = before.get(key, []), after.get(key, [])
-            for clock in self._rounds(key, now) if was != now or not now else ():
-                self._recount(self._dealt[key][clock], self._doses(was, clock), now, clock)
+            for clock in self._rounds(key, now) if was != now or not now or self._changes_fate else ():
+                dosed = [] if self._was_dead(self._before, clock) else self._doses(was, clock)
+                self._recount(
+                    self._dealt[key][clock], dosed, [] if self._was_dead(self._present, clock) else now, clock
+                )
         # An NPC that the ruling raises takes the rounds that passed it over while it was down.
         if roll.npc and not is_hidden(policy.who_saw(self._set, roll)) and not self._ledger.is_down(roll.member):
             for key, now in after.items():
                 for clock in self._rounds(key, now):
-                    if not self._dealt[key][clock]:
+                    if not self._dealt[key][clock] and not self._was_dead(self._present, clock):
                         self._recount(self._dealt[key][clock], [], now, clock)
         return self._changed
+
+    @cached_property
+    def _changes_fate(self) -> bool:
+        return healing.signs_of_death(self._ctx, self._before) != healing.signs_of_death(self._ctx, self._present)
+
+    def _was_dead(self, applied: list[AppliedEffect], clock: int) -> bool:
+        """Rounds pass over those whom the table has seen die."""
+        if not healing.signs_of_death(self._ctx, applied):
+            return False
+        self._ctx.budget.spend(steps=len(applied) // 2)
+        return healing.is_dead(self._ctx, [each for each in applied if each.began <= clock], TABLE)
 
     @cached_property
     def _defender(self) -> Defender:

@@ -37,12 +37,14 @@ def inflict(
     def author_knows(applied: AppliedEffect) -> bool:
         return roll_set.by_gm or is_known(applied.known_to, roll_set.author_id)
 
-    warded, effects, landed, notes = prepared.warded_off(), list[Effect](), [], []
+    warded, effects, landed, notes = prepared.warded_off(), list[Effect](), [], list[str]()
     conditions = [each for whole in roll_set.conditions for each in whole.apart(warded)]
     repeat = _repeat(roll_set, roll, prepared.roll_type, [each for each in conditions if each.save_ends])
     for condition in conditions:
         # The ruleset's own effects on an NPC are hidden, and the table has seen this land.
-        if (state := prepared.roll_type.state_called(condition.name)) and not (condition.has_details or roll.npc):
+        state = prepared.roll_type.state_called(condition.name, prepared.roller)
+        if state and not (condition.has_details or roll.npc):
+            notes += filter(None, [state.note])
             effects.append(state)
             landed.append(condition.name)
             continue
@@ -155,8 +157,8 @@ def _repeat(roll_set: RollSet, roll: Roll, kind: RollType, conditions: list[Cond
     # So does one against the damage that came with them, even if nothing else names its type.
     each_round = (part.type for each in conditions if each.ongoing for part in parse_damage(each.ongoing))
     types = {*(each.name for each in roll_set.damage), *each_round} - {"", *map(type_named_by, names)}
-    if types and not kind.label():
-        options["against"] = " and ".join(sorted(types))
+    if types:
+        options["came_with"] = ",".join(sorted(types))
     if (target := roll_set.amended_target_of(roll)) is None and roll_set.target:
         target = roll_set.target.total
     return Repeat(roll_set.ruleset, roll_set.roll_type, options, roll_set.alternatives, target, supplied=roll.supplied)

@@ -18,9 +18,7 @@ from bot.game.roster.who import Picked
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import TABLE, asker_knows
 from bot.options import fields_of
-from bot.rules.matching import entries
 from bot.rules.notation.damage import check_amounts
-from bot.rules.notation.damage_types import TYPES
 from bot.rules.roll_type import RollType, Save, check_bonus
 from bot.rules.sheets.layout import Stats
 from bot.store import characters, roll_sets
@@ -94,16 +92,12 @@ def new_set(
     subject = kind.subject() if len(kinds) == 1 else _either([each.subject() for each in kinds])
     if request.repeat_of:
         subject += f" to end {request.repeat_of}" if isinstance(kind, Save) else f": {request.repeat_of}"
-    # A repeat's label may be only its condition, or the type of the damage that came with that.
-    adds_nothing = request.repeat_of and (
-        kind.label() == request.repeat_of or set(entries(kind.label() or "")) <= set(TYPES)
-    )
     return RollSet(
         code,
         ctx.table.id,
         request.ruleset.name,
         ctx.user_id or None,
-        None if request.repeat_of and adds_nothing else kind.label() or request.label,
+        None if request.repeat_of and request.repeat_of == kind.label() else kind.label() or request.label,
         request.roll_type,
         options,
         secrecy,

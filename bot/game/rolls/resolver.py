@@ -99,7 +99,7 @@ class Resolver:
         roll_set = self.roll_set
         bonus = self.kind.bonus if roll.amended_bonus is None else roll.amended_bonus
         unseen = filter(partial(policy.counts_unseen, roll_set.secrecy, roll), roll.effects)
-        roller = self.rollers.roller(roll, counts, bonus, unseen)
+        roller = self.rollers.roller(roll, counts if roll_set.by_gm else _keeping_presets(counts), bonus, unseen)
         amended = roll_set.amended_target_of(roll)
         choices, own = [], roll_set.own_options_of(roll)
         for kind in self.kinds:
@@ -327,3 +327,8 @@ def _responsible(roll: Roll, actual: Prepared, shadow: Prepared) -> tuple[Applie
         return bool(counts) or wards or effect.key in displaced or effect.disables in gear
 
     return tuple([each for each in uncounted if bears(each)] or uncounted)
+
+
+def _keeping_presets(counts: Counts) -> Counts:
+    """For a save that a player starts, who could otherwise try names until one of a GM's presets matched."""
+    return lambda applied: counts(applied) and not (applied.effect.tells_preset and applied.by_gm)

@@ -70,6 +70,15 @@ def count(verdict: Verdict, roller: Roller) -> Consequences:
     )
 
 
+def inflicted(condition: str, roller: Roller) -> Effect | None:
+    """The mark of that name. If it only adds to the count, its note says what that comes to."""
+    mark = STATES.get(fold(condition))
+    if not mark or _tally([mark]).fate != DYING:
+        return mark
+    after = _tally((*roller.effects, mark))
+    return replace(mark, note=after.text + f" {DEAD}." * (after.fate == DEAD))
+
+
 def fate_of(roller: Roller) -> str:
     return _tally(roller.effects).fate
 

@@ -24,7 +24,7 @@ from bot.rulesets.d20 import dying
 from bot.rulesets.d20.checks import CRITICAL_FAILURE, CRITICAL_SUCCESS, DEATH_SAVE, DEGREES, HIGHEST, LOWEST, PLAIN
 from bot.rulesets.d20.dying import DEATH_SAVE_DC, DYING
 from bot.rulesets.d20.sheet import OLD_SCHOOL_SAVES, PATHFINDER_SAVES, PROFICIENCY, PROFICIENT, SHEET, save_entry
-from bot.text import closest, fold, listing, normal
+from bot.text import closest, listing, normal
 
 KINDS = (*ABILITIES, DYING, *PATHFINDER_SAVES, *OLD_SCHOOL_SAVES)
 _FAMILIES = (
@@ -91,8 +91,8 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
             else tags
         )
 
-    def state_called(self, condition: str) -> Effect | None:
-        return dying.STATES.get(fold(condition))
+    def state_called(self, condition: str, roller: Roller) -> Effect | None:
+        return dying.inflicted(condition, roller)
 
     def sits_out(self, roller: Roller, hit_points: Callable[[], int | None]) -> bool:
         fate = dying.fate_of(roller)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Annotated, Literal
 
+from msgspec.structs import replace
+
 from bot.dice import parse
 from bot.errors import UserError
 from bot.options import Option
@@ -179,7 +181,8 @@ class PercentileSave(Save, frozen=True, kw_only=True):
             return Consequences((f"Earns +{bonus} against the same spell. Give “against” to have it tracked.",))
         spell = self.against or "that spell"
         note = f"+{bonus} against {spell} until the encounter ends."
-        earned = (Effect(_EARNED_NAMES[grade], scope, bonus, note, str(bonus), scope=scope, after_encounter=0),)
+        lasting = Effect(_EARNED_NAMES[grade], scope, bonus, note, str(bonus), scope=scope, after_encounter=0)
+        earned = (replace(lasting, tells_preset=not self.against),)
         higher = next((effect for effect in roller.effects if effect.key == scope and effect.strength > bonus), None)
         if higher is None:
             return Consequences((note,), effects=earned, headline=f"earns +{bonus}")

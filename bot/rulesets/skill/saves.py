@@ -176,6 +176,7 @@ class SkillSave(Save, frozen=True, kw_only=True):
             self.cover and f"Cover {self.cover}%{', prepared' * self.prepared}",
             self.edge and "At the edge",
             self.response_spell and "Response spell",
+            self.hero_point is False and "No hero points",
         )
         return [fact for fact in facts if isinstance(fact, str) and fact]
 
