@@ -222,6 +222,7 @@ async def test_only_players_characters_are_said_to_join_the_party(game):
         "character import", file=("m.csv", b"name,Qty,DEX\nKai,,14\nLu,,12\nOrc,3,12"), ruleset="d20"
     )
     assert "Now in the party: Kai and Lu." in await game.gm.press(preview, "Import")
+    assert "Kai" not in await game.gm.ok("roll", dice="d20")
 
 
 async def test_a_preview_is_refused_once_its_gm_has_been_removed(game):
