@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from bot.dice import MAX_LENGTH, parse_labelled, roll
+from bot.errors import UserError
 from bot.game.rolls import saves
 from bot.game.rolls.request import Request
 from bot.game.secrecy import policy
@@ -28,6 +29,8 @@ class Roll(Cog):
         secrecy: SecrecyOption = None,
     ) -> None:
         expression, label = parse_labelled(dice)
+        if not expression.dice_count and dice.lstrip()[0] in "+-":
+            raise UserError("That is only a modifier. Give its dice too, as in d20+5.")
         asked = secrecy_of(secrecy)
         if ctx.in_dm and not (asked and policy.is_posted(asked)):  # No table is involved, so nothing is kept.
             rolled = roll(expression, self.bot.world.randomness.secret_face)

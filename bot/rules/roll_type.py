@@ -59,7 +59,7 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return []
 
     def doubt(self, rollers: Sequence[Roller]) -> "Doubt | None":
-        """What to ask the GM before these roll, if an option that was left out would change a result."""
+        """What to ask before these roll, if an option that was left out, or is ambiguous, would change a result."""
         return None
 
     def family(self) -> str:

@@ -247,3 +247,9 @@ async def test_a_change_to_a_preset_leaves_a_save_a_save_and_a_roll_a_roll(game)
         game.dice.load(10)
         await game.ann.ok("preset use", name=name)
     assert (await column(game, "total", 3))[::2] == [10 + 5 + 2, 10 + 2]
+
+
+async def test_a_player_is_asked_before_saving_against_their_own_spell(game):
+    await game.ann.ok("preset add", name="Zap", what="DEX", target=12, damage="2d6")
+    await game.ann.press(await game.ann.ok("save", what="Zap"), "Cast it")
+    assert "Mira casts Zap" in game.card

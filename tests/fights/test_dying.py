@@ -153,3 +153,10 @@ async def test_a_card_that_inflicts_a_failed_death_save_gives_the_count(fight):
     await fight.gm.ok("save", who="Tor", what="Dying", rolled="1")
     await roll(fight, who="Tor", what="DEX", target=15, inflicts="Failed death save")
     assert "3 failures. Dead." in fight.card
+
+
+async def test_a_death_save_with_no_old_school_number_can_be_fifth_editions(fight):
+    await fight.gm.ok("hp damage", who="Tor", amount="30")
+    fight.dice.load(11)
+    await fight.bob.press(await fight.bob.ok("save", what="death save"), "Fifth edition's")
+    assert "1 success, 0 failures" in fight.card

@@ -80,6 +80,7 @@ async def test_words_that_would_change_a_roll_are_not_a_label(game):
         "d100 open ended",
         "2d6 fire, 3 cold",
         "d20 goblin-2",
+        "+5",
     ):
         await game.ann.refused("roll", dice=dice)
     assert "round two" in await game.ann.ok("roll", dice="d20 round two")

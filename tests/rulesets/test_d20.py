@@ -239,7 +239,7 @@ async def test_what_a_death_save_refuses(game):
     for options in ({"dc": 12}, {"damage": "5"}, {"inflicts": "Prone"}, {"on_success": "half"}):
         await game.ann.refused("d20 save", kind="Dying", **options)
     for kind in ("Death", "death save", "death saving throw"):
-        assert "Dying" in await game.ann.refused("d20 save", kind=kind)
+        assert "Fifth edition's" in (await game.ann.ok("d20 save", kind=kind)).buttons
     assert "no count is kept" in await game.gm.ok("d20 save", kind="Dying", rolled="5")
 
 

@@ -50,6 +50,9 @@ class Short(Struct, frozen=True):
 
 
 def start(ctx: TableContext, short: Short) -> Replies:
+    if not (ctx.is_gm or short.is_call or short.rolled) and (preset := _preset(ctx, short)) and preset.is_call:
+        choices = {"cast": "Cast it", "save": "Save against it"}
+        short = replace(short, is_call=ctx.ask("spell", f"{preset.name} is a spell of yours.", choices) == "cast")
     request = _request(ctx, short)
     with _in_short_words(request.ruleset):
         return starting.start(ctx, request)

@@ -54,7 +54,7 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
         roll.asked_at = roll.order if roll.repeats else 0
     for kind in kinds if request.slots is None else ():
         kind.check_rollers(rollers.roller(roll, table_knows) for roll in rolls)
-    if ctx.is_gm and request.slots is None and not for_odds and (settled := _settled(ctx, kinds[0], rollers, rolls)):
+    if request.slots is None and not for_odds and (settled := _settled(ctx, kinds[0], rollers, rolls)):
         return draft(ctx, replace(request, options=request.options | settled))
     remarks = [recalled.remark, picked.left_out]
     remarks += [f"Each player chooses “{name}”, under Roll with…. On a call you can only bar it." for name in left]
@@ -193,7 +193,7 @@ def _rolls(ctx: TableContext, request: Request) -> tuple[Picked, list[Roll]]:
 
 
 def _settled(ctx: TableContext, kind: RollType, rollers: Rollers, rolls: list[Roll]) -> Stats:
-    """The options that the GM chooses, if the ruleset is in doubt. A question shows, so it rests on what is public."""
+    """What the asker chooses, if the ruleset is in doubt. A question shows, so it rests on what is public."""
     if type(kind).doubt is RollType.doubt:
         return {}
     if not (doubt := kind.doubt([rollers.roller(roll, table_knows) for roll in rolls])):

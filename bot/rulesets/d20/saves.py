@@ -1,7 +1,7 @@
 """A d20 save. Its name says which game's rules apply."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Annotated
@@ -16,7 +16,7 @@ from bot.rules.damage import Share
 from bot.rules.effects import Effect
 from bot.rules.matching import Tags, entries
 from bot.rules.named_saves import damage_type_of
-from bot.rules.roll_type import TARGET_BOUNDS, SimpleSave
+from bot.rules.roll_type import TARGET_BOUNDS, Doubt, SimpleSave
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Setup, Verdict
 from bot.rules.sheets.layout import entry_key
@@ -61,6 +61,16 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
             self.refuse("dc", because=f"the sheet gives the number needed.{_dying_hint(kind)}".rstrip("."))
         else:
             self.exactly_one("dc")
+
+    def doubt(self, rollers: Sequence[Roller]) -> Doubt | None:
+        """Both old-school games and fifth edition have a “death save”."""
+        death = OLD_SCHOOL_SAVES[0]
+        is_plain = (
+            self._kind() == death and "death" in entry_key(self.kind or "") and not self.given("damage", "inflicts")
+        )
+        if not is_plain or any(death in each.stats for each in rollers):
+            return None
+        return Doubt("Which death save?", {"Fifth edition's": {"kind": DYING}, "Old school's": {}})
 
     def family(self) -> str:
         return _FAMILIES.get(self._kind() or "", "")

@@ -3,6 +3,7 @@
 import re
 from fractions import Fraction
 from functools import lru_cache
+from itertools import cycle
 
 from msgspec import Struct
 
@@ -10,7 +11,7 @@ from bot.errors import UserError
 from bot.rules.notation.damage_types import known_type
 from bot.text import fold, normal
 
-_MOST = 3
+_NAMES = ("minus", "plus", "critical")
 _PARTS = {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10, "twentieth": 20}
 _IN_WORDS = {
     **dict.fromkeys(("full", "normal", "all"), "1"),
@@ -60,7 +61,8 @@ def read_levels(text: str) -> tuple[Level, ...]:
     guarded = re.sub(r"(?<=\d),(?=\d)" if ";" in guarded else r"(?<=^0),(?=\d)", ".", guarded)  # Decimal commas.
     separator = next((each for each in _SEPARATORS if re.search(each, guarded)), ";")
     parts = [part.strip().replace("\0", "/") for part in re.split(separator, guarded)]
-    if len(parts) > _MOST:
+    parts = [re.sub(rf"(?i)^{name}(?: save)?: ?", "", part) for name, part in zip(cycle(_NAMES), parts)]
+    if len(parts) > len(_NAMES):
         raise UserError("“levels” takes up to three, for Minus, Plus and Critical: 50%; slowed; 10%.")
     if any(re.match(_FRACTION, part) for part in parts):  # Beside a fraction, 1 is the whole.
         parts = ["100%" if part == "1" else part for part in parts]

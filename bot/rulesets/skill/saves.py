@@ -238,6 +238,8 @@ class SkillSave(Save, frozen=True, kw_only=True):
             details.append(self._armour_detail(roller))
         if self.school and not skill_on(roller.stats, entry_name(self.school)):
             details.append(f"No levels in {self.school}.")
+        elif self.school and entry_name(self.school) in self._entries():
+            details.append(f"{self.school.capitalize()} counts once, as the save's own skill.")
         if self.edge and grade == NO_SAVE:
             details.append("No save, so no leap from the edge.")
         if self.response_spell:
