@@ -51,7 +51,8 @@ class Characters(Cog):
         benched, character, rulesets = await ctx.write(work)
         text = f"{character.name} is ready, and active here. Fill in a sheet now, or just roll and I'll ask."
         if benched:
-            text += f" {benched.name} has left the party. To play both, pick them in /character use, with “also”."
+            text += f" {benched.name} has left the party. To play both, /character use the one who acts, "
+            text += "and then the other with “also”."
         await ctx.reply(sheet_offer(text, rulesets, ctx.table_id, character))
 
     @slash("Choose the character that you play at this table")

@@ -1,6 +1,7 @@
 """Any dice, with no target. Being a roll type gives `/roll` secrecy, history and verifiable dice."""
 
-from bot.dice import parse
+from bot.dice import parse, parse_bonus
+from bot.errors import UserError
 from bot.rules.check import Check, Grade
 from bot.rules.roll_type import RollType
 from bot.rules.roller import Roller
@@ -21,6 +22,10 @@ class PlainRoll(RollType, frozen=True, kw_only=True):
     title: str | None = None
 
     is_save = False
+
+    def validate(self) -> None:
+        if self.bonus and parse_bonus(self.bonus).changes_the_die:
+            raise UserError("For a plain roll, advantage goes with the dice, as in: /roll d20+5 adv.")
 
     def subject(self) -> str:
         return self.title or "Roll"

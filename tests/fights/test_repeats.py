@@ -73,3 +73,9 @@ async def test_a_type_of_damage_is_no_name_for_a_spell_that_a_repeat_could_earn_
     game.dice.load(1)
     await game.ann.press(game.card, "Roll")
     assert "None." in await game.ann.ok("effect list")
+
+
+async def test_a_save_with_damage_is_no_answer_to_a_repeat(fight):
+    await roll(fight, who="Tor", what="CON", target=13, inflicts="Stunned, save ends")
+    await fight.gm.ok("time round")
+    assert (await roll(fight, who="Tor", what="CON", target=20, damage="9 acid"))["damage"] == 9

@@ -129,3 +129,9 @@ async def test_a_bonus_against_death_counts_against_poison_whatever_number_is_ne
     await game.gm.ok("effect add", who="Mira", name="Ring", bonus="2", against="Death")
     await game.gm.ok("mixed save", kind="poison", need=12, who="Mira", rolled="10 1")
     assert (await game.gm.last_roll())["success"]
+
+
+async def test_a_card_says_which_condition_has_the_damage_of_one_that_is_kept_off(fight):
+    await fight.bob.ok("sheet", stats="condition immunities Prone")
+    await roll(fight, who="Tor", what="CON", target=15, inflicts="Prone and Blinded, 3 radiant")
+    assert "Blinded deals 3 radiant each round" in fight.card

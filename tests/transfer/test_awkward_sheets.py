@@ -307,3 +307,7 @@ def test_what_a_cell_of_saves_has_besides_is_quoted():
 @pytest.mark.parametrize("entry", ["DEX 16 save +5", "DEX 16 (+3) save +5", "Dex: 16 (save +5)"])
 def test_a_save_may_follow_its_score(entry, rest):
     assert pasted(f"{entry}, CON 14{rest}").changes == {"Dexterity": 16, "Dexterity save": 5, "Constitution": 14}
+
+
+def test_proficient_saves_with_no_bonus_get_a_warning():
+    assert "need a bonus" in " ".join(read("Name,DEX,CHA,Saving Throws\nElan,14,18,DEX").left_out)

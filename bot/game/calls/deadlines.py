@@ -55,11 +55,13 @@ def meet(db: Db, world: World, roll_set_id: int, *, rolling: bool = True) -> set
     ctx = TableContext(db, world, Invoker(0, "", guild_id=table.guild_id), table, is_gm=True, writing=True)
     revision = Revision(ctx, roll_set)
     roll_set.deadline = None
+    waiting = [roll for roll in roll_set.rolls if roll.waiting]
     can_roll = rolling and roll_set.ruleset in world.rulesets
     rolled = answers.roll_all_waiting(ctx, roll_set, DiceSource(ctx))[0] if can_roll else []
     revision.store(rolled)
     caller, stuck = publishing.calling_gm(ctx, roll_set), [roll for roll in roll_set.rolls if roll.waiting]
     text = "The deadline has passed" + (f", so I rolled for {answers.names_of(rolled)}." if rolled else ".")
     text += f" I couldn't roll for {answers.names_of(stuck)}; Roll, or a GM's Roll the rest, says why." if stuck else ""
+    text = f"{text} {answers.left_out([roll for roll in waiting if roll.excused])}".rstrip()
     revision.notify_table(Text(text, (caller,) if caller else ()))
     return {owed.destination.recipient for owed in ctx.owed}

@@ -55,6 +55,7 @@ def _calls_it_could_answer(ctx: TableContext, request: Request) -> dict[str, tup
     }
     calls = [each for each in calls if waiting[each.code]]
     # In a fight a round's calls are nearly always waiting, so they aren't offered for some other save.
+    calls = [each for each in calls if not (each.is_repeat and "damage" in request.options)]  # A repeat deals none.
     calls = [each for each in calls if _is_the_same_save(ctx, request, each)] or [c for c in calls if not c.is_repeat]
     return {each.code: (each, waiting[each.code]) for each in calls[:_MOST_CALLS_OFFERED]}
 

@@ -40,7 +40,10 @@ def inflict(
     warded, effects, landed, notes = prepared.warded_off(), list[Effect](), [], list[str]()
     conditions = [each for whole in roll_set.conditions for each in whole.apart(warded)]
     repeat = _repeat(roll_set, roll, prepared.roll_type, [each for each in conditions if each.save_ends])
+    as_typed = {each.name: each.ongoing for whole in roll_set.conditions for each in whole.apart()} if warded else {}
     for condition in conditions:
+        if warded and condition.ongoing and condition.ongoing != as_typed[condition.name]:
+            notes.append(f"{condition.name} deals {condition.ongoing} each round.")
         # The ruleset's own effects on an NPC are hidden, and the table has seen this land.
         state = prepared.roll_type.state_called(condition.name, prepared.roller)
         if state and not (condition.has_details or roll.npc):

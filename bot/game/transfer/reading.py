@@ -255,6 +255,8 @@ def _characters(
     others = [each for each in found.values() if not each.is_monster]
     if len(others) == 1 < len(found) and not marks_the_party:  # Most likely the monsters' leader.
         others[0].may_be_a_foe = True
+    if any("proficient" in each.stats and "proficiency" not in each.stats for each in imported):
+        left_out.append("Proficient saves need a bonus. If a sheet has none, add it, as in: proficiency 3.")
     return list(found.values()), left_out + _no_place(ruleset, imported) + _unread(records, records)
 
 
