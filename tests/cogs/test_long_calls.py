@@ -227,6 +227,5 @@ async def test_the_dice_of_a_deadline_and_of_amended_damage_can_be_verified(game
 async def test_a_deadlines_notice_names_whoever_sat_out(game):
     await game.gm.ok("pool call", difficulty=10, deadline="in 2 hours")
     await game.ann.ok("character use", name="none")
-    game.bot.world.clock = lambda: time.time() + 3 * 3_600
-    await game.env.advance_time(31)
+    await wait_until(game, DAY)
     assert "rolled for Tor. Left out: Mira." in game.public()[-1]
