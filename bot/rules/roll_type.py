@@ -40,6 +40,7 @@ class RollType(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     personal: ClassVar[tuple[str, ...]] = ()  # Options that each player may set for themselves in a call.
     not_repeated: ClassVar[tuple[str, ...]] = ()  # Options that a save to end a condition does without.
+    turning_advice: ClassVar[str] = ""  # For a GM who turns on one of a topic's switches in a later roll.
     source_option: ClassVar[str | None] = None  # The option that names a character whose sheet `target` needs.
     kinds: ClassVar[tuple[str, ...]] = ()  # Kinds of save whose names are also words in labels.
     is_save: ClassVar[bool] = True

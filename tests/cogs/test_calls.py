@@ -54,7 +54,7 @@ async def test_each_character_rolls_once_and_others_get_an_explanation(game):
     call = game.card
     await game.ann.press(call, "Roll")
     assert "already rolled" in await game.ann.press(call, "Roll")
-    assert "Press Join" in await game.admin.press(call, "Roll")
+    assert (await game.admin.press(call, "Roll")).buttons == ["Make a character"]
     await game.admin.ok("character create", name="Zed")
     assert "None of your characters" in await game.admin.press(call, "Roll")
     for label in ("Roll the rest", "Close"):

@@ -137,3 +137,10 @@ async def test_a_card_says_when_a_milder_reaction_ends_a_stun(game):
     await game.gm.ok("skill horror", scene="Mummy", difficulty=14, threatening=True, who="Mira", rolled="5 5")
     await game.gm.ok("skill horror", scene="Mummy", who="Mira", rolled="8 8")
     assert "takes the place of Stunned" in game.card
+
+
+async def test_a_gm_who_makes_a_known_scene_threatening_hears_how_to_turn_earlier_reactions(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Altar", difficulty=12, who="Mira", rolled="5 5")
+    await game.gm.ok("skill horror", scene="Altar", threatening=True, who="Mira", rolled="5 5")
+    assert "escalate" in game.gm.followups[0]

@@ -365,6 +365,6 @@ async def test_words_in_levels_are_not_taken_for_a_share_of_the_damage(game):
 
 
 async def test_levels_may_be_labelled_with_their_names(game):
-    levels = "Minus: 75%; Plus: 50%; Critical: 25%"
+    levels = "Success Minus: 75%; Plus: 50%; crit: 25%"
     await game.gm.ok("percentile save", chance=60, damage="40", who="Tor", levels=levels, rolled="50")
     assert (await game.gm.last_roll())["damage"] == 30

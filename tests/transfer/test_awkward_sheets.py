@@ -311,3 +311,9 @@ def test_a_save_may_follow_its_score(entry, rest):
 
 def test_proficient_saves_with_no_bonus_get_a_warning():
     assert "need a bonus" in " ".join(read("Name,DEX,CHA,Saving Throws\nElan,14,18,DEX").left_out)
+
+
+@pytest.mark.parametrize(("level", "bonus"), [(1, 2), (4, 2), (5, 3), (16, 5), (17, 6)])
+def test_proficiency_comes_from_the_level_if_it_is_not_given(level, bonus):
+    assert stats(read(f"Name,Level,DEX,CON,Saving Throws\nAda,{level},16,12,Dex"))["Ada"]["proficiency"] == bonus
+    assert pasted(f"Dex 16 Con 14\nAC 15\nSaving throws: Dex\nLevel {level} rogue").changes["proficiency"] == bonus

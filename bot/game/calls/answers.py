@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.errors import MissingStatsError, UserError
+from bot.errors import MissingStatsError, NoCharacterError, UserError
 from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.effects.standing import standing, table_knows
@@ -190,7 +190,7 @@ def _own_rolls(ctx: TableContext, roll_set: RollSet, character_id: int | None = 
     if own:
         raise UserError(f"The GM has excused {own[0].name}." if roll_set.is_open else "The GM has closed this call.")
     if not ctx.is_gm and not names.active(ctx):
-        raise UserError("You have no character at this table. Press Join in /help, and ask the GM to add you.")
+        raise NoCharacterError("You have no character at this table. Make one, and ask the GM to add you to this call.")
     hint = "Press Roll the rest to roll for those who are." if ctx.is_gm else "Ask the GM if they should be."
     raise UserError(f"None of your characters is asked in this call. {hint}")
 

@@ -74,7 +74,7 @@ def inflict(
         # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
         effects.append(renewed(seen, effect) if seen else effect)
         if seen and is_milder:  # It lands behind the worse one, which may run out first, or be overruled.
-            notes.append(f"Already {seen.name}, which is worse.")
+            notes.append(f"Already {seen.name}, which is worse. The milder one waits behind it.")
             continue
         notes += _kept(effect, effects[-1], "It" if len(conditions) == 1 else effect.name)
         landed += [condition.name] if condition.typed else []

@@ -51,6 +51,8 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
         was = memory.roll_type.options() if earlier.by_gm and amended is None else {}
         changed = [f"“{name}” was {was[name]}" for name in given if _is_another_number(was.get(name), typed[name])]
         remark = f"{topic}'s {listing(changed)}. This one now counts for everyone." if changed else ""
+        is_turned = any(typed[name] is True and not memory.roll_type.options().get(name) for name in given)
+        remark = f"{remark} {kind.turning_advice * is_turned}".strip()
         return Recalled(options, secrecy if uses_it else policy.NOTHING_HIDDEN, remark)
     # Where the GM's numbers are hidden, saying whether the player's differed would let them find those out.
     unused = [name for name in given if typed[name] != options[name] or not policy.hides_nothing(secrecy)]

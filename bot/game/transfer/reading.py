@@ -13,7 +13,7 @@ from bot.game.transfer import fitting
 from bot.game.transfer.character_files import OwnFile, is_own_json
 from bot.game.transfer.mapping import Mapped, Mapper, is_numeric, odd_modifiers
 from bot.game.transfer.readers import conventions, json_sources, stat_blocks, tables, tabs, workbooks
-from bot.game.transfer.readers.labels import COLUMNS_OF_A_SCORE, NAMES, Labels, shown
+from bot.game.transfer.readers.labels import COLUMNS_OF_A_SCORE, NAMES, Labels, label_key, shown
 from bot.game.transfer.records import (
     MAX_FILE,
     NPC_COUNT,
@@ -25,7 +25,7 @@ from bot.game.transfer.records import (
 from bot.rules.ruleset import Ruleset
 from bot.rules.sheets.layout import HP, Changes, Layout, Sheet, entry, entry_key
 from bot.rules.sheets.splitting import TwoReadingsError, advice, plain_numbers
-from bot.text import clip, fold, listing, normal, plural, tidy
+from bot.text import clip, fold, listing, normal, plural, tidy, whole_number
 
 CODE_PAGES = {
     "Windows-1252": "Western European",
@@ -52,6 +52,7 @@ _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "That is an old or password-protected Office file. Save it as .xlsx or CSV, and import that.",
     b"%PDF": "I can't read a PDF. Copy the stats out of it, and paste them into a sheet.",
 }
+_PROFICIENCY = "proficiency"
 _NOTHING = (
     "I found no stats in that. A spreadsheet needs a header row such as “name, STR, DEX, hp”, "
     "and text needs labels with their values, such as “STR 16”."
@@ -146,6 +147,8 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
     record = min(records, key=lambda each: fold(each.name) != fold(whose))
     mapper = Mapper(layout, existing)
     mapped = mapper.map([] if record.flaw else record.pairs)
+    if _PROFICIENCY not in existing:
+        _work_out_proficiency(mapped)
     if mapped.stats:
         mapped.stats |= conventions.needed_over(existing, mapper.map(record.plain_saves).stats)
     left_out = [
@@ -241,6 +244,7 @@ def _characters(
     marks_the_party = any(record.is_marked_pc for record in records)
     for record, count in zip(records, counts, strict=True):
         mapped, reasons = mapper.map(record.pairs), []
+        _work_out_proficiency(mapped)
         try:
             incoming = _incoming(record, count, mapped, ruleset)
             incoming.plain_saves = mapper.map(record.plain_saves).stats
@@ -255,7 +259,7 @@ def _characters(
     others = [each for each in found.values() if not each.is_monster]
     if len(others) == 1 < len(found) and not marks_the_party:  # Most likely the monsters' leader.
         others[0].may_be_a_foe = True
-    if any("proficient" in each.stats and "proficiency" not in each.stats for each in imported):
+    if any(map(_lacks_proficiency, imported)):
         left_out.append("Proficient saves need a bonus. If a sheet has none, add it, as in: proficiency 3.")
     return list(found.values()), left_out + _no_place(ruleset, imported) + _unread(records, records)
 
@@ -280,6 +284,19 @@ def _incoming(record: Record, npc_count: str, mapped: Mapped, ruleset: Ruleset) 
         raise UserError(f"It has stats but no name.{how}")
     count = int(NPC_COUNT.read(npc_count)) if npc_count else None
     return Incoming(checked_name(record.name), count, record.is_monster or bool(count), {ruleset: Sheet(mapped.stats)})
+
+
+def _lacks_proficiency(mapped: Mapped) -> bool:
+    return "proficient" in mapped.stats and _PROFICIENCY not in mapped.stats
+
+
+def _work_out_proficiency(mapped: Mapped) -> None:
+    """Fifth edition's follows from a character's level."""
+    pair = next((each for each in mapped.unplaced if label_key(each[0]) in ("level", "lvl")), None)
+    if pair and _lacks_proficiency(mapped) and 1 <= (level := whole_number(pair[1]) or 0) <= 20:
+        mapped.stats[_PROFICIENCY] = 2 + (level - 1) // 4
+        mapped.unplaced.remove(pair)
+        mapped.left_out.append(f"Level {level} gives proficiency {mapped.stats[_PROFICIENCY]}.")
 
 
 def _reasons(record: Record, mapped: Mapped) -> list[str]:

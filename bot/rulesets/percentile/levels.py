@@ -11,7 +11,7 @@ from bot.errors import UserError
 from bot.rules.notation.damage_types import known_type
 from bot.text import fold, normal
 
-_NAMES = ("minus", "plus", "critical")
+_NAMES = ("minus", "plus", "crit(?:ical)?")
 _PARTS = {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10, "twentieth": 20}
 _IN_WORDS = {
     **dict.fromkeys(("full", "normal", "all"), "1"),
@@ -61,7 +61,9 @@ def read_levels(text: str) -> tuple[Level, ...]:
     guarded = re.sub(r"(?<=\d),(?=\d)" if ";" in guarded else r"(?<=^0),(?=\d)", ".", guarded)  # Decimal commas.
     separator = next((each for each in _SEPARATORS if re.search(each, guarded)), ";")
     parts = [part.strip().replace("\0", "/") for part in re.split(separator, guarded)]
-    parts = [re.sub(rf"(?i)^{name}(?: save)?: ?", "", part) for name, part in zip(cycle(_NAMES), parts)]
+    parts = [
+        re.sub(rf"(?i)^(?:success )?{name}(?: save| success)?: ?", "", part) for name, part in zip(cycle(_NAMES), parts)
+    ]
     if len(parts) > len(_NAMES):
         raise UserError("“levels” takes up to three, for Minus, Plus and Critical: 50%; slowed; 10%.")
     if any(re.match(_FRACTION, part) for part in parts):  # Beside a fraction, 1 is the whole.
