@@ -182,3 +182,11 @@ async def test_a_mechanics_usual_duration_does_not_cut_short_one_that_a_save_end
     await fight.gm.ok("codex save", **options)
     await fight.gm.ok("time end-encounter")
     assert await effects(fight.bob) == ["Poisoned · save ends"]
+
+
+async def test_a_bare_condition_leaves_a_secret_saves_poison_at_work(fight):
+    await save(fight, "Tor", 2, inflicts="Poisoned, 8 hours, 3 poison", secrecy="secret")
+    await save(fight, "Tor", 2, inflicts="Poisoned, 1 round")
+    for _ in range(2):
+        await fight.gm.ok("time round")
+    assert ((await totals(fight.gm))["Tor"], await effects(fight.bob)) == (24, [])

@@ -144,3 +144,10 @@ async def test_a_gm_who_makes_a_known_scene_threatening_hears_how_to_turn_earlie
     await game.gm.ok("skill horror", scene="Altar", difficulty=12, who="Mira", rolled="5 5")
     await game.gm.ok("skill horror", scene="Altar", threatening=True, who="Mira", rolled="5 5")
     assert "escalate" in game.gm.followups[0]
+
+
+async def test_a_gm_hears_that_a_scene_is_threatening_from_a_secret_save(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=30, threatening=True, who="Mira", secrecy="secret")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=30, who="Mira")
+    assert "still “threatening”" in game.gm.followups[0]

@@ -17,7 +17,7 @@ from bot.game.effects.standing import (
     with_gaps_noted,
 )
 from bot.game.secrecy import policy
-from bot.game.secrecy.knowledge import is_known
+from bot.game.secrecy.knowledge import is_hidden, is_known
 from bot.rules.effects import Effect, Repeat
 from bot.rules.notation.damage import parse_damage
 from bot.rules.notation.damage_types import type_named_by
@@ -69,10 +69,9 @@ def inflict(
         fresh = new_key(condition.name, None if roll_set.by_gm else roll_set.cause(roll))
         own = (each.key for each in roll.earned if is_named(each) and each.name == condition.name)
         effect = with_gaps_noted(_effect(condition, old.effect.key if old else next(own, fresh), repeat))
-        if old and not seen and _would_erase(condition, old, roll.clock):
-            effect = replace(effect, spares_before=roll.order)
+        spares_before = roll.order if _leaves_hidden_alone(condition, None if seen else old, roll_set, roll) else 0
         # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
-        effects.append(renewed(seen, effect) if seen else effect)
+        effects.append(replace(renewed(seen, effect) if seen else effect, spares_before=spares_before))
         if seen and is_milder:  # It lands behind the worse one, which may run out first, or be overruled.
             notes.append(f"Already {seen.name}, which is worse. The milder one waits behind it.")
             continue
@@ -130,11 +129,12 @@ def _cuts_short(new: Condition, old: Effect, clock: int) -> bool:
     return new.seconds is not None and (old.ends_at is None or clock + new.seconds < old.ends_at)
 
 
-def _would_erase(new: Condition, hidden: AppliedEffect, clock: int) -> bool:
-    """Whether a bare condition would replace one that a GM gave some force by hand, or a default a longer one."""
-    if not new.typed and _cuts_short(new, hidden.effect, clock):
+def _leaves_hidden_alone(new: Condition, hidden: AppliedEffect | None, roll_set: RollSet, roll: Roll) -> bool:
+    """A bare condition does if the table sees it land, and so does any that would undo what a GM has chosen."""
+    if hidden and not new.typed and _cuts_short(new, hidden.effect, roll.clock):
         return True
-    return bool(hidden.effect.ongoing or hidden.effect.bonus) and not (hidden.cause or new.ongoing or new.bonus)
+    has_force = hidden is not None and not hidden.cause and bool(hidden.effect.ongoing or hidden.effect.bonus)
+    return not (new.ongoing or new.bonus) and (has_force or not is_hidden(policy.who_saw(roll_set, roll)))
 
 
 def _effect(condition: Condition, key: str, repeat: Repeat | None) -> Effect:

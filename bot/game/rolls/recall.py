@@ -48,11 +48,7 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
     given = [name for name in options if name in typed]
     if ctx.is_gm:
         uses_it = any(name not in typed and not isinstance(value, bool) for name, value in options.items())
-        was = memory.roll_type.options() if earlier.by_gm and amended is None else {}
-        changed = [f"“{name}” was {was[name]}" for name in given if _is_another_number(was.get(name), typed[name])]
-        remark = f"{topic}'s {listing(changed)}. This one now counts for everyone." if changed else ""
-        is_turned = any(typed[name] is True and not memory.roll_type.options().get(name) for name in given)
-        remark = f"{remark} {kind.turning_advice * is_turned}".strip()
+        remark = _news_for_gm(kind, memory, options, was_hidden=not policy.table_sees_outcome(earlier.secrecy))
         return Recalled(options, secrecy if uses_it else policy.NOTHING_HIDDEN, remark)
     # Where the GM's numbers are hidden, saying whether the player's differed would let them find those out.
     unused = [name for name in given if typed[name] != options[name] or not policy.hides_nothing(secrecy)]
@@ -84,8 +80,18 @@ def latest_topic(ctx: TableContext, ruleset: Ruleset, unless: str) -> str | None
     return None
 
 
-def _is_another_number(old: object, new: object) -> bool:
-    return type(old) is int and old != new
+def _news_for_gm(kind: RollType, memory: Memory[RollType], options: Stats, *, was_hidden: bool) -> str:
+    """What a GM's roll changes about its topic, and any switch that it carries over from a hidden roll."""
+    typed, was, topic, news = kind.options(), memory.roll_type.options(), kind.topic(), []
+    sets_numbers = memory.by_gm and memory.amended_target is None
+    for name, value in options.items():
+        if value is True and not was.get(name):
+            news.append(kind.turning_advice)
+        elif value is True and name not in typed and was_hidden:
+            news.append(f"{topic} is still “{name}”, as in its last save, which was hidden.")
+        elif sets_numbers and name in typed and type(was.get(name)) is int and was[name] != value:
+            news.append(f"{topic}'s “{name}” was {was[name]}. This one now counts for everyone.")
+    return " ".join(news)
 
 
 def _refuse_respelling(ctx: TableContext, topic: str) -> None:
