@@ -160,3 +160,20 @@ async def test_a_death_save_with_no_old_school_number_can_be_fifth_editions(figh
     fight.dice.load(11)
     await fight.bob.press(await fight.bob.ok("save", what="death save"), "Fifth edition's")
     assert "1 success, 0 failures" in fight.card
+
+
+async def test_neither_a_fall_nor_a_ruling_on_one_undoes_an_outright_death(fight):
+    blow = await fight.gm.ok("save", who="Tor", what="DEX", target=15, damage="30", rolled="2")
+    await roll(fight, who="Tor", what="CON", target=15, inflicts="Dead")
+    await fight.gm.ok("gm ruling", save=blow.id, action="succeed")
+    assert "15/30 · 💀 dead" in await fight.bob.ok("hp list")
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    assert "0/30 · 💀 dead" in await fight.bob.ok("hp list")
+    await fight.gm.ok("hp heal", who="Tor", amount="1")
+    assert "dead" not in await fight.bob.ok("hp list")
+
+
+async def test_reviving_a_group_clears_the_conditions_of_those_who_stand_too(fight):
+    await roll(fight, who="Goblin 1", what="CON", target=15, inflicts="Burning, 3 fire")
+    await fight.gm.ok("npc revive", who="Goblin")
+    assert "Goblin" not in await fight.gm.ok("effect list")

@@ -317,3 +317,11 @@ def test_proficient_saves_with_no_bonus_get_a_warning():
 def test_proficiency_comes_from_the_level_if_it_is_not_given(level, bonus):
     assert stats(read(f"Name,Level,DEX,CON,Saving Throws\nAda,{level},16,12,Dex"))["Ada"]["proficiency"] == bonus
     assert pasted(f"Dex 16 Con 14\nAC 15\nSaving throws: Dex\nLevel {level} rogue").changes["proficiency"] == bonus
+
+
+@pytest.mark.parametrize("gap", ["\n", " ", ", "])
+@pytest.mark.parametrize("entries", [("17 STR", "13 DEX", "15 CON", "28 HP"), ("STR 17", "DEX 13", "CON 15", "HP 28")])
+def test_numbers_may_go_before_their_labels_under_a_heading(entries, gap):
+    wanted = {"Strength": 17, "Dexterity": 13, "Constitution": 15, "hp": 28}
+    assert pasted(gap.join(("Level 5 fighter", *entries))).changes == wanted
+    assert pasted(gap.join(("Level 5", *entries))).changes == wanted

@@ -200,17 +200,16 @@ def fell(ctx: TableContext, whose: str | None) -> Replies:
 
 
 def revive(ctx: TableContext, whose: str) -> Replies:
-    """Raise NPCs, with all their hit points and without the effects that saves left on the fallen."""
+    """Raise NPCs, with all their hit points and without the effects that saves left on them."""
     ctx.require_gm("revive an NPC")
     picks, ledgers = _npcs(who.pick_openly(ctx, whose, fallen=True).picks), Ledgers(ctx)
     raised = [pick for pick in picks if ledgers[pick.character].is_down(pick.member)]
     effects = EffectsByBearer(ctx)
     for pick in picks:
         ledger, present = ledgers[pick.character], effects[pick.bearer]
-        if pick in raised or healing.is_dead(ctx, present, GMS_ONLY):
-            left = {each.id: each for each in for_any_reader(present, ctx.table.state.clock)}
-            for each in (each for each in left.values() if each.cause):
-                changes.end(ctx, each, each.known_to, present)
+        left = {each.id: each for each in for_any_reader(present, ctx.table.state.clock)}
+        for each in (each for each in left.values() if each.cause):
+            changes.end(ctx, each, each.known_to, present)
         ledger.clear(pick.member)
         ledger.add(HpEntry(pick.member, "revived", 0, GMS_ONLY), changes.next_order(ctx, present))
         healing.follow_ledger(ctx, ledger, pick.member, present)

@@ -31,8 +31,9 @@ def follow_ledger(ctx: TableContext, ledger: Ledger, member: int, present: list[
         knowing = [reader for reader in readers if not reader or is_known(mark.known_to, reader[0])]
         if mark.at_zero is None:
             changes.note_at_zero(ctx, mark, not _total_at(mark, steps[knowing[0]], ledger.maximum))
+        is_death = any(each.is_dead([mark.effect]) for each in ctx.world.rulesets.values() if each.is_dead)
         for reader in knowing:
-            if (order := _ended_at(mark, steps[reader], ledger.maximum)) is not None:
+            if (order := _ended_at(mark, steps[reader], ledger.maximum, is_death=is_death)) is not None:
                 known_to = mark.known_to if reader is knowing[0] else reader
                 wanted.append(AppliedEffect(*mark.bearer, mark.effect.ending(), known_to, order, mark.ruleset, _CAUSE))
                 break
@@ -114,11 +115,14 @@ def _total_at(mark: AppliedEffect, steps: list[Step], maximum: int) -> int:
     return next((step.after for step in reversed(steps) if step.entry.place <= mark.place), maximum)
 
 
-def _ended_at(mark: AppliedEffect, steps: list[Step], maximum: int) -> int | None:
-    """The order of whatever ended it, which is its own if a ruling has undone the fall that it followed."""
-    if mark.at_zero and _total_at(mark, steps, maximum):
+def _ended_at(mark: AppliedEffect, steps: list[Step], maximum: int, *, is_death: bool) -> int | None:
+    """The order of whatever ended it, which is its own if a ruling has undone the fall that it followed.
+
+    An outright death owes nothing to a fall, so only healing ends that.
+    """
+    if not is_death and mark.at_zero and _total_at(mark, steps, maximum):
         return mark.order
-    later = (step for step in steps if step.entry.place > mark.place)
+    later = (step for step in steps if step.entry.place > mark.place and (step.after or not is_death))
     return next((max(mark.order, step.entry.order) for step in later if _starts_afresh(step)), None)
 
 

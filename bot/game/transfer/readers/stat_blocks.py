@@ -57,6 +57,11 @@ _ONCE_EACH = (
     | dict.fromkeys(ARMOUR_CLASS, "ac")
     | dict.fromkeys((HP, "hit points", "max hp"), HP)
 )
+_NUMBER_FIRST = re.compile(rf"\b(\d{{1,3}}) ({'|'.join(sorted(ANY_ABILITY))}|hp|ac)\b", re.IGNORECASE)
+_NUMBERS_FIRST = re.compile(
+    rf"{_NUMBER_FIRST.pattern}(?:[\s,;]{{1,4}}{_NUMBER_FIRST.pattern}){{1,9}}+(?![\s:=|]{{0,9}}[+-]?\d| saves?\b)",
+    re.IGNORECASE,
+)
 
 
 def has_marks(text: str) -> bool:
@@ -81,10 +86,15 @@ def is_more_than_a_list(text: str, labels: Labels) -> bool:
     return len(keys) >= _ENOUGH_FOR_A_BLOCK and bool(record.name or record.left_out)
 
 
+def _labels_first(text: str) -> str:
+    """Turns `17 STR 13 DEX` round. Its last label has no number after it, which tells it from `Level 5 STR 17`."""
+    return _NUMBERS_FIRST.sub(lambda run: "|" + _NUMBER_FIRST.sub(r"\2 \1", run[0]) + "|", text)
+
+
 def records(source: str, labels: Labels) -> list[Record]:
     if len(source) > LONGEST_TEXT or source.count("\n") > _MOST_LINES:
         raise UserError(f"That is too much text: the limit is 1 MB, in {_MOST_LINES:,} lines. Import it in parts.")
-    text = _GOVERNING_ABILITY.sub("", plain_numbers(spelt_out(markup.plain_text(source))))
+    text = _GOVERNING_ABILITY.sub("", plain_numbers(spelt_out(_labels_first(markup.plain_text(source)))))
     scanner = Scanner(text, labels)
     # A label with no value may be the start of a longer name, as in `Breath Weapon 16`.
     found = [
