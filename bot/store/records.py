@@ -375,7 +375,7 @@ class RollSet(Struct, array_like=True):
     id: int = 0
     turns: tuple[Turn, ...] = ()
     damage_tells_margin: bool = False
-    circumstances: tuple[str, ...] = ()  # For a call's card, while it waits.
+    circumstances: tuple[str, ...] = ()  # For a call's card.
 
     @property
     def current_options(self) -> Stats:

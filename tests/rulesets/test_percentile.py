@@ -368,3 +368,9 @@ async def test_levels_may_be_labelled_with_their_names(game):
     levels = "Success Minus: 75%; Plus: 50%; crit: 25%"
     await game.gm.ok("percentile save", chance=60, damage="40", who="Tor", levels=levels, rolled="50")
     assert (await game.gm.last_roll())["damage"] == 30
+
+
+async def test_a_better_success_takes_no_more_than_the_one_level_given(game):
+    for face in (50, 20, 8):
+        await game.gm.ok("percentile save", chance=60, damage="40", who="Tor", levels="20%", rolled=str(face))
+    assert [row["damage"] for row in await game.gm.export()][-3:] == [8, 8, 4]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import takewhile
 from typing import Annotated, Literal
 
 from msgspec.structs import replace
@@ -154,8 +155,12 @@ class PercentileSave(Save, frozen=True, kw_only=True):
         if not grade.success:
             return Fraction(1)
         if self._mode() == "graded" and grade in GRADED:
-            given = self._levels().get(grade, Level()).share
-            return Fraction(roller.house_number(GRADED[grade]), 100) if given is None else given
+            levels = self._levels()
+            if (given := levels.get(grade, Level()).share) is not None:
+                return given
+            # The house's share stands in, but a better success never takes more than the spell gives a lesser one.
+            lesser = (levels.get(each, Level()).share for each in takewhile(lambda each: each != grade, GRADED))
+            return min([Fraction(roller.house_number(GRADED[grade]), 100), *(e for e in lesser if e is not None)])
         return Fraction(_HALVED[grade] if self._mode() == "half" else 0, 100)
 
     def conclude(self, verdict: Verdict, roller: Roller) -> Consequences:

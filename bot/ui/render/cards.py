@@ -112,7 +112,7 @@ def _group(seen: View, ruleset: Ruleset) -> list[discord.Embed]:
     facts = [
         roll_text.target_line(seen.target, 120) if seen.target else "",
         f"Bonus {escape(roll_text.signed_bonus(seen.bonus), 60)}" if seen.bonus else "",
-        escape(" · ".join(seen.circumstances), 200) if seen.is_open else "",
+        escape(" · ".join(seen.circumstances), 200),
         f"Damage {escape(roll_text.damage_rolled(seen.damage), 200)}" if seen.damage else "",
         *_inflicts(seen, "Inflicts", seen.conditions),
         f"{ruleset.hidden_die.title}: only the GM knows the outcomes."
