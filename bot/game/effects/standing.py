@@ -103,7 +103,7 @@ def without_superseded(applied: Iterable[AppliedEffect], clock: int) -> tuple[Ap
                 as_known(each),
                 each.effect.tells_margin and each.origin,
                 each.effect.strength,
-                each.effect.spares_before,
+                bool(each.effect.spares_before),
                 each.cause and each.effect.name and severity(each.effect.name, each.effect.ongoing),
                 has_run_out(each.effect, clock),
             ] = each.id
