@@ -5,3 +5,8 @@ ABILITIES = ("Strength", "Dexterity", "Constitution", "Intelligence", "Wisdom", 
 
 def modifier(score: int) -> int:
     return (score - 10) // 2
+
+
+def proficiency_bonus(level: int) -> int:
+    """Fifth edition's, for a level or a challenge rating of 1 or more."""
+    return (level + 7) // 4

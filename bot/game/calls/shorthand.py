@@ -50,10 +50,11 @@ class Short(Struct, frozen=True):
 
 
 def start(ctx: TableContext, short: Short) -> Replies:
-    if not (ctx.is_gm or short.is_call or short.rolled) and (preset := _preset(ctx, short)) and preset.is_call:
+    preset = _preset(ctx, short)
+    if preset and preset.is_call and not (ctx.is_gm or short.is_call or short.rolled):
         choices = {"cast": "Cast it", "save": "Save against it"}
         short = replace(short, is_call=ctx.ask("spell", f"{preset.name} is a spell of yours.", choices) == "cast")
-    request = _request(ctx, short)
+    request = _request(ctx, short, preset)
     with _in_short_words(request.ruleset):
         return starting.start(ctx, request)
 
@@ -73,7 +74,7 @@ def make_preset(ctx: TableContext, name: str, short: Short) -> presets.PresetVie
 
 
 def for_odds(ctx: TableContext, short: Short) -> Request:
-    request = _request(ctx, short)
+    request = _request(ctx, short, _preset(ctx, short))
     if request.roll_type == SAVE:
         kinds = _kinds(request)
         with _in_short_words(request.ruleset):
@@ -120,8 +121,7 @@ def own_entries(ctx: TableContext, ruleset: Ruleset) -> list[str]:
     return list({fold(name): name for sheet in sheets for name in sheet.stats if name not in declared}.values())
 
 
-def _request(ctx: TableContext, short: Short) -> Request:
-    preset = _preset(ctx, short)
+def _request(ctx: TableContext, short: Short, preset: Preset | None) -> Request:
     request = _request_from(ctx, short, preset)
     return presets.with_name(request, preset) if preset else request
 

@@ -38,8 +38,9 @@ def land(
     _forget_ended(ctx, new, present)
     peers = [each for each in present if bool(each.cause) == bool(new.cause) and each.known_to == new.known_to]
     versions = sorted((e for e in peers if identity(e) == identity(new)), key=lambda e: (e.effect.strength, e.order))
-    if surplus := versions[: 1 - _VERSIONS_KEPT]:  # An old one is still in force if all since have been milder.
-        discard(ctx, [each for each in surplus if each not in standing(versions, clock)], present)
+    if surplus := versions[: 1 - _VERSIONS_KEPT]:
+        in_force = standing(versions, clock)  # An old one still is, if all since have been milder.
+        discard(ctx, [each for each in surplus if each not in in_force], present)
     elif new.cause:
         discard(ctx, peers[: 1 - MAX_EARNED], present)
     effects.add(ctx.db, ctx.table.id, new)

@@ -13,6 +13,7 @@ from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.standing import standing
 from bot.game.roster.ledger import Ledger, Step
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, is_known
+from bot.rules.effects import Effect
 from bot.store import characters, tables
 from bot.store.records import AppliedEffect, Character, HpEntry
 
@@ -31,7 +32,7 @@ def follow_ledger(ctx: TableContext, ledger: Ledger, member: int, present: list[
         knowing = [reader for reader in readers if not reader or is_known(mark.known_to, reader[0])]
         if mark.at_zero is None:
             changes.note_at_zero(ctx, mark, not _total_at(mark, steps[knowing[0]], ledger.maximum))
-        is_death = any(each.is_dead([mark.effect]) for each in ctx.world.rulesets.values() if each.is_dead)
+        is_death = _are_fatal(ctx, [mark.effect])
         for reader in knowing:
             if (order := _ended_at(mark, steps[reader], ledger.maximum, is_death=is_death)) is not None:
                 known_to = mark.known_to if reader is knowing[0] else reader
@@ -59,8 +60,7 @@ def follow_maximum(ctx: TableContext, character: Character, by: int) -> None:
 
 def is_dead(ctx: TableContext, present: list[AppliedEffect], reader: KnownTo) -> bool:
     """For one bearer's effects, as far as the table, or one player, or a GM knows."""
-    effects = [each.effect for each in _known(ctx, present, reader)]
-    return any(each.is_dead(effects) for each in ctx.world.rulesets.values() if each.is_dead)
+    return _are_fatal(ctx, [each.effect for each in _known(ctx, present, reader)])
 
 
 def signs_of_death(ctx: TableContext, present: list[AppliedEffect]) -> list[AppliedEffect]:
@@ -76,6 +76,10 @@ def known_dead(ctx: TableContext, present: list[AppliedEffect]) -> set[tuple[int
     for each in present:
         own.get(each.bearer, []).append(each)
     return {bearer for bearer, effects in own.items() if is_dead(ctx, effects, TABLE)}
+
+
+def _are_fatal(ctx: TableContext, effects: list[Effect]) -> bool:
+    return any(each.is_dead(effects) for each in ctx.world.rulesets.values() if each.is_dead)
 
 
 def _known(ctx: TableContext, present: list[AppliedEffect], reader: KnownTo) -> list[AppliedEffect]:

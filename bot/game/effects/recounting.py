@@ -51,9 +51,8 @@ class Recount:
             was, now = before.get(key, []), after.get(key, [])
             for clock in self._rounds(key, now) if was != now or not now or self._changes_fate else ():
                 dosed = [] if self._was_dead(self._before, clock) else self._doses(was, clock)
-                self._recount(
-                    self._dealt[key][clock], dosed, [] if self._was_dead(self._present, clock) else now, clock
-                )
+                dosing = [] if self._was_dead(self._present, clock) else now
+                self._recount(self._dealt[key][clock], dosed, dosing, clock)
         # An NPC that the ruling raises takes the rounds that passed it over while it was down.
         if roll.npc and not is_hidden(policy.who_saw(self._set, roll)) and not self._ledger.is_down(roll.member):
             for key, now in after.items():

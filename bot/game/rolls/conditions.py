@@ -59,16 +59,15 @@ def inflict(
                 notes.append(f"Already {seen.name}.")
                 continue
             old = None
-        bare = _effect(condition, "", None)
-        is_milder = seen is not None and is_worse(seen, bare)
-        if seen and not (is_milder or is_worse(bare, seen)) and _cuts_short(condition, seen, roll.clock):
+        fresh = new_key(condition.name, None if roll_set.by_gm else roll_set.cause(roll))
+        own = (each.key for each in roll.earned if is_named(each) and each.name == condition.name)
+        effect = with_gaps_noted(_effect(condition, old.effect.key if old else next(own, fresh), repeat))
+        is_milder = seen is not None and is_worse(seen, effect)
+        if seen and not (is_milder or is_worse(effect, seen)) and _cuts_short(condition, seen, roll.clock):
             if not condition.typed:  # Nobody asked for the ruleset's usual duration.
                 notes.append(f"Already {seen.name}, for longer.")
                 continue
             notes.append(f"This cuts short the {seen.name} from before.")
-        fresh = new_key(condition.name, None if roll_set.by_gm else roll_set.cause(roll))
-        own = (each.key for each in roll.earned if is_named(each) and each.name == condition.name)
-        effect = with_gaps_noted(_effect(condition, old.effect.key if old else next(own, fresh), repeat))
         spares_before = roll.order if _leaves_hidden_alone(condition, None if seen else old, roll_set, roll) else 0
         # Nothing passes on from a hidden effect, since revealing this save would then reveal that too.
         effects.append(replace(renewed(seen, effect) if seen else effect, spares_before=spares_before))

@@ -22,6 +22,7 @@ from bot.game.transfer.records import (
     check_count,
     is_own_table,
 )
+from bot.rules.abilities import proficiency_bonus
 from bot.rules.ruleset import Ruleset
 from bot.rules.sheets.layout import HP, Changes, Layout, Sheet, entry, entry_key
 from bot.rules.sheets.splitting import TwoReadingsError, advice, plain_numbers
@@ -294,7 +295,7 @@ def _work_out_proficiency(mapped: Mapped) -> None:
     """Fifth edition's follows from a character's level."""
     pair = next((each for each in mapped.unplaced if label_key(each[0]) in ("level", "lvl")), None)
     if pair and _lacks_proficiency(mapped) and 1 <= (level := whole_number(pair[1]) or 0) <= 20:
-        mapped.stats[_PROFICIENCY] = 2 + (level - 1) // 4
+        mapped.stats[_PROFICIENCY] = proficiency_bonus(level)
         mapped.unplaced.remove(pair)
         mapped.left_out.append(f"Level {level} gives proficiency {mapped.stats[_PROFICIENCY]}.")
 

@@ -19,11 +19,13 @@ from bot.text import listing, signed
 def _saves(roller: Roller) -> list[Section]:
     saves, outgrown = [], []
     for ability in ABILITIES:
-        name, unlisted = ability[:3].upper(), {k: v for k, v in roller.stats.items() if k != save_entry(ability)}
+        name = ability[:3].upper()
         with suppress(MissingStatsError):
             total = _total(roller, ability)
             saves.append(f"{name} {signed(total)}")
-            outgrown += [name] * (_total(replace(roller, stats=unlisted), ability) > total)
+            if save_entry(ability) in roller.stats:
+                unlisted = {entry: value for entry, value in roller.stats.items() if entry != save_entry(ability)}
+                outgrown += [name] * (_total(replace(roller, stats=unlisted), ability) > total)
     if outgrown:
         saves.append(f"but the scores give more for {listing(outgrown)}: to use those, set {outgrown[0]} save: none")
     if PROFICIENT in roller.stats and PROFICIENCY not in roller.stats:

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from bot.game.transfer.readers.labels import ABILITIES
 from bot.game.transfer.records import Pair, Record
-from bot.rules.abilities import modifier
+from bot.rules.abilities import modifier, proficiency_bonus
 from bot.rules.notation.damage_types import PHYSICAL, covers
 from bot.rules.sheets.layout import CONDITION_IMMUNITIES, HP, IMMUNE, RESISTANT, VULNERABLE
 from bot.text import clip, whole_number
@@ -115,7 +115,7 @@ def record(item: dict[str, Any]) -> Record:
     classes = [msgspec.convert(i.system or i.data, _Class, strict=False) for i in actor.items if i.type == "class"]
     level = sum(each.levels for each in classes)
     challenge = system.details.cr if found.is_monster and math.isfinite(system.details.cr or 0) else 0
-    proficiency = (int(max(challenge or 0, level, 1)) + 7) // 4
+    proficiency = proficiency_bonus(int(max(challenge or 0, level, 1)))
     abilities = {name.title(): system.abilities[name[:3]] for name in ABILITIES}
     found.pairs += [(name, str(ability.value)) for name, ability in abilities.items()]
     if proficient := [name for name, ability in abilities.items() if ability.proficient]:
