@@ -9,7 +9,7 @@ from discord import app_commands
 from bot.errors import UserError
 from bot.game import suggestions
 from bot.game.calls import managing
-from bot.game.characters import hit_points, lifecycle, sheets, transfer
+from bot.game.characters import hp_views, lifecycle, sheets, transfer
 from bot.game.context import TableContext
 from bot.game.files import Format
 from bot.game.roster import names
@@ -76,7 +76,7 @@ class Characters(Cog):
     ) -> None:
         _refuse_bot(player)
         character = await ctx.write(lifecycle.give, name, player.id)
-        gap = await ctx.read(hit_points.unknown_to_its_player, character)
+        gap = await ctx.read(hp_views.unknown_to_its_player, character)
         await ctx.reply(
             say(f"{character.name} is now {player.display_name}'s, and is in the party here. {gap}".strip())
         )
@@ -164,7 +164,7 @@ class Characters(Cog):
         await prompts.edit_text(ctx, f"{seen.character.name}: {ruleset.name}", "stats", hint, text, submitted)
 
 
-def _rename(table: TableContext, name: str | None, new_name: str) -> tuple[lifecycle.Character, lifecycle.Character]:
+def _rename(table: TableContext, name: str | None, new_name: str) -> tuple[Character, Character]:
     old, new = lifecycle.rename(table, name, new_name)
     if not new.is_npc:
         managing.follow_rename(table, new)

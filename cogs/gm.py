@@ -14,8 +14,9 @@ from bot.game.effects import by_hand
 from bot.game.history import lists
 from bot.game.outbox import Reply
 from bot.game.rounds.clock import excusing
-from bot.game.rulings import reveals, rulings
-from bot.game.rulings.rulings import Action, Amendment
+from bot.game.rulings import amending, reveals, rulings
+from bot.game.rulings.amending import Amendment
+from bot.game.rulings.rulings import Action
 from bot.game.secrecy.views import View
 from bot.game.tables import gms, settings
 from bot.options import Option, fields_of
@@ -84,7 +85,7 @@ class Gm(Cog):
         amendment = Amendment(target, bonus, damage)
         if action != "inspect":
             return await ctx.act(excusing(rulings.rule), save, action, amendment)
-        if amendment != rulings.NO_AMENDMENT:
+        if amendment != amending.NO_AMENDMENT:
             raise UserError("Only amend takes “target”, “bonus” and “damage”. Leave them out.")
         await paging.show(
             ctx,

@@ -5,7 +5,7 @@ from typing import Annotated
 from discord import app_commands
 
 from bot.dice import MAX_LENGTH
-from bot.game.characters import hit_points
+from bot.game.characters import hit_points, hp_views
 from bot.options import Option
 from bot.ui.interactions import paging
 from bot.ui.interactions.buttons import on_press
@@ -57,7 +57,7 @@ class HitPoints(Cog):
         empty = "Nobody in the party has `hp` on their sheet. Add it with `/sheet stats:hp 20`."
         await paging.show(
             ctx,
-            lambda each: each.read(hit_points.listed, who),
+            lambda each: each.read(hp_views.listed, who),
             lambda found: pages("Hit points", map(hp_line, found), empty),
         )
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from discord import app_commands
 
 from bot.game import suggestions
-from bot.game.characters import hit_points, lifecycle, sheets
+from bot.game.characters import falling, hp_views, lifecycle, sheets
 from bot.game.characters.lifecycle import Character
 from bot.game.context import TableContext
 from bot.game.roster.naming import MAX_GROUP
@@ -44,7 +44,7 @@ class Npcs(Cog):
             rulesets = [settings.ruleset_in_play(table)] if stats else table.rulesets
             replaced = sheets.set_stats(table, rulesets[0], npc, stats) if stats else {}
             had = f"{npc.name} was here already, and had {sheets.stats_text(replaced)}. " if replaced else ""
-            return npc, is_new, rulesets, "" if is_new else had + hit_points.wounds_of(table, npc)
+            return npc, is_new, rulesets, "" if is_new else had + hp_views.wounds_of(table, npc)
 
         npc, is_new, rulesets, warning = await ctx.write(work)
         if stats:
@@ -63,15 +63,15 @@ class Npcs(Cog):
 
     @slash("Fell NPCs, so that they make no more saves")
     async def down(self, ctx: InteractionContext, who: Which) -> None:
-        await ctx.act(hit_points.fell, who)
+        await ctx.act(falling.fell, who)
 
     @on_press("fell")
     async def fell_those_at_zero(self, ctx: InteractionContext, _: str) -> None:
-        await ctx.act(hit_points.fell, None)
+        await ctx.act(falling.fell, None)
 
     @slash("Raise NPCs, with all their hit points")
     async def revive(self, ctx: InteractionContext, who: Which) -> None:
-        await ctx.act(hit_points.revive, who)
+        await ctx.act(falling.revive, who)
 
     @slash("Put an NPC aside; it can be restored")
     async def remove(

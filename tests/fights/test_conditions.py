@@ -177,3 +177,12 @@ async def test_a_repeat_says_what_a_natural_1_did(game):
     await game.bob.ok("d20 sheet", stats="Fort 5")
     await game.gm.ok("d20 save", kind="Fort", dc=5, who="Tor", inflicts="Sick, save ends", rolled="1")
     assert "one step worse" in await answer_next_round(game, 1)
+
+
+async def test_a_mechanic_is_one_condition_under_any_of_its_names(fight):
+    await fight.gm.ok("table settings", ruleset="codex")
+    await fight.bob.ok("sheet", stats="STR 10, DEX 10, CON 10")
+    for name in ("Ignis", "Burn"):
+        assert "Now Burn" in await save(fight, "Tor", 1, what="Ignis", inflicts=f"{name}, 2 fire")
+    await fight.gm.ok("time round")
+    assert (await totals(fight.gm))["Tor"] == 28

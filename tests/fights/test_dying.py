@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fights.steps import roll
+from tests.fights.steps import effects, roll, totals
 
 
 async def test_a_20_on_the_first_death_save_gives_a_hit_point_and_clears_a_hidden_count(fight):
@@ -177,3 +177,42 @@ async def test_reviving_a_group_clears_the_conditions_of_those_who_stand_too(fig
     await roll(fight, who="Goblin 1", what="CON", target=15, inflicts="Burning, 3 fire")
     await fight.gm.ok("npc revive", who="Goblin")
     assert "Goblin" not in await fight.gm.ok("effect list")
+
+
+async def test_a_death_call_that_nobody_needs_is_asked_about_first(fight):
+    posted = len(fight.public())
+    asked = await fight.gm.ok("call", what="Dying")
+    assert len(fight.public()) == posted
+    await fight.gm.press(asked, "Call anyway")
+    assert "2 waiting" in fight.card
+
+
+async def test_healing_the_party_leaves_the_dead_as_they_are(fight):
+    await fight.gm.ok("hp set", who="party", amount="0")
+    for face in (1, 2):
+        await fight.gm.ok("d20 save", kind="Dying", who="Tor", rolled=str(face))
+    await fight.gm.ok("hp heal", who="party", amount="5")
+    assert await totals(fight.gm) == {"Mira": 5, "Tor": 0, "Goblin 1": 10, "Goblin 2": 10, "Goblin 3": 10}
+    await fight.gm.ok("hp heal", who="Tor", amount="1")
+    assert (await totals(fight.gm))["Tor"] == 1
+
+
+@pytest.mark.parametrize(("choice", "left"), [("Leave them dead", 0), ("Bring them back", 5), (None, 0)])
+async def test_healing_the_party_does_not_undo_a_hidden_death_unasked(fight, choice, left):
+    await fight.gm.ok("hp set", who="party", amount="0")
+    for face in (1, 2):
+        await fight.gm.ok("d20 save", kind="Dying", who="Tor", rolled=str(face), secrecy="secret")
+    answer = await fight.gm.ok("hp heal", who="party", amount="5", hidden=choice is None)
+    if choice:
+        await fight.gm.press(answer, choice)
+    now = await totals(fight.gm)
+    assert (now["Mira"], now["Tor"]) == (5, left)
+
+
+async def test_a_greater_maximum_does_not_raise_the_dead(fight):
+    await fight.gm.ok("hp damage", who="Tor", amount="30")
+    for face in (1, 2):
+        await fight.gm.ok("d20 save", kind="Dying", who="Tor", rolled=str(face))
+    await fight.bob.ok("sheet", stats="hp 35")
+    assert (await totals(fight.ann))["Tor"] == 0
+    assert (await effects(fight.gm))[0].startswith("Dead")

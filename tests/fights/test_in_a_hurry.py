@@ -376,3 +376,51 @@ async def test_an_npcs_horror_save_leaves_a_public_scene_public(game):
     await game.gm.ok("skill horror", scene="Pit", who="Orc")
     await game.gm.ok("skill horror", scene="Pit", who="Mira", rolled="5 6")
     assert "vs 12" in game.card
+
+
+@pytest.mark.parametrize(("amount", "dice"), [("2-12", "2d6"), ("3–18", "3d6"), ("2 - 7", "1d6+1"), ("1-6", "1d6")])
+async def test_a_range_is_refused_with_dice_that_fit_it(fight, amount, dice):
+    for command, options in [
+        ("call", {"what": "CON", "target": 12, "damage": f"{amount} fire + 1d4 cold"}),
+        ("hp damage", {"who": "Tor", "amount": amount}),
+        ("hp heal", {"who": "Tor", "amount": amount}),
+        ("effect add", {"who": "Tor", "name": "Bleeding", "ongoing": amount}),
+    ]:
+        assert f"such as {dice}." in await fight.gm.refused(command, **options)
+
+
+@pytest.mark.parametrize(
+    "who", ["Goblin except Goblin 1, Goblin 3", "party, Goblin 1-3 except Tor, Goblin 2", "failed except Mira, Tor"]
+)
+async def test_a_name_after_an_exclusion_is_refused_if_it_may_have_been_meant_as_one(fight, who):
+    await save(fight, "party", 1, 1)
+    assert "write -" in await fight.gm.refused("save", what="CON", target=12, who=who)
+
+
+async def test_a_preset_named_like_a_kind_of_save_asks_which_is_meant(fight):
+    await fight.gm.ok("preset add", name="Breath Weapon", what="DEX", target=15, damage="10 fire")
+    await fight.gm.press(await fight.gm.ok("save", what="Breath Weapon", who="Tor", target=5), "The preset")
+    assert (await fight.gm.last_roll())["target"] == 5
+
+
+async def test_a_signed_count_is_not_taken_for_the_whole(fight):
+    assert "looks like a change" in await fight.bob.refused("sheet", stats="hp +5")
+    assert "looks like a change" in await fight.bob.refused("skill sheet", stats="hero points +1")
+
+
+async def test_a_name_that_would_read_as_leaving_someone_out_is_refused(fight):
+    assert "means something else" in await fight.ann.refused("character create", name="-Tor")
+
+
+async def test_a_preset_does_not_miss_someone_whom_it_left_out(fight):
+    await fight.gm.ok("preset add", name="Pit", what="DEX", target=12, who="party, -Tor")
+    await fight.bob.ok("character delete", name="Tor")
+    assert "deleted" not in await fight.gm.ok("preset use", name="Pit")
+
+
+@pytest.mark.parametrize(("answer", "outcome"), [("Yes, skip those", "Failure"), ("No", "Success")])
+async def test_a_face_typed_for_someone_immune_does_not_pass_unasked_to_the_next(fight, answer, outcome):
+    await fight.gm.ok("effect add", who="Mira", name="Ring", immune=True, against="Paralyzed")
+    asked = await save(fight, "Mira, Tor", 18, 2, inflicts="Paralyzed, 1d4 rounds")
+    await fight.gm.press(asked, answer)
+    assert (await fight.gm.last_roll())["outcome"] == outcome

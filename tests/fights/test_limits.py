@@ -1,6 +1,6 @@
 """What piles up over a long game mustn't make each command slower without end."""
 
-from bot.game.characters import hit_points
+from bot.game.characters import hp_views
 from bot.game.effects import listing
 from tests.fights.steps import rule, save, totals
 
@@ -53,7 +53,7 @@ async def test_a_private_save_for_too_many_players_is_refused_whole(fight):
 
 async def test_a_table_too_full_to_list_can_be_read_in_parts_and_cleared(fight, monkeypatch):
     monkeypatch.setattr(listing, "MOST_AT_ONCE", 3)
-    monkeypatch.setattr(hit_points, "MOST_LISTED", 4)
+    monkeypatch.setattr(hp_views, "MOST_LISTED", 4)
     await fight.gm.ok("effect add", who="Goblin, Tor", name="Bless", bonus="1")
     for command in ("effect list", "hp list"):
         assert "“who”" in await fight.gm.refused(command)

@@ -172,3 +172,19 @@ async def test_a_table_with_no_hit_points_or_conditions_sees_none_of_it(game):
     assert not game.gm.followups
     assert not re.search(r"❤️|💔|💀|down|\bhp\b|Inflicts", "".join(seen.text for seen in game.messages()))
     assert game.sql("SELECT count(*) FROM hit_points") == game.sql("SELECT count(*) FROM effects") == [(0,)]
+
+
+async def test_odd_seconds_add_up_to_rounds(fight):
+    await fight.gm.ok("effect add", who="Tor", name="Burn", ongoing="3 fire")
+    for _ in range(3):
+        await pass_time(fight, "time pass", duration="10 seconds")
+    assert (await totals(fight.gm))["Tor"] == 30 - 5 * 3
+
+
+async def test_a_save_comes_round_even_if_rounds_have_become_shorter(fight):
+    await fight.gm.ok("table settings", ruleset="codex")
+    await fight.bob.ok("sheet", stats="CON 10")
+    await save(fight, "Tor", 1, inflicts="Held, save ends")
+    await fight.gm.ok("table settings", ruleset="d20")
+    await fight.gm.ok("time round")
+    assert "to end Held" in fight.card

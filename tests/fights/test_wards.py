@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fights.steps import roll
+from tests.fights.steps import roll, save
 
 
 async def test_types_go_by_their_other_names_and_not_by_a_misleading_label(fight):
@@ -135,3 +135,15 @@ async def test_a_card_says_which_condition_has_the_damage_of_one_that_is_kept_of
     await fight.bob.ok("sheet", stats="condition immunities Prone")
     await roll(fight, who="Tor", what="CON", target=15, inflicts="Prone and Blinded, 3 radiant")
     assert "Blinded deals 3 radiant each round" in fight.card
+
+
+@pytest.mark.parametrize("inflicts", ["Frightened 2", "Frightened and prone", "Prone and Frightened 1"])
+async def test_an_effect_counts_against_each_thing_that_a_condition_names(fight, inflicts):
+    await fight.gm.ok("effect add", who="Tor", name="Brave", bonus="2", against="fear")
+    await save(fight, "Tor", 10, inflicts=inflicts)
+    assert (await fight.gm.last_roll())["total"] == 12
+
+
+async def test_refusals_name_the_way_forward(fight):
+    assert "numbers 3" in await fight.gm.refused("npc add", name="Goblin", count=3)
+    assert "defence:evasion" in await fight.bob.refused("sheet", stats="resistant fire, evasion")

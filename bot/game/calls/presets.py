@@ -10,7 +10,7 @@ from bot.game.calls import spells, starting
 from bot.game.characters.sheets import stats_text
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
-from bot.game.rolls import drafts, publishing
+from bot.game.rolls import publishing, validation
 from bot.game.rolls.request import Request, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.roster import names, who, who_text
@@ -69,7 +69,7 @@ def make(ctx: TableContext, name: str, request: Request) -> PresetView:
     kinds = roll_types(
         request.ruleset, request.roll_type, request.options, request.alternatives, bool(request.source_id)
     )
-    drafts.validate(kinds)
+    validation.validate(kinds)
     is_call = request.is_call and (request.secrecy is None or policy.is_posted(request.secrecy))
     if not ctx.is_gm and request.is_call and request.secrecy and not policy.hides_nothing(request.secrecy):
         ctx.require_gm("keep a call with “secrecy”")

@@ -10,7 +10,7 @@ from bot.errors import MissingOptionError, UserError
 from bot.game.calls import presets, spells, starting
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
-from bot.game.rolls import drafts
+from bot.game.rolls import validation
 from bot.game.rolls.request import Request, roll_types
 from bot.game.roster import names
 from bot.game.tables import settings
@@ -78,7 +78,7 @@ def for_odds(ctx: TableContext, short: Short) -> Request:
     if request.roll_type == SAVE:
         kinds = _kinds(request)
         with _in_short_words(request.ruleset):
-            drafts.validate(kinds)
+            validation.validate(kinds)
     return request
 
 
@@ -246,7 +246,7 @@ def _allows_a_target(request: Request) -> bool:
 
 def _is_valid(request: Request) -> bool:
     try:
-        drafts.validate(_kinds(request))
+        validation.validate(_kinds(request))
     except UserError:
         return False
     return True

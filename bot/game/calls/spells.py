@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
-from bot.game.rolls import drafts, publishing, saves
+from bot.game.rolls import drafts, publishing, saves, validation
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.request import Request, roll_types
 from bot.game.rolls.resolver import Resolver
@@ -37,7 +37,7 @@ def cast(ctx: TableContext, request: Request) -> Replies:
     if not source and roll_types(ruleset, SAVE, options, request.alternatives, has_source=False)[0].wants_source():
         source = names.find(ctx, None)
     kinds = roll_types(ruleset, SAVE, options, request.alternatives, has_source=bool(source))
-    drafts.validate(kinds)
+    validation.validate(kinds)
     rollers = Rollers(ctx, ruleset, ctx.table.state.house.get(ruleset.name, {}))
     roll_set = drafts.new_set(ctx, request, kinds, options, policy.NOTHING_HIDDEN, source, rollers)
     with saves.offering_to_fill_in(ctx, roll_set):

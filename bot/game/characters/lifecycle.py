@@ -26,7 +26,7 @@ MAX_CHARACTERS = 200
 MAX_NPCS = 500
 _DELETED_KEPT_FACTOR = 5
 
-Tally = dict[int | None, int]  # How many characters each owner has, with NPCs under None.
+Headcount = dict[int | None, int]  # How many characters each owner has, with NPCs under None.
 
 
 class Entry(Struct, frozen=True):
@@ -51,14 +51,14 @@ def add(
     name: str,
     owner_id: int | None,
     count: int = 1,
-    tally: Tally | None = None,
+    headcount: Headcount | None = None,
     *,
     has_namesake: bool = False,
 ) -> Character:
-    """To add many, pass each the same `tally`, so that those there are already are counted only once."""
+    """To add many, pass each the same `headcount`, so that those there are already are counted only once."""
     character = Character(ctx.world.randomness.identifier(), checked_name(name), owner_id, count)
     refuse_duplicate(ctx, character, has_namesake=has_namesake)
-    _admit(ctx, character, tally)
+    _admit(ctx, character, headcount)
     return character
 
 
@@ -237,10 +237,10 @@ def _npc(ctx: TableContext, name: str) -> Character:
     return npcs[place]
 
 
-def _admit(ctx: TableContext, character: Character, tally: Tally | None = None) -> None:
-    tally = {} if tally is None else tally
-    held = tally.get(character.owner_id) or characters.count_like(ctx.db, ctx.table, character, deleted=False)
-    tally[character.owner_id] = min(held + 1, _limit(character))
+def _admit(ctx: TableContext, character: Character, headcount: Headcount | None = None) -> None:
+    headcount = {} if headcount is None else headcount
+    held = headcount.get(character.owner_id) or characters.count_like(ctx.db, ctx.table, character, deleted=False)
+    headcount[character.owner_id] = min(held + 1, _limit(character))
     if held >= _limit(character):
         whose = "NPCs at a table" if character.is_npc else "characters for each player"
         raise UserError(f"The limit is {_limit(character)} {whose}. Delete one first.")

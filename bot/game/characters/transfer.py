@@ -80,13 +80,16 @@ def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None, forese
         raise UserError("Whether you are a GM has changed since the preview. Import the file again.")
     _check_allowed(ctx, incoming, npcs)
     done, overwritten, new_players = Imported(), list[str](), []
-    tally, updates = lifecycle.Tally(), {each.name for each, exists in (foreseen or Forecast()).accepted if exists}
+    headcount, updates = (
+        lifecycle.Headcount(),
+        {each.name for each, exists in (foreseen or Forecast()).accepted if exists},
+    )
     incoming = [each if each.name in updates else _as_new(each) for each in incoming]
     for each in incoming:
         try:
             if each.name in updates and not _existing(ctx, each, npcs):
                 raise UserError("It has been renamed or deleted since the preview. Import the file again.")
-            character, is_new = _place(ctx, each, npcs, tally)
+            character, is_new = _place(ctx, each, npcs, headcount)
             changes = _update(ctx, character, each, overwritten, is_new=is_new)
         except UserError as refusal:
             kind = " (NPC)" * becomes_npc(each, npcs, by_gm=ctx.is_gm) * (each.name in done.created)
@@ -130,11 +133,13 @@ def _existing(ctx: TableContext, incoming: Incoming, npcs: bool | None) -> Chara
     return names.editable(ctx, existing[0]) if existing else None
 
 
-def _place(ctx: TableContext, incoming: Incoming, npcs: bool | None, tally: lifecycle.Tally) -> tuple[Character, bool]:
+def _place(
+    ctx: TableContext, incoming: Incoming, npcs: bool | None, headcount: lifecycle.Headcount
+) -> tuple[Character, bool]:
     if existing := _existing(ctx, incoming, npcs):
         return existing, False
     return lifecycle.add(
-        ctx, incoming.name, *_owner_and_count(ctx, incoming, npcs), tally, has_namesake=incoming.has_namesake
+        ctx, incoming.name, *_owner_and_count(ctx, incoming, npcs), headcount, has_namesake=incoming.has_namesake
     ), True
 
 

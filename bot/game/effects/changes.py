@@ -6,7 +6,8 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from bot.game.context import TableContext
-from bot.game.effects.standing import by_identity, has_run_out, identity, is_over, new_key, standing
+from bot.game.effects.merging import new_key
+from bot.game.effects.standing import by_identity, has_run_out, identity, is_over, standing
 from bot.game.secrecy.knowledge import GMS_ONLY, KnownTo, asker_knows, is_hidden, made_known
 from bot.rules.effects import Effect, Repeat
 from bot.store import effects, tables

@@ -12,7 +12,7 @@ from bot.game.effects import changes
 from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.standing import standing
 from bot.game.roster.ledger import Ledger, Step
-from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, is_known
+from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, reader_knows
 from bot.rules.effects import Effect
 from bot.store import characters, tables
 from bot.store.records import AppliedEffect, Character, HpEntry
@@ -29,7 +29,7 @@ def follow_ledger(ctx: TableContext, ledger: Ledger, member: int, present: list[
     steps = {reader: ledger.steps(member, reader) for reader in readers}
     wanted = []
     for mark in marks:
-        knowing = [reader for reader in readers if not reader or is_known(mark.known_to, reader[0])]
+        knowing = [reader for reader in readers if reader_knows(reader, mark.known_to)]
         if mark.at_zero is None:
             changes.note_at_zero(ctx, mark, not _total_at(mark, steps[knowing[0]], ledger.maximum))
         is_death = _are_fatal(ctx, [mark.effect])
@@ -83,7 +83,7 @@ def _are_fatal(ctx: TableContext, effects: list[Effect]) -> bool:
 
 
 def _known(ctx: TableContext, present: list[AppliedEffect], reader: KnownTo) -> list[AppliedEffect]:
-    return standing(present, ctx.table.state.clock, lambda each: not reader or is_known(each.known_to, reader[0]))
+    return standing(present, ctx.table.state.clock, lambda each: reader_knows(reader, each.known_to))
 
 
 def _readers(ledger: Ledger) -> list[KnownTo]:

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import as_it_was, identity, inherited, is_known_to_all, is_named, standing, table_knows
+from bot.game.effects.merging import inherited
+from bot.game.effects.standing import as_it_was, identity, is_known_to_all, is_named, standing, table_knows
 from bot.rules.effects import Effect
 from bot.store.records import AppliedEffect, Roll
 

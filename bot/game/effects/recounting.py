@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from bot.game.context import TableContext
 from bot.game.effects import healing
@@ -11,10 +11,11 @@ from bot.game.effects.changes import interval
 from bot.game.effects.defences import Defender
 from bot.game.effects.standing import by_identity, dealing, is_known_to_all, table_knows
 from bot.game.roster.ledger import Ledger
+from bot.game.roster.past_rolls import latest_of
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import TABLE, KnownTo, is_hidden
-from bot.store import characters, roll_sets
+from bot.store import characters
 from bot.store.records import AppliedEffect, Dealt, HpEntry, Roll, RollSet, Secrecy
 
 MOST_ROUNDS = 100  # In which a ruling deals damage that wasn't dealt at the time.
@@ -147,10 +148,10 @@ class Recount:
     @cached_property
     def _repeats_made(self) -> set[tuple[str, int, Secrecy]]:
         """The key, time and secrecy of each. A condition that a ruling has put back no longer knows of its own."""
-        ctx, bearer = self._ctx, self._roll.bearer
-        latest = roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(character_id=bearer[0]))
-        rolls = [(roll, each.secrecy) for each in islice(latest, _MOST_SEARCHED) for roll in each.rolls]
-        ctx.budget.spend(steps=len(rolls) // 2)
+        bearer = self._roll.bearer
+        rolls = (
+            (roll, each.secrecy) for each in latest_of(self._ctx, bearer[0], _MOST_SEARCHED) for roll in each.rolls
+        )
         own = ((roll, secrecy) for roll, secrecy in rolls if roll.result and roll.bearer == bearer)
         return {(key, roll.clock, secrecy) for roll, secrecy in own for key in roll.repeats}
 

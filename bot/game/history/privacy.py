@@ -6,7 +6,7 @@ from itertools import groupby
 
 from msgspec import json, structs
 
-from bot.game.characters import hit_points
+from bot.game.characters import hp_views
 from bot.game.context import Invoker, TableContext, World
 from bot.game.effects import listing
 from bot.game.files import File
@@ -53,7 +53,7 @@ def _at_tables(db: Db, world: World, character: Character) -> Iterator[dict[str,
         ledger = Ledger(ctx, character)
         yield {
             "table": str(table.id),
-            "hit_points": hit_points.view(ledger, pick, owner_id, as_gm=False).left,
+            "hit_points": hp_views.view(ledger, pick, owner_id, as_gm=False).left,
             "hit_point_changes": list(_changes(ledger.entries(pick.member), owner_id)),
             "effects": listing.as_a_list(ctx, listing.on(ctx, [pick])),
         }

@@ -11,7 +11,7 @@ from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.inheritance import correct_later_landings
 from bot.game.effects.recounting import Recount
 from bot.game.effects.standing import as_it_was
-from bot.game.rolls import conditions
+from bot.game.rolls import conditions, endings
 from bot.game.rolls.rollers import continued_effect
 from bot.game.roster.ledger import Ledger, Ledgers
 from bot.game.secrecy import policy
@@ -31,7 +31,7 @@ class Aftermath:
 
     def apply(self, roll: Roll, prepared: Prepared, result: Result, follows: Consequences) -> Result:
         """Gives the result with what it says of conditions."""
-        effects, repeated = list(follows.effects), conditions.repeated(self._set, roll)
+        effects, repeated = list(follows.effects), endings.repeated(self._set, roll)
         if self._set.conditions and result.grade and not result.grade.success and prepared.roll_type.harms_roller():
             earlier = list(roll.effects)
             if roll.result and not roll.earned:  # It lands late, after any rulings on earlier saves.
@@ -40,9 +40,9 @@ class Aftermath:
             effects += landed
         if repeated:
             kept = result if effects else replace(result, notes=follows.about_the_dice)
-            result, endings = conditions.end(roll, kept, repeated, self.effects_on(roll) if roll.result else repeated)
-            replaced = conditions.replaced_since(roll, repeated, self.effects_on(roll)) if endings else []
-            effects += [*endings, *(each.effect.ending() for each in replaced)]
+            result, ended = endings.end(roll, kept, repeated, self.effects_on(roll) if roll.result else repeated)
+            replaced = endings.replaced_since(roll, repeated, self.effects_on(roll)) if ended else []
+            effects += [*ended, *(each.effect.ending() for each in replaced)]
             repeated += replaced
         continued = repeated or list(filter(None, [continued_effect(roll, prepared.roll_type, prepared.roller)]))
         damage = result.damage if prepared.roll_type.harms_roller() else None

@@ -13,13 +13,13 @@ from bot.game.rolls import recall
 from bot.game.rolls.request import Request, Slot, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rollers import Rollers, carrying_on_the_owners, continued_effect
+from bot.game.rolls.validation import validate
 from bot.game.roster import names, who, who_text
 from bot.game.roster.who import Picked
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import TABLE, asker_knows
 from bot.options import fields_of
-from bot.rules.notation.damage import check_amounts
-from bot.rules.roll_type import RollType, Save, check_bonus
+from bot.rules.roll_type import RollType, Save
 from bot.rules.sheets.layout import Stats
 from bot.store import characters, roll_sets
 from bot.store.records import AppliedEffect, Character, Roll, RollSet, Secrecy
@@ -138,26 +138,6 @@ def take_source(ctx: TableContext, request: Request) -> tuple[Stats, Character |
     if not source:
         raise UserError("The source of that save has been deleted. /character restore brings them back.")
     return request.options, source
-
-
-def validate(kinds: Sequence[RollType]) -> None:
-    for kind in kinds:
-        kind.validate()
-    first = kinds[0]
-    check_bonus(first.bonus, first.has_advantage)
-    check_amounts(first.damage_parts())
-    if inflicted := first.inflicted():
-        check_bonus(inflicted.bonus, first.has_advantage, lasting=True)
-        if inflicted.save_ends and not first.needs_dice():
-            raise UserError("That allows no save, so no save can end it. Leave out “save ends”.")
-    for kind in kinds[1:]:
-        if _all_but_modifiers(kind) != _all_but_modifiers(first):
-            hint = " Give the damage a type." * (kind.damage_parts() != first.damage_parts())
-            raise UserError(f"Those differ in more than what is added to the roll, so I can't choose.{hint}")
-
-
-def _all_but_modifiers(kind: RollType) -> object:
-    return kind.family(), kind.damage_parts(), kind.conditions(), kind.label(), kind.target(None)
 
 
 def roll_for(slot: Slot, party: Sequence[Character] = ()) -> Roll:

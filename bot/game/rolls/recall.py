@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.secrecy import policy
-from bot.rules.roll_type import Memory, RollType
+from bot.rules.roll_type import Memory, RollType, quoted
 from bot.rules.ruleset import Ruleset
 from bot.rules.sheets.layout import Stats
 from bot.store import roll_sets
 from bot.store.records import Exposure, RollSet, Secrecy, Turn
-from bot.text import fold, listing
+from bot.text import fold
 
 _LOOKED_AT = 50
 _MOST_TURNS = 8
@@ -52,9 +52,9 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
         return Recalled(options, secrecy if uses_it else policy.NOTHING_HIDDEN, remark)
     # Where the GM's numbers are hidden, saying whether the player's differed would let them find those out.
     unused = [name for name in given if typed[name] != options[name] or not policy.hides_nothing(secrecy)]
-    quoted = listing([f"“{name}”" for name in unused])
+
     return Recalled(
-        options, secrecy, f"The GM has set {topic}, so their {quoted} counted, not yours." if unused else ""
+        options, secrecy, f"The GM has set {topic}, so their {quoted(unused)} counted, not yours." if unused else ""
     )
 
 

@@ -18,7 +18,7 @@ from bot.game.effects.standing import (
     without_superseded,
 )
 from bot.game.roster.ledger import Ledger
-from bot.game.secrecy.knowledge import TABLE, KnownTo, is_known
+from bot.game.secrecy.knowledge import TABLE, KnownTo, is_known, reader_knows
 from bot.rules.roll_type import RollType
 from bot.rules.roller import Extra, Roller
 from bot.rules.ruleset import Ruleset
@@ -86,7 +86,7 @@ class Rollers:
 
     def sits_out(self, roll: Roll, kind: RollType, reader: KnownTo = TABLE) -> bool:
         """Whether, as far as the table, or one player, or a GM knows, there is no need for this roll."""
-        roller = self.roller(roll, lambda each: not reader or is_known(each.known_to, reader[0]))
+        roller = self.roller(roll, lambda each: reader_knows(reader, each.known_to))
         return kind.sits_out(roller, partial(self.hit_points, roll, reader))
 
     def hit_points(self, roll: Roll, reader: KnownTo) -> int | None:

@@ -8,7 +8,16 @@ from operator import attrgetter
 from msgspec import Struct
 
 from bot.game.context import TableContext
-from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, asker_knows, is_hidden, is_known, made_known
+from bot.game.secrecy.knowledge import (
+    GMS_ONLY,
+    TABLE,
+    KnownTo,
+    asker_knows,
+    is_hidden,
+    is_known,
+    made_known,
+    reader_knows,
+)
 from bot.rules.sheets.layout import HP
 from bot.store import characters, hit_points
 from bot.store.records import EVERYONE, AppliedEffect, Character, Dealt, HitPoints, HpEntry
@@ -49,7 +58,7 @@ class Ledger:
 
     def steps(self, member: int, reader: KnownTo) -> list[Step]:
         """Each entry that the table, or one player, or a GM knows of, with what it made of their total."""
-        read = [each for each in self.entries(member) if not reader or is_known(each.known_to, reader[0])]
+        read = [each for each in self.entries(member) if reader_knows(reader, each.known_to)]
         totals = [self.maximum or 0, *self._running(read)]
         return list(map(Step, read, totals, totals[1:]))
 

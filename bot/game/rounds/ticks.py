@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from bot.game.characters import hit_points
+from bot.game.characters import hp_views
 from bot.game.context import TableContext
 from bot.game.effects import healing
 from bot.game.effects.defences import Defender
@@ -119,19 +119,19 @@ class Ticks:
         """Only what the table's card doesn't tell them."""
 
         def differs(total: _Total) -> bool:
-            totals = self._bearers.ledgers[total.pick.character].totals(total.pick.member)
+            left = self._bearers.ledgers[total.pick.character].totals(total.pick.member)
             defended = total.pick.character.is_npc and any(part.reasons for part in total.by_type.values())
-            return defended or not table_knows(total.applied) or (totals is not None and totals.at_zero_unseen)
+            return defended or not table_knows(total.applied) or (left is not None and left.at_zero_unseen)
 
         return self._views(filter(differs, self._totals.values()), None, as_gm=True)
 
-    def _views(self, totals: Iterable[_Total], user_id: int | None, *, as_gm: bool) -> tuple[Tick, ...]:
+    def _views(self, dealt: Iterable[_Total], user_id: int | None, *, as_gm: bool) -> tuple[Tick, ...]:
         views = []
-        for total in totals:
+        for total in dealt:
             taken, pick = tuple(total.by_type.values()), total.pick
             if pick.character.is_npc and not as_gm:
                 taken = tuple(Taken(part.type, part.before, part.before) for part in taken)
-            after = hit_points.view(self._bearers.ledgers[pick.character], pick, user_id, as_gm=as_gm, taken=taken)
+            after = hp_views.view(self._bearers.ledgers[pick.character], pick, user_id, as_gm=as_gm, taken=taken)
             views.append(Tick(total.applied.effect.name, after, total.times))
         return tuple(views)
 

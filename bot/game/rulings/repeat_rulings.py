@@ -1,7 +1,7 @@
 """Carries a ruling over to the saves that rounds have asked for since, against a condition that it touched."""
 
 from collections.abc import Callable
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -13,10 +13,10 @@ from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rollers import caught_up
+from bot.game.roster.past_rolls import latest_of
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import is_hidden
 from bot.rules.effects import Repeat
-from bot.store import roll_sets
 from bot.store.records import AppliedEffect, Roll, RollSet
 from bot.text import listing
 
@@ -137,9 +137,7 @@ def _repeats_before(ctx: TableContext, landing: RollSet, ruled: list[Roll]) -> l
     found: dict[int, RollSet] = {}
     has_a_save = any(each.save_ends for each in landing.conditions)
     for roll in (each for each in ruled if has_a_save and each.character_id and not each.npc):
-        latest = roll_sets.search(ctx.db, ctx.table.id, roll_sets.Filter(character_id=roll.character_id))
-        for each in islice(latest, _MOST_SEARCHED):
-            ctx.budget.spend(steps=len(each.rolls) // 2)
+        for each in latest_of(ctx, roll.character_id, _MOST_SEARCHED):
             if each.is_repeat and any(asked.asked_at <= roll.order for asked in each.rolls):
                 if each.rolls[0].clock < roll.clock:
                     break
@@ -153,12 +151,9 @@ def rolled_since(
     """The later roll sets of those who were ruled on, oldest first. None if they hold too many rolls."""
     found: dict[int, RollSet] = {}
     for character_id in {roll.character_id for roll in ruled if roll.character_id}:
-        latest = roll_sets.search(
-            ctx.db, ctx.table.id, roll_sets.Filter(ruleset=first.ruleset, character_id=character_id)
-        )
-        for each in islice(takewhile(lambda each: each.id > first.id, latest), _MOST_SEARCHED):
+        latest = latest_of(ctx, character_id, _MOST_SEARCHED, first.ruleset)
+        for each in takewhile(lambda each: each.id > first.id, latest):
             found |= {each.id: each} if is_wanted(each) else {}
-            ctx.budget.spend(steps=len(each.rolls) // 2)
             if sum(len(repeat.rolls) for repeat in found.values()) > MOST_ROLLS:
                 return None
     return [found[key] for key in sorted(found)]

@@ -1,27 +1,24 @@
 """The GM's prerogative: rulings on a roll or a whole call."""
 
-from contextlib import suppress
 from typing import Literal
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
-from bot.game.rolls import drafts, publishing
+from bot.game.rolls import publishing
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
 from bot.game.rulings import recoveries, repeat_rulings, tallies
+from bot.game.rulings.amending import NO_AMENDMENT, Amendment, allow_for_extras, allow_for_extras_ahead, amend
 from bot.game.secrecy.policy import GM
 from bot.game.secrecy.views import View, view
-from bot.rules.check import Grade, Purpose, Throw
-from bot.rules.notation.damage import with_usual_type
+from bot.rules.check import Grade
 from bot.rules.resolution import Result, Ruling
-from bot.rules.roll_type import check_bonus
-from bot.store.records import Original, Roll, RollSet
+from bot.store.records import Roll, RollSet
 from bot.text import listing
 
 Action = Literal["inspect", Ruling]
@@ -29,15 +26,6 @@ VOID = Grade("Void", None)
 MAX_RULINGS = 20
 MAX_REPLACED = 300  # In one roll set, whose every change reads and compares them all.
 _FORFEITS = {"forfeit": 0, "next-worst": 1}
-
-
-class Amendment(Struct, frozen=True):
-    target: int | None = None
-    bonus: str | None = None
-    damage: str | None = None
-
-
-NO_AMENDMENT = Amendment()
 
 
 def select(ctx: TableContext, reference: str, to: str) -> tuple[RollSet, list[Roll]]:
@@ -77,7 +65,7 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
     saves = repeat_rulings.saves_of(roll_set, rolled)
     own_bonus = rolls[0].own_bonus  # An amendment may replace it.
     if ruling == "amend":
-        _amend(Resolver(ctx, roll_set), rolls, amendment, dice)
+        amend(Resolver(ctx, roll_set), rolls, amendment, dice)
     resolver = Resolver(ctx, roll_set)
     for roll in rolled:
         assert roll.result is not None
@@ -90,7 +78,7 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
             if amendment.bonus is not None:  # Its dice are thrown first, since the target has to allow for them.
                 throws = resolver.throw_again(roll, dice, keep)
                 keep = [*throws, *keep]
-            _allow_for_extras(resolver, roll, amendment.target, throws)
+            allow_for_extras(resolver, roll, amendment.target, throws)
         if ruling not in ("amend", "restore"):
             roll.ruled_a_success = ruling == "succeed"
             roll.forfeit = roll.forfeit if ruling == "succeed" else _FORFEITS.get(ruling)
@@ -98,7 +86,7 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
     for roll in unrolled:
         roll.excused = "void" if ruling == "void" else None
         if amendment.target is not None:
-            _allow_for_extras_ahead(resolver, roll, amendment.target)
+            allow_for_extras_ahead(resolver, roll, amendment.target)
     repeats = "" if roll_set.is_repeat else repeat_rulings.carry_over(ctx, roll_set, rolled, saves)
     replaced = f"That replaces the player's own {own_bonus} too. To keep it, amend again with both."
     return outbox.with_remark(
@@ -143,57 +131,6 @@ def _those_affected(rolls: list[Roll], ruling: Ruling) -> tuple[list[Roll], list
         reason = "nothing there is void" if ruling == "restore" else "it is void, has no dice, or hasn't been made"
         raise UserError(f"There is no roll there to rule on: {reason}.")
     return rolled, unrolled
-
-
-def _amend(resolver: Resolver, rolls: list[Roll], amendment: Amendment, dice: DiceSource) -> None:
-    roll_set = resolver.roll_set
-    whole = len(rolls) == len(roll_set.rolls)
-    if whole and not roll_set.original:
-        roll_set.original = Original(roll_set.target, roll_set.damage, resolver.kind.bonus)
-    if (target := amendment.target) is not None:
-        if all(roll.result and not roll.result.target and not roll.is_void and not roll_set.target for roll in rolls):
-            raise UserError("That roll has no target to amend.")
-        for roll in rolls:
-            roll.amended_target = None if whole else target
-        if whole:
-            roll_set.amended_target, old = target, roll_set.target
-            roll_set.target = old and Throw("" if old.dice else old.name, target, Purpose.TARGET)
-    if (bonus := amendment.bonus) is not None:
-        check_bonus(bonus, resolver.kind.has_advantage)
-        for roll in rolls:
-            roll.amended_bonus = None if whole else bonus
-            # On one roll the new bonus is the whole of it. On a call, players keep what they added.
-            roll.own_bonus = None if len(rolls) == 1 and roll.result else roll.own_bonus
-        roll_set.amended = roll_set.amended | ({"bonus": bonus} if whole else {})
-    if (damage := amendment.damage) is not None:
-        if "damage" not in resolver.kind.__struct_fields__:
-            raise UserError("That roll can't have damage.")
-        damage = with_usual_type(damage, [throw.name for throw in roll_set.damage])
-        options = resolver.kind.options_for_damage(damage)
-        kind = replace(resolver.kind, **options)
-        if not roll_set.is_repeat:
-            drafts.validate([kind])
-        thrown = resolver.throw_damage(kind.damage_parts(), dice, keep=roll_set.damage)
-        for roll in rolls:
-            roll.amended_damage = None if whole else thrown
-        if whole:
-            roll_set.damage, roll_set.amended = thrown, roll_set.amended | options
-
-
-def _allow_for_extras(resolver: Resolver, roll: Roll, target: int, throws: tuple[Throw, ...]) -> None:
-    """A roll-under save's amended number stands in for the sheet's part, so take off what is added to that."""
-    prepared = resolver.prepare(roll)
-    extras = sum(len(extra.terms()) for extra in prepared.roller.extras(prepared.roll_type.tags()))
-    roll.amended_target = target - sum(throw.total for throw in throws[::-1][:extras])
-
-
-def _allow_for_extras_ahead(resolver: Resolver, roll: Roll, target: int) -> None:
-    """The same for someone who has yet to roll. Dice, and what they add themselves, will count on top."""
-    with suppress(UserError):  # Their sheet lacks something, and they will be asked for it.
-        prepared = resolver.prepare(roll)
-        terms = (term for extra in prepared.roller.extras(prepared.roll_type.tags()) for term in extra.terms())
-        if prepared.setup.check.roll_under and (flat := sum(t.amount for t in terms if isinstance(t.amount, int))):
-            roll.amended_target = target - flat
 
 
 def _void(resolver: Resolver, roll: Roll, result: Result) -> None:

@@ -18,6 +18,11 @@ def is_known(known_to: KnownTo, user_id: int | None) -> bool:
     return EVERYONE in known_to or user_id in known_to
 
 
+def reader_knows(reader: KnownTo, known_to: KnownTo) -> bool:
+    """`reader` is the table, one player, or the GMs."""
+    return not reader or is_known(known_to, reader[0])
+
+
 def asker_knows(ctx: TableContext, known_to: KnownTo) -> bool:
     return ctx.is_gm or is_known(known_to, ctx.user_id)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
 
+from bot.rules import abilities
 from bot.rules.ruleset import Ruleset
 from bot.rules.sheets.layout import CONDITION_IMMUNITIES, ON_EVERY_SHEET, entry_key
 from bot.rules.sheets.stat import Defence, ListStat
@@ -16,7 +17,7 @@ def _keys(text: str) -> tuple[str, ...]:
     return tuple(key.strip() for key in text.split(","))
 
 
-ABILITIES = _keys("strength, dexterity, constitution, intelligence, wisdom, charisma")
+ABILITIES = tuple(map(str.lower, abilities.ABILITIES))
 ANY_ABILITY = frozenset((*ABILITIES, *(ability[:3] for ability in ABILITIES)))
 MODIFIER_SAVES = frozenset(_keys("fortitude, fort, reflex, ref, will"))
 OLD_SCHOOL_SAVES = {"d": "Death", "w": "Wands", "p": "Paralysis", "b": "Breath", "s": "Spells"}
