@@ -4,6 +4,7 @@ from typing import Annotated
 
 from bot.dice import MAX_LENGTH, parse_labelled, roll
 from bot.errors import UserError
+from bot.game.calls import presets
 from bot.game.rolls import saves
 from bot.game.rolls.request import Request
 from bot.game.secrecy import policy
@@ -28,10 +29,17 @@ class Roll(Cog):
         dice: Annotated[str, Option("Dice, and a label if you like: 2d6+3 dragon fire", longest=MAX_LENGTH)],
         secrecy: SecrecyOption = None,
     ) -> None:
-        expression, label = parse_labelled(dice)
+        asked = secrecy_of(secrecy)
+        try:
+            expression, label = parse_labelled(dice)
+        except UserError:
+            if ctx.in_dm or not await ctx.read(presets.is_a_plain_roll, dice):
+                raise
+            return await ctx.act(presets.use, dice, None, asked, None)
         if not expression.dice_count and dice.lstrip()[0] in "+-":
             raise UserError("That is only a modifier. Give its dice too, as in d20+5.")
-        asked = secrecy_of(secrecy)
+        if expression.text.isdecimal():
+            raise UserError(f"That is only a number. For a die, write d{expression.text}.")
         if ctx.in_dm and not (asked and policy.is_posted(asked)):  # No table is involved, so nothing is kept.
             rolled = roll(expression, self.bot.world.randomness.secret_face)
             await ctx.reply(

@@ -45,7 +45,7 @@ OPERATOR_WORDS = _by_word(
 TWO_FACED_WORDS = _by_word(
     {
         EDGE: "dis",
-        SCALE: "half double triple quarter times divide",
+        SCALE: "half double triple quarter times divide crit",
         ADD: "add adding sub less más menos moins",
         _KEEP: "keep keeping drop dropping discard take best worst higher lower high low",
         _CLAMP: "min max minimum maximum",

@@ -347,6 +347,8 @@ class SimpleSave(Save, frozen=True, kw_only=True):
 
 def check_bonus(bonus: str | None, has_advantage: bool, *, lasting: bool = False) -> None:
     """Refuse a bonus that can't be read, or that asks for advantage where there is none."""
+    if bonus and fold(bonus).endswith("cover"):
+        raise UserError("Give the number that the cover adds, such as 2, or name it in brackets: 2[half cover].")
     if bonus and parse_bonus(bonus, lasting=lasting).changes_the_die and not has_advantage:
         raise UserError(f"{_NO_ADVANTAGE} Give a number or dice as the bonus.")
 

@@ -32,7 +32,7 @@ async def sheet(
         character = names.find(table, who)
         ruleset = ruleset_of(table)
         replaced = sheets.set_stats(table, ruleset, character, stats) if stats else {}
-        return ruleset, character.id, sheets.shortened_lists(table, ruleset, character, replaced) if replaced else ""
+        return ruleset, character.id, sheets.surprises(table, ruleset, character, replaced) if replaced else ""
 
     ruleset, character_id, warning = await (ctx.write if stats else ctx.read)(work)
     await show_sheet(ctx, ruleset, character_id, after_edit=bool(stats))

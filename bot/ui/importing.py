@@ -159,6 +159,8 @@ def _forecast_lines(reading: Reading, forecast: transfer.Forecast, npcs: bool | 
         count = f" ×{each.npc_count}" if (each.npc_count or 1) > 1 else ""
         kind = f" (NPC{count})" if transfer.becomes_npc(each, npcs, by_gm=forecast.by_gm) else ""
         stats = "; ".join(f"{ruleset.name}: {sheets.stats_text(sheet.stats)}" for ruleset, sheet in each.sheets.items())
+        cleared = [name for names in each.cleared.values() for name in names] if is_update else []
+        stats += f"; none for {listing(cleared)}" if cleared else ""
         yield f"**{escape(each.name)}**{kind}{' (update)' if is_update else ''} {escape(stats, 700)}"
     yield from reasons[_REASONS_SHOWN_FIRST:]
 

@@ -308,3 +308,27 @@ async def test_a_gm_chooses_the_npcs_and_whom_to_leave_out(game):
         "Vampire",
     ]
     assert "Vampire" not in await game.ann.do("hp list")
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        ("CON prof,resistant,condition immunities", "yes,fire,Poisoned", "no,none,None"),
+        ("Saving Throws,Damage Resistances,Condition Immunities", "Con,fire,Poisoned", "none,NONE,none"),
+    ],
+)
+async def test_a_cell_that_says_none_takes_an_entry_away_and_a_blank_does_not(game, header, first, second):
+    async def preview(cells):
+        file = ("party.csv", f"Name,CON,proficiency,{header}\nBrom,16,4,{cells}\n".encode())
+        return await game.ann.ok("character import", file=file, ruleset="d20")
+
+    await game.ann.press(await preview(first), "Import")
+    assert "CON +7" in await game.ann.ok("d20 sheet", who="Brom")
+    assert "Already the same" in await game.ann.press(await preview("yes,-," if "prof" in header else ",-,"), "Import")
+    shown = await preview(second)
+    assert "none for" in shown
+    await game.ann.press(await game.ann.press(shown, "Import"), "Overwrite")
+    sheet = (await game.ann.ok("d20 sheet", who="Brom")).text
+    assert "CON +3" in sheet
+    assert "fire" not in sheet
+    assert "Poisoned" not in sheet

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fights.steps import effects, save, totals
+from tests.fights.steps import effects, rule, save, totals
 
 
 @pytest.mark.parametrize(
@@ -424,3 +424,90 @@ async def test_a_face_typed_for_someone_immune_does_not_pass_unasked_to_the_next
     asked = await save(fight, "Mira, Tor", 18, 2, inflicts="Paralyzed, 1d4 rounds")
     await fight.gm.press(asked, answer)
     assert (await fight.gm.last_roll())["outcome"] == outcome
+
+
+async def test_a_pasted_sheet_can_say_that_a_defence_is_gone_and_that_a_level_is_new(fight):
+    await fight.ann.ok("sheet", stats="proficient DEX, proficiency 2")
+    preview = await fight.ann.ok("sheet", stats="**Level** 5 **DEX** 14 **Damage Resistances** none")
+    sheet = await fight.ann.press(preview, "Import")
+    assert "DEX +5" in sheet
+    assert "fire" not in sheet
+    assert "proficiency 3" in await fight.ann.refused("sheet", stats="level 9")
+
+
+async def test_a_new_score_says_that_a_written_save_still_counts(fight):
+    await fight.ann.ok("sheet", stats="DEX save +7")
+    await fight.ann.ok("sheet", stats="DEX 20")
+    assert "Dexterity save 7 still counts" in fight.ann.followups[0]
+    await fight.ann.ok("sheet", stats="DEX 18, DEX save +6")
+    assert not fight.ann.followups
+
+
+async def test_roll_takes_a_preset_of_plain_dice_and_refuses_what_only_looks_like_dice(fight):
+    await fight.ann.ok("roll", dice="1d8+3 slashing")
+    await fight.ann.ok("preset add", name="Sword")
+    fight.dice.load(6)
+    await fight.ann.ok("roll", dice="sword")
+    assert (await fight.ann.last_roll())["total"] == 9
+    await fight.bob.refused("roll", dice="sword")
+    assert "d20" in await fight.ann.refused("roll", dice="20")
+    await fight.ann.refused("roll", dice="2d6+3 crit")
+
+
+@pytest.mark.parametrize("kind", ["dex + dodge - 2", "dex + dodge DC 15", "dodge-2 + dex", "dex + dodge at advantage"])
+async def test_more_than_a_name_in_a_sum_is_not_taken_for_an_untrained_skill(game, kind):
+    await game.ann.ok("skill sheet", stats="dex 3, dodge 4")
+    assert "only names" in await game.ann.refused("skill save", kind=kind, difficulty=10)
+
+
+@pytest.mark.parametrize(
+    ("inflicts", "hint"),
+    [
+        ("death in 1 turn", "lands at once"),
+        ("Paralyzed after 1d4 rounds", "lands at once"),
+        ("Dead, 1 turn", "lands at once"),
+        ("1 level of exhaustion", "Exhaustion 2"),
+        ("Blinded 1 round, Deafened 1 minute", "Blinded and Deafened"),
+    ],
+)
+async def test_a_condition_that_cannot_be_kept_as_typed_is_refused_with_a_way_that_works(fight, inflicts, hint):
+    assert hint in await fight.gm.refused("save", what="CON", target=12, who="Tor", inflicts=inflicts)
+
+
+@pytest.mark.parametrize(("first", "second"), [("Exhaustion 1", "Exhaustion level 2"), ("Burning", "Ignis")])
+async def test_two_spellings_of_a_condition_are_one(fight, first, second):
+    await save(fight, "Tor", 1, inflicts=first)
+    await fight.gm.ok("effect add", who="Tor", name=second)
+    assert await effects(fight.gm) == [second]
+
+
+async def test_a_penalty_goes_with_the_condition_whose_degree_it_is(fight):
+    await save(fight, "Tor", 1, inflicts="Sickened 1 and Frightened 2, -2")
+    assert sorted(await effects(fight.gm)) == ["Frightened 2 · −2", "Sickened 1"]
+
+
+async def test_a_renewal_says_whom_it_does_less_for(fight):
+    await fight.gm.ok("effect add", name="Bless", bonus="1d4", who="Mira")
+    await fight.gm.ok("effect add", name="Bless", who="Mira, Tor")
+    assert "no saves for Tor" in fight.gm.followups[0]
+    await save(fight, "Goblin 1", 1, inflicts="Frightened 2")
+    assert "still sees Frightened 2" in await fight.gm.ok("effect add", name="Frightened 1", who="Goblin 1")
+
+
+async def test_damage_can_be_amended_to_none(fight):
+    copy = await save(fight, "Tor", 1, damage="4 fire + 3 cold")
+    await rule(fight, copy.id, "amend", damage="none")
+    assert (await totals(fight.gm))["Tor"] == 30
+
+
+async def test_a_presets_kind_of_save_can_be_changed_alone(fight):
+    await fight.gm.ok("preset add", name="Trap", what="DEX", target=15, damage="6 fire")
+    await fight.gm.press(await fight.gm.ok("preset add", name="Trap", what="CON"), "Replace it")
+    await fight.gm.ok("save", what="Trap", who="Tor", rolled="14")
+    row = await fight.gm.last_roll()
+    assert (row["save"], row["target"], row["damage"]) == ("Constitution save", 15, 6)
+
+
+async def test_a_name_may_hold_a_word_that_elsewhere_means_a_delay(fight):
+    await save(fight, "Tor", 1, inflicts="Trapped in a web for 3 rounds")
+    assert await effects(fight.gm) == ["Trapped in a web · 3 rounds left"]

@@ -19,6 +19,7 @@ from bot.options import Lookup, fields_of
 from bot.rules.notation.damage import with_usual_type
 from bot.rules.notation.damage_types import type_named_by
 from bot.rules.notation.durations import Duration
+from bot.rules.plain import PLAIN
 from bot.rules.roll_type import Save
 from bot.rules.ruleset import SAVE
 from bot.rules.sheets.layout import Stats
@@ -106,6 +107,10 @@ def use(ctx: TableContext, name: str, whose: str | None, secrecy: Secrecy | None
         request = replace(request, named=who.THE_PARTY)
     request = replace(request, options=request.options | ({"bonus": bonus} if bonus else {}))
     return starting.start(ctx, with_name(request, preset))
+
+
+def is_a_plain_roll(ctx: TableContext, name: str) -> bool:
+    return any(fold(each.name) == fold(name) and each.ruleset == PLAIN.name for each in every(ctx))
 
 
 def request_for(

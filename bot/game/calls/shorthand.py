@@ -60,10 +60,13 @@ def start(ctx: TableContext, short: Short) -> Replies:
 
 
 def make_preset(ctx: TableContext, name: str, short: Short) -> presets.PresetView:
-    """Without `what`, it changes the preset that has that name, if there is one."""
-    is_a_change = not short.what and any(fold(each.name) == fold(name) for each in presets.every(ctx))
-    short = replace(short, is_call=True, what=name + PRESET_MARK if is_a_change else short.what)
-    model = _preset(ctx, short)
+    """Unless it has both `what` and `target`, it changes the preset that has that name, if there is one."""
+    old = next((each for each in presets.every(ctx) if fold(each.name) == fold(name)), None)
+    short = replace(short, is_call=True)
+    model = _preset(ctx, short) if short.what else old
+    if old and short.what and not model and short.target is None:
+        model = _with_kind(ctx, old, short.what)
+    is_a_change = model is not None and fold(model.name) == fold(name)
     if model and is_a_change and not short.deadline:
         short = replace(short, is_call=model.is_call)
     request = _request_from(ctx, short, model and presets.without_name(model))
@@ -119,6 +122,18 @@ def own_entries(ctx: TableContext, ruleset: Ruleset) -> list[str]:
     seen = dict.fromkeys([*party, *names.matching(ctx, "", most=_SHEETS_SEARCHED)])
     sheets = (characters.sheet(ctx.db, each.id, ruleset.name).sheet for each in seen)
     return list({fold(name): name for sheet in sheets for name in sheet.stats if name not in declared}.values())
+
+
+def _with_kind(ctx: TableContext, preset: Preset, what: str) -> Preset | None:
+    """The same preset for another kind of save, if its other options allow that."""
+    ruleset = ctx.ruleset
+    if not ruleset or (preset.ruleset, preset.roll_type) != (ruleset.name, SAVE):
+        return None
+    first, *rest = (meaning(ruleset, piece) for piece in _pieces(ctx, ruleset, what))
+    options = {name: value for name, value in preset.options.items() if name not in ruleset.shorthand.options}
+    changed = replace(preset, options=options if rest else options | first, alternatives=(first, *rest) if rest else ())
+    request = Request(ruleset, SAVE, changed.options, alternatives=changed.alternatives, source_id=preset.source_id)
+    return changed if _is_valid(request) else None
 
 
 def _request(ctx: TableContext, short: Short, preset: Preset | None) -> Request:

@@ -32,7 +32,7 @@ def listed(ctx: TableContext, whose: str | None) -> list[HpView]:
     views = [view(ledgers[pick.character], pick, ctx.user_id, as_gm=ctx.is_gm) for pick in picks]
     present, reader = EffectsByBearer(ctx), GMS_ONLY if ctx.is_gm else (ctx.user_id,)
     return [
-        replace(each, dead=not pick.character.is_npc and healing.is_dead(ctx, present[pick.bearer], reader))
+        replace(each, dead=healing.is_dead(ctx, present[pick.bearer], reader))
         for pick, each in zip(picks, views, strict=True)
         if each.maximum or each.down
     ]

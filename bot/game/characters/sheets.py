@@ -62,14 +62,18 @@ def set_stats(ctx: TableContext, ruleset: Ruleset, character: Character, text: s
     return {name: value for name, value in old.items() if pasted.changes.get(name, value) != value}
 
 
-def shortened_lists(ctx: TableContext, ruleset: Ruleset, character: Character, replaced: Stats) -> str:
-    """A warning for someone who may have meant to add to a list, and has replaced it."""
+def surprises(ctx: TableContext, ruleset: Ruleset, character: Character, replaced: Stats) -> str:
+    """A warning if an edit has shortened a list, or changed a score that a written save overrides."""
     now = sheet_of(ctx, ruleset, character).stats
     lists = {
         name: old for name, old in replaced.items() if name in now and isinstance(ruleset.sheet.known(name), ListStat)
     }
     lost = {name: old for name, old in lists.items() if not {*str(old).split(", ")} <= {*str(now[name]).split(", ")}}
-    return f"That replaces {stats_text(lost)}. To keep both, list them together." if lost else ""
+    warnings = [f"That replaces {stats_text(lost)}. To keep both, list them together."] * bool(lost)
+    saves = [f"{name} save" for name in replaced if ruleset.sheet.known(f"{name} save") and name in now]
+    if kept := {name: now[name] for name in saves if name in now and name not in replaced}:
+        warnings.append(f"The sheet's {stats_text(kept)} still counts in place of the score. Change that too.")
+    return " ".join(warnings)
 
 
 def join(ctx: TableContext, name: str, text: str | None) -> tuple[Ruleset, Character, str]:

@@ -11,7 +11,8 @@ from bot.game.roster import names, who
 from bot.game.transfer.character_files import as_entry, write
 from bot.game.transfer.readers.conventions import needed_over
 from bot.game.transfer.records import Incoming
-from bot.rules.sheets.layout import Sheet, Stats, changed, entry
+from bot.rules.ruleset import Ruleset
+from bot.rules.sheets.layout import Changes, Sheet, changed, entry
 from bot.store import characters
 from bot.store.characters import Seat
 from bot.store.records import Character
@@ -153,10 +154,7 @@ def _update(
     """Whether anything changed. What is replaced or erased is added to `overwritten`."""
     # Whatever can be refused comes first, so that a character is imported whole or not at all.
     old = {each: Sheet() if is_new else sheets.sheet_of(ctx, each, character) for each in incoming.sheets}
-    new = {
-        r: sheet if incoming.complete else _merged(old[r], sheet, incoming.plain_saves)
-        for r, sheet in incoming.sheets.items()
-    }
+    new = {r: sheet if incoming.complete else _merged(old[r], r, incoming) for r, sheet in incoming.sheets.items()}
     if resizes := character.is_npc and incoming.npc_count not in (None, character.count):
         lifecycle.resize(ctx, character, incoming.npc_count or 1)
         overwritten.append(f"{character.name} (count)")
@@ -171,8 +169,9 @@ def _update(
     return resizes or new != old
 
 
-def _merged(old: Sheet, incoming: Sheet, plain_saves: Stats) -> Sheet:
+def _merged(old: Sheet, ruleset: Ruleset, incoming: Incoming) -> Sheet:
     """Entries that the file lacks stay, and one column serves every sheet, whatever its own spelling."""
-    stats = incoming.stats | needed_over(old.stats, plain_saves)
+    cleared: Changes = dict.fromkeys(incoming.cleared.get(ruleset, ()))
+    stats = cleared | incoming.sheets[ruleset].stats | needed_over(old.stats, incoming.plain_saves)
     respelt = {(entry(old.stats, name) or (name,))[0]: value for name, value in stats.items()}
     return replace(old, stats=changed(old.stats, dict(respelt)))

@@ -1,5 +1,7 @@
 """Effects that people add, and how those merge with the ones that are there."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from bot.dice import parse_bonus
@@ -24,6 +26,7 @@ from bot.rules.notation.inflicts import degree_of
 from bot.rules.ruleset import Ruleset
 from bot.store.records import AppliedEffect
 from bot.text import fold
+from bot.text import listing as in_words
 
 MAX_EFFECTS = 50
 
@@ -68,7 +71,20 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working.strip())))
     discreet = bool(wanted.reminder or wanted.hidden or picked.names_npcs or picked.secret)
     replies = report(ctx, "Effect added", added, remark=remark, discreet=discreet)
-    return outbox.with_remark(replies, advice, picked.left_out)
+    return outbox.with_remark(replies, advice, *_surprises(ctx, picked.picks, added), picked.left_out)
+
+
+def _surprises(ctx: TableContext, picks: list[Pick], added: list[AppliedEffect]) -> Iterator[str]:
+    """Where renewing an effect has done less than it seems to."""
+    pairs, present = list(zip(picks, added, strict=True)), EffectsByBearer(ctx)
+    bare = [pick.name for pick, each in pairs if not changes_saves(each.effect)]
+    if 0 < len(bare) < len(pairs):
+        yield f"It changes no saves for {in_words(bare, most=6)}, who had none to renew. Give its “bonus” or “defence”."
+    for pick, each in (pair for pair in pairs if pair[0].character.is_npc):
+        visible = standing(present[pick.bearer], ctx.table.state.clock, table_knows)
+        if seen := namesake(visible, each.effect.name):
+            yield f"The table still sees {seen.effect.name} as it was, until you use /gm reveal with this effect."
+            return
 
 
 def declare(ctx: TableContext, whose: str | None, ruleset: Ruleset, effect: Effect, title: str) -> Replies:

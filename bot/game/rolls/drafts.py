@@ -63,7 +63,8 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
         needed = _those_who_need_to(rollers, rolls, kinds[0])
         rolls = _without_the_rest(ctx, rolls, needed, remarks) if len(rolls) > 1 or request.who is None else rolls
     elif not (for_odds or request.repeat_of) and _is_on_their_feet(rollers, rolls[0], kinds[0]):
-        remarks.append(f"{rolls[0].full_name} isn't at 0, as far as the table knows. If that was a slip, void it.")
+        undo = "void it" if ctx.is_gm else "ask the GM to void it"
+        remarks.append(f"{rolls[0].full_name} isn't at 0, as far as the table knows. If that was a slip, {undo}.")
     carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])
     inherited = policy.stricter(policy.stricter(request.inherited, recalled.secrecy), carried)
     if for_odds and not policy.hides_nothing(inherited):

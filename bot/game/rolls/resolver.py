@@ -313,7 +313,8 @@ def _responsible(roll: Roll, actual: Prepared, shadow: Prepared) -> tuple[Applie
     """The uncounted effects that bear on a roll, so that revealing them reveals nothing else."""
     counted, tags = actual.roller.effects, shadow.roll_type.tags_for(shadow.roller)
     displaced = {effect.key for effect in counted if effect not in shadow.roller.effects}
-    gear = {fold(actual.roller.part), *(fold(term.name) for term in actual.setup.modifiers)} - {""}
+    piece = fold(actual.roller.part)  # A container's part has its liquid's name, and more in brackets.
+    gear = {piece, piece.rpartition(" (")[0], *(fold(term.name) for term in actual.setup.modifiers)} - {""}
     conditions = shadow.roll_type.condition_names()
     uncounted = [each for each in roll.effects if not table_knows(each) and each.effect not in counted]
 

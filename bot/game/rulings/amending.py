@@ -10,9 +10,10 @@ from bot.game.rolls import validation
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.resolver import Resolver
 from bot.rules.check import Purpose, Throw
-from bot.rules.notation.damage import with_usual_type
+from bot.rules.notation.damage import with_type, with_usual_type
 from bot.rules.roll_type import check_bonus
 from bot.store.records import Original, Roll
+from bot.text import fold
 
 
 class Amendment(Struct, frozen=True):
@@ -47,7 +48,10 @@ def amend(resolver: Resolver, rolls: list[Roll], amendment: Amendment, dice: Dic
     if (damage := amendment.damage) is not None:
         if "damage" not in resolver.kind.__struct_fields__:
             raise UserError("That roll can't have damage.")
-        damage = with_usual_type(damage, [throw.name for throw in roll_set.damage])
+        types = [throw.name for throw in roll_set.damage]
+        if fold(damage) == "none":
+            damage = " + ".join(with_type("0", each) for each in types or [""])
+        damage = with_usual_type(damage, types)
         options = resolver.kind.options_for_damage(damage)
         kind = replace(resolver.kind, **options)
         if not roll_set.is_repeat:

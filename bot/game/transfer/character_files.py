@@ -134,6 +134,7 @@ class OwnFile:
         if mapped.errors:
             raise UserError(mapped.errors[0])
         incoming.sheets[ruleset] = Sheet(mapped.stats, _gear(ruleset, gear))
+        incoming.cleared[ruleset] = mapped.cleared
         self.left_out += [f"{incoming.name}: {reason}" for reason in mapped.left_out]
         self._remarks |= dict.fromkeys(label for label, _ in mapped.unplaced)
 

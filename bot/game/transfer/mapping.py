@@ -37,6 +37,7 @@ class Cell(Struct, frozen=True):
     value: Value | None = None
     error: str = ""
     left_out: tuple[str, ...] = ()
+    says_none: bool = False  # Unlike a blank, that takes away an entry that the sheet has.
 
 
 class Mapped(Struct):
@@ -44,6 +45,7 @@ class Mapped(Struct):
     errors: list[str] = field(default_factory=list)  # Values that their stats refuse.
     left_out: list[str] = field(default_factory=list)  # Parts of values that were otherwise read.
     unplaced: list[Pair] = field(default_factory=list)
+    cleared: list[str] = field(default_factory=list)  # The entries of which the source says that there is none.
 
 
 class Mapper:
@@ -70,6 +72,8 @@ class Mapper:
                 mapped.errors.append(cell.error)
             elif not cell.stat:
                 mapped.unplaced.append((label, text))
+            elif cell.says_none:
+                mapped.cleared.append(cell.stat.name)
             elif cell.value is not None:
                 name = cell.stat.name
                 first = seen.setdefault(entry_key(name), cell.value)
@@ -79,6 +83,7 @@ class Mapper:
                     mapped.stats[name] = both
                 else:
                     mapped.errors.append(f"{name} is given twice, as {first} and then as {cell.value}.")
+        mapped.cleared = [name for name in mapped.cleared if name not in mapped.stats]
         scores = {name: int(value) for name, value in mapped.stats.items() if name in self._scores}
         if not self._exact and scores and max(scores.values()) <= _USUAL_MODIFIER and len(scores) + refused_scores > 2:
             mapped.stats = {name: value for name, value in mapped.stats.items() if name not in scores}
@@ -102,7 +107,7 @@ class Mapper:
         if not isinstance(stat, Stat):
             return Cell(error=stat or "")
         if text in (*BLANKS, "n/a") and not (text == "none" and isinstance(stat.default, bool)):
-            return Cell(stat)
+            return Cell(stat, says_none=text == "none")
         left_out: list[str] = []
         if isinstance(stat, Defence) and not is_numeric(text):
             types, reasons = sorted_defences(text)

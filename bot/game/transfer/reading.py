@@ -148,8 +148,7 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
     record = min(records, key=lambda each: fold(each.name) != fold(whose))
     mapper = Mapper(layout, existing)
     mapped = mapper.map([] if record.flaw else record.pairs)
-    if _PROFICIENCY not in existing:
-        _work_out_proficiency(mapped)
+    _work_out_proficiency(mapped, is_proficient="proficient" in existing)
     if mapped.stats:
         mapped.stats |= conventions.needed_over(existing, mapper.map(record.plain_saves).stats)
     left_out = [
@@ -159,7 +158,8 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
         *_unread([record], records),
         *_wounds(text, mapped.stats),
     ]
-    return _pasted(dict(mapped.stats), record.name, left_out, len(records), ruleset)
+    cleared: Changes = dict.fromkeys(name for name in mapped.cleared if name in existing)
+    return _pasted(cleared | mapped.stats, record.name, left_out, len(records), ruleset)
 
 
 def _without_name(text: str, whose: str, layout: Layout, existing: tuple[str, ...]) -> str:
@@ -248,6 +248,7 @@ def _characters(
         _work_out_proficiency(mapped)
         try:
             incoming = _incoming(record, count, mapped, ruleset)
+            incoming.cleared[ruleset] = mapped.cleared
             incoming.plain_saves = mapper.map(record.plain_saves).stats
             incoming.may_be_a_foe = marks_the_party and not record.is_marked_pc
             if found.setdefault(fold(incoming.name), incoming) is not incoming:
@@ -291,10 +292,11 @@ def _lacks_proficiency(mapped: Mapped) -> bool:
     return "proficient" in mapped.stats and _PROFICIENCY not in mapped.stats
 
 
-def _work_out_proficiency(mapped: Mapped) -> None:
-    """Fifth edition's follows from a character's level."""
+def _work_out_proficiency(mapped: Mapped, *, is_proficient: bool = False) -> None:
+    """Fifth edition's follows from a character's level. `is_proficient` is for a sheet that has such saves already."""
+    is_wanted = _lacks_proficiency(mapped) or (is_proficient and _PROFICIENCY not in mapped.stats)
     pair = next((each for each in mapped.unplaced if label_key(each[0]) in ("level", "lvl")), None)
-    if pair and _lacks_proficiency(mapped) and 1 <= (level := whole_number(pair[1]) or 0) <= 20:
+    if pair and is_wanted and 1 <= (level := whole_number(pair[1]) or 0) <= 20:
         mapped.stats[_PROFICIENCY] = proficiency_bonus(level)
         mapped.unplaced.remove(pair)
         mapped.left_out.append(f"Level {level} gives proficiency {mapped.stats[_PROFICIENCY]}.")

@@ -44,6 +44,7 @@ class Incoming(Struct):
     complete: bool = False  # Each sheet is whole, with its gear. Otherwise it holds only entries to merge.
     has_namesake: bool = False  # The file has both a character and an NPC of this name.
     plain_saves: Stats = field(default_factory=dict)
+    cleared: dict[Ruleset, list[str]] = field(default_factory=dict)  # Entries to take off a sheet that is updated.
     may_be_a_foe: bool = False  # The file marks others as the players', or has little but monsters.
 
 

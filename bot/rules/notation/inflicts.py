@@ -16,7 +16,7 @@ from bot.errors import UserError
 from bot.rules.notation.damage import check_amounts, damage_text, parse_damage
 from bot.rules.notation.damage_types import TYPES, known_type, type_of_condition
 from bot.rules.notation.durations import UNIT_NAMES, Duration, mentions_time, parse_duration
-from bot.text import clip, did_you_mean, fold, normal, tidy
+from bot.text import clip, did_you_mean, fold, normal, tidy, whole_number
 
 LONGEST_NAME = 50
 _MOST_NAMES, _LONGEST_NAMES = 4, 150
@@ -26,9 +26,13 @@ _COMMA = re.compile(r"[,;](?![^()\[\]]*[)\]])")  # Outside brackets.
 _AND = re.compile(r"(?: and | & |(?<=[^\W\d]{2}) ?/ ?)(?=[^\d\s])", re.I)  # Not the stroke of `5/round`.
 # Frightened 2 and Frightened 1 are degrees of one condition. In other names, a number tells effects apart.
 _WITH_DEGREES = "clumsy doomed drained dying enfeebled exhaustion frightened sickened slowed stunned stupefied wounded"
-_VALUED = re.compile(rf"({'|'.join(_WITH_DEGREES.split())}|exhausted)(?: (\d+))?")
+_VALUED = re.compile(rf"({'|'.join(_WITH_DEGREES.split())}|exhausted)(?: (?:level )?(\d+))?")
 _SAME = {"exhausted": "exhaustion", "burning": "burn", "frozen": "freeze"}
 _SAME |= dict.fromkeys(("paralyzed", "paralysed"), "paralyze")
+_SAME |= {"ignis": "burn", "glacies": "freeze", "fulgur": "paralyze", "terra": "sludge", "aqua": "wet"}
+_DELAY = re.compile(rf"(?i)\b(?:in|after|within) (?:d?\d[\dd+]*|an?|one) (?:{'?|'.join(UNIT_NAMES)}?)\b")
+_ANOTHER_NAME = re.compile(r"(?i)(?:and )?([a-z]{3,}ed|prone|unconscious|asleep) ")
+DELAY_ADVICE = "A condition lands at once. For one that comes later, use /effect add with “duration” and “reminder”."
 _DEGREE_IN_BRACKETS = re.compile(rf"\b({'|'.join(_WITH_DEGREES.split())}) ?\((\d)\)", re.I)
 _TO_SAVES = re.compile(r"(?: status| circumstance)?(?: penalty)?(?: (?:to|on) (?:all )?sav(?:es|ing throws))?$", re.I)
 _TO_SOMETHING = re.compile(r" (?:to|on|against) [a-z]", re.I)
@@ -78,6 +82,10 @@ def parse_inflicts(text: str) -> Inflicts:
     """One or more names, and then any of a duration, a signed bonus, damage each round and `save ends`."""
     if re.search(r"(?i)(?:[,(] ?| and )concentration\b", text):
         raise UserError("Concentration isn't tracked. Leave it out, and use /effect remove when it breaks.")
+    if _DELAY.search(text):
+        raise UserError(DELAY_ADVICE)
+    if re.search(r"(?i)\blevels? of exhaustion", text):
+        raise UserError("Levels don't add up by themselves. Give the new one, as in Exhaustion 2.")
     names, rest = list[str](), _VERBS.sub(lambda found: found[1].title(), tidy(text))
     rest = _DEGREE_IN_BRACKETS.sub(r"\1 \2", rest)
     doses = [(fold(each["type"]), each["before"] or each["after"]) for each in _PERSISTENT.finditer(rest)]
@@ -142,7 +150,7 @@ def _only_a_name(typed: str) -> str | None:
 
 
 def _joined(names: list[str], details: Inflicts) -> Inflicts:
-    """The one that takes the bonus comes first: the first that stands for a type of the damage, if any does."""
+    """The one that takes the bonus comes first: the one whose degree it is, or else one that stands for the damage."""
     if len(names) > _MOST_NAMES or sum(map(len, names)) > _LONGEST_NAMES:
         raise UserError(
             f"The limit is {_MOST_NAMES} conditions for one save, and {_LONGEST_NAMES} characters of names."
@@ -151,6 +159,8 @@ def _joined(names: list[str], details: Inflicts) -> Inflicts:
         raise UserError("That names one condition twice.")
     types = {part.type for part in parse_damage(details.ongoing)} if details.ongoing else set()
     takers = [name for name in names if not is_persistent(name)] or names
+    penalty = -(whole_number(details.bonus or "") or 0)
+    takers = [name for name in takers if penalty and degree_of(name) == penalty] or takers
     first = next((name for name in takers if (kind := type_of_condition(name)) and types & {kind, ""}), takers[0])
     return replace(details, name=first, others=tuple(name for name in names if name != first))
 
@@ -200,6 +210,10 @@ def _with_detail(condition: Inflicts, piece: str) -> Inflicts:
         _refuse_repeat(condition.ongoing, piece, "Join damage with +: 1d6 fire + 1d6 cold.")
         return replace(condition, ongoing=read_ongoing(piece))
     if mentions_time(piece):
+        if other := _ANOTHER_NAME.match(piece):
+            raise UserError(
+                f"One save's conditions share a duration, as in: {condition.name} and {other[1]}, 1 minute."
+            )
         duration = parse_duration(piece)
         _refuse_repeat(condition.duration, piece, "Give one duration, with no comma in it: 1 hour 30 minutes.")
         return replace(condition, duration=duration)

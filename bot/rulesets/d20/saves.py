@@ -16,6 +16,7 @@ from bot.rules.damage import Share
 from bot.rules.effects import Effect
 from bot.rules.matching import Tags, entries
 from bot.rules.named_saves import damage_type_of
+from bot.rules.notation.inflicts import DELAY_ADVICE
 from bot.rules.roll_type import TARGET_BOUNDS, Doubt, SimpleSave
 from bot.rules.roller import Roller
 from bot.rules.setup import Consequences, Setup, Verdict
@@ -24,7 +25,7 @@ from bot.rulesets.d20 import dying
 from bot.rulesets.d20.checks import CRITICAL_FAILURE, CRITICAL_SUCCESS, DEATH_SAVE, DEGREES, HIGHEST, LOWEST, PLAIN
 from bot.rulesets.d20.dying import DEATH_SAVE_DC, DYING
 from bot.rulesets.d20.sheet import OLD_SCHOOL_SAVES, PATHFINDER_SAVES, PROFICIENCY, PROFICIENT, SHEET, save_entry
-from bot.text import closest, listing, normal
+from bot.text import closest, fold, listing, normal
 
 KINDS = (*ABILITIES, DYING, *PATHFINDER_SAVES, *OLD_SCHOOL_SAVES)
 _FAMILIES = (
@@ -52,7 +53,9 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
     has_advantage = True
 
     def validate(self) -> None:
-        kind = self._kind()
+        kind, inflicted = self._kind(), self.inflicted()
+        if inflicted and inflicted.duration and fold(dying.DEAD) in map(fold, inflicted.names):
+            raise UserError(f"Death has no duration. {DELAY_ADVICE}")
         if kind == DYING:
             self.refuse("damage", "inflicts", "on_success", because="a death save has rules of its own")
             if self.dc not in (None, DEATH_SAVE_DC):

@@ -129,7 +129,9 @@ class ItemSave(RollType, frozen=True, kw_only=True):
         elif material in LIQUIDS and self.attack == "acid":
             notes.append("It survives, but is probably spoiled by the acid.")
         if self.material in LIQUIDS and not self.container:
-            notes.append("This covers the liquid. Its container saves by itself.")
+            notes.append(
+                "This covers the liquid. Its container saves by itself: give “container” to roll for that too."
+            )
         headline = "item destroyed" if material == gear.traits["material"] else "breaks, and spills"
         if verdict.grade.success or self.material:
             return Consequences(tuple(notes), headline="" if verdict.grade.success else headline)

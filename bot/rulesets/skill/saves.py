@@ -155,9 +155,9 @@ class SkillSave(Save, frozen=True, kw_only=True):
         """A skill that someone lacks counts 0, but one that everyone lacks is a slip."""
         name, *others = self._entries() or ("",)
         sheets = [each.stats for each in rollers]
-        for added in (each for each in others if each not in _STANDARD and not any(skill_on(s, each) for s in sheets)):
-            if guess := SHEET.misspelling_of(added):
-                raise UserError(f"Nobody who saves has {added}. Did you mean {guess}?")
+        summed = (name, *others) if others else ()
+        for added in (each for each in summed if each not in _STANDARD and not any(skill_on(s, each) for s in sheets)):
+            _refuse_slip(added, sheets)
         if name and not others and name not in _STANDARD and not any(skill_on(each, name) for each in sheets):
             hint = f" For that, use {_USED_FOR[name]}." if name in _USED_FOR else guess_or_choices(name, KINDS)
             raise UserError(f"“{self.kind}” is neither a kind of save nor on the sheet of anyone who saves.{hint}")
@@ -288,6 +288,18 @@ class SkillSave(Save, frozen=True, kw_only=True):
 
     def _entries(self) -> tuple[str, ...]:
         return _entries_in(self.kind or ("mind" if self.item else ""))
+
+
+def _refuse_slip(added: str, sheets: list[Stats]) -> None:
+    """For a skill that nobody has. In `dodge - 2` and `dodge DC 15`, more than a name has been typed."""
+    first, *rest = re.split(r"[ -]", added)
+    if re.search(r"\d", added) or (rest and (first in _STANDARD or any(skill_on(each, first) for each in sheets))):
+        raise UserError(
+            f"Nobody who saves has “{added}”. Give only names in “kind”, and a number as “bonus” or “difficulty”. "
+            "If it is a skill of that name, set it to 0 on a sheet."
+        )
+    if guess := SHEET.misspelling_of(added):
+        raise UserError(f"Nobody who saves has {added}. Did you mean {guess}?")
 
 
 @lru_cache(maxsize=256)

@@ -61,8 +61,8 @@ def settled(record: Record, labels: Labels) -> Record:
             is_npc = side
             continue
         if key in (*SAVES, CONDITION_IMMUNITIES.name) and fold(normal(text)) in BLANKS:
-            continue
-        if key in SAVES:
+            pairs += [("proficient" if key in SAVES else label, text)] * (fold(text) == "none")
+        elif key in SAVES:
             saves, unread = _saves_in(text, labels)
             pairs += saves or [(label, text)]
             record.unread += unread if saves else []
@@ -112,7 +112,7 @@ def _ticks_as_proficiencies(pairs: list[Pair]) -> list[Pair]:
     if numbers and are_saves and not (is_impossible and len(numbers) > 2):
         return pairs
     ticked = ", ".join(ability for (_, text), ability in columns.items() if _TICKS[fold(text)])
-    return [pair for pair in pairs if pair not in columns] + [("proficient", ticked)] * bool(ticked)
+    return [pair for pair in pairs if pair not in columns] + [("proficient", ticked or "none")]
 
 
 def _scores(pairs: list[Pair]) -> dict[str, int]:
@@ -163,7 +163,7 @@ def without_plain_saves(record: Record) -> Record:
         for key, number in numbers.items()
         if key.endswith(" save") and key[:3] in scores and number == modifier(scores[key[:3]])
     }
-    if "proficient" not in numbers:
+    if not any(label_key(label) == "proficient" and fold(text) != "none" for label, text in record.pairs):
         record.plain_saves = [pair for pair in record.pairs if label_key(pair[0]) in plain]
         record.pairs = [pair for pair in record.pairs if label_key(pair[0]) not in plain]
     return record
