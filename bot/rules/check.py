@@ -39,7 +39,7 @@ class Purpose(IntEnum):
     DURATION = 8
 
 
-class Draw(Struct, frozen=True, array_like=True):
+class Draw(Struct, frozen=True, array_like=True, gc=False):
     """Where verifiable faces came from: the first has this index, and the rest follow on."""
 
     seed_number: int
@@ -48,7 +48,7 @@ class Draw(Struct, frozen=True, array_like=True):
     index: int
 
 
-class Throw(Struct, frozen=True, array_like=True):
+class Throw(Struct, frozen=True, array_like=True, gc=False):
     """A term once it has a value."""
 
     name: str
@@ -67,7 +67,7 @@ class Throw(Struct, frozen=True, array_like=True):
         return Fraction(*self.fraction) if self.fraction else self.total
 
 
-class Grade(Struct, frozen=True, array_like=True):
+class Grade(Struct, frozen=True, array_like=True, gc=False):
     """The outcome of a roll. `success` is None where there is no verdict."""
 
     name: str

@@ -44,7 +44,7 @@ class Defences(Struct, frozen=True):
     evasion: bool = False
 
 
-class Taken(Struct, frozen=True, array_like=True):
+class Taken(Struct, frozen=True, array_like=True, gc=False):
     """One type of damage, for one roller."""
 
     type: str

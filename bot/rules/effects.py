@@ -20,7 +20,7 @@ class State(Struct, frozen=True, tag=True):
 S = TypeVar("S", bound=State)
 
 
-class Repeat(Struct, frozen=True, array_like=True):
+class Repeat(Struct, frozen=True, array_like=True, gc=False):
     """The save that an effect asks for at intervals."""
 
     ruleset: str
@@ -38,7 +38,7 @@ class Repeat(Struct, frozen=True, array_like=True):
         return (self.ruleset, self.roll_type, self.options | changing) == (ruleset, roll_type, options | changing)
 
 
-class Effect(Struct, frozen=True, array_like=True):
+class Effect(Struct, frozen=True, array_like=True, gc=False):
     """Something that lasts on a character. It replaces earlier effects with its `key`, unless they are stronger.
 
     An effect with no name does nothing but end the others with its key.

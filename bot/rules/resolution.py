@@ -63,7 +63,7 @@ class Prepared(Struct, frozen=True):
         return self.roller if self.roll_type.harms_roller() else None
 
 
-class Result(Struct, frozen=True, array_like=True):
+class Result(Struct, frozen=True, array_like=True, gc=False):
     """Every field has a default, so that a cut-down copy can be built from only what may be seen."""
 
     grade: Grade | None = None

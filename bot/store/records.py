@@ -1,7 +1,8 @@
 """What is stored.
 
 The order of an `array_like` struct's fields is part of the file format, and so are the names of any other's. New
-fields go last, with a default.
+fields go last, with a default. Those that are read by the thousand have `gc=False`, which is safe while they form no
+cycle, and spares every table the collector's pauses.
 """
 
 from collections.abc import Container
@@ -125,7 +126,7 @@ class Named(Struct, frozen=True, array_like=True):
     excluded: bool = False
 
 
-class AppliedEffect(Struct, array_like=True):
+class AppliedEffect(Struct, array_like=True, gc=False):
     """An effect on a character, or on one member of a group."""
 
     character_id: int
@@ -192,7 +193,7 @@ class HpEntry(Struct, array_like=True, gc=False):
         return self.clock, bool(self.ticks), self.order
 
 
-class HitPoints(Struct, frozen=True, array_like=True):
+class HitPoints(Struct, frozen=True, array_like=True, gc=False):
     """A total as each reader knows it."""
 
     maximum: int
@@ -212,7 +213,7 @@ class HiddenOutcome(Struct, frozen=True, array_like=True):
     result: Result
 
 
-class Roll(Struct, array_like=True):
+class Roll(Struct, array_like=True, gc=False):
     """One roller's place in a roll set, with all that a ruling needs to replay it."""
 
     number: str

@@ -164,7 +164,9 @@ def _update(
         lost = [name for name, value in old[ruleset].stats.items() if sheet.stats.get(name) != value]
         lost += [piece.name for piece in old[ruleset].gear if piece not in sheet.gear]
         overwritten += [f"{named} ({ruleset.name}: {listing(lost, most=5)})"] if lost else []
-        if sheet != old[ruleset]:
+        if is_new and sheet != old[ruleset]:  # It has no owner to tell, and no hit points to follow.
+            characters.save_sheet(ctx.db, character.id, ruleset.name, sheet)
+        elif sheet != old[ruleset]:
             sheets.save(ctx, ruleset, character, sheet)
     return resizes or new != old
 

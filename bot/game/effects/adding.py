@@ -41,7 +41,8 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     if near := next((each for each in states if " " in each and each in fold(wanted.name)), None):
         raise UserError(f"For that to count, add exactly “{near}”, once for each.")
     picked = who.pick_some(ctx, whose, anyones=True)
-    stays_hidden = _only_renews_hidden(ctx, wanted, picked.picks)
+    present = EffectsByBearer(ctx)
+    stays_hidden = _only_renews_hidden(ctx, wanted, picked.picks, present)
     wanted = replace(wanted, hidden=True) if stays_hidden else wanted
     if wanted.ongoing and any(pick.character.owner_id != ctx.user_id for pick in picked.picks):
         ctx.require_gm("put damage on someone else's character")
@@ -53,7 +54,7 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
         unseen = wanted.hidden or picked.secret or only_npcs
         seconds, working = loose_dice.seconds_of(ctx, duration, hidden=unseen)
         effect = replace(effect, seconds=seconds)
-    added = _put_on(ctx, picked, with_gaps_noted(effect), hidden=bool(wanted.hidden), reminder=wanted.reminder)
+    added = _put_on(ctx, picked, present, with_gaps_noted(effect), hidden=bool(wanted.hidden), reminder=wanted.reminder)
     if effect.against and not any(changes_saves(each.effect) for each in added):
         raise UserError("“against” limits a “bonus”, a “defence” or “immune”. Give one of those too.")
     if wanted.immune is False and any(each.effect.immune for each in added):
@@ -71,12 +72,14 @@ def add(ctx: TableContext, whose: str | None, wanted: Wanted) -> Replies:
     remark = " ".join(filter(None, (what_it_counts_against(ctx, seen.effect), working.strip())))
     discreet = bool(wanted.reminder or wanted.hidden or picked.names_npcs or picked.secret)
     replies = report(ctx, "Effect added", added, remark=remark, discreet=discreet)
-    return outbox.with_remark(replies, advice, *_surprises(ctx, picked.picks, added), picked.left_out)
+    return outbox.with_remark(replies, advice, *_surprises(ctx, picked.picks, added, present), picked.left_out)
 
 
-def _surprises(ctx: TableContext, picks: list[Pick], added: list[AppliedEffect]) -> Iterator[str]:
+def _surprises(
+    ctx: TableContext, picks: list[Pick], added: list[AppliedEffect], present: EffectsByBearer
+) -> Iterator[str]:
     """Where renewing an effect has done less than it seems to."""
-    pairs, present = list(zip(picks, added, strict=True)), EffectsByBearer(ctx)
+    pairs = list(zip(picks, added, strict=True))
     bare = [pick.name for pick, each in pairs if not changes_saves(each.effect)]
     if 0 < len(bare) < len(pairs):
         yield f"It changes no saves for {in_words(bare, most=6)}, who had none to renew. Give its “bonus” or “defence”."
@@ -91,7 +94,10 @@ def declare(ctx: TableContext, whose: str | None, ruleset: Ruleset, effect: Effe
     """Put one of a ruleset's own effects on someone."""
     picked = who.pick_some(ctx, whose)
     return report(
-        ctx, title, _put_on(ctx, picked, effect, ruleset=ruleset), discreet=picked.names_npcs or picked.secret
+        ctx,
+        title,
+        _put_on(ctx, picked, EffectsByBearer(ctx), effect, ruleset=ruleset),
+        discreet=picked.names_npcs or picked.secret,
     )
 
 
@@ -104,19 +110,19 @@ def _add_state(ctx: TableContext, whose: str | None, ruleset: Ruleset, wanted: W
     effect = replace(ruleset.states[fold(wanted.name)], key=f"by hand {ctx.invoker.interaction_id}")
     if ruleset.is_dead and ruleset.is_dead([effect]) and any(pick.character.is_npc for pick in picked.picks):
         raise UserError("For an NPC, use /npc down.")
-    added = _put_on(ctx, picked, effect, hidden=bool(wanted.hidden), ruleset=ruleset)
     present, ledgers = EffectsByBearer(ctx), Ledgers(ctx)
+    added = _put_on(ctx, picked, present, effect, hidden=bool(wanted.hidden), ruleset=ruleset)
     for pick in picked.picks:
         healing.follow_ledger(ctx, ledgers[pick.character], pick.member, present[pick.bearer])
     marks = (e for pick in picked.picks for e in listing.known(ctx, present[pick.bearer]))  # Worded as a whole count.
     return report(ctx, "Effect added", (e for e in marks if e.id in {each.id for each in added}))
 
 
-def _only_renews_hidden(ctx: TableContext, wanted: Wanted, picks: list[Pick]) -> bool:
+def _only_renews_hidden(ctx: TableContext, wanted: Wanted, picks: list[Pick], present: EffectsByBearer) -> bool:
     """A change to what the table doesn't know of mustn't announce it."""
     if not ctx.is_gm or wanted.hidden is not None:
         return False
-    present, clock = EffectsByBearer(ctx), ctx.table.state.clock
+    clock = ctx.table.state.clock
     players = [pick for pick in picks if not pick.character.is_npc]
     hiding = [
         pick.name
@@ -132,13 +138,14 @@ def _only_renews_hidden(ctx: TableContext, wanted: Wanted, picks: list[Pick]) ->
 def _put_on(
     ctx: TableContext,
     picked: Picked,
+    present: EffectsByBearer,
     effect: Effect,
     *,
     hidden: bool = False,
     reminder: str | None = None,
     ruleset: Ruleset | None = None,
 ) -> list[AppliedEffect]:
-    added, present = [], EffectsByBearer(ctx)
+    added = []
     order = changes.next_order(ctx, (each for pick in picked.picks for each in present[pick.bearer]))
     for pick in picked.picks:
         own, known_to = present[pick.bearer], GMS_ONLY if hidden or picked.secret or pick.character.is_npc else TABLE

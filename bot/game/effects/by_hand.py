@@ -26,7 +26,7 @@ from bot.text import listing as in_words
 
 
 def remove(ctx: TableContext, whose: str | None, name: str) -> Replies:
-    chosen, secret = _named(ctx, whose, name, in_full=True)
+    chosen, present, secret = _named(ctx, whose, name, in_full=True)
     barred = []
     if not ctx.is_gm:
         own = {
@@ -36,7 +36,7 @@ def remove(ctx: TableContext, whose: str | None, name: str) -> Replies:
         barred = [e for e in chosen if not e.player_id or (e.player_id != ctx.user_id and e.character_id not in own)]
         if not (chosen := [each for each in chosen if each not in barred]):
             ctx.require_gm("remove that effect")
-    present, has_room = EffectsByBearer(ctx), not listing.is_too_full(ctx)
+    has_room = not listing.is_too_full(ctx)
     # Ending the version that the table knows ends the hidden ones with it.
     visible = {identity(each) for each in chosen if table_knows(each) and not secret}
     for each in (each for each in chosen if table_knows(each) or identity(each) not in visible):
@@ -50,7 +50,7 @@ def remove(ctx: TableContext, whose: str | None, name: str) -> Replies:
 def reveal(ctx: TableContext, whose: str | None, name: str, user_id: int | None) -> Replies:
     """Make an effect known, with the damage that it has done, to the table or to one player."""
     ctx.require_gm("reveal an effect")
-    chosen, _ = _named(ctx, whose, name, in_full=False, only_hidden=True)
+    chosen, _, _ = _named(ctx, whose, name, in_full=False, only_hidden=True)
     changes.make_known(ctx, chosen, user_id or EVERYONE)
     ledgers, fallen = Ledgers(ctx), []
     for each in chosen:
@@ -116,8 +116,11 @@ def mend_gear(ctx: TableContext, ruleset: Ruleset, character: Character, gear_ke
 
 def _named(
     ctx: TableContext, whose: str | None, name: str, *, in_full: bool, only_hidden: bool = False
-) -> tuple[list[AppliedEffect], bool]:
-    """Also says whether `whose` holds a secret. A GM needn't say whose, and is asked if several characters have it."""
+) -> tuple[list[AppliedEffect], EffectsByBearer, bool]:
+    """Those of that name, all that their bearers have, and whether `whose` holds a secret.
+
+    A GM needn't say whose, and is asked if several characters have it.
+    """
     picked = None if whose is None and ctx.is_gm else who.pick_some(ctx, whose, anyones=True, fallen=True)
     present = listing.on(ctx, picked.picks) if picked else listing.at_table(ctx)
     if picked and whose is None and all(fold(e.effect.name) != fold(name) for e in listing.known(ctx, present)):
@@ -126,4 +129,4 @@ def _named(
     if only_hidden and not (chosen := [each for each in chosen if is_hidden(each.known_to)]):
         raise UserError("That effect isn't hidden.")
     chosen = chosen if picked else listing.narrowed_to_a_character(ctx, chosen)
-    return listing.narrowed_to_one_each(ctx, chosen), bool(picked and picked.secret)
+    return listing.narrowed_to_one_each(ctx, chosen), EffectsByBearer(ctx, present), bool(picked and picked.secret)

@@ -94,13 +94,18 @@ def _as_listed(ctx: TableContext, applied: list[AppliedEffect], *, together: boo
 
 
 def named(ctx: TableContext, applied: list[AppliedEffect], name: str, *, in_full: bool) -> list[AppliedEffect]:
+    key = names.key_of(ctx, name)
+    # A whole name needs no look at other effects, except those that a ruleset may list under it.
+    keys = {each.effect.key for each in applied if each.ruleset or fold(each.effect.name) == key}
+    likely = known(ctx, [each for each in applied if each.effect.key in keys])
+    if found := [each for each in likely if fold(each.effect.name) == key]:
+        return found
     candidates = known(ctx, applied)
     every = [each.effect.name for each in candidates]
-    key = names.key_of(ctx, name)
     bare = key if degree_of(key) else without_degree(key)
-    if key not in map(fold, every) and (found := [e for e in candidates if without_degree(e.effect.name) == bare]):
+    if found := [e for e in candidates if without_degree(e.effect.name) == bare]:
         return found
-    if key not in map(fold, every) and len(parts := set(map(without_degree, entries(name)))) > 1:
+    if len(parts := set(map(without_degree, entries(name)))) > 1:
         found = [each for each in candidates if without_degree(each.effect.name) in parts]
         if parts == {without_degree(each.effect.name) for each in found}:  # `Poisoned and Prone`
             return found

@@ -26,7 +26,7 @@ from bot.store.records import EVERYONE, AppliedEffect, Character, Dealt, HitPoin
 MOST_ENTRIES = 400
 _MOST_IN_A_GROUP = 4_000  # Shared among its members, since all of their entries are read at once.
 _MOST_TICKS = 20  # In one entry.
-_PLACE = attrgetter("place")
+_PLACE, _UNSEEN = attrgetter("place"), attrgetter("unseen")
 _NONE = frozenset[int]()
 
 
@@ -181,7 +181,11 @@ class Ledger:
         If a player sees 20 and sets 15, with 4 hidden damage, the true total is 11. So there is a running total for
         each set of entries that some author didn't know of.
         """
-        maximum = self.maximum or 0
+        maximum = total = self.maximum or 0
+        if not any(map(_UNSEEN, read)):  # The usual case, which needs only one.
+            for entry in read:
+                yield (total := _after(entry, total, maximum, total))
+            return
         totals = dict.fromkeys({_NONE, *(frozenset(entry.unseen) for entry in read)}, maximum)
         for entry in read:
             believed = totals[frozenset(entry.unseen)]
