@@ -64,7 +64,7 @@ class Table:
         dms = len(stand_in.dms_to(gm))
         await self._run(gm, "mixed save", who=f"Hero {self._players[0]}", kind="poison", damage="2d6")
         # The call comes early, so that nobody presses its button before the bot has heard that its card is up.
-        await self._run(gm, "skill call", **PLAYERS_SAVES["skill"])
+        await self._run(gm, "skill call", **PLAYERS_SAVES["skill"] | {"kind": "mind"})
         for player, (ruleset, options) in zip(self._players, PLAYERS_SAVES.items(), strict=True):
             await self._run(player, f"{ruleset} save", **options)
         await self._run(gm, "codex save", who="Goblin", **PLAYERS_SAVES["codex"])

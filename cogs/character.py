@@ -167,7 +167,7 @@ class Characters(Cog):
 def _rename(table: TableContext, name: str | None, new_name: str) -> tuple[Character, Character]:
     old, new = lifecycle.rename(table, name, new_name)
     if not new.is_npc:
-        managing.follow_rename(table, new)
+        managing.follow_rename(table, old.name, new)
     return old, new
 
 

@@ -10,6 +10,7 @@ from bot.game.rolls.request import Request
 from bot.game.secrecy import policy
 from bot.options import Option
 from bot.rules.plain import PLAIN, PlainRoll
+from bot.text import fold
 from bot.ui.interactions.commands import Cog, slash
 from bot.ui.interactions.context import InteractionContext
 from bot.ui.interactions.services import Services
@@ -19,6 +20,8 @@ from bot.ui.interactions.shared_options import (
 )
 from bot.ui.render.markdown import escape
 from bot.ui.render.message import Card, embed
+
+_ASKS_FOR_SECRECY = ("secret", "secretly", "private", "privately", "blind", "whisper")
 
 
 class Roll(Cog):
@@ -40,6 +43,8 @@ class Roll(Cog):
             raise UserError("That is only a modifier. Give its dice too, as in d20+5.")
         if expression.text.isdecimal():
             raise UserError(f"That is only a number. For a die, write d{expression.text}.")
+        if not (asked or ctx.in_dm) and (word := fold(label).rpartition(" ")[2]) in _ASKS_FOR_SECRECY:
+            raise UserError(f"A label hides nothing. Use the option “secrecy” or, for a label, write [{word}].")
         if ctx.in_dm and not (asked and policy.is_posted(asked)):  # No table is involved, so nothing is kept.
             rolled = roll(expression, self.bot.world.randomness.secret_face)
             await ctx.reply(

@@ -110,6 +110,9 @@ class MixedSave(SimpleSave, frozen=True, kw_only=True):
                 "For a number needed, choose the “die” there."
             )
 
+    def circumstances(self) -> list[str]:
+        return [f"The {self.chart} chart"] if self.chart else []
+
     def subject(self) -> str:
         return subject_of(self.kind)
 

@@ -281,3 +281,22 @@ async def test_an_open_round_leaves_one_card_and_no_private_twin(game):
 async def test_a_save_that_is_secret_by_default_is_not_offered_as_an_answer(game):
     await game.gm.ok("pool call", difficulty=20)
     assert "Does this answer" not in await game.gm.dm("pool save", difficulty=30, who="Tor")
+
+
+@pytest.mark.parametrize(("answer", "rolls"), [("Answer the call", 1), ("Separate save", 2)])
+async def test_a_player_who_types_the_save_that_a_call_waits_for_is_asked_whether_it_is_the_answer(game, answer, rolls):
+    await game.ann.ok("d20 sheet", stats="DEX 10, hp 30")
+    await game.gm.ok("d20 call", kind="DEX", dc=30, damage="10", who="Mira")
+    call = game.card
+    await game.ann.press(await game.ann.ok("d20 save", kind="dexterity", dc=30, damage="10"), answer)
+    if "Roll" in call.buttons:
+        await game.ann.press(call, "Roll")
+    assert len(await game.gm.export()) == rolls
+    assert f"{30 - 10 * rolls}/30" in await game.ann.ok("hp list")
+
+
+@pytest.mark.parametrize("call", [{"kind": "CON"}, {"kind": "DEX", "secrecy": "blind"}, {"kind": "DEX", "who": "Tor"}])
+async def test_a_player_is_not_asked_about_a_call_for_another_save_a_blind_one_or_someone_elses(game, call):
+    await game.ann.ok("d20 sheet", stats="DEX 10, CON 10")
+    await game.gm.ok("d20 call", **{"dc": 10, "who": "Mira"} | call)
+    assert "unprompted" in await game.ann.ok("d20 save", kind="DEX", dc=10)

@@ -163,3 +163,9 @@ async def test_a_spell_shows_its_attack_once(game):
 
 async def test_a_spells_bare_damage_is_called_that(game):
     assert "Breath save · 10 damage" in await game.ann.ok("call", what="Breath", damage="10")
+
+
+async def test_a_waiting_spell_takes_its_casters_new_name(game):
+    await game.ann.ok("d20 call", kind="DEX", dc=14, against="Fireball")
+    await game.ann.ok("character rename", new_name="Myra")
+    assert "Myra casts Fireball" in game.card

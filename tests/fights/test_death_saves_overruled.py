@@ -72,3 +72,12 @@ async def test_revealing_hidden_healing_to_amend_a_death_save_takes_one_press(fi
     assert "doesn't count" in call
     assert "Dead" not in await fight.bob.ok("effect list")
     assert (await totals(fight.bob))["Tor"] == 3
+
+
+async def test_the_table_hears_when_a_ruling_on_a_fall_decides_a_death(fight):
+    fall = await save(fight, "Tor", 1, damage="40")
+    for face in "12":
+        await fight.gm.ok("save", what="Dying", who="Tor", rolled=face)
+    for action, news in (("succeed", "Tor is no longer dead."), ("forfeit", "Tor is dead.")):
+        await rule(fight, fall.id, action)
+        assert news in fight.public()[-1]

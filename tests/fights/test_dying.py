@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fights.steps import effects, roll, totals
+from tests.fights.steps import effects, roll, save, totals
 
 
 async def test_a_20_on_the_first_death_save_gives_a_hit_point_and_clears_a_hidden_count(fight):
@@ -216,3 +216,15 @@ async def test_a_greater_maximum_does_not_raise_the_dead(fight):
     await fight.bob.ok("sheet", stats="hp 35")
     assert (await totals(fight.ann))["Tor"] == 0
     assert (await effects(fight.gm))[0].startswith("Dead")
+
+
+async def test_an_npc_that_a_save_killed_is_marked_until_the_table_hears_that_it_is_back(fight):
+    assert "Dead" in await fight.gm.refused("save", what="CON", target=30, who="Goblin 1", inflicts="Death")
+    await save(fight, "Goblin 1", 1, inflicts="Dead")
+    assert "dead" in await fight.gm.ok("hp list")
+    await fight.gm.ok("npc revive", who="Goblin 1")
+    assert "Goblin 1 is back up" in fight.public()[-1]
+
+
+async def test_a_failed_death_save_for_someone_on_their_feet_is_remarked_on(fight):
+    assert "Not at 0: Tor" in await fight.gm.ok("effect add", who="Tor", name="Failed death save")

@@ -432,7 +432,7 @@ async def test_a_pasted_sheet_can_say_that_a_defence_is_gone_and_that_a_level_is
     sheet = await fight.ann.press(preview, "Import")
     assert "DEX +5" in sheet
     assert "fire" not in sheet
-    assert "proficiency 3" in await fight.ann.refused("sheet", stats="level 9")
+    assert "as “proficiency”" in await fight.ann.refused("sheet", stats="level 9")
 
 
 async def test_a_new_score_says_that_a_written_save_still_counts(fight):
@@ -511,3 +511,20 @@ async def test_a_presets_kind_of_save_can_be_changed_alone(fight):
 async def test_a_name_may_hold_a_word_that_elsewhere_means_a_delay(fight):
     await save(fight, "Tor", 1, inflicts="Trapped in a web for 3 rounds")
     assert await effects(fight.gm) == ["Trapped in a web · 3 rounds left"]
+
+
+async def test_a_label_that_asks_for_secrecy_posts_nothing(fight):
+    assert "secrecy" in await fight.ann.refused("roll", dice="d20+7 in secret")
+    assert not (await fight.ann.ok("roll", dice="d20+7 secret door")).private
+
+
+async def test_marks_beside_a_pasted_sheets_numbers_are_not_dropped_in_silence(fight):
+    preview = await fight.ann.ok("sheet", stats="Level 5 rogue\nStr 8 (-1)\nDex 18 (+4)*\nhp 30 (+5 temp)")
+    assert "after a score isn't read" in preview
+    assert "isn't tracked" in preview
+
+
+async def test_ones_and_zeros_that_no_score_could_give_are_ticks(fight):
+    file = ("party.csv", b"Name,Level,DEX,DEX save,CON,CON save\nDee,5,16,1,14,0\n")
+    await fight.ann.press(await fight.ann.ok("character import", file=file), "Import")
+    assert "DEX +6, CON +2" in await fight.ann.ok("sheet", who="Dee")

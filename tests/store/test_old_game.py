@@ -92,7 +92,7 @@ async def test_effects_keep_their_secrets_their_owners_and_their_saves(game):
     theirs = await game.bob.ok("effect list")
     assert "Obsession" in theirs
     assert not any(word in theirs for word in ("Curse", "Venom", "Goblin", "Stymied"))
-    await ann.refused("skill save", kind="movement", difficulty=10, hero_point=True)
+    assert "hero points" in await ann.refused("skill save", kind="mind", difficulty=10, hero_point=True)
     await ann.refused("effect remove", name="Stunned")
     asked = await ann.ok("effect remove", name="Bless")
     assert not (await ann.press(asked, asked.buttons[0])).refused

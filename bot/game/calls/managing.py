@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, get_args
 
+from msgspec.structs import replace
+
 from bot.errors import UserError
 from bot.game import outbox
 from bot.game.calls import answers, deadlines, pending
@@ -135,11 +137,15 @@ def _names(picks: Sequence[Pick]) -> str:
     return listing([pick.name for pick in picks], most=8)
 
 
-def follow_rename(ctx: TableContext, character: Character) -> None:
-    """A call that still waits for a character asks for them by their new name."""
+def follow_rename(ctx: TableContext, old_name: str, character: Character) -> None:
+    """A call that still waits for a character, or a spell of theirs that waits for the GM, takes their new name."""
     for call in list(pending.open_calls(ctx)):
-        if waiting := [roll for roll in call.rolls if roll.waiting and roll.character_id == character.id]:
+        spell = call.spell if call.spell and call.spell.caster == old_name else None
+        spell = spell if call.author_id == character.owner_id else None
+        waiting = [roll for roll in call.rolls if roll.waiting and roll.character_id == character.id]
+        if waiting or spell:
             revision = Revision(ctx, call)
+            call.spell = spell and replace(spell, caster=character.name)
             for roll in waiting:
                 roll.name = character.name
             revision.store()

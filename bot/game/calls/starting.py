@@ -4,7 +4,7 @@ import re
 
 from bot.errors import UserError
 from bot.game import outbox
-from bot.game.calls import gm_answers, spells
+from bot.game.calls import spells, typed_answers
 from bot.game.context import TableContext
 from bot.game.outbox import Replies
 from bot.game.rolls import saves
@@ -18,7 +18,7 @@ _EITHER = re.compile(r",? or |/|, ?", re.IGNORECASE)
 def start(ctx: TableContext, request: Request) -> Replies:
     if request.is_call and not ctx.is_gm and request.roll_type == SAVE:
         return spells.cast(ctx, request)
-    if ctx.is_gm and not request.is_call and (answered := gm_answers.offer(ctx, request)):
+    if not request.is_call and (answered := typed_answers.offer(ctx, request)):
         return answered
     roll_set, replies = saves.start_set(ctx, spells.aimed(ctx, request))
     is_needless = request.deadline and not roll_set.is_open

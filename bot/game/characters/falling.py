@@ -45,8 +45,12 @@ def revive(ctx: TableContext, whose: str) -> Replies:
     """Raise NPCs, with all their hit points and without the effects that saves left on them."""
     ctx.require_gm("revive an NPC")
     picks, ledgers = _npcs(who.pick_openly(ctx, whose, fallen=True).picks), Ledgers(ctx)
-    raised = [pick for pick in picks if ledgers[pick.character].is_down(pick.member)]
     effects = EffectsByBearer(ctx)
+    raised = [
+        pick
+        for pick in picks
+        if ledgers[pick.character].is_down(pick.member) or healing.is_dead(ctx, effects[pick.bearer], TABLE)
+    ]
     for pick in picks:
         ledger, present = ledgers[pick.character], effects[pick.bearer]
         left = {each.id: each for each in for_any_reader(present, ctx.table.state.clock)}

@@ -108,14 +108,18 @@ def _add_state(ctx: TableContext, whose: str | None, ruleset: Ruleset, wanted: W
         raise UserError(f"“{wanted.name}” has rules of its own, and takes only “who” and “hidden”.")
     picked = who.pick_some(ctx, whose)
     effect = replace(ruleset.states[fold(wanted.name)], key=f"by hand {ctx.invoker.interaction_id}")
-    if ruleset.is_dead and ruleset.is_dead([effect]) and any(pick.character.is_npc for pick in picked.picks):
+    is_death = ruleset.is_dead is not None and ruleset.is_dead([effect])
+    if is_death and any(pick.character.is_npc for pick in picked.picks):
         raise UserError("For an NPC, use /npc down.")
     present, ledgers = EffectsByBearer(ctx), Ledgers(ctx)
     added = _put_on(ctx, picked, present, effect, hidden=bool(wanted.hidden), ruleset=ruleset)
     for pick in picked.picks:
         healing.follow_ledger(ctx, ledgers[pick.character], pick.member, present[pick.bearer])
     marks = (e for pick in picked.picks for e in listing.known(ctx, present[pick.bearer]))  # Worded as a whole count.
-    return report(ctx, "Effect added", (e for e in marks if e.id in {each.id for each in added}))
+    replies = report(ctx, "Effect added", (e for e in marks if e.id in {each.id for each in added}))
+    up = [pick.name for pick in picked.picks if (left := ledgers[pick.character].totals(pick.member)) and left.true]
+    slip = f"Not at 0: {in_words(up, most=6)}. If that was a slip, use /effect remove."
+    return outbox.with_remark(replies, slip if up and not is_death else "")
 
 
 def _only_renews_hidden(ctx: TableContext, wanted: Wanted, picks: list[Pick], present: EffectsByBearer) -> bool:

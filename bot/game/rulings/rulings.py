@@ -63,6 +63,7 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
     revision, dice = Revision(ctx, roll_set), DiceSource(ctx)
     roll_set.drop_spent_deadline(ctx.now)
     saves = repeat_rulings.saves_of(roll_set, rolled)
+    were_dead = tallies.the_dead(ctx, rolled)
     own_bonus = rolls[0].own_bonus  # An amendment may replace it.
     if ruling == "amend":
         amend(Resolver(ctx, roll_set), rolls, amendment, dice)
@@ -89,9 +90,10 @@ def rule(ctx: TableContext, reference: str, ruling: Ruling, amendment: Amendment
             allow_for_extras_ahead(resolver, roll, amendment.target)
     repeats = "" if roll_set.is_repeat else repeat_rulings.carry_over(ctx, roll_set, rolled, saves)
     replaced = f"That replaces the player's own {own_bonus} too. To keep it, amend again with both."
-    return outbox.with_remark(
-        conclude(resolver, revision, rolled), repeats, replaced if own_bonus and not rolls[0].own_bonus else ""
-    )
+    replies = conclude(resolver, revision, rolled)
+    if not resolver.kind.tells_of_effects():  # A ruling on a death save gives the count itself.
+        tallies.tell_of_fates(ctx, revision, rolled, were_dead)
+    return outbox.with_remark(replies, repeats, replaced if own_bonus and not rolls[0].own_bonus else "")
 
 
 def conclude(resolver: Resolver, revision: Revision, ruled: list[Roll]) -> Replies:

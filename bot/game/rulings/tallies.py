@@ -1,7 +1,8 @@
 """Carries a ruling over to a running tally, such as the count of death saves."""
 
 from bot.game.context import TableContext
-from bot.game.effects import listing
+from bot.game.effects import healing, listing
+from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.standing import for_any_reader, table_knows
 from bot.game.notices import Text
 from bot.game.rolls import publishing
@@ -11,6 +12,7 @@ from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
 from bot.game.roster import names
 from bot.game.secrecy import policy
+from bot.game.secrecy.knowledge import TABLE
 from bot.store.records import AppliedEffect, Roll, RollSet
 
 _MOST_TOLD = 8
@@ -34,6 +36,24 @@ def carry_over(ctx: TableContext, revision: Revision, roll_set: RollSet, ruled: 
     if for_table:
         revision.notify_table(Text(" ".join(for_table)))
     return " ".join(for_gm)
+
+
+def the_dead(ctx: TableContext, rolls: list[Roll]) -> set[int]:
+    """Those of these players' characters whom the table has seen die."""
+    present, ids = EffectsByBearer(ctx), {roll.character_id for roll in rolls if roll.character_id and not roll.npc}
+    return {each for each in ids if healing.is_dead(ctx, present[each, 1], TABLE)}
+
+
+def tell_of_fates(ctx: TableContext, revision: Revision, ruled: list[Roll], were_dead: set[int]) -> None:
+    """A ruling on a fall also decides whether the death saves after it count."""
+    dead = the_dead(ctx, ruled)
+    changed = {roll.character_id: roll.name for roll in ruled if roll.character_id in dead ^ were_dead}
+    news = [
+        f"{names.now_called(ctx, key, name)} is {'dead' if key in dead else 'no longer dead'}."
+        for key, name in changed.items()
+    ]
+    if news:
+        revision.notify_table(Text(" ".join(news[:_MOST_TOLD])))
 
 
 def _since(roll: Roll, present: list[AppliedEffect]) -> list[AppliedEffect]:

@@ -116,7 +116,8 @@ class Mapper:
         if is_new and (guess := self.layout.misspelling_of(stat.name)):
             left_out.append(f"“{stat.name}” is kept as it is spelt, and won't count as {guess}.")
         if stat.is_number and (remark := _CONDITIONAL.search(text)):
-            left_out.append(f"{stat.name} “{clip(remark[1], 120)}” counts only sometimes. Add it as an effect.")
+            why = "isn't tracked" if stat.name == HP else "counts only sometimes. Add it as an effect"
+            left_out.append(f"{stat.name} “{clip(remark[1], 120)}” {why}.")
         left_out += odd_modifiers(text) if stat.is_score else []
         try:
             return Cell(stat, stat.read(_plain(stat, text)) if text else None, left_out=tuple(left_out))

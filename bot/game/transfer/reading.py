@@ -47,6 +47,7 @@ CODE_PAGES = {
 """The choices for a file that isn't Unicode, with what each is for. The first is the default."""
 
 _SO_MANY_OF = re.compile(r"(?i)\b(?:hp|hit ?points|health)\W{0,4}(\d+) ?/ ?(\d+)|(?<!\d)(\d+) ?/ ?(\d+) ?hp\b")
+_STARRED = re.compile(r"\d ?\([+-]\d\d?\) ?\*(?![*\w])")
 _MOST_LEFT_OUT = 1_000
 _MOST_UNREAD = 8
 _NOT_TEXT = {
@@ -151,12 +152,14 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
     _work_out_proficiency(mapped, is_proficient="proficient" in existing)
     if mapped.stats:
         mapped.stats |= conventions.needed_over(existing, mapper.map(record.plain_saves).stats)
+    has_stars = _STARRED.search(normal(text)) is not None
     left_out = [
         *filter(None, [record.flaw]),
         *_reasons(record, mapped),
         *_no_place(ruleset, [mapped]),
         *_unread([record], records),
         *_wounds(text, mapped.stats),
+        *["A * after a score isn't read. For a proficient save, add “proficient” and its ability."] * has_stars,
     ]
     cleared: Changes = dict.fromkeys(name for name in mapped.cleared if name in existing)
     return _pasted(cleared | mapped.stats, record.name, left_out, len(records), ruleset)

@@ -57,7 +57,7 @@ _SAVE_AFTER_A_SCORE = re.compile(
 _KEPT_ELSEWHERE = {
     re.compile(r"\bevasion\b", re.IGNORECASE): EVASION_ADVICE,
     re.compile(r"\b(?:temp\w*|current) h(?:p|it points)\b", re.IGNORECASE): "A sheet holds only the maximum: see /hp.",
-    re.compile(r"^(?:level|lvl)$", re.IGNORECASE): "For a d20 sheet, give the bonus that it brings: proficiency 3.",
+    re.compile(r"^(?:level|lvl)$", re.IGNORECASE): "A d20 sheet holds the bonus that it brings, as “proficiency”.",
     re.compile(r"\b(?:magic|mental|luck|normal) saves?\b", re.IGNORECASE): "Saves are worked out from the stats.",
 }
 

@@ -31,6 +31,7 @@ KINDS = (*ABILITIES, DYING, *PATHFINDER_SAVES, *OLD_SCHOOL_SAVES)
 _FAMILIES = (
     {DYING: "dying"} | dict.fromkeys(PATHFINDER_SAVES, "Pathfinder") | dict.fromkeys(OLD_SCHOOL_SAVES, "old school")
 )
+_OTHER_WORDS_FOR_DEAD = frozenset({"death", "instant death", "die", "dies", "killed", "slain"})
 _KIND_NAMES = {entry_key(DYING): DYING} | {key: stat.name for key, stat in SHEET.by_key.items() if stat.name in KINDS}
 _AROUND_A_KIND = re.compile(
     r"^(?:basic )?(?:(?:save|saving throw) )?(?:(?:vs\.?|versus|against) )?| (?:save|saving throw)$"
@@ -56,6 +57,8 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
         kind, inflicted = self._kind(), self.inflicted()
         if inflicted and inflicted.duration and fold(dying.DEAD) in map(fold, inflicted.names):
             raise UserError(f"Death has no duration. {DELAY_ADVICE}")
+        if inflicted and not _OTHER_WORDS_FOR_DEAD.isdisjoint(map(fold, inflicted.names)):
+            raise UserError(f"For a failure to kill, call the condition {dying.DEAD}.")
         if kind == DYING:
             self.refuse("damage", "inflicts", "on_success", because="a death save has rules of its own")
             if self.dc not in (None, DEATH_SAVE_DC):

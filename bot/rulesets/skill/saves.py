@@ -242,6 +242,8 @@ class SkillSave(Save, frozen=True, kw_only=True):
             details.append(f"{self.school.capitalize()} counts once, as the save's own skill.")
         if self.edge and grade == NO_SAVE:
             details.append("No save, so no leap from the edge.")
+        if self.item and self.damage:
+            details.append("The item takes the damage, and not its bearer.")
         if self.response_spell:
             details.append("A response spell halves the damage.")
         if self.prepared and self.cover:

@@ -105,11 +105,9 @@ def _ticks_as_proficiencies(pairs: list[Pair]) -> list[Pair]:
     scores = _scores(pairs)
     numbers = [(int(text), scores.get(ability)) for (_, text), ability in columns.items() if fold(text) in ("0", "1")]
     # Ones and zeros are real saves, unless one is a number that its score can't give.
-    is_impossible = any(
-        score and (number < modifier(score) or number == 0 != modifier(score)) for number, score in numbers
-    )
+    impossible = [n for n, score in numbers if score and (n < modifier(score) or n == 0 != modifier(score))]
     are_saves = all(label_key(label).endswith(" save") for label, _ in columns)
-    if numbers and are_saves and not (is_impossible and len(numbers) > 2):
+    if numbers and are_saves and not (len(impossible) > 1 or (impossible and len(numbers) > 2)):
         return pairs
     ticked = ", ".join(ability for (_, text), ability in columns.items() if _TICKS[fold(text)])
     return [pair for pair in pairs if pair not in columns] + [("proficient", ticked or "none")]

@@ -1,4 +1,4 @@
-"""A GM's save for characters whom a call is waiting on may be meant as their answer to it."""
+"""A save that is typed for characters whom a call is waiting on may be meant as their answer to it."""
 
 from bot.errors import UserError
 from bot.game.calls import answers, pending
@@ -46,6 +46,7 @@ def _calls_it_could_answer(ctx: TableContext, request: Request) -> dict[str, tup
     if not policy.is_posted(policy.as_asked(ctx, request.ruleset, request.secrecy, is_call=False)):
         return {}
     calls = [each for each in pending.open_calls(ctx) if each.rolls and request.roll_type in (SAVE, each.roll_type)]
+    calls = calls if ctx.is_gm else [each for each in calls if _is_plainly_meant(ctx, request, each)]
     if not calls:
         return {}
     picked = who.expand(ctx, request.named) if request.named and not request.who else who.pick(ctx, request.who)
@@ -60,12 +61,23 @@ def _calls_it_could_answer(ctx: TableContext, request: Request) -> dict[str, tup
     return {each.code: (each, waiting[each.code]) for each in calls[:_MOST_CALLS_OFFERED]}
 
 
+def _is_plainly_meant(ctx: TableContext, request: Request, call: RollSet) -> bool:
+    """For a player's save. They are never asked about a blind call, since that would tell them what it is for."""
+    if request.roll_type != SAVE or ctx.table.state.gm_only or policy.owner_is_blind(call.secrecy):
+        return False
+    return _both_name_their_kind(request, call) and _is_the_same_save(ctx, request, call)
+
+
+def _both_name_their_kind(request: Request, call: RollSet) -> bool:
+    naming = set(request.ruleset.shorthand.options)
+    return all(each.alternatives or naming & each.options.keys() for each in (request, call))
+
+
 def _is_the_same_save(ctx: TableContext, request: Request, call: RollSet) -> bool:
     """Or could be, since one of them doesn't say which kind of save it is."""
     if (call.ruleset, call.roll_type) != (request.ruleset.name, request.roll_type):
         return False
-    naming = set(request.ruleset.shorthand.options)
-    if not all(each.alternatives or naming & each.options.keys() for each in (request, call)):
+    if not _both_name_their_kind(request, call):
         return True
     typed = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)
     return not {kind.subject() for kind in typed}.isdisjoint(kind.subject() for kind in Resolver(ctx, call).kinds)
