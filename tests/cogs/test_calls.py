@@ -300,3 +300,22 @@ async def test_a_player_is_not_asked_about_a_call_for_another_save_a_blind_one_o
     await game.ann.ok("d20 sheet", stats="DEX 10, CON 10")
     await game.gm.ok("d20 call", **{"dc": 10, "who": "Mira"} | call)
     assert "unprompted" in await game.ann.ok("d20 save", kind="DEX", dc=10)
+
+
+@pytest.mark.parametrize(
+    ("secrecy", "answer", "total"), [("open", "The same one", 11), ("open", "Add it too", 13), ("hidden-dc", None, 13)]
+)
+async def test_a_typed_answer_with_the_calls_own_bonus_is_asked_whether_it_is_another(game, secrecy, answer, total):
+    await game.ann.ok("d20 sheet", stats="DEX 10")
+    await game.gm.ok("d20 call", kind="DEX", dc=15, bonus="2", who="Mira", secrecy=secrecy)
+    game.dice.load(9)
+    asked = await game.ann.press(await game.ann.ok("d20 save", kind="DEX", bonus="+2"), "Answer the call")
+    if answer:
+        await game.ann.press(asked, answer)
+    assert (await game.gm.last_roll())["total"] == total
+
+
+async def test_faces_that_answer_a_call_go_in_the_order_of_who(game):
+    await game.gm.ok("d20 call", dc=15)
+    await game.gm.press(await game.gm.ok("d20 save", dc=15, who="Tor, Mira", rolled="20 1"), "Answer the call")
+    assert {row["character"]: row["total"] for row in await game.gm.export()} == {"Tor": 20, "Mira": 1}

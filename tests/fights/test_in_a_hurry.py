@@ -528,3 +528,32 @@ async def test_ones_and_zeros_that_no_score_could_give_are_ticks(fight):
     file = ("party.csv", b"Name,Level,DEX,DEX save,CON,CON save\nDee,5,16,1,14,0\n")
     await fight.ann.press(await fight.ann.ok("character import", file=file), "Import")
     assert "DEX +6, CON +2" in await fight.ann.ok("sheet", who="Dee")
+
+
+async def test_a_changed_preset_keeps_a_label_that_is_also_its_name(fight):
+    await fight.gm.ok("preset add", name="Web", what="DEX", target=15, against="Web")
+    kept = await fight.gm.press(await fight.gm.ok("preset add", name="Web", target=16), "Replace it")
+    assert all(part in kept for part in ("what DEX", "target 16", "against Web"))
+
+
+async def test_a_preset_says_that_some_of_its_members_have_gone(fight):
+    await fight.gm.ok("preset add", name="Trap", what="DEX", target=10, who="Goblin 2-3")
+    await fight.gm.ok("npc add", name="Goblin", count=2)
+    assert "those after Goblin 2" in await fight.gm.ok("preset use", name="Trap")
+
+
+async def test_a_basic_save_halves_whatever_the_house_rule_is(fight):
+    await fight.gm.ok("table rules", ruleset="d20", values="damage on success negates")
+    await fight.bob.ok("sheet", stats="Ref +10")
+    await save(fight, "Tor", 6, what="basic Reflex", damage="9")
+    assert (await totals(fight.gm))["Tor"] == 26
+
+
+@pytest.mark.parametrize("rating", ["Reflex/Fort", "Reflex & Fort", "Fortitude", "poison"])
+async def test_gear_that_would_help_no_rating_is_refused(game, rating):
+    await game.ann.ok("pool sheet", stats="Reflex 5, Fort 2, Death/Poison 3")
+    assert "The sheet has no" in await game.ann.refused("pool gear", name="Charm", bonus="4", rating=rating)
+
+
+async def test_a_percentage_is_not_taken_for_a_score(game):
+    assert "not a percentage" in await game.ann.refused("percentile sheet", stats="Luck 30%")

@@ -21,7 +21,7 @@ from bot.rules.notation.damage_types import type_named_by
 from bot.rules.notation.durations import Duration
 from bot.rules.plain import PLAIN
 from bot.rules.roll_type import Save
-from bot.rules.ruleset import SAVE
+from bot.rules.ruleset import SAVE, Ruleset
 from bot.rules.sheets.layout import Stats
 from bot.store import characters, presets, roll_sets
 from bot.store.records import Preset, RollSet, Secrecy
@@ -207,7 +207,7 @@ def _view(ctx: TableContext, preset: Preset) -> PresetView:
         "source": source and (ctx.is_gm or not source.is_npc) and source.name,
         "who": preset.targets or who_text.describe(ctx, preset.who),
         "secrecy": preset.secrecy and not policy.always_shows_a_die(preset.secrecy) and preset.secrecy.value,
-        "amended base target": None if preset.amended_target is None else str(preset.amended_target),
+        "target": None if preset.amended_target is None else str(preset.amended_target),
         "call": preset.is_call and preset.roll_type != SAVE,
         "deadline": preset.deadline and Duration(preset.deadline).text,
     }
@@ -215,8 +215,15 @@ def _view(ctx: TableContext, preset: Preset) -> PresetView:
     command = " ".join(dict.fromkeys((preset.ruleset, verb)))  # A plain roll's ruleset is called roll too.
     ruleset = ctx.world.rulesets.get(preset.ruleset)
     unused = (_NAME, ruleset.shorthand.target if ruleset and preset.amended_target is not None else "")
-    options = {name.replace("_", " "): value for name, value in preset.options.items() if name not in unused}
+    words = _short_words(ruleset, preset) if ruleset and preset.roll_type == SAVE else {}
+    options = {words.get(n, n.replace("_", " ")): value for n, value in preset.options.items() if n not in unused}
     return PresetView(preset.name, command, options | {name: value for name, value in extra.items() if value})
+
+
+def _short_words(ruleset: Ruleset, preset: Preset) -> dict[str, str]:
+    """The options of /preset add that its ruleset's own stand for."""
+    naming = [name for name in ruleset.shorthand.options if name in preset.options]
+    return dict.fromkeys(naming[:1], "what") | {ruleset.shorthand.target: "target"}
 
 
 def _shows_an_unseen_npc(ctx: TableContext, preset: Preset) -> bool:

@@ -69,7 +69,7 @@ def make_preset(ctx: TableContext, name: str, short: Short) -> presets.PresetVie
     is_a_change = model is not None and fold(model.name) == fold(name)
     if model and is_a_change and not short.deadline:
         short = replace(short, is_call=model.is_call)
-    request = _request_from(ctx, short, model and presets.without_name(model))
+    request = _request_from(ctx, short, model if is_a_change else model and presets.without_name(model))
     if model and not type_named_by(name):
         request = presets.with_type_of(request, model.name)
     with _in_short_words(request.ruleset):

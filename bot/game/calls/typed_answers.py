@@ -31,14 +31,28 @@ def offer(ctx: TableContext, request: Request) -> Replies:
     else:
         question = f"Several calls are waiting for {waiting}, the newest first. Does this answer one?"
         buttons = {code: f"Answer {clip(title, 60)} {code}" for code, title in titles.items()}
-    question += " If so, nobody else rolls, and the call's own numbers and secrecy count, with your dice and bonus."
+    question += " If so, nobody else rolls, and the call's numbers, damage and secrecy count, with your bonus."
+    question += " Then “rolled” is for only those savers' own dice." * bool(request.rolled)
     if (code := ctx.ask(_WHICH_CALL, question, buttons | {_SEPARATE: "Separate save"})) == _SEPARATE:
         return []
     (roll_set, rolls), personal = calls[code], request.ruleset.roll_types[request.roll_type].personal
     own = {name: value for name, value in request.options.items() if name in personal}
-    bonus = request.options.get("bonus")
-    extra = None if bonus in (None, roll_set.current_options.get("bonus")) else str(bonus)
-    return answers.roll_for(ctx, roll_set, rolls, own, extra, request.rolled)
+    return answers.roll_for(ctx, roll_set, rolls, own, _own_bonus(ctx, request, roll_set, rolls[0]), request.rolled)
+
+
+def _own_bonus(ctx: TableContext, request: Request, call: RollSet, roll: Roll) -> str | None:
+    """One that equals the call's may have been copied from its card, by someone who can see it there."""
+    bonus = str(request.options.get("bonus", ""))
+    if not bonus or policy.visibility(call, roll, policy.asker(ctx)) < policy.Visibility.ALL:
+        return bonus or None
+    if bonus.lstrip("+") != str(call.current_options.get("bonus")).lstrip("+"):
+        return bonus
+    choices = {"same": "The same one", "own": "Add it too"}
+    return (
+        bonus
+        if ctx.ask("bonus", f"The call has a bonus of {bonus} already. Is yours another?", choices) == "own"
+        else None
+    )
 
 
 def _calls_it_could_answer(ctx: TableContext, request: Request) -> dict[str, tuple[RollSet, list[Roll]]]:
@@ -50,9 +64,11 @@ def _calls_it_could_answer(ctx: TableContext, request: Request) -> dict[str, tup
     if not calls:
         return {}
     picked = who.expand(ctx, request.named) if request.named and not request.who else who.pick(ctx, request.who)
-    savers = set() if picked.secret else {pick.bearer for pick in picked.picks}
+    savers: dict[object, int] = {} if picked.secret else {pick.bearer: n for n, pick in enumerate(picked.picks)}
+    # In the order of `who`, since that is the order of any faces that were typed.
     waiting = {
-        each.code: [r for r in each.rolls if r.waiting and (r.character_id, r.member) in savers] for each in calls
+        each.code: sorted((r for r in each.rolls if r.waiting and r.bearer in savers), key=lambda r: savers[r.bearer])
+        for each in calls
     }
     calls = [each for each in calls if waiting[each.code]]
     # In a fight a round's calls are nearly always waiting, so they aren't offered for some other save.

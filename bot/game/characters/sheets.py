@@ -209,13 +209,16 @@ def _check_traits(ruleset: Ruleset, sheet: Sheet, gear: Gear) -> None:
         value = str(gear.traits.get(field.name, "")) if field.option.lookup is Lookup.SHEET_ENTRIES else ""
         if not value or entry(sheet.stats, value) or entry(sheet.stats, without_save(value)):
             continue
+        if re.search(r"[/&+]", value):
+            raise UserError(f"The sheet has no {value}. Gear helps one entry, or all: for two, add two pieces.")
         longer = (f" Did you mean {name}?" for name in sheet.stats if _overlap(fold(name), fold(value)))
         if hint := did_you_mean(value, sheet.stats, cutoff=0.8) or next(longer, ""):
             raise UserError(f"The sheet has no {value}.{hint} If not, add it to the sheet first.")
 
 
 def _overlap(name: str, typed: str) -> bool:
-    return name.startswith(typed) or typed in name.split() or name in typed.split() or typed.startswith(f"{name} ")
+    is_a_word = typed in re.split(r"[ /]", name) or name in typed.split()
+    return is_a_word or name.startswith(typed) or typed.startswith(name)
 
 
 def _change(ctx: TableContext, ruleset: Ruleset, character: Character, changes: Changes) -> None:

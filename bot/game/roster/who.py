@@ -102,6 +102,8 @@ def expand(ctx: TableContext, named: tuple[Named, ...], *, anyones: bool = False
             found = _party(ctx, anyones) if item.kind == "party" else _of_character(ctx, item, anyones)
         if item.kind == "character" and not found and not item.excluded:
             left_out.append("someone who has been deleted")
+        elif found and item.members and item.members[1] > found[-1].member and not item.excluded:
+            left_out.append(f"those after {found[-1].name} (no longer in the group)")
         names_npcs |= any(each.character.is_npc for each in found)
         if item.excluded:
             excluded.update(found[: item.count])

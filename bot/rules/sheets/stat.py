@@ -69,6 +69,8 @@ class Stat:
                 f"“{clip(key, 40)}” looks like a modifier. {self.name} takes the score itself, "
                 f"from {self.low} to {self.high}, with no sign. On a d20 sheet, a save itself is as in: DEX save +2."
             )
+        if self.is_score and key.endswith("%"):
+            raise UserError(f"{self.name} takes the score itself, and not a percentage. Saves are worked out from it.")
         if self.no_percent and self.low > 0 and key.startswith("+"):
             raise UserError(f"“{clip(key, 40)}” looks like a modifier, and {self.name} takes the number needed.")
         if self.is_count and key.startswith("+"):

@@ -136,7 +136,10 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
 
     def share(self, grade: Grade, roller: Roller) -> Fraction:
         critical = {CRITICAL_SUCCESS: Fraction(0), CRITICAL_FAILURE: Fraction(2)}
-        return critical[grade] if grade in critical else super().share(grade, roller)
+        if grade in critical:
+            return critical[grade]
+        is_basic = not self.on_success and fold(self.kind or "").startswith("basic ")  # Whatever the house's rule is.
+        return Fraction(1, 2) if is_basic and grade.success else super().share(grade, roller)
 
     def full_share(self, grade: Grade, check: Check, roller: Roller) -> Share:
         share = super().full_share(grade, check, roller)
