@@ -270,3 +270,10 @@ async def test_a_card_from_before_its_channel_became_a_table_says_whose_it_is(ga
     await game.admin.ok("table create", where=play)
     await game.admin.ok("gm add", user=game.ann, where=play)
     assert "belongs to another table, Test Server · main table" in await game.ann.press(card, "Next round")
+
+
+async def test_a_manager_can_make_saves_more_secret_but_not_less(game):
+    await game.admin.ok("table settings", secrecy="hidden-dc")
+    for level in ("open", "private"):
+        assert "less secret" in await game.admin.refused("table settings", secrecy=level)
+    assert "open" in await game.gm.ok("table settings", secrecy="open")

@@ -149,5 +149,16 @@ async def test_a_gm_who_makes_a_known_scene_threatening_hears_how_to_turn_earlie
 async def test_a_gm_hears_that_a_scene_is_threatening_from_a_secret_save(game):
     await game.ann.ok("skill sheet", stats="mind 0")
     await game.gm.ok("skill horror", scene="Pit", difficulty=30, threatening=True, who="Mira", secrecy="secret")
-    await game.gm.ok("skill horror", scene="Pit", difficulty=30, who="Mira")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=29, who="Mira")
     assert "still “threatening”" in game.gm.followups[0]
+
+
+@pytest.mark.parametrize("secrecy", ["hidden-dc", "private", "blind", "secret"])
+@pytest.mark.parametrize(("answer", "is_shown"), [("Keep it hidden", False), ("Show it", True)])
+async def test_a_hidden_difficulty_that_is_typed_again_is_shown_only_if_the_gm_says_so(game, secrecy, answer, is_shown):
+    for player in (game.ann, game.bob):
+        await player.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Crypt", difficulty=14, who="Mira", secrecy=secrecy, rolled="3 3")
+    asked = await game.gm.ok("skill horror", scene="Crypt", difficulty=14, who="Tor", rolled="3 3")
+    await game.gm.press(asked, answer)
+    assert any("vs 14" in each for each in game.public()) == is_shown

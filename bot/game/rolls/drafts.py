@@ -66,7 +66,8 @@ def draft(ctx: TableContext, request: Request, *, for_odds: bool = False) -> Dra
         undo = "void it" if ctx.is_gm else "ask the GM to void it"
         remarks.append(f"{rolls[0].full_name} isn't at 0, as far as the table knows. If that was a slip, {undo}.")
     carried = _carried_secrecy(ctx, rollers, rolls, kinds[0])
-    inherited = policy.stricter(policy.stricter(request.inherited, recalled.secrecy), carried)
+    inherited = policy.stricter(request.inherited, _recalled_secrecy(ctx, request, kinds[0], recalled, rolls))
+    inherited = policy.stricter(inherited, carried)
     if for_odds and not policy.hides_nothing(inherited):
         ctx.require_gm("see the odds against a hidden difficulty")
     secrecy = policy.NOTHING_HIDDEN if for_odds else _secrecy(ctx, request, picked, inherited, remarks)
@@ -180,6 +181,20 @@ def _settled(ctx: TableContext, kind: RollType, rollers: Rollers, rolls: list[Ro
     if not (doubt := kind.doubt([rollers.roller(roll, table_knows) for roll in rolls])):
         return {}
     return doubt.answers[ctx.ask("doubt", doubt.question, {label: label for label in doubt.answers})]
+
+
+def _recalled_secrecy(
+    ctx: TableContext, request: Request, kind: RollType, recalled: recall.Recalled, rolls: list[Roll]
+) -> Secrecy:
+    """A GM who types a hidden target again may not mean to show it, and is asked. An NPC's roll shows none."""
+    if request.secrecy or policy.hides_nothing(hidden := recalled.may_give_away) or all(roll.npc for roll in rolls):
+        return recalled.secrecy
+    usual = policy.as_asked(ctx, request.ruleset, None, is_call=request.is_call)
+    if policy.stricter(usual, hidden) is usual:
+        return recalled.secrecy
+    question = f"The difficulty of {kind.topic()} has been hidden so far ({hidden}). Should players see it now?"
+    answer = ctx.ask("show", question, {"no": "Keep it hidden", "yes": "Show it"})
+    return recalled.secrecy if answer == "yes" else hidden
 
 
 def _secrecy(ctx: TableContext, request: Request, picked: Picked, inherited: Secrecy, remarks: list[str]) -> Secrecy:

@@ -25,6 +25,7 @@ class Recalled(Struct, frozen=True):
     options: Stats = {}
     secrecy: Secrecy = policy.NOTHING_HIDDEN  # Enough not to give the earlier roll away.
     remark: str = ""
+    may_give_away: Secrecy = policy.NOTHING_HIDDEN  # That of a hidden target which a GM has typed again.
 
 
 _NOTHING = Recalled()
@@ -49,7 +50,12 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
     if ctx.is_gm:
         uses_it = any(name not in typed and not isinstance(value, bool) for name, value in options.items())
         remark = _news_for_gm(kind, memory, options, was_hidden=not policy.table_sees_outcome(earlier.secrecy))
-        return Recalled(options, secrecy if uses_it else policy.NOTHING_HIDDEN, remark)
+        if uses_it:
+            return Recalled(options, secrecy, remark)
+        was = memory.roll_type.options()
+        is_the_same = any(type(typed[name]) is int and typed[name] in (was.get(name), amended) for name in given)
+        tells = is_the_same or policy.table_sees_outcome(secrecy)
+        return Recalled(options, remark=remark, may_give_away=secrecy if tells else policy.NOTHING_HIDDEN)
     # Where the GM's numbers are hidden, saying whether the player's differed would let them find those out.
     unused = [name for name in given if typed[name] != options[name] or not policy.hides_nothing(secrecy)]
 

@@ -10,6 +10,7 @@ from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.notices import Invitation, TableChanged, TableSummary, Text
 from bot.game.outbox import Replies
+from bot.game.secrecy import policy
 from bot.game.tables.lookup import runs
 from bot.rules.ruleset import Ruleset
 from bot.rules.sheets.layout import Changes, Stats, changed, value_text
@@ -160,6 +161,8 @@ def configure(ctx: TableContext, wanted: Settings) -> Replies:
     table, old_home = ctx.table, ctx.table.state.home_id
     if wanted.home and (tables.covering(ctx.db, *wanted.home, table.guild_id) or table).id != table.id:
         raise UserError("That channel belongs to another table. Choose one of this table's.")
+    if wanted.secrecy and table.has_any_gm and policy.stricter(table.state.secrecy, wanted.secrecy) != wanted.secrecy:
+        ctx.require_gm("make saves less secret")  # Or the GM's next one might be posted before they had heard.
     given = {
         "ruleset": wanted.ruleset and ctx.world.ruleset(wanted.ruleset).name,
         "secrecy": wanted.secrecy,
