@@ -62,7 +62,9 @@ class Presets(Cog):
             raise UserError("Give either “save”, to keep an earlier one as it was, or the options of a new one.")
         else:
             preset = await ctx.write(shorthand.make_preset, name, short)
-        await ctx.reply(Card(f"Kept, for `/preset use`.\n{_line(preset)}"))
+        is_the_last = ctx.in_dm and short == Short() and not save
+        note = "\nThat is your last at the table, since a plain `/roll` in DMs isn't recorded." * is_the_last
+        await ctx.reply(Card(f"Kept, for `/preset use`.\n{_line(preset)}{note}"))
 
     @slash("Roll or call a preset")
     async def use(

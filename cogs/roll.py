@@ -36,7 +36,7 @@ class Roll(Cog):
         try:
             expression, label = parse_labelled(dice)
         except UserError:
-            if ctx.in_dm or not await ctx.read(presets.is_a_plain_roll, dice):
+            if not await _is_a_preset_of_dice(ctx, dice):
                 raise
             return await ctx.act(presets.use, dice, None, asked, None)
         if not expression.dice_count and dice.lstrip()[0] in "+-":
@@ -53,6 +53,16 @@ class Roll(Cog):
             return
         options = PlainRoll(dice=expression.text, title=label or None).options()
         await ctx.act(saves.start, Request(PLAIN, PLAIN.name, options, secrecy=asked))
+
+
+async def _is_a_preset_of_dice(ctx: InteractionContext, name: str) -> bool:
+    try:
+        ruleset = await ctx.read(presets.ruleset_of, name)
+    except UserError:  # In DMs, a player has no table.
+        return False
+    if ruleset not in (None, PLAIN.name):
+        raise UserError(f"The preset {name} is more than dice. Give its name to /call, /save or /preset use.")
+    return ruleset is not None
 
 
 async def setup(bot: Services) -> None:

@@ -319,3 +319,11 @@ async def test_faces_that_answer_a_call_go_in_the_order_of_who(game):
     await game.gm.ok("d20 call", dc=15)
     await game.gm.press(await game.gm.ok("d20 save", dc=15, who="Tor, Mira", rolled="20 1"), "Answer the call")
     assert {row["character"]: row["total"] for row in await game.gm.export()} == {"Tor": 20, "Mira": 1}
+
+
+async def test_the_question_names_the_options_that_an_answer_to_the_call_would_not_use(game):
+    await game.bob.ok("d20 sheet", stats="CON 10")
+    await game.gm.ok("d20 call", kind="CON", dc=15, who="Tor", against="Fumes")
+    asked = await game.gm.ok("d20 save", kind="CON", who="Tor", against="poison", inflicts="Poisoned", bonus="1")
+    assert "Your “against” and “inflicts” would not be used" in asked
+    assert "unprompted" in await game.bob.ok("d20 save", kind="CON", dc=9, against="Cold")

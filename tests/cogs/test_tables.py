@@ -277,3 +277,10 @@ async def test_a_manager_can_make_saves_more_secret_but_not_less(game):
     for level in ("open", "private"):
         assert "less secret" in await game.admin.refused("table settings", secrecy=level)
     assert "open" in await game.gm.ok("table settings", secrecy="open")
+
+
+async def test_a_manager_cannot_remove_a_table_whose_saves_are_hidden(game):
+    await game.gm.ok("table create", name="Side")
+    await game.gm.ok("table settings", secrecy="blind")
+    assert "saves are hidden" in await game.admin.refused("table remove")
+    assert "no longer a table" in await game.gm.ok("table remove")

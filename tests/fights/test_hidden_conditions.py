@@ -107,7 +107,7 @@ async def test_advice_about_an_npcs_effect_is_kept_off_the_tables_card(fight):
 async def test_an_encounters_end_names_what_the_table_knows_to_go_on(fight):
     await save(fight, "Tor", 2, inflicts="Burning, 2 fire, save ends")
     await save(fight, "Mira", 2, inflicts="Cursed, 1 necrotic", secrecy="secret")
-    assert "Still going: Tor's Burning." in await fight.gm.ok("time end-encounter")
+    assert "Still acting in rounds to come: Tor's Burning." in await fight.gm.ok("time end-encounter")
 
 
 async def test_a_player_hears_when_a_condition_that_only_they_know_of_is_removed(fight):

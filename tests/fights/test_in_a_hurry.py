@@ -557,3 +557,23 @@ async def test_gear_that_would_help_no_rating_is_refused(game, rating):
 
 async def test_a_percentage_is_not_taken_for_a_score(game):
     assert "not a percentage" in await game.ann.refused("percentile sheet", stats="Luck 30%")
+
+
+async def test_presets_of_dice_work_from_dms_where_a_plain_roll_is_not_kept(fight):
+    await fight.gm.ok("roll", dice="2d6 ambush")
+    await fight.gm.dm("roll", dice="1d4")
+    assert "isn't recorded" in await fight.gm.dm("preset add", name="Wander")
+    assert "2d6" in await fight.gm.dm("roll", dice="wander")
+    await fight.ann.ok("preset add", name="Fireball", what="DEX", target=14)
+    assert "/call" in await fight.ann.refused("roll", dice="Fireball")
+
+
+async def test_what_no_save_could_use_is_refused(fight):
+    await fight.gm.refused("effect add", who="Mira", name="Gnome", bonus="adv", against="INT, WIS, CHA vs magic")
+    refusal = await fight.gm.refused("save", what="CON", target=9, who="Tor", inflicts="Sick, dis on attack rolls")
+    assert "Only saves" in refusal
+
+
+async def test_hit_points_before_their_label_are_read_beside_a_class(fight):
+    await fight.bob.press(await fight.bob.ok("sheet", stats="Level 5 rogue, dex 18, 33 hp"), "Import")
+    assert (await totals(fight.gm))["Tor"] == 33

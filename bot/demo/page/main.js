@@ -37,6 +37,7 @@ function afterDrawing() {
   lastRequest = lastAction.requestId;
   updateSeats();
   const failed = lastAction.settlement !== "settled" || lastAction.acknowledgement === "unacknowledged";
+  if (failed) closePicker(); // It would cover the reason.
   tell(failed ? lastAction.refusal ?? lastAction.diagnostics[0]?.message ?? "The bot didn't answer." : "");
 }
 

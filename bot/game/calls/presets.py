@@ -19,7 +19,6 @@ from bot.options import Lookup, fields_of
 from bot.rules.notation.damage import with_usual_type
 from bot.rules.notation.damage_types import type_named_by
 from bot.rules.notation.durations import Duration
-from bot.rules.plain import PLAIN
 from bot.rules.roll_type import Save
 from bot.rules.ruleset import SAVE, Ruleset
 from bot.rules.sheets.layout import Stats
@@ -109,8 +108,9 @@ def use(ctx: TableContext, name: str, whose: str | None, secrecy: Secrecy | None
     return starting.start(ctx, with_name(request, preset))
 
 
-def is_a_plain_roll(ctx: TableContext, name: str) -> bool:
-    return any(fold(each.name) == fold(name) and each.ruleset == PLAIN.name for each in every(ctx))
+def ruleset_of(ctx: TableContext, name: str) -> str | None:
+    """That of the preset with this whole name, if there is one."""
+    return next((each.ruleset for each in every(ctx) if fold(each.name) == fold(name)), None)
 
 
 def request_for(

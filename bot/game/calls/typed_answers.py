@@ -8,9 +8,10 @@ from bot.game.rolls.request import Request, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.roster import who
 from bot.game.secrecy import policy
+from bot.rules.roll_type import RollType, quoted
 from bot.rules.ruleset import SAVE
 from bot.store.records import Roll, RollSet
-from bot.text import clip, versus
+from bot.text import clip, fold, versus
 
 _MOST_CALLS_OFFERED = 4
 _WHICH_CALL, _SEPARATE = "answers", "no"
@@ -31,11 +32,15 @@ def offer(ctx: TableContext, request: Request) -> Replies:
     else:
         question = f"Several calls are waiting for {waiting}, the newest first. Does this answer one?"
         buttons = {code: f"Answer {clip(title, 60)} {code}" for code, title in titles.items()}
-    question += " If so, nobody else rolls, and the call's numbers, damage and secrecy count, with your bonus."
+    personal = request.ruleset.roll_types[request.roll_type].personal
+    counted = ("bonus", "preset", *personal, *request.ruleset.shorthand.options)
+    question += " If so, nobody else rolls, and it is the call's save in every way, with your bonus."
+    if unused := [name for name in request.options if name not in counted]:
+        question += f" Your {quoted(unused)} would not be used."
     question += " Then “rolled” is for only those savers' own dice." * bool(request.rolled)
     if (code := ctx.ask(_WHICH_CALL, question, buttons | {_SEPARATE: "Separate save"})) == _SEPARATE:
         return []
-    (roll_set, rolls), personal = calls[code], request.ruleset.roll_types[request.roll_type].personal
+    roll_set, rolls = calls[code]
     own = {name: value for name, value in request.options.items() if name in personal}
     return answers.roll_for(ctx, roll_set, rolls, own, _own_bonus(ctx, request, roll_set, rolls[0]), request.rolled)
 
@@ -81,7 +86,14 @@ def _is_plainly_meant(ctx: TableContext, request: Request, call: RollSet) -> boo
     """For a player's save. They are never asked about a blind call, since that would tell them what it is for."""
     if request.roll_type != SAVE or ctx.table.state.gm_only or policy.owner_is_blind(call.secrecy):
         return False
-    return _both_name_their_kind(request, call) and _is_the_same_save(ctx, request, call)
+    if not (_both_name_their_kind(request, call) and _is_the_same_save(ctx, request, call)):
+        return False
+    label = _kinds(request)[0].label()
+    return not (label and call.label) or fold(label) in fold(call.label) or fold(call.label) in fold(label)
+
+
+def _kinds(request: Request) -> list[RollType]:
+    return roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)
 
 
 def _both_name_their_kind(request: Request, call: RollSet) -> bool:
@@ -95,8 +107,8 @@ def _is_the_same_save(ctx: TableContext, request: Request, call: RollSet) -> boo
         return False
     if not _both_name_their_kind(request, call):
         return True
-    typed = roll_types(request.ruleset, request.roll_type, request.options, request.alternatives, has_source=False)
-    return not {kind.subject() for kind in typed}.isdisjoint(kind.subject() for kind in Resolver(ctx, call).kinds)
+    typed = {kind.subject() for kind in _kinds(request)}
+    return not typed.isdisjoint(kind.subject() for kind in Resolver(ctx, call).kinds)
 
 
 def _title(call: RollSet) -> str:

@@ -32,6 +32,7 @@ _LEAD_IN = re.compile(  # As in `saving throws against being frightened`.
     re.IGNORECASE,
 )
 _TWO_AT_ONCE = re.compile(r"\w (?:saves?|saving throws?) (?:against|vs\.?|versus) ", re.IGNORECASE)
+_BEFORE_VERSUS = re.compile(r"(\w+) (?:against|vs\.?|versus) ", re.IGNORECASE)
 _QUOTE = '"'
 _EVERYTHING = ("all", "all saves", "any", "everything", "saves", "every save", "all damage", "damage", "saving throws")
 
@@ -125,7 +126,7 @@ def _read_against(ctx: TableContext, wanted: Wanted, labels: list[str]) -> str |
     if re.search(r"\bnon-? ?magic", fold(wanted.against)):
         raise UserError("I can't tell magical damage from other damage. Name only the types.")
     against = _LEAD_IN.sub("", wanted.against)
-    if _TWO_AT_ONCE.search(against):
+    if _TWO_AT_ONCE.search(against) or any(keyword(word) in _kinds(ctx) for word in _BEFORE_VERSUS.findall(against)):
         raise UserError("An effect can't ask for a kind of save and a danger at once. Give “against” just one of them.")
     is_flat = any(split_amount(entry)[1] is not None for entry in entries(against))
     if is_flat and (wanted.bonus or wanted.defence not in ("resistant", "vulnerable")):

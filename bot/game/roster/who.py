@@ -118,7 +118,7 @@ def expand(ctx: TableContext, named: tuple[Named, ...], *, anyones: bool = False
     chosen = [each for each in picks if each not in excluded]
     remark = f"Left out: {listing(left_out)}." if left_out else ""
     if not chosen:
-        raise UserError(f"That leaves nobody. {remark}".strip())
+        raise UserError(f"That leaves nobody. {remark}{' Name others in “who”.' * bool(remark)}".strip())
     if len(chosen) > 1 and not anyones:
         ctx.require_gm("name several at once")
     return Picked(chosen, named, secret, names_npcs, left_out=remark)

@@ -61,7 +61,7 @@ class Passage:
         """What the table knows will deal damage, or ask for a save, in the next round."""
         going = [(pick, each) for pick, each in (*self.ticking, *self.repeating) if table_knows(each)]
         names = list(dict.fromkeys(f"{pick.name}'s {each.effect.name}" for pick, each in going))
-        return f"Still going: {in_words(names, most=6)}." if names else ""
+        return f"Still acting in rounds to come: {in_words(names, most=6)}." if names else ""
 
     def _read_effects(self) -> None:
         self._present = listing.at_table(self._ctx)

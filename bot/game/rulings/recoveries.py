@@ -23,6 +23,7 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll]) -> str:
     if later is None:
         return repeat_rulings.TOO_MANY
     waiting, overturned = _turns_since(ctx, first, ruled), []
+    turned = "Its scene has changed since, so /effect list has what stands now." * any(waiting.values())
 
     def catch_up(roll: Roll, present: list[AppliedEffect], order: float) -> None:
         due = waiting[roll.bearer]
@@ -43,7 +44,7 @@ def carry_over(ctx: TableContext, first: RollSet, ruled: list[Roll]) -> str:
     aftermath = Aftermath(ctx, first)
     for roll in (each for each in ruled if waiting[each.bearer]):
         catch_up(roll, aftermath.effects_on(roll), math.inf)
-    return repeat_rulings.about_overturned(overturned)
+    return f"{repeat_rulings.about_overturned(overturned)} {turned}".strip()
 
 
 def _turns_since(ctx: TableContext, first: RollSet, ruled: list[Roll]) -> dict[object, list[tuple[Turn, turns.Rule]]]:

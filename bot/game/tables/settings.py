@@ -140,6 +140,8 @@ def remove(ctx: TableContext) -> Replies:
     table = ctx.table
     if table.id == table.guild_id:
         raise UserError("This is the server's main table, which can't be removed.")
+    if table.has_any_gm and not policy.hides_nothing(table.state.secrecy):
+        ctx.require_gm("remove a table whose saves are hidden")  # Another's settings might post their next one.
     table.archived = True
     tables.save(ctx.db, table)
     for other in tables.in_guild(ctx.db, table.guild_id):

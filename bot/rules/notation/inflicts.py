@@ -227,6 +227,8 @@ def _with_detail(condition: Inflicts, piece: str) -> Inflicts:
 
 def _bonus(earlier: str | None, piece: str) -> str:
     """`-2` and `disadvantage` may be apart, and make one bonus."""
+    if re.search(r"(?i)\b(?:attack|check|ac)s?\b", piece):
+        raise UserError(f"Only saves are rolled here, so leave out “{clip(piece, 40)}”, and apply that yourself.")
     if _TO_SOMETHING.search(piece):
         raise UserError(f"A condition's bonus counts in every save. For “{clip(piece, 40)}”, use /effect add.")
     dice = parse_bonus(piece).dice

@@ -38,7 +38,14 @@ SHEET = SheetLayout(
         Stat(PROFICIENCY, 0, 20, aliases=("proficiency bonus", "prof", "prof bonus", "PB"), group=_FIFTH_EDITION),
         ListStat(
             PROFICIENT,
-            aliases=("proficient saves", "save proficiencies", "saving throw proficiencies"),
+            aliases=(
+                "proficient saves",
+                "save profs",
+                "save prof",
+                "save proficiency",
+                "save proficiencies",
+                "saving throw proficiencies",
+            ),
             choices=ABILITIES,
             group=_FIFTH_EDITION,
         ),

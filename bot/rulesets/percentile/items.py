@@ -79,6 +79,10 @@ class ItemSave(RollType, frozen=True, kw_only=True):
         if self.material not in LIQUIDS:
             self.refuse("container", because="it goes with a “material” of potion or oil")
 
+    def remarks(self) -> list[str]:
+        is_unknown = self.attack == "fall" and self.fall_feet is None
+        return [f"With no “fall_feet”, it fell just over {_SAFE_FALL} ft, which has no penalty."] * is_unknown
+
     def subject(self) -> str:
         return "Item save"
 

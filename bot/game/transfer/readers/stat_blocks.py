@@ -57,6 +57,7 @@ _ONCE_EACH = (
     | dict.fromkeys(ARMOUR_CLASS, "ac")
     | dict.fromkeys((HP, "hit points", "max hp"), HP)
 )
+_HIT_POINTS_FIRST = re.compile(r"(?im)(?<=[,;] )(\d{1,4}) ?hp(?= ?(?:[,;]|$))")
 _NUMBER_FIRST = re.compile(rf"\b(\d{{1,3}}) ({'|'.join(sorted(ANY_ABILITY))}|hp|ac)\b", re.IGNORECASE)
 _NUMBERS_FIRST = re.compile(
     rf"{_NUMBER_FIRST.pattern}(?:[\s,;]{{1,4}}{_NUMBER_FIRST.pattern}){{1,9}}+(?![\s:=|]{{0,9}}[+-]?\d| saves?\b)",
@@ -88,6 +89,7 @@ def is_more_than_a_list(text: str, labels: Labels) -> bool:
 
 def _labels_first(text: str) -> str:
     """Turns `17 STR 13 DEX` round. Its last label has no number after it, which tells it from `Level 5 STR 17`."""
+    text = _HIT_POINTS_FIRST.sub(r"hp \1", text)
     return _NUMBERS_FIRST.sub(lambda run: "|" + _NUMBER_FIRST.sub(r"\2 \1", run[0]) + "|", text)
 
 
