@@ -18,7 +18,7 @@ _COUNT = (
 )
 _DIE = "Write dice with a d and their sides, without spaces: 2d6."
 _ROUND = "A result is rounded down. To round a half up, add 1 first: (1d6+1)/2."
-_REPEAT = "Put + between them to add them. To repeat a roll, use the command again."
+_REPEAT = "To repeat a roll or make another, use the command again. Put + between them to add them."
 
 
 def _by_word(words_by_hint: dict[str, str]) -> dict[str, str]:
@@ -103,7 +103,7 @@ def _between(left: Token, right: Token) -> str:
     if right.text[0].isdecimal():
         return _REPEAT
     if left.source[left.end : right.start].strip():
-        return f"Put + before {right.text} to add it. To repeat a roll, use the command again."
+        return f"To repeat a roll or make another, use the command again. Put + before {right.text} to add it."
     if left.kind == "number":
         return f"Write {left.text}{right.text} for that many dice, or {left.text}+{right.text} to add."
     return "Put + between dice, or use dl1 to drop the lowest."

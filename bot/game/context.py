@@ -141,7 +141,7 @@ class TableContext(Struct):
             hint = (
                 "Ask yours; /gm list shows who that is."
                 if self.table.has_any_gm
-                else "Press I'm the GM in /help, or use /gm add."
+                else "This table has none. Someone with Manage Server can press I'm the GM in /help, or use /gm add."
             )
             at = self.invoker
             here = at.table_id and at.guild_id and tables.covering(self.db, at.parent_id, at.category_id, at.guild_id)

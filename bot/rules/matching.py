@@ -18,6 +18,7 @@ _STATE = re.compile(
     rf"{_DAMAGING_STATE.pattern}|[a-z]{{2,}}[a-df-z]ed|.* condition"  # Frightened, but not Speed.
     r"|asleep|prone|unconscious|exhaustion|invisible|clumsy|fleeing|off[- ]guard"
 )
+_AROUND_A_STATE = re.compile(r"(?i)^[a-z]{3,}ly (?=[a-z]+ed\b|asleep)| (?:by|of|from|in|with|via) .*| ?\(.*")
 _ALSO_KINDS = ("magic", "mental")  # Types of damage that more often mean a kind of save.
 # People name these by their cause or by their result.
 _FORMS = (
@@ -70,8 +71,8 @@ def entries(against: str) -> tuple[str, ...]:
 
 
 def names_of(condition: str) -> set[str]:
-    """Whatever a condition answers to: `Frightened 2` is also `Frightened`."""
-    return {condition, condition.rstrip("0123456789 ")}
+    """Whatever a condition answers to: `Frightened 2` and `Frightened of the dragon` are also `Frightened`."""
+    return {condition, _AROUND_A_STATE.sub("", condition).rstrip("0123456789 "), condition.rstrip("0123456789 ")}
 
 
 def counting(effects: Sequence[Effect], tags: Tags) -> list[Effect]:

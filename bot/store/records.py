@@ -173,8 +173,9 @@ class HpEntry(Struct, array_like=True, gc=False):
     """One line of a ledger of hit points."""
 
     member: int
-    # "raise" heals only up to its amount, and "joined" marks a member's addition to their group.
-    kind: Literal["damage", "heal", "raise", "set", "down", "revived", "joined"]
+    # "raise" heals only up to its amount, and "joined" marks a member's addition to their group. "fall" leaves at 0
+    # whoever has lost its amount, which is an earlier maximum.
+    kind: Literal["damage", "heal", "raise", "set", "down", "revived", "joined", "fall"]
     amount: int
     known_to: tuple[int, ...]
     cause: str | None = None  # The roll that did it or, for ticks, that began their effect.

@@ -81,3 +81,14 @@ async def test_the_table_hears_when_a_ruling_on_a_fall_decides_a_death(fight):
     for action, news in (("succeed", "Tor is no longer dead."), ("forfeit", "Tor is dead.")):
         await rule(fight, fall.id, action)
         assert news in fight.public()[-1]
+
+
+@pytest.mark.parametrize(("action", "left"), [("void", 50), ("succeed", 35), ("forfeit", 0)])
+async def test_a_greater_maximum_keeps_someone_at_0_only_while_their_fall_stands(fight, action, left):
+    fall = await save(fight, "Tor", 2, damage="30")
+    await fight.gm.ok("save", what="Dying", who="Tor", rolled="12")
+    for maximum in (40, 50):
+        await fight.bob.ok("sheet", stats=f"hp {maximum}")
+    assert (await totals(fight.gm))["Tor"] == 0
+    await rule(fight, fall.id, action)
+    assert (await totals(fight.gm))["Tor"] == left

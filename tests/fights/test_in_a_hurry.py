@@ -432,7 +432,8 @@ async def test_a_pasted_sheet_can_say_that_a_defence_is_gone_and_that_a_level_is
     sheet = await fight.ann.press(preview, "Import")
     assert "DEX +5" in sheet
     assert "fire" not in sheet
-    assert "as “proficiency”" in await fight.ann.refused("sheet", stats="level 9")
+    assert "DEX +6" in await fight.ann.press(await fight.ann.ok("sheet", stats="level 9"), "Import")
+    assert "as “proficiency”" in await fight.bob.refused("sheet", stats="level 9")
 
 
 async def test_a_new_score_says_that_a_written_save_still_counts(fight):
@@ -577,3 +578,30 @@ async def test_what_no_save_could_use_is_refused(fight):
 async def test_hit_points_before_their_label_are_read_beside_a_class(fight):
     await fight.bob.press(await fight.bob.ok("sheet", stats="Level 5 rogue, dex 18, 33 hp"), "Import")
     assert (await totals(fight.gm))["Tor"] == 33
+
+
+@pytest.mark.parametrize("inflicts", ["charmed by the vampire", "magically charmed", "Charmed (vampire), 1 minute"])
+async def test_a_condition_with_its_source_still_meets_an_immunity(fight, inflicts):
+    await fight.bob.ok("sheet", stats="condition immunities charmed")
+    await save(fight, "Tor", 1, inflicts=inflicts)
+    assert await effects(fight.gm) == []
+
+
+async def test_damage_among_conditions_must_say_that_it_comes_each_round(fight):
+    for inflicts, hint in (("knocked prone and takes 2d6 bludgeoning", "dealt once"), ("stunned 1 turn", "a round")):
+        assert hint in await fight.gm.refused("save", what="CON", target=12, who="Tor", inflicts=inflicts)
+    await save(fight, "Tor", 1, inflicts="Poisoned and takes 2 poison each round")
+    assert await effects(fight.gm) == ["Poisoned · 2 poison each round"]
+
+
+async def test_a_save_whose_damage_is_amended_to_none_is_one_that_never_had_any(game):
+    await game.ann.ok("percentile sheet", stats="MA 20, level 4, hp 30")
+    copy = await game.gm.ok("percentile save", kind="magic", against="Slow", damage="10", who="Mira", rolled="5")
+    await rule(game, copy.id, "amend", damage="none")
+    assert "+10 against Slow" in await game.gm.ok("effect list")
+    assert (await totals(game.gm))["Mira"] == 30
+
+
+async def test_a_lone_1_that_is_less_than_its_score_gives_is_questioned(fight):
+    file = ("party.csv", b"Name,DEX,DEX save,HP\nXi,14,1,20\n")
+    assert "If that is a tick" in await fight.ann.ok("character import", file=file)

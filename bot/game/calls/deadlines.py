@@ -17,6 +17,7 @@ from bot.text import fold
 
 LONGEST = 60 * DAY
 NO_DEADLINE = "none"
+_MOST_PINGED = 8
 _DAYS_AND_HOURS = re.compile(r"^(\d+d)(?=\d+h$)")  # Elsewhere, 1d12h could be dice.
 _HOW = "A deadline is a length of real time, such as 24h or 3 days."
 
@@ -61,7 +62,8 @@ def meet(db: Db, world: World, roll_set_id: int, *, rolling: bool = True) -> set
     revision.store(rolled)
     caller, stuck = publishing.calling_gm(ctx, roll_set), [roll for roll in roll_set.rolls if roll.waiting]
     text = "The deadline has passed" + (f", so I rolled for {answers.names_of(rolled)}." if rolled else ".")
-    text += f" I couldn't roll for {answers.names_of(stuck)}; Roll, or a GM's Roll the rest, says why." if stuck else ""
+    text += f" I couldn't roll for {answers.names_of(stuck)}. Press Roll to see why." if stuck else ""
     text = f"{text} {answers.left_out([roll for roll in waiting if roll.excused])}".rstrip()
-    revision.notify_table(Text(text, (caller,) if caller else ()))
+    pinged = dict.fromkeys(filter(None, (caller, *(roll.owner_id for roll in stuck[:_MOST_PINGED]))))
+    revision.notify_table(Text(text, tuple(pinged)))
     return {owed.destination.recipient for owed in ctx.owed}

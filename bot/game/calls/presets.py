@@ -178,6 +178,7 @@ def without_name(preset: Preset) -> Preset:
 def _options_to_keep(ctx: TableContext, earlier: RollSet) -> Stats:
     """A ruling on a hidden save isn't the player's to know, so only a GM's preset takes the amendments."""
     options = earlier.options | (earlier.amended if ctx.is_gm else {})
+    options = {name: value for name, value in options.items() if value != ""}  # Amended to none.
     personal = ctx.world.ruleset(earlier.ruleset).roll_types[earlier.roll_type].personal
     own = {name: value for name, value in options.items() if name in personal and value}
     if not (own and ctx.is_gm) or earlier.is_call:

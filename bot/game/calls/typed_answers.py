@@ -33,7 +33,8 @@ def offer(ctx: TableContext, request: Request) -> Replies:
         question = f"Several calls are waiting for {waiting}, the newest first. Does this answer one?"
         buttons = {code: f"Answer {clip(title, 60)} {code}" for code, title in titles.items()}
     personal = request.ruleset.roll_types[request.roll_type].personal
-    counted = ("bonus", "preset", *personal, *request.ruleset.shorthand.options)
+    is_the_same = all(_is_the_same_save(ctx, request, call) for call, _ in calls.values())
+    counted = ("bonus", "preset", *personal, *(request.ruleset.shorthand.options if is_the_same else ()))
     question += " If so, nobody else rolls, and it is the call's save in every way, with your bonus."
     if unused := [name for name in request.options if name not in counted]:
         question += f" Your {quoted(unused)} would not be used."

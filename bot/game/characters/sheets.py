@@ -171,7 +171,7 @@ def save(ctx: TableContext, ruleset: Ruleset, character: Character, sheet: Sheet
         )
     characters.save_sheet(ctx.db, character.id, ruleset.name, sheet)
     if HP in old.stats and old.stats[HP] != sheet.stats.get(HP):
-        healing.follow_maximum(ctx, character, int(sheet.stats.get(HP, 0)) - int(old.stats[HP]))
+        healing.follow_maximum(ctx, character, int(old.stats[HP]), int(sheet.stats.get(HP, 0)))
 
 
 def stats_text(stats: Changes | Stats) -> str:

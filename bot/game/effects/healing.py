@@ -46,15 +46,15 @@ def follow_ledger(ctx: TableContext, ledger: Ledger, member: int, present: list[
                 changes.land(ctx, ending, present)
 
 
-def follow_maximum(ctx: TableContext, character: Character, by: int) -> None:
+def follow_maximum(ctx: TableContext, character: Character, old: int, new: int) -> None:
     """A sheet's `hp` has changed, and with it the totals at every table where the character plays."""
     for table_id in {ctx.table.id, *characters.places(ctx.db, character.id)}:
         table = ctx.table if table_id == ctx.table.id else tables.get(ctx.db, table_id)
         there = ctx if table in (None, ctx.table) else replace(ctx, table=table, ledgers={})
         ledger, present = Ledger(there, character), EffectsByBearer(there)
         for member in range(1, character.count + 1):
-            if by > 0:
-                _keep_the_dying_at_zero(there, ledger, present[character.id, member], by)
+            if old < new == ledger.maximum:
+                _keep_the_dying_at_zero(there, ledger, present[character.id, member], old)
             follow_ledger(there, ledger, member, present[character.id, member])
 
 
@@ -92,12 +92,12 @@ def _readers(ledger: Ledger) -> list[KnownTo]:
     return [TABLE, *([(owner_id,)] if owner_id else []), GMS_ONLY]
 
 
-def _keep_the_dying_at_zero(ctx: TableContext, ledger: Ledger, present: list[AppliedEffect], gain: int) -> None:
+def _keep_the_dying_at_zero(ctx: TableContext, ledger: Ledger, present: list[AppliedEffect], old_maximum: int) -> None:
     """A greater maximum would undo their fall, and with it the saves that they have made since."""
     for reader in _readers(ledger):
         if first := next((each for each in _known(ctx, present, reader) if each.effect.ends_on_healing), None):
             if first.at_zero:
-                ledger.add(HpEntry(first.member, "damage", gain, reader), first.order, at=first.began)
+                ledger.add(HpEntry(first.member, "fall", old_maximum, reader), first.order, at=first.began)
             return
 
 

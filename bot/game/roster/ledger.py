@@ -131,7 +131,9 @@ class Ledger:
                 hit_points.update(self._ctx.db, entry)
 
     def make_healing_known(self, member: int, user_id: int, order: int) -> None:
-        for entry in (each for each in self.entries(member) if each.order == order and each.kind != "damage"):
+        for entry in (
+            each for each in self.entries(member) if each.order == order and each.kind not in ("damage", "fall")
+        ):
             entry.known_to = made_known(entry.known_to, user_id)
             hit_points.update(self._ctx.db, entry)
 
@@ -246,6 +248,8 @@ def _read_once(ctx: TableContext, character_id: int) -> dict[int, list[HpEntry]]
 def _after(entry: HpEntry, total: int, maximum: int, believed: int) -> int:
     if entry.kind == "damage":
         return total - entry.amount if total > entry.amount else 0
+    if entry.kind == "fall":
+        return total if maximum - total < entry.amount else 0
     change = {"heal": entry.amount, "raise": max(0, entry.amount - total), "set": entry.amount - believed}.get(
         entry.kind, 0
     )

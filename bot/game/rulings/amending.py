@@ -10,8 +10,9 @@ from bot.game.rolls import validation
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.resolver import Resolver
 from bot.rules.check import Purpose, Throw
-from bot.rules.notation.damage import with_type, with_usual_type
+from bot.rules.notation.damage import with_usual_type
 from bot.rules.roll_type import check_bonus
+from bot.rules.sheets.layout import Stats
 from bot.store.records import Original, Roll
 from bot.text import fold
 
@@ -48,11 +49,9 @@ def amend(resolver: Resolver, rolls: list[Roll], amendment: Amendment, dice: Dic
     if (damage := amendment.damage) is not None:
         if "damage" not in resolver.kind.__struct_fields__:
             raise UserError("That roll can't have damage.")
-        types = [throw.name for throw in roll_set.damage]
-        if fold(damage) == "none":
-            damage = " + ".join(with_type("0", each) for each in types or [""])
-        damage = with_usual_type(damage, types)
-        options = resolver.kind.options_for_damage(damage)
+        options: Stats = {"damage": ""}
+        if fold(damage) != "none":
+            options = resolver.kind.options_for_damage(with_usual_type(damage, [each.name for each in roll_set.damage]))
         kind = replace(resolver.kind, **options)
         if not roll_set.is_repeat:
             validation.validate([kind])

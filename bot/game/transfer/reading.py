@@ -47,6 +47,7 @@ CODE_PAGES = {
 """The choices for a file that isn't Unicode, with what each is for. The first is the default."""
 
 _SO_MANY_OF = re.compile(r"(?i)\b(?:hp|hit ?points|health)\W{0,4}(\d+) ?/ ?(\d+)|(?<!\d)(\d+) ?/ ?(\d+) ?hp\b")
+_ONLY_A_LEVEL = re.compile(r"(?i)level:? \d\d?")
 _STARRED = re.compile(r"\d ?\([+-]\d\d?\) ?\*(?![*\w])")
 _MOST_LEFT_OUT = 1_000
 _MOST_UNREAD = 8
@@ -127,8 +128,8 @@ def read_stats(text: str, ruleset: Ruleset, existing: Iterable[str], whose: str 
     except UserError as error:
         if isinstance(error, TwoReadingsError) and not stat_blocks.has_marks(text):
             raise
-        is_json = json_sources.is_json(text)
-        if not (is_json or stat_blocks.is_more_than_a_list(text, labels) or tables.is_a_table(text, labels)):
+        is_readable = json_sources.is_json(text) or ("proficient" in existing and _ONLY_A_LEVEL.fullmatch(text.strip()))
+        if not (is_readable or stat_blocks.is_more_than_a_list(text, labels) or tables.is_a_table(text, labels)):
             raise
     else:
         # A sheet that takes any name can make entries of a stat block's words.

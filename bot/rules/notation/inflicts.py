@@ -31,6 +31,7 @@ _SAME = {"exhausted": "exhaustion", "burning": "burn", "frozen": "freeze"}
 _SAME |= dict.fromkeys(("paralyzed", "paralysed"), "paralyze")
 _SAME |= {"ignis": "burn", "glacies": "freeze", "fulgur": "paralyze", "terra": "sludge", "aqua": "wet"}
 _DELAY = re.compile(rf"(?i)\b(?:in|after|within) (?:d?\d[\dd+]*|an?|one) (?:{'?|'.join(UNIT_NAMES)}?)\b")
+_TAKES = re.compile(r"(?i)(?:^|,? and |, ?)(?:takes?|suffers?) (?=d?\d)")
 _ANOTHER_NAME = re.compile(r"(?i)(?:and )?([a-z]{3,}ed|prone|unconscious|asleep) ")
 DELAY_ADVICE = "A condition lands at once. For one that comes later, use /effect add with “duration” and “reminder”."
 _DEGREE_IN_BRACKETS = re.compile(rf"\b({'|'.join(_WITH_DEGREES.split())}) ?\((\d)\)", re.I)
@@ -86,6 +87,9 @@ def parse_inflicts(text: str) -> Inflicts:
         raise UserError(DELAY_ADVICE)
     if re.search(r"(?i)\blevels? of exhaustion", text):
         raise UserError("Levels don't add up by themselves. Give the new one, as in Exhaustion 2.")
+    if (takes := _TAKES.search(text)) and not any(map(_EACH_ROUND.search, _COMMA.split(text[takes.end() :])[:1])):
+        raise UserError("Damage that is dealt once goes in “damage”. For the other kind, write: 1d6 fire each round.")
+    text = _TAKES.sub(", ", text)
     names, rest = list[str](), _VERBS.sub(lambda found: found[1].title(), tidy(text))
     rest = _DEGREE_IN_BRACKETS.sub(r"\1 \2", rest)
     doses = [(fold(each["type"]), each["before"] or each["after"]) for each in _PERSISTENT.finditer(rest)]

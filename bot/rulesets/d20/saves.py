@@ -32,6 +32,7 @@ _FAMILIES = (
     {DYING: "dying"} | dict.fromkeys(PATHFINDER_SAVES, "Pathfinder") | dict.fromkeys(OLD_SCHOOL_SAVES, "old school")
 )
 _OTHER_WORDS_FOR_DEAD = frozenset({"death", "instant death", "die", "dies", "killed", "slain"})
+_TURNS = re.compile(r"(?i)(?:\d|\bone|\ba) ?turns?\b")
 _KIND_NAMES = {entry_key(DYING): DYING} | {key: stat.name for key, stat in SHEET.by_key.items() if stat.name in KINDS}
 _AROUND_A_KIND = re.compile(
     r"^(?:basic )?(?:(?:save|saving throw) )?(?:(?:vs\.?|versus|against) )?| (?:save|saving throw)$"
@@ -59,6 +60,8 @@ class D20Save(SimpleSave, frozen=True, kw_only=True):
             raise UserError(f"Death has no duration. {DELAY_ADVICE}")
         if inflicted and not _OTHER_WORDS_FOR_DEAD.isdisjoint(map(fold, inflicted.names)):
             raise UserError(f"For a failure to kill, call the condition {dying.DEAD}.")
+        if kind not in (None, *OLD_SCHOOL_SAVES) and _TURNS.search(self.inflicts or ""):
+            raise UserError("A turn could be a round or, as in old-school games, 10 minutes. Write rounds or minutes.")
         if kind == DYING:
             self.refuse("damage", "inflicts", "on_success", because="a death save has rules of its own")
             if self.dc not in (None, DEATH_SAVE_DC):
@@ -179,6 +182,10 @@ def _kind_named(text: str) -> str:
         return _KIND_NAMES[name]
     if len(listed := entries(name)) > 1 and all(each in _KIND_NAMES for each in listed):
         hint = f"For each saver's better one, write {' or '.join(_KIND_NAMES[each] for each in listed)}."
+    elif re.search(r"\b(?:dis)?adv", name):
+        hint = "Give only its name here, and adv or dis as “bonus”."
+    elif name == "concentration":
+        hint = "That is a Constitution save."
     elif re.search(r"\d", name):
         option = "bonus" if re.search(r"[+-] ?\d", text) else "dc"
         hint = f"Give only its name here, and the number as “{option}”."

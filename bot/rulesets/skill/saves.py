@@ -165,6 +165,8 @@ class SkillSave(Save, frozen=True, kw_only=True):
     def remarks(self) -> list[str]:
         if len(named := self._entries() or ()) == 1 and _USED_FOR.get(named[0]) in KINDS:
             return [f"That adds the sheet's {named[0]} alone. For a save against it, use {_USED_FOR[named[0]]}."]
+        if self.damage and "" in self._damage_types() and (element := type_named_by(self.school or "")):
+            return [f"A school gives damage no type. If it is {element}, amend it to say so."]
         if self.element and not self.damage:
             return [f"There is no “damage”, so “element” only brings in effects against {self.usual_damage_type()}."]
         return []

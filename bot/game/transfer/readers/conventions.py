@@ -80,6 +80,7 @@ def settled(record: Record, labels: Labels) -> Record:
         pairs = [pair for pair in pairs if label_key(pair[0]) not in ANY_ABILITY]
         record.left_out.append("The abilities are modifiers and not scores, and the saves include them.")
     record.pairs = _ticks_as_proficiencies(pairs)
+    record.left_out += _doubtful_saves(record.pairs)
     has_hit_dice = any(label_key(label) in (HP, "hit points") and re.search(r"\(\d+d\d", text) for label, text in pairs)
     has_hit_dice |= not _HIT_DICE.isdisjoint(keys) and _OF_A_PLAYER.isdisjoint(keys)
     looks_it = record.is_monster or has_hit_dice or not MONSTER_MARKS.isdisjoint(keys)
@@ -111,6 +112,18 @@ def _ticks_as_proficiencies(pairs: list[Pair]) -> list[Pair]:
         return pairs
     ticked = ", ".join(ability for (_, text), ability in columns.items() if _TICKS[fold(text)])
     return [pair for pair in pairs if pair not in columns] + [("proficient", ticked or "none")]
+
+
+def _doubtful_saves(pairs: list[Pair]) -> list[str]:
+    """A lone 1 or 0 is read as the save itself, though it may have been meant as a tick."""
+    ones = [(label_key(label), int(text)) for label, text in pairs if text in ("0", "1")]
+    saves = [(key[:3], number) for key, number in ones if _TICK_COLUMN.fullmatch(key)]
+    scores = _scores(pairs) if saves else {}
+    return [
+        f"{ability.upper()} save {number} is less than its score gives. If that is a tick, write yes or no."
+        for ability, number in saves
+        if ability in scores and number < modifier(scores[ability])
+    ]
 
 
 def _scores(pairs: list[Pair]) -> dict[str, int]:
