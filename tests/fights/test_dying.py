@@ -228,3 +228,12 @@ async def test_an_npc_that_a_save_killed_is_marked_until_the_table_hears_that_it
 
 async def test_a_failed_death_save_for_someone_on_their_feet_is_remarked_on(fight):
     assert "Not at 0: Tor" in await fight.gm.ok("effect add", who="Tor", name="Failed death save")
+
+
+async def test_someone_healed_who_types_their_die_for_a_death_call_is_excused(fight):
+    await fight.gm.ok("hp set", who="Tor", amount="0")
+    await fight.gm.ok("call", what="Dying")
+    call = fight.card
+    await fight.gm.ok("hp heal", who="Tor", amount="4")
+    await fight.gm.press(await fight.gm.ok("save", what="Dying", who="Tor", rolled="12"), "Answer the call")
+    assert "didn't roll" in call.text.lower()

@@ -605,3 +605,16 @@ async def test_a_save_whose_damage_is_amended_to_none_is_one_that_never_had_any(
 async def test_a_lone_1_that_is_less_than_its_score_gives_is_questioned(fight):
     file = ("party.csv", b"Name,DEX,DEX save,HP\nXi,14,1,20\n")
     assert "If that is a tick" in await fight.ann.ok("character import", file=file)
+
+
+@pytest.mark.parametrize("levels", ["Critical: stunned", "Failure: held; Minus: slowed", "on a plus = dazed", "double"])
+async def test_a_level_that_is_named_out_of_its_place_is_refused(game, levels):
+    assert "“levels”" in await game.gm.refused("percentile save", chance=50, levels=levels)
+
+
+async def test_a_file_with_ticks_or_a_level_puts_an_older_sheet_right(fight):
+    await fight.bob.ok("sheet", stats="CON save +1")
+    for text, shown in ((b"Level,CON,CON save\nTor,5,16,yes", "CON +6"), (b"Level,CON\nTor,9,16", "CON +7")):
+        preview = await fight.bob.ok("character import", file=("t.csv", b"Name," + text))
+        await fight.bob.press(await fight.bob.press(preview, "Import"), "Overwrite")
+        assert shown in await fight.bob.ok("sheet")

@@ -162,3 +162,11 @@ async def test_a_hidden_difficulty_that_is_typed_again_is_shown_only_if_the_gm_s
     asked = await game.gm.ok("skill horror", scene="Crypt", difficulty=14, who="Tor", rolled="3 3")
     await game.gm.press(asked, answer)
     assert any("vs 14" in each for each in game.public()) == is_shown
+
+
+async def test_recovering_from_one_shock_says_that_another_goes_on(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    for scene in ("Wight", "Mummy"):
+        await game.gm.ok("skill horror", scene=scene, difficulty=14, threatening=True, who="Mira", rolled="5 5")
+    card = await game.gm.ok("skill fear", action="recover", who="Mira", rolled="7 7")
+    assert "No longer stunned by Wight.\nStill stunned by Mummy." in card

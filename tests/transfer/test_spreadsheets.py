@@ -83,7 +83,8 @@ def test_a_row_or_a_column_for_each_character(saved, rows):
 @pytest.mark.parametrize("saved", SAVED_AS)
 @pytest.mark.parametrize("page", PAGES)
 def test_labels_scattered_over_a_page(saved, page):
-    assert stats(read(saved(PAGES[page]))) == {"Mira": PARTY["Mira"]}
+    from_level_3 = {"proficiency": 2} if page == "above" else {}
+    assert stats(read(saved(PAGES[page]))) == {"Mira": PARTY["Mira"] | from_level_3}
 
 
 def test_saves_on_a_page_are_not_taken_for_scores():

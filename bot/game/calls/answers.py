@@ -85,7 +85,8 @@ def roll_for(
     dice = DiceSource(ctx, rolled, main_only=not ctx.is_gm and policy.owner_is_blind(roll_set.secrecy))
     with saves.offering_to_fill_in(ctx, roll_set):
         prepared = [(roll, _prepare(resolver, roll)) for roll in rolls]
-        resolver.play(ready := _still_needed(resolver, prepared), dice)
+        ready = _still_needed(resolver, prepared)
+        resolver.play(ready, dice if ready else DiceSource(ctx))  # Faces aren't held against someone who is excused.
     spared = [roll for roll in rolls if roll.excused]
     replies = revision.commit(roll for roll, _ in ready)
     replies = outbox.with_remark(replies, f"No longer any need to roll: {names_of(spared)}." if spared else "")

@@ -140,7 +140,7 @@ def remove(ctx: TableContext) -> Replies:
     table = ctx.table
     if table.id == table.guild_id:
         raise UserError("This is the server's main table, which can't be removed.")
-    if table.has_any_gm and not policy.hides_nothing(table.state.secrecy):
+    if not policy.hides_nothing(table.state.secrecy):
         ctx.require_gm("remove a table whose saves are hidden")  # Another's settings might post their next one.
     table.archived = True
     tables.save(ctx.db, table)
@@ -163,7 +163,7 @@ def configure(ctx: TableContext, wanted: Settings) -> Replies:
     table, old_home = ctx.table, ctx.table.state.home_id
     if wanted.home and (tables.covering(ctx.db, *wanted.home, table.guild_id) or table).id != table.id:
         raise UserError("That channel belongs to another table. Choose one of this table's.")
-    if wanted.secrecy and table.has_any_gm and policy.stricter(table.state.secrecy, wanted.secrecy) != wanted.secrecy:
+    if wanted.secrecy and policy.stricter(table.state.secrecy, wanted.secrecy) != wanted.secrecy:
         ctx.require_gm("make saves less secret")  # Or the GM's next one might be posted before they had heard.
     given = {
         "ruleset": wanted.ruleset and ctx.world.ruleset(wanted.ruleset).name,

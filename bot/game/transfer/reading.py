@@ -176,8 +176,9 @@ def _without_name(text: str, whose: str, layout: Layout, existing: tuple[str, ..
 
 
 def _near_names(names: Iterable[str], layout: Layout) -> list[str]:
-    """A sentence for each name of someone's own that ends in a stat's, as `Orc Dex` does."""
-    endings = ((name, layout.known(name.rpartition(" ")[2])) for name in names if not layout.known(name))
+    """A sentence for each name of someone's own that starts or ends in a stat's, as `Orc Dex` does."""
+    own = (name for name in names if not layout.known(name))
+    endings = ((name, layout.known(name.split()[-1]) or layout.known(name.split()[0])) for name in own)
     return [
         f"“{name}” is kept as it is, and won't count as {stat.name}."
         for name, stat in endings
@@ -249,7 +250,7 @@ def _characters(
     marks_the_party = any(record.is_marked_pc for record in records)
     for record, count in zip(records, counts, strict=True):
         mapped, reasons = mapper.map(record.pairs), []
-        _work_out_proficiency(mapped)
+        _work_out_proficiency(mapped, is_proficient=_is_fifth_edition(mapped, ruleset))
         try:
             incoming = _incoming(record, count, mapped, ruleset)
             incoming.cleared[ruleset] = mapped.cleared
@@ -296,8 +297,15 @@ def _lacks_proficiency(mapped: Mapped) -> bool:
     return "proficient" in mapped.stats and _PROFICIENCY not in mapped.stats
 
 
+def _is_fifth_edition(mapped: Mapped, ruleset: Ruleset) -> bool:
+    """Whether all its numbers belong with a proficiency, so that a sheet which it updates may be using one."""
+    proficiency = ruleset.sheet.known(_PROFICIENCY)
+    groups = {stat.group for name in mapped.stats if (stat := ruleset.sheet.known(name)) and stat.is_number}
+    return proficiency is not None and groups - {""} == {proficiency.group}
+
+
 def _work_out_proficiency(mapped: Mapped, *, is_proficient: bool = False) -> None:
-    """Fifth edition's follows from a character's level. `is_proficient` is for a sheet that has such saves already."""
+    """Fifth edition's follows from a character's level. `is_proficient` is for a sheet that may have such saves."""
     is_wanted = _lacks_proficiency(mapped) or (is_proficient and _PROFICIENCY not in mapped.stats)
     pair = next((each for each in mapped.unplaced if label_key(each[0]) in ("level", "lvl")), None)
     if pair and is_wanted and 1 <= (level := whole_number(pair[1]) or 0) <= 20:

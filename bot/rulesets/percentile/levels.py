@@ -12,10 +12,14 @@ from bot.rules.notation.damage_types import known_type
 from bot.text import fold, normal
 
 _NAMES = ("minus", "plus", "crit(?:ical)?")
+_LEVEL_NAMED = re.compile(  # One that is left once each place's own name has been taken off.
+    rf"(?i)(?:on (?:an? )?)?(?:success )?(?:{'|'.join(_NAMES)}|grievous|fail(?:ure|ed)?)(?: save| success)? ?[:=]"
+)
 _PARTS = {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10, "twentieth": 20}
 _IN_WORDS = {
     **dict.fromkeys(("full", "normal", "all"), "1"),
     **dict.fromkeys(("half", "halved", "halves"), "1/2"),
+    "quartered": "1/4",
     **{
         f"{count}{part}{'s' * (times > 1)}": f"{times}/{size}"
         for part, size in _PARTS.items()
@@ -64,8 +68,8 @@ def read_levels(text: str) -> tuple[Level, ...]:
     parts = [
         re.sub(rf"(?i)^(?:success )?{name}(?: save| success)?: ?", "", part) for name, part in zip(cycle(_NAMES), parts)
     ]
-    if len(parts) > len(_NAMES):
-        raise UserError("“levels” takes up to three, for Minus, Plus and Critical: 50%; slowed; 10%.")
+    if len(parts) > len(_NAMES) or any(map(_LEVEL_NAMED.match, parts)):
+        raise UserError("“levels” takes up to three, for Minus, Plus and Critical in that order: 50%; slowed; 10%.")
     if any(re.match(_FRACTION, part) for part in parts):  # Beside a fraction, 1 is the whole.
         parts = ["100%" if part == "1" else part for part in parts]
     return tuple(map(_level, parts))
@@ -74,6 +78,8 @@ def read_levels(text: str) -> tuple[Level, ...]:
 def _level(text: str) -> Level:
     if _TAKEN_OFF.match(fold(text)):
         raise UserError(f"“levels” takes the share that gets through, and “{text}” is the share that doesn't.")
+    if re.fullmatch(r"(?:double|triple)d?(?: damage)?", fold(text)):
+        raise UserError(f"A success takes at most all of it, so “{text}” can't be in “levels”.")
     if worded := _SHARE_IN_WORDS.match(fold(text).replace("-", " ")):
         is_limited = re.match(r" (?:on|for|to|against|until) ", fold(text)[worded.end() :])
         return Level(Fraction(_IN_WORDS[worded[1]]), text, bool(is_limited))

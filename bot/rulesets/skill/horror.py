@@ -180,9 +180,19 @@ class Recovery(_MindSave, frozen=True, kw_only=True):
         else:
             bar = replace(bar, ends_at=reaction.ends_at) if reaction else bar.ending()
         over = f"No longer {(fright.reaction.grip or '').lower()}"
-        return Consequences((f"{over}.",), effects=(Effect("", fright.key("grip")), bar), headline="recovers")
+        others = ((each, each.state_as(Fright)) for each in roller.effects if not roller.is_hidden(each))
+        still = [
+            f"Still {each.name.lower()} by {other.scene}."
+            for each, other in others
+            if other and other.part == "grip" and other.scene != fright.scene
+        ]
+        over += f" by {fright.scene}" * bool(still)
+        return Consequences(
+            (f"{over}.", *still[:2]), effects=(Effect("", fright.key("grip")), bar), headline="recovers"
+        )
 
     def _fright(self, roller: Roller) -> Fright:
         if (grip := self.continues(roller)) and (fright := grip.state_as(Fright)):
             return fright
-        raise UserError(f"{roller.name} shows no shock or rage to recover from. See /effect list.")
+        there = f" at {self.scene}" if self.scene else ""
+        raise UserError(f"{roller.name} shows no shock or rage{there} to recover from. See /effect list.")

@@ -111,7 +111,9 @@ def _ticks_as_proficiencies(pairs: list[Pair]) -> list[Pair]:
     if numbers and are_saves and not (len(impossible) > 1 or (impossible and len(numbers) > 2)):
         return pairs
     ticked = ", ".join(ability for (_, text), ability in columns.items() if _TICKS[fold(text)])
-    return [pair for pair in pairs if pair not in columns] + [("proficient", ticked or "none")]
+    # A number that the sheet has for such a save would win over the tick.
+    unwritten = [(label, "none") for label, _ in columns if label_key(label).endswith(" save")]
+    return [*(pair for pair in pairs if pair not in columns), *unwritten, ("proficient", ticked or "none")]
 
 
 def _doubtful_saves(pairs: list[Pair]) -> list[str]:
