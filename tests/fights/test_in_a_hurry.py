@@ -618,3 +618,11 @@ async def test_a_file_with_ticks_or_a_level_puts_an_older_sheet_right(fight):
         preview = await fight.bob.ok("character import", file=("t.csv", b"Name," + text))
         await fight.bob.press(await fight.bob.press(preview, "Import"), "Overwrite")
         assert shown in await fight.bob.ok("sheet")
+
+
+async def test_a_count_of_a_group_passes_over_those_whom_a_save_killed(fight):
+    await fight.gm.ok("npc add", name="Imp", count=3, stats="CON 10, hp 7")
+    await fight.gm.ok("save", what="con", target=15, who="Imp 1", inflicts="Dead", rolled="2")
+    said = await fight.gm.ok("hp damage", who="Imp x2", amount="5")
+    assert "Imp 3" in said
+    assert "Imp 1" not in said

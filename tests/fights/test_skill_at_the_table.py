@@ -170,3 +170,19 @@ async def test_recovering_from_one_shock_says_that_another_goes_on(game):
         await game.gm.ok("skill horror", scene=scene, difficulty=14, threatening=True, who="Mira", rolled="5 5")
     card = await game.gm.ok("skill fear", action="recover", who="Mira", rolled="7 7")
     assert "No longer stunned by Wight.\nStill stunned by Mummy." in card
+
+
+async def test_a_scene_cannot_turn_threatening_while_a_call_for_it_stays_calm(game):
+    await game.ann.ok("skill sheet", stats="mind 0")
+    await game.bob.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=12, who="Mira", call=True)
+    assert "escalate" in await game.gm.refused("skill horror", scene="Pit", threatening=True, who="Tor")
+
+
+async def test_escalate_finds_the_scene_that_a_later_save_made_threatening(game):
+    for player in (game.ann, game.bob):
+        await player.ok("skill sheet", stats="mind 0")
+    await game.gm.ok("skill horror", scene="Pit", difficulty=12, who="Mira", rolled="5 5")
+    await game.gm.ok("skill horror", scene="Pit", threatening=True, who="Tor", rolled="8 8")
+    await game.gm.ok("skill fear", action="escalate")
+    assert "Aversion" in await game.gm.ok("effect list")

@@ -277,3 +277,9 @@ def test_a_tabs_title_says_whose_side_it_holds(title):
     header = ["Name", "STR", "DEX"]
     reading = read(workbook(**{"The party": [header, ["Mira", 8, 16]], title: [header, ["Lich", 11, 16]]}))
     assert {each.name: each.is_monster for each in reading.characters} == {"Mira": False, "Lich": True}
+
+
+def test_a_defence_may_follow_its_type_in_a_stat_block_too():
+    text = "DEX 16, hp 24, AC 15, resistant fire, poison immunity, cold resistance, acid vulnerability"
+    defences = {"resistant": "fire, cold", "immune": "poison", "vulnerable": "acid"}
+    assert read_stats(text, D20, ()).changes == {"Dexterity": 16, "hp": 24, **defences}

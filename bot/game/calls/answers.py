@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from bot.errors import MissingStatsError, NoCharacterError, UserError
 from bot.game import outbox
 from bot.game.context import TableContext
-from bot.game.effects.standing import standing, table_knows
 from bot.game.notices import Text
 from bot.game.outbox import Replies
 from bot.game.rolls import publishing, saves
@@ -16,6 +15,7 @@ from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
 from bot.game.roster import names
+from bot.game.roster.standing import standing, table_knows
 from bot.game.secrecy import policy
 from bot.options import Field, fields_of
 from bot.rules.effects import Repeat

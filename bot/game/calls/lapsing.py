@@ -3,9 +3,9 @@
 from bot.game.calls import answers, pending
 from bot.game.context import TableContext
 from bot.game.effects import listing
-from bot.game.effects.standing import changes_saves, known_by
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.publishing import Revision
+from bot.game.roster.standing import changes_saves, known_by
 from bot.rules.effects import Effect
 from bot.text import listing as in_words
 

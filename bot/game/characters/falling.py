@@ -6,12 +6,13 @@ from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.effects import changes, healing
-from bot.game.effects.bearers import EffectsByBearer
-from bot.game.effects.standing import for_any_reader
 from bot.game.notices import Text
 from bot.game.outbox import Replies
 from bot.game.roster import who
+from bot.game.roster.bearers import EffectsByBearer
+from bot.game.roster.death import is_dead
 from bot.game.roster.ledger import Ledger, Ledgers
+from bot.game.roster.standing import for_any_reader
 from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE
 from bot.store import characters, hit_points, roll_sets
@@ -49,7 +50,7 @@ def revive(ctx: TableContext, whose: str) -> Replies:
     raised = [
         pick
         for pick in picks
-        if ledgers[pick.character].is_down(pick.member) or healing.is_dead(ctx, effects[pick.bearer], TABLE)
+        if ledgers[pick.character].is_down(pick.member) or is_dead(ctx, effects[pick.bearer], TABLE)
     ]
     for pick in picks:
         ledger, present = ledgers[pick.character], effects[pick.bearer]

@@ -12,11 +12,12 @@ from bot.game.characters.falling import any_to_fell, names_of, news_of, seen_by_
 from bot.game.characters.hp_views import view
 from bot.game.context import TableContext
 from bot.game.effects import changes, healing
-from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.defences import Defender
 from bot.game.notices import HitPointsChanged, Text
 from bot.game.outbox import Replies
 from bot.game.roster import who
+from bot.game.roster.bearers import EffectsByBearer
+from bot.game.roster.death import is_dead
 from bot.game.roster.ledger import Ledger, Ledgers
 from bot.game.roster.who import Pick, Picked
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo
@@ -48,7 +49,7 @@ def change(ctx: TableContext, kind: Change, whose: str | None, amount: str, *, h
     may_raise = kind != "damage" and len(picked.picks) > 1
     dead = _the_dead(ctx, picks, hidden=hidden or picked.secret) if may_raise else []
     needs_leave = kind != "damage" and not (ctx.is_gm or may_raise) and ctx.table.has_any_gm
-    if needs_leave and healing.is_dead(ctx, EffectsByBearer(ctx)[picks[0].bearer], (ctx.user_id,)):
+    if needs_leave and is_dead(ctx, EffectsByBearer(ctx)[picks[0].bearer], (ctx.user_id,)):
         ctx.require_gm("bring back the dead")
     spared = f"Left out, dead: {names_of(dead)}. To bring someone back, name them alone." if dead else ""
     if not (picks := [each for each in picks if each not in dead]):
@@ -159,7 +160,7 @@ def _the_dead(ctx: TableContext, picks: list[Pick], *, hidden: bool) -> list[Pic
     dead = _dead_for_the_gm(ctx, players)
     if hidden:
         return dead
-    known = [each for each in players if healing.is_dead(ctx, present[each.bearer], TABLE)]
+    known = [each for each in players if is_dead(ctx, present[each.bearer], TABLE)]
     if not (unknown := [each for each in dead if each not in known]):
         return known
     question = f"Dead, unknown to the table: {names_of(unknown)}. Players will see whom this leaves out."
@@ -169,4 +170,4 @@ def _the_dead(ctx: TableContext, picks: list[Pick], *, hidden: bool) -> list[Pic
 
 def _dead_for_the_gm(ctx: TableContext, picks: list[Pick]) -> list[Pick]:
     present = EffectsByBearer(ctx)
-    return [each for each in picks if healing.is_dead(ctx, present[each.bearer], GMS_ONLY)]
+    return [each for each in picks if is_dead(ctx, present[each.bearer], GMS_ONLY)]

@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.effects import healing
-from bot.game.effects.bearers import EffectsByBearer
 from bot.game.notices import HpView
 from bot.game.roster import who
+from bot.game.roster.bearers import EffectsByBearer
+from bot.game.roster.death import is_dead
 from bot.game.roster.ledger import Ledger, Ledgers
 from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import GMS_ONLY
@@ -32,7 +32,7 @@ def listed(ctx: TableContext, whose: str | None) -> list[HpView]:
     views = [view(ledgers[pick.character], pick, ctx.user_id, as_gm=ctx.is_gm) for pick in picks]
     present, reader = EffectsByBearer(ctx), GMS_ONLY if ctx.is_gm else (ctx.user_id,)
     return [
-        replace(each, dead=healing.is_dead(ctx, present[pick.bearer], reader))
+        replace(each, dead=is_dead(ctx, present[pick.bearer], reader))
         for pick, each in zip(picks, views, strict=True)
         if each.maximum or each.down
     ]

@@ -9,11 +9,11 @@ from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import known_by, standing
 from bot.game.notices import Text
 from bot.game.roster import names, who
 from bot.game.roster.ledger import Ledger
 from bot.game.roster.naming import NONE, checked_name
+from bot.game.roster.standing import known_by, standing
 from bot.game.secrecy.knowledge import GMS_ONLY
 from bot.store import characters, effects
 from bot.store.characters import Seat

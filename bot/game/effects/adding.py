@@ -9,14 +9,14 @@ from bot.errors import UserError
 from bot.game import loose_dice, outbox
 from bot.game.context import TableContext
 from bot.game.effects import changes, healing, listing
-from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.merging import ever_called, namesake, nearest_namesake, new_key, renewed, with_gaps_noted
 from bot.game.effects.reading import Wanted, effect_of, what_it_counts_against
 from bot.game.effects.reports import report
-from bot.game.effects.standing import changes_saves, identity, standing, table_knows
 from bot.game.outbox import Replies
 from bot.game.roster import who
+from bot.game.roster.bearers import EffectsByBearer
 from bot.game.roster.ledger import Ledgers
+from bot.game.roster.standing import changes_saves, identity, standing, table_knows
 from bot.game.roster.who import Pick, Picked
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, asker_knows
 from bot.rules.effects import Effect

@@ -8,13 +8,13 @@ from bot.errors import UserError
 from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.effects import changes, listing, turns
-from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.reports import report
-from bot.game.effects.standing import as_known, identity, table_knows
 from bot.game.notices import EffectsChanged
 from bot.game.outbox import Replies
 from bot.game.roster import who
+from bot.game.roster.bearers import EffectsByBearer
 from bot.game.roster.ledger import Ledgers
+from bot.game.roster.standing import as_known, identity, table_knows
 from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import GMS_ONLY, is_hidden
 from bot.rules.effects import Effect

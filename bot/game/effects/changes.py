@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects.merging import new_key
-from bot.game.effects.standing import by_identity, has_run_out, identity, is_over, standing
+from bot.game.roster.standing import by_identity, has_run_out, identity, is_over, standing
 from bot.game.secrecy.knowledge import GMS_ONLY, KnownTo, asker_knows, is_hidden, made_known
 from bot.rules.effects import Effect, Repeat
 from bot.store import effects, tables

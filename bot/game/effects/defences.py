@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.game import loose_dice
 from bot.game.context import TableContext
-from bot.game.effects.standing import standing
+from bot.game.roster.standing import standing
 from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import GMS_ONLY, KnownTo, is_hidden, is_known
 from bot.rules.check import Throw

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import identity, is_named, standing, table_knows
+from bot.game.roster.standing import identity, is_named, standing, table_knows
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import KnownTo, is_known
 from bot.rules.effects import Effect

@@ -9,11 +9,10 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.bearers import EffectsByBearer
-from bot.game.effects.standing import standing
+from bot.game.roster.bearers import EffectsByBearer
+from bot.game.roster.death import are_fatal, is_dead, known
 from bot.game.roster.ledger import Ledger, Step
 from bot.game.secrecy.knowledge import GMS_ONLY, TABLE, KnownTo, reader_knows
-from bot.rules.effects import Effect
 from bot.store import characters, tables
 from bot.store.records import AppliedEffect, Character, HpEntry
 
@@ -32,7 +31,7 @@ def follow_ledger(ctx: TableContext, ledger: Ledger, member: int, present: list[
         knowing = [reader for reader in readers if reader_knows(reader, mark.known_to)]
         if mark.at_zero is None:
             changes.note_at_zero(ctx, mark, not _total_at(mark, steps[knowing[0]], ledger.maximum))
-        is_death = _are_fatal(ctx, [mark.effect])
+        is_death = are_fatal(ctx, [mark.effect])
         for reader in knowing:
             if (order := _ended_at(mark, steps[reader], ledger.maximum, is_death=is_death)) is not None:
                 known_to = mark.known_to if reader is knowing[0] else reader
@@ -58,11 +57,6 @@ def follow_maximum(ctx: TableContext, character: Character, old: int, new: int) 
             follow_ledger(there, ledger, member, present[character.id, member])
 
 
-def is_dead(ctx: TableContext, present: list[AppliedEffect], reader: KnownTo) -> bool:
-    """For one bearer's effects, as far as the table, or one player, or a GM knows."""
-    return _are_fatal(ctx, [each.effect for each in _known(ctx, present, reader)])
-
-
 def signs_of_death(ctx: TableContext, present: list[AppliedEffect]) -> list[AppliedEffect]:
     """The versions of those effects that have a say in whether their bearer is dead."""
     states = {name for ruleset in ctx.world.rulesets.values() for name in ruleset.states}
@@ -78,14 +72,6 @@ def known_dead(ctx: TableContext, present: list[AppliedEffect]) -> set[tuple[int
     return {bearer for bearer, effects in own.items() if is_dead(ctx, effects, TABLE)}
 
 
-def _are_fatal(ctx: TableContext, effects: list[Effect]) -> bool:
-    return any(each.is_dead(effects) for each in ctx.world.rulesets.values() if each.is_dead)
-
-
-def _known(ctx: TableContext, present: list[AppliedEffect], reader: KnownTo) -> list[AppliedEffect]:
-    return standing(present, ctx.table.state.clock, lambda each: reader_knows(reader, each.known_to))
-
-
 def _readers(ledger: Ledger) -> list[KnownTo]:
     """From the one who knows least."""
     owner_id = ledger.character.owner_id
@@ -95,7 +81,7 @@ def _readers(ledger: Ledger) -> list[KnownTo]:
 def _keep_the_dying_at_zero(ctx: TableContext, ledger: Ledger, present: list[AppliedEffect], old_maximum: int) -> None:
     """A greater maximum would undo their fall, and with it the saves that they have made since."""
     for reader in _readers(ledger):
-        if first := next((each for each in _known(ctx, present, reader) if each.effect.ends_on_healing), None):
+        if first := next((each for each in known(ctx, present, reader) if each.effect.ends_on_healing), None):
             if first.at_zero:
                 ledger.add(HpEntry(first.member, "fall", old_maximum, reader), first.order, at=first.began)
             return

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from bot.game.context import TableContext
 from bot.game.effects import changes
 from bot.game.effects.merging import inherited
-from bot.game.effects.standing import as_it_was, identity, is_known_to_all, is_named, standing, table_knows
+from bot.game.roster.standing import as_it_was, identity, is_known_to_all, is_named, standing, table_knows
 from bot.rules.effects import Effect
 from bot.store.records import AppliedEffect, Roll
 

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.effects.standing import for_any_reader, identity, is_named, standing, table_knows
 from bot.game.notices import EffectView
 from bot.game.roster import names, who
+from bot.game.roster.standing import for_any_reader, identity, is_named, standing, table_knows
 from bot.game.roster.who import Pick
 from bot.game.secrecy.knowledge import asker_knows, is_hidden
 from bot.rules.matching import entries, keyword

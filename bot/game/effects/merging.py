@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bot.game.effects.standing import NAMED, changes_saves, is_named, known_by, standing, table_knows
+from bot.game.roster.standing import NAMED, changes_saves, is_named, known_by, standing, table_knows
 from bot.rules.effects import Effect
 from bot.rules.notation.inflicts import degree_of, without_degree
 from bot.store.records import AppliedEffect

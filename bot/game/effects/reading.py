@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.effects.standing import changes_saves
+from bot.game.roster.standing import changes_saves
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.rules.effects import Defence, Effect

@@ -9,9 +9,10 @@ from bot.game.context import TableContext
 from bot.game.effects import healing
 from bot.game.effects.changes import interval
 from bot.game.effects.defences import Defender
-from bot.game.effects.standing import by_identity, dealing, is_known_to_all, table_knows
+from bot.game.roster.death import is_dead
 from bot.game.roster.ledger import Ledger
 from bot.game.roster.past_rolls import latest_of
+from bot.game.roster.standing import by_identity, dealing, is_known_to_all, table_knows
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import TABLE, KnownTo, is_hidden
@@ -71,7 +72,7 @@ class Recount:
         if not healing.signs_of_death(self._ctx, applied):
             return False
         self._ctx.budget.spend(steps=len(applied) // 2)
-        return healing.is_dead(self._ctx, [each for each in applied if each.began <= clock], TABLE)
+        return is_dead(self._ctx, [each for each in applied if each.began <= clock], TABLE)
 
     @cached_property
     def _defender(self) -> Defender:

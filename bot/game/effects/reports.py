@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from bot.game import outbox
 from bot.game.context import TableContext
 from bot.game.effects import listing
-from bot.game.effects.standing import table_knows
 from bot.game.notices import EffectsChanged
 from bot.game.outbox import Replies
+from bot.game.roster.standing import table_knows
 from bot.store.records import AppliedEffect
 
 

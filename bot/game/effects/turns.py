@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import for_any_reader
+from bot.game.roster.standing import for_any_reader
 from bot.rules.effects import Effect
 from bot.store.records import AppliedEffect, Turn
 

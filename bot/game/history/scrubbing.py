@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.game.effects.standing import NAMED
+from bot.game.roster.standing import NAMED
 from bot.rules.check import Grade
 from bot.store.records import Roll
 from bot.text import fold

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.effects import earned, healing
-from bot.game.effects.bearers import EffectsByBearer
 from bot.game.effects.inheritance import correct_later_landings
 from bot.game.effects.recounting import Recount
-from bot.game.effects.standing import as_it_was
 from bot.game.rolls import conditions, endings
 from bot.game.rolls.rollers import continued_effect
+from bot.game.roster.bearers import EffectsByBearer
 from bot.game.roster.ledger import Ledger, Ledgers
+from bot.game.roster.standing import as_it_was
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import is_known
 from bot.rules.effects import Effect

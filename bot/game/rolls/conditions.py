@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from bot.game.effects.merging import nearest_namesake, new_key, renewed, with_gaps_noted
-from bot.game.effects.standing import is_named, is_worse, table_knows
+from bot.game.roster.standing import is_named, is_worse, table_knows
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import is_hidden, is_known
 from bot.rules.effects import Effect, Repeat

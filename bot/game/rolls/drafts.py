@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from bot.errors import UserError
 from bot.game.context import TableContext
-from bot.game.effects.standing import table_knows
 from bot.game.rolls import recall
 from bot.game.rolls.request import Request, Slot, roll_types
 from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rollers import Rollers, carrying_on_the_owners, continued_effect
 from bot.game.rolls.validation import validate
 from bot.game.roster import names, who, who_text
+from bot.game.roster.standing import table_knows
 from bot.game.roster.who import Picked
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import TABLE, asker_knows

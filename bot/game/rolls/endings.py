@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from bot.game.effects.inheritance import has_newer_save
-from bot.game.effects.standing import as_known, is_named, most_widely_known, table_knows
+from bot.game.roster.standing import as_known, is_named, most_widely_known, table_knows
 from bot.game.secrecy import policy
 from bot.rules.effects import Effect
 from bot.rules.resolution import Result

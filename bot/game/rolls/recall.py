@@ -1,7 +1,7 @@
 """What a table remembers about a topic, such as a scene, from its earlier rolls."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, zip_longest
 
 from msgspec import Struct
@@ -48,6 +48,7 @@ def recall(ctx: TableContext, ruleset: Ruleset, kind: RollType) -> Recalled:
     secrecy = _secrecy_of_the_target(peers) if amended is None else policy.for_recalling(setter)
     given = [name for name in options if name in typed]
     if ctx.is_gm:
+        _refuse_turning_under_a_call(kind, (name for name in given if typed[name] is True), found)
         uses_it = any(name not in typed and not isinstance(value, bool) for name, value in options.items())
         remark = _news_for_gm(kind, memory, options, was_hidden=not policy.table_sees_outcome(earlier.secrecy))
         if uses_it:
@@ -79,9 +80,9 @@ def remember(ctx: TableContext, ruleset: Ruleset, topic: str, switch: str, turn:
 
 
 def latest_topic(ctx: TableContext, ruleset: Ruleset, unless: str) -> str | None:
-    """The newest topic whose last roll didn't have that switch on."""
+    """The newest topic with a roll that didn't have that switch on."""
     for topic in roll_sets.topics(ctx.db, ctx.table.id, policy.searchable(ctx, Exposure.LABEL), ""):
-        if any(not each.current_options.get(unless) for each in islice(_on_topic(ctx, ruleset, topic), 1)):
+        if any(not each.current_options.get(unless) for each in _on_topic(ctx, ruleset, topic)):
             return topic
     return None
 
@@ -92,12 +93,19 @@ def _news_for_gm(kind: RollType, memory: Memory[RollType], options: Stats, *, wa
     sets_numbers = memory.by_gm and memory.amended_target is None
     for name, value in options.items():
         if value is True and not was.get(name):
-            news.append(kind.turning_advice)
+            news.append(f"{topic} is {name} from now on. {kind.turning_advice}")
         elif value is True and name not in typed and was_hidden:
             news.append(f"{topic} is still “{name}”, as in its last save, which was hidden.")
         elif sets_numbers and name in typed and type(was.get(name)) is int and was[name] != value:
             news.append(f"{topic}'s “{name}” was {was[name]}. This one now counts for everyone.")
     return " ".join(news)
+
+
+def _refuse_turning_under_a_call(kind: RollType, switches: Iterable[str], earlier: list[RollSet]) -> None:
+    """Those whom the call still waits for would roll as if nothing had changed."""
+    for name in switches:
+        if any(each.is_open and not each.current_options.get(name) for each in earlier):
+            raise UserError(f"A call is still open in which {kind.topic()} isn't {name}. {kind.turning_advice}")
 
 
 def _refuse_respelling(ctx: TableContext, topic: str) -> None:

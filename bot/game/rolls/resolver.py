@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.effects.reading import ongoing_damage
-from bot.game.effects.standing import standing, table_knows
 from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, forfeiting, reusing
 from bot.game.rolls.request import roll_types
 from bot.game.rolls.rollers import Counts, Rollers, carrying_on_the_owners, catch_up_with, continued_effect
+from bot.game.roster.standing import standing, table_knows
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import GMS_ONLY, is_hidden, is_known
 from bot.rules.check import IMMUNE, Purpose, Term, Throw

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from bot.game.context import TableContext
 from bot.game.effects.changes import next_order
 from bot.game.effects.defences import DEFENCES, Defender
-from bot.game.effects.standing import (
+from bot.game.roster.ledger import Ledger
+from bot.game.roster.standing import (
     identity,
     is_known_to_all,
     is_named,
@@ -17,7 +18,6 @@ from bot.game.effects.standing import (
     table_knows,
     without_superseded,
 )
-from bot.game.roster.ledger import Ledger
 from bot.game.secrecy.knowledge import TABLE, KnownTo, is_known, reader_knows
 from bot.rules.roll_type import RollType
 from bot.rules.roller import Extra, Roller

@@ -9,9 +9,12 @@ from msgspec.structs import replace
 from bot.errors import UserError
 from bot.game.context import TableContext
 from bot.game.roster import names
+from bot.game.roster.bearers import EffectsByBearer
+from bot.game.roster.death import is_dead
 from bot.game.roster.ledger import Ledgers
 from bot.game.roster.who_text import WhoReader, check_size
 from bot.game.secrecy import policy
+from bot.game.secrecy.knowledge import TABLE
 from bot.store import characters, roll_sets
 from bot.store.records import Character, Named
 from bot.text import listing
@@ -92,7 +95,7 @@ def refuse_unseen(ctx: TableContext, guessed: Iterable[Character]) -> None:
 def expand(ctx: TableContext, named: tuple[Named, ...], *, anyones: bool = False, fallen: bool = False) -> Picked:
     picks: dict[Pick, None] = {}
     excluded: set[Pick] = set()
-    ledgers, left_out = Ledgers(ctx), []
+    ledgers, effects, left_out = Ledgers(ctx), EffectsByBearer(ctx), []
     secret = names_npcs = False
     for item in named:
         if item.kind == "failed":
@@ -109,6 +112,8 @@ def expand(ctx: TableContext, named: tuple[Named, ...], *, anyones: bool = False
             excluded.update(found[: item.count])
             continue
         standing = [each for each in found if fallen or not _is_down(ledgers, each)]
+        if item.count and not fallen:  # Or the dead would take places that were meant for the living.
+            standing = [each for each in standing if not is_dead(ctx, effects[each.bearer], TABLE)]
         if found and not standing:
             left_out.append(f"{found[0].name if len(found) == 1 else found[0].character.name} (down)")
         elif found and len(standing) < (item.count or 0):

@@ -9,9 +9,9 @@ from bot.game import loose_dice, outbox
 from bot.game.calls import lapsing, pending
 from bot.game.context import TableContext
 from bot.game.effects import listing
-from bot.game.effects.standing import table_knows
 from bot.game.notices import TimePassed
 from bot.game.outbox import Replies, Reply
+from bot.game.roster.standing import table_knows
 from bot.game.rounds.passage import Passage
 from bot.game.rounds.ticks import Bearers
 from bot.rules.notation.durations import MINUTE, duration_text, parse_duration

@@ -8,8 +8,8 @@ from bot.game import outbox
 from bot.game.characters import falling
 from bot.game.context import TableContext
 from bot.game.effects import changes, healing, listing
-from bot.game.effects.standing import Known, as_known, for_any_reader, has_run_out, is_news_to, table_knows
 from bot.game.notices import TimePassed
+from bot.game.roster.standing import Known, as_known, for_any_reader, has_run_out, is_news_to, table_knows
 from bot.game.roster.who import Pick
 from bot.game.rounds.repeats import Repeats
 from bot.game.rounds.ticks import Bearers, Ticks

@@ -10,11 +10,11 @@ from bot.errors import UserError
 from bot.game.calls import answers, pending
 from bot.game.context import TableContext
 from bot.game.effects import changes
-from bot.game.effects.standing import Known, as_known, is_named, is_news_to, table_knows
 from bot.game.notices import Repeated
 from bot.game.rolls import drafts, publishing, saves
 from bot.game.rolls.dice_source import DiceSource
 from bot.game.rolls.request import Request, Slot
+from bot.game.roster.standing import Known, as_known, is_named, is_news_to, table_knows
 from bot.game.roster.who import Pick
 from bot.game.secrecy import policy
 from bot.rules.effects import Repeat

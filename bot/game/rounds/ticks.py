@@ -9,7 +9,9 @@ from bot.game.characters import hp_views
 from bot.game.context import TableContext
 from bot.game.effects import healing
 from bot.game.effects.defences import Defender
-from bot.game.effects.standing import (
+from bot.game.notices import Tick
+from bot.game.roster.ledger import Ledgers
+from bot.game.roster.standing import (
     Known,
     as_known,
     by_identity,
@@ -19,8 +21,6 @@ from bot.game.effects.standing import (
     most_widely_known,
     table_knows,
 )
-from bot.game.notices import Tick
-from bot.game.roster.ledger import Ledgers
 from bot.game.roster.who import Pick
 from bot.rules.damage import Taken
 from bot.rules.effects import Effect

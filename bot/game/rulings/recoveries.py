@@ -4,12 +4,12 @@ import math
 
 from bot.game.context import TableContext
 from bot.game.effects import turns
-from bot.game.effects.standing import is_named
 from bot.game.rolls import publishing
 from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import MOOT, Resolver
+from bot.game.roster.standing import is_named
 from bot.game.rulings import repeat_rulings
 from bot.rules.resolution import Result
 from bot.store.records import AppliedEffect, Roll, RollSet, Turn

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from bot.game.context import TableContext
 from bot.game.effects.inheritance import has_newer_save
-from bot.game.effects.standing import NAMED, for_any_reader, is_known_to_all, is_named
 from bot.game.rolls.aftermath import Aftermath
 from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
 from bot.game.rolls.rollers import caught_up
 from bot.game.roster.past_rolls import latest_of
+from bot.game.roster.standing import NAMED, for_any_reader, is_known_to_all, is_named
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import is_hidden
 from bot.rules.effects import Repeat

@@ -1,9 +1,7 @@
 """Carries a ruling over to a running tally, such as the count of death saves."""
 
 from bot.game.context import TableContext
-from bot.game.effects import healing, listing
-from bot.game.effects.bearers import EffectsByBearer
-from bot.game.effects.standing import for_any_reader, table_knows
+from bot.game.effects import listing
 from bot.game.notices import Text
 from bot.game.rolls import publishing
 from bot.game.rolls.aftermath import Aftermath
@@ -11,6 +9,9 @@ from bot.game.rolls.dice_source import DiceSource, thrown_for
 from bot.game.rolls.publishing import Revision
 from bot.game.rolls.resolver import Resolver
 from bot.game.roster import names
+from bot.game.roster.bearers import EffectsByBearer
+from bot.game.roster.death import is_dead
+from bot.game.roster.standing import for_any_reader, table_knows
 from bot.game.secrecy import policy
 from bot.game.secrecy.knowledge import TABLE
 from bot.store.records import AppliedEffect, Roll, RollSet
@@ -41,7 +42,7 @@ def carry_over(ctx: TableContext, revision: Revision, roll_set: RollSet, ruled: 
 def the_dead(ctx: TableContext, rolls: list[Roll]) -> set[int]:
     """Those of these players' characters whom the table has seen die."""
     present, ids = EffectsByBearer(ctx), {roll.character_id for roll in rolls if roll.character_id and not roll.npc}
-    return {each for each in ids if healing.is_dead(ctx, present[each, 1], TABLE)}
+    return {each for each in ids if is_dead(ctx, present[each, 1], TABLE)}
 
 
 def tell_of_fates(ctx: TableContext, revision: Revision, ruled: list[Roll], were_dead: set[int]) -> None:

@@ -40,7 +40,7 @@ class Horror(_MindSave, frozen=True, kw_only=True):
     players_difficulty: int | None = None
 
     personal = ("hero_point",)
-    turning_advice = "The scene is threatening from now on. To turn earlier reactions too, use /skill fear's escalate."
+    turning_advice = "To turn earlier reactions and open calls too, use /skill fear's escalate."
 
     def validate(self) -> None:
         if self.difficulty is None:

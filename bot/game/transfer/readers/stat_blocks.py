@@ -19,6 +19,7 @@ from bot.game.transfer.readers.labels import (
 )
 from bot.game.transfer.readers.names import Clue, possible_names
 from bot.game.transfer.records import Record, check_count
+from bot.rules.notation.damage_types import known_type
 from bot.rules.sheets.layout import HP
 from bot.rules.sheets.splitting import plain_numbers
 from bot.text import fold, normal
@@ -58,6 +59,7 @@ _ONCE_EACH = (
     | dict.fromkeys((HP, "hit points", "max hp"), HP)
 )
 _HIT_POINTS_FIRST = re.compile(r"(?im)(?<=[,;] )(\d{1,4}) ?hp(?= ?(?:[,;]|$))")
+_TYPE_FIRST = re.compile(r"(?im)(?:^|(?<=[,;] ))([a-z]+) (resistance|immunity|vulnerability)(?= ?(?:[,;]|$))")
 _NUMBER_FIRST = re.compile(rf"\b(\d{{1,3}}) ({'|'.join(sorted(ANY_ABILITY))}|hp|ac)\b", re.IGNORECASE)
 _NUMBERS_FIRST = re.compile(
     rf"{_NUMBER_FIRST.pattern}(?:[\s,;]{{1,4}}{_NUMBER_FIRST.pattern}){{1,9}}+(?![\s:=|]{{0,9}}[+-]?\d| saves?\b)",
@@ -90,6 +92,7 @@ def is_more_than_a_list(text: str, labels: Labels) -> bool:
 def _labels_first(text: str) -> str:
     """Turns `17 STR 13 DEX` round. Its last label has no number after it, which tells it from `Level 5 STR 17`."""
     text = _HIT_POINTS_FIRST.sub(r"hp \1", text)
+    text = _TYPE_FIRST.sub(lambda each: f"|{each[2]}: {each[1]}|" if known_type(each[1]) else each[0], text)
     return _NUMBERS_FIRST.sub(lambda run: "|" + _NUMBER_FIRST.sub(r"\2 \1", run[0]) + "|", text)
 
 
