@@ -283,3 +283,15 @@ def test_a_defence_may_follow_its_type_in_a_stat_block_too():
     text = "DEX 16, hp 24, AC 15, resistant fire, poison immunity, cold resistance, acid vulnerability"
     defences = {"resistant": "fire, cold", "immune": "poison", "vulnerable": "acid"}
     assert read_stats(text, D20, ()).changes == {"Dexterity": 16, "hp": 24, **defences}
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("Saving Throws: Dex +6, Con +2 (advantage vs poison)", "“advantage vs poison” counts only sometimes"),
+        ("Saving Throws: Dex +6 (with ring), Con +2", "“with ring” isn't read"),
+        ("DEX 16*, CON 14, level 5", "A * after a score isn't read"),
+    ],
+)
+def test_a_mark_or_a_remark_after_a_number_is_never_dropped_in_silence(text, named):
+    assert named in " ".join(read_stats(text, D20, ()).left_out)

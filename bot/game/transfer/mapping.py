@@ -27,7 +27,8 @@ _HIT_POINTS = (
 )
 _OTHER_NUMBERS = (re.compile(r"([+-]?\d+) ?\([^()]*[a-z]{2}[^()]*\)"),)
 _WITH_MODIFIER = re.compile(r"\b(\d\d?) ?\(([+-]\d\d?)\)")
-_CONDITIONAL = re.compile(r"\(([+-]\d+ [a-z][^()]*)\)")
+_CONDITIONAL = re.compile(r"\(((?:[+-]\d+ [a-z]|(?:dis)?adv|dis\b)[^()]*)\)")
+_REMARK = re.compile(r"\d ?\(([^()]*[a-z]{2}[^()]*)\)")
 
 
 class Cell(Struct, frozen=True):
@@ -118,6 +119,8 @@ class Mapper:
         if stat.is_number and (remark := _CONDITIONAL.search(text)):
             why = "isn't tracked" if stat.name == HP else "counts only sometimes. Add it as an effect"
             left_out.append(f"{stat.name} “{clip(remark[1], 120)}” {why}.")
+        elif stat.is_number and stat.name != HP and (remark := _REMARK.search(text)):
+            left_out.append(f"{stat.name} “{clip(remark[1], 120)}” isn't read.")
         left_out += odd_modifiers(text) if stat.is_score else []
         try:
             return Cell(stat, stat.read(_plain(stat, text)) if text else None, left_out=tuple(left_out))

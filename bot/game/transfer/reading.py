@@ -48,7 +48,7 @@ CODE_PAGES = {
 
 _SO_MANY_OF = re.compile(r"(?i)\b(?:hp|hit ?points|health)\W{0,4}(\d+) ?/ ?(\d+)|(?<!\d)(\d+) ?/ ?(\d+) ?hp\b")
 _ONLY_A_LEVEL = re.compile(r"(?i)level:? \d\d?")
-_STARRED = re.compile(r"\d ?\([+-]\d\d?\) ?\*(?![*\w])")
+_STARRED = re.compile(r"\d(?: ?\([+-]\d\d?\))? ?\*(?![*\w])")
 _MOST_LEFT_OUT = 1_000
 _MOST_UNREAD = 8
 _NOT_TEXT = {
