@@ -57,12 +57,12 @@ class Roll(Cog):
 
 async def _is_a_preset_of_dice(ctx: InteractionContext, name: str) -> bool:
     try:
-        ruleset = await ctx.read(presets.ruleset_of, name)
+        preset = await ctx.read(presets.called, name)
     except UserError:  # In DMs, a player has no table.
         return False
-    if ruleset not in (None, PLAIN.name):
+    if preset and preset.ruleset != PLAIN.name:
         raise UserError(f"The preset {name} is more than dice. Give its name to /call, /save or /preset use.")
-    return ruleset is not None
+    return preset is not None
 
 
 async def setup(bot: Services) -> None:

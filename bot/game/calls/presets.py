@@ -108,9 +108,9 @@ def use(ctx: TableContext, name: str, whose: str | None, secrecy: Secrecy | None
     return starting.start(ctx, with_name(request, preset))
 
 
-def ruleset_of(ctx: TableContext, name: str) -> str | None:
-    """That of the preset with this whole name, if there is one."""
-    return next((each.ruleset for each in every(ctx) if fold(each.name) == fold(name)), None)
+def called(ctx: TableContext, name: str) -> Preset | None:
+    """The preset with this whole name, if there is one."""
+    return next((each for each in every(ctx) if fold(each.name) == fold(name)), None)
 
 
 def request_for(

@@ -61,7 +61,7 @@ def start(ctx: TableContext, short: Short) -> Replies:
 
 def make_preset(ctx: TableContext, name: str, short: Short) -> presets.PresetView:
     """Unless it has both `what` and `target`, it changes the preset that has that name, if there is one."""
-    old = next((each for each in presets.every(ctx) if fold(each.name) == fold(name)), None)
+    old = presets.called(ctx, name)
     short = replace(short, is_call=True)
     model = _preset(ctx, short) if short.what else old
     if old and short.what and not model and short.target is None:

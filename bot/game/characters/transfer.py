@@ -81,10 +81,8 @@ def store(ctx: TableContext, incoming: list[Incoming], npcs: bool | None, forese
         raise UserError("Whether you are a GM has changed since the preview. Import the file again.")
     _check_allowed(ctx, incoming, npcs)
     done, overwritten, new_players = Imported(), list[str](), []
-    headcount, updates = (
-        lifecycle.Headcount(),
-        {each.name for each, exists in (foreseen or Forecast()).accepted if exists},
-    )
+    headcount = lifecycle.Headcount()
+    updates = {each.name for each, exists in (foreseen or Forecast()).accepted if exists}
     incoming = [each if each.name in updates else _as_new(each) for each in incoming]
     for each in incoming:
         try:

@@ -90,7 +90,10 @@ def is_more_than_a_list(text: str, labels: Labels) -> bool:
 
 
 def _labels_first(text: str) -> str:
-    """Turns `17 STR 13 DEX` round. Its last label has no number after it, which tells it from `Level 5 STR 17`."""
+    """Turns `30 hp`, `fire resistance` and `17 STR 13 DEX` round.
+
+    The last label of such a run has no number after it, which tells it from `Level 5 STR 17`.
+    """
     text = _HIT_POINTS_FIRST.sub(r"hp \1", text)
     text = _TYPE_FIRST.sub(lambda each: f"|{each[2]}: {each[1]}|" if known_type(each[1]) else each[0], text)
     return _NUMBERS_FIRST.sub(lambda run: "|" + _NUMBER_FIRST.sub(r"\2 \1", run[0]) + "|", text)
