@@ -67,8 +67,8 @@ class Effect(Struct, frozen=True, array_like=True, gc=False):
     ends_at: int | None = None
     ends_with: int | None = None  # The encounter from whose end `ends_at` was counted, if it was.
     left_out: tuple[str, ...] = ()  # The fields that it takes from an effect of its name that it replaces.
-    tells_preset: bool = False  # If it counted in a save that a player starts, that would give a preset's name away.
     spares_before: int = 0  # Hidden namesakes from before this order stay in force, for those who know of them.
+    tells_preset: bool = False  # If it counted in a save that a player starts, that would give a preset's name away.
 
     def state_as(self, kind: type[S]) -> S | None:
         """The ruleset's own facts, if they are of this kind."""
